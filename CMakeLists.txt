@@ -1,0 +1,28 @@
+cmake_minimum_required(VERSION 3.22)
+project(tacodca VERSION 0.1.0 LANGUAGES CXX)
+
+option(TACODCA_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(TACODCA_TORCH "Build the parts that need LibTorch; fuzzers do without" ON)
+option(TACODCA_WERROR "Treat compiler warnings as errors" OFF)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release)
+endif()
+
+include(scripts/cmake/dependencies.cmake)
+include(scripts/cmake/targets.cmake)
+
+add_subdirectory(audio)
+add_subdirectory(src)
+if(TACODCA_TORCH)
+  add_subdirectory(attention)
+endif()
+if(TACODCA_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

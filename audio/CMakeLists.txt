@@ -1,0 +1,1 @@
+tacodca_library(audio . PkgConfig::sndfile PkgConfig::fftw soxr::soxr)

@@ -1,0 +1,28 @@
+# The pinned conda-forge environment that scripts/setup makes in .env/.
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - libtorch=2.10.0=cpu_mkl*
+  - gxx_linux-64=14
+  - cmake=4.4
+  - ninja=1.13
+  - pkg-config=0.29
+  - ccache=4.14
+  - libsndfile=1.2.2
+  - fftw=3.3.11
+  - soxr=0.1.3
+  - tomlplusplus=3.3.0
+  - libutf8proc=2.11
+  - nlohmann_json=3.12
+  - cli11=2.7
+  - fmt=12.1
+  - xxhash=0.8.3
+  - xsimd=14.2
+  - libpng=1.6
+  - zlib=1.3
+  - gtest=1.18
+  # For the scripts that prepare corpora.
+  - python=3.12
+  - ffmpeg
+  - flite=2.3

@@ -1,0 +1,43 @@
+find_package(Threads REQUIRED)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(sndfile REQUIRED IMPORTED_TARGET sndfile)
+pkg_check_modules(fftw REQUIRED IMPORTED_TARGET fftw3 fftw3f)
+pkg_check_modules(utf8proc REQUIRED IMPORTED_TARGET libutf8proc)
+pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
+find_package(PNG REQUIRED)
+find_package(fmt REQUIRED)
+find_package(nlohmann_json REQUIRED)
+find_package(tomlplusplus REQUIRED)
+
+# Not every build of soxr ships a pkg-config file.
+find_library(SOXR_LIBRARY soxr REQUIRED)
+find_path(SOXR_INCLUDE_DIR soxr.h REQUIRED)
+add_library(soxr::soxr UNKNOWN IMPORTED)
+set_target_properties(soxr::soxr PROPERTIES
+  IMPORTED_LOCATION ${SOXR_LIBRARY} INTERFACE_INCLUDE_DIRECTORIES ${SOXR_INCLUDE_DIR})
+
+if(TACODCA_TORCH)
+  find_package(CLI11 REQUIRED)
+  find_package(xsimd REQUIRED)
+  find_package(OpenMP REQUIRED)
+
+  # Found by hand: the TorchConfig.cmake of PyTorch's wheel demands a CUDA toolkit even for CPU work.
+  find_library(TORCH_CPU_LIBRARY torch_cpu REQUIRED)
+  cmake_path(GET TORCH_CPU_LIBRARY PARENT_PATH torch_library_dir)
+  find_library(TORCH_C10_LIBRARY c10 HINTS ${torch_library_dir} REQUIRED)
+  find_path(TORCH_INCLUDE_DIR ATen/ATen.h HINTS ${torch_library_dir}/../include REQUIRED)
+  set(torch_version_header ${TORCH_INCLUDE_DIR}/torch/headeronly/version.h)
+  if(EXISTS ${torch_version_header})
+    file(STRINGS ${torch_version_header} torch_version REGEX "define TORCH_VERSION_M(AJ|IN)OR")
+    string(REGEX REPLACE "[^0-9]+([0-9]+)[^0-9]+([0-9]+)" "\\1.\\2" torch_version "${torch_version}")
+  endif()
+  if(NOT torch_version VERSION_GREATER_EQUAL 2.10)
+    message(FATAL_ERROR "The LibTorch in ${torch_library_dir} is older than 2.10. "
+                        "Put a newer one on CMAKE_PREFIX_PATH, or run scripts/setup.")
+  endif()
+
+  add_library(torch::cpu INTERFACE IMPORTED)
+  target_include_directories(torch::cpu INTERFACE
+    ${TORCH_INCLUDE_DIR} ${TORCH_INCLUDE_DIR}/torch/csrc/api/include)
+  target_link_libraries(torch::cpu INTERFACE ${TORCH_CPU_LIBRARY} ${TORCH_C10_LIBRARY} OpenMP::OpenMP_CXX)
+endif()

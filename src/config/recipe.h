@@ -1,0 +1,104 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "audio/settings.h"
+#include "text/settings.h"
+
+namespace tacodca::config {
+
+inline constexpr int kRecipeVersion = 1;
+
+struct DataSettings {
+  std::vector<std::filesystem::path> paths;  ///< Key `path`: one corpus or a list. Absolute once loaded.
+  std::string layout = "auto";
+  std::vector<std::string> columns;   ///< Settles an ambiguous table, such as ["id", "speaker", "text"].
+  std::string encoding = "auto";      ///< Of the metadata.
+  std::vector<std::string> speakers;  ///< Those to train on; ["*"] merges them all.
+  std::string strip_prefix;           ///< Removed from audio paths written on another computer.
+  std::filesystem::path audio_dir;    ///< Where the audio is, when the layout does not say.
+  std::filesystem::path reference_times;
+  std::filesystem::path cache_dir;      ///< Empty: the user's cache folder.
+  int held_out = -1;                    ///< Clips kept out of training; -1 chooses from the corpus's size.
+  std::filesystem::path held_out_list;  ///< A file of ids, one a line, instead.
+  double min_seconds = 0.1;
+  double max_seconds = 30;
+};
+
+struct AudioSettings {
+  std::string preset = "tacotron2";
+  audio::MelSettings mel;
+  audio::CleanupSettings cleanup;
+};
+
+/// The defaults are size "full".
+struct ModelSettings {
+  std::string size = "full";
+  int encoder_dim = 512;  ///< Embedding, convolutions and both LSTM directions together.
+  int encoder_layers = 3;
+  int prenet_dim = 256;
+  int attention_rnn_dim = 1024;
+  int decoder_rnn_dim = 1024;
+  int attention_dim = 128;
+  int postnet_dim = 512;
+  int postnet_layers = 5;  ///< 0 leaves the postnet out.
+  int static_filters = 8;
+  int dynamic_filters = 8;
+  int filter_length = 21;
+  int prior_length = 11;
+  double prior_alpha = 0.1;
+  double prior_beta = 0.9;
+  double prior_floor = 0;  ///< Least prior probability; 0 means none.
+  double encoder_dropout = 0.5;
+  double prenet_dropout = 0.5;
+  double rnn_dropout = 0.1;
+  double postnet_dropout = 0.5;
+  bool prenet_dropout_in_synthesis = true;
+
+  bool operator==(const ModelSettings&) const = default;
+};
+
+/// One row of gradual training.
+struct Stage {
+  std::int64_t first_step = 0;  ///< Steps done when it begins.
+  int r = 2;                    ///< Frames per decoder step.
+  int batch_size = 32;
+
+  bool operator==(const Stage&) const = default;
+};
+
+struct TrainSettings {
+  std::int64_t steps = 100000;
+  std::int64_t seed = 1;
+  std::string precision = "auto";  ///< "auto", "fp32", "bf16" or "fp16".
+  std::string kernels = "fused";   ///< Or "reference".
+  std::vector<Stage> gradual;      ///< Never empty once loaded: the default follows `steps`.
+  int max_batch_frames = 0;        ///< 0 means no cap.
+  int accumulate = 1;              ///< Pieces that a batch is split into, to save memory.
+  double learning_rate = 1e-3;
+  std::int64_t warmup_steps = -1;  ///< -1 follows `steps`.
+  double final_rate_fraction = 0.05;
+  double weight_decay = 1e-6;
+  double clip_norm = 1;
+  double guided_attention = 0;  ///< Weight of the loss.
+  int ddc_r = 0;                ///< The second decoder's r; 0 means no second decoder.
+  int max_rollbacks = 3;
+  bool stop_if_not_aligning = false;
+  std::int64_t checkpoint_every_steps = 1000;
+  int keep_checkpoints = 3;
+  std::int64_t eval_every_steps = 1000;
+};
+
+struct Recipe {
+  std::filesystem::path file;  ///< Where it was read from.
+  DataSettings data;
+  AudioSettings audio;
+  text::TextSettings text;
+  ModelSettings model;
+  TrainSettings train;
+};
+
+}  // namespace tacodca::config

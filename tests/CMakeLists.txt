@@ -1,0 +1,23 @@
+find_package(GTest REQUIRED)
+include(GoogleTest)
+
+# tacodca_test(NAME FOLDERS folder... LIBRARIES library...) makes the binary NAME_tests.
+function(tacodca_test name)
+  cmake_parse_arguments(arg "" "" "FOLDERS;LIBRARIES" ${ARGN})
+  foreach(folder ${arg_FOLDERS})
+    tacodca_sources(sources ${folder})
+    list(APPEND all_sources ${sources})
+  endforeach()
+  if(NOT all_sources)
+    return()
+  endif()
+  add_executable(${name}_tests ${all_sources})
+  target_link_libraries(${name}_tests PRIVATE tacodca_options ${arg_LIBRARIES} GTest::gtest_main)
+  target_compile_definitions(${name}_tests PRIVATE TACODCA_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+  target_compile_options(${name}_tests PRIVATE -O0)  # Tests compile in half the time.
+  gtest_discover_tests(${name}_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60)
+endfunction()
+
+foreach(part audio io text config data)
+  tacodca_test(${part} FOLDERS ${part} LIBRARIES tacodca_${part})
+endforeach()
