@@ -1,0 +1,50 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "audio/spectrogram.h"
+#include "text/frontend.h"
+
+namespace tacodca::data {
+
+class FeatureCache;
+
+/// One usable clip with its transcript.
+struct Utterance {
+  std::string id;  ///< Unique in the dataset, and safe as a file name.
+  std::filesystem::path audio;
+  std::filesystem::path source_file;  ///< Where the transcript is written.
+  long source_line = 0;
+  std::string speaker;
+  std::string text;  ///< Cleaned.
+  std::vector<std::int32_t> tokens;
+  int frames = 0;      ///< Of the mel, after trimming.
+  double seconds = 0;  ///< Before trimming.
+  double trim_start_seconds = 0;
+  double segment_start_seconds = 0;  ///< Where the clip begins in `audio`.
+  double segment_end_seconds = 0;    ///< 0 when the clip is the whole file.
+  std::string feature_key;           ///< Names the clip's entry in the feature cache.
+};
+
+/// A checked corpus. Both lists are sorted by id, so the order of the metadata's rows does not matter.
+struct Dataset {
+  text::Frontend frontend;
+  std::vector<Utterance> train;
+  std::vector<Utterance> held_out;
+  std::vector<float> mel_mean;       ///< [bands], over the frames of the training clips.
+  std::vector<float> mel_deviation;  ///< [bands], never zero.
+  std::shared_ptr<const FeatureCache> cache;
+
+  /// The log-mel in the preset's own units: [utterance.frames, bands]. Safe to call from any thread.
+  /// It is read from the cache each time, and made again if the entry has gone or is damaged.
+  audio::Spectrogram mel(const Utterance& utterance) const;
+
+  /// The samples that the mel was taken from: mono, at the mel's rate, trimmed and levelled.
+  std::vector<float> samples(const Utterance& utterance) const;
+};
+
+}  // namespace tacodca::data
