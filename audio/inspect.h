@@ -1,0 +1,20 @@
+#pragma once
+
+#include "audio/wave.h"
+
+namespace tacodca::audio {
+
+/// Measurements that show what is wrong with a recording.
+struct Inspection {
+  double peak = 0;
+  bool silent = true;        ///< No 10 ms of it reach -60 dBFS, a constant offset aside.
+  double clipped_share = 0;  ///< Share of samples in flat runs at the clip's extremes, at whatever level.
+  /// Where the spectrum ends. Well under half the sample rate, the clip was upsampled or low-passed.
+  double bandwidth_hz = 0;
+  double longest_pause_seconds = 0;  ///< Between stretches of speech; the ends do not count.
+};
+
+/// Give it the clip before resampling, which rounds off clipped peaks.
+Inspection inspect(const Wave& wave);
+
+}  // namespace tacodca::audio

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <cstddef>
+#include <filesystem>
+#include <stdexcept>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace tacodca::audio {
+
+inline constexpr int kMinSampleRate = 1000;
+inline constexpr int kMaxSampleRate = 768000;
+/// Per channel: 6.2 hours at 48 kHz, so that a whole recording session can be cut into segments.
+inline constexpr std::size_t kMaxAudioSamples = std::size_t{1} << 30;
+inline constexpr std::size_t kMaxAudioFileBytes = std::size_t{4} << 30;
+
+/// Mono sound. Full scale is 1.
+struct Wave {
+  int sample_rate = 0;
+  std::vector<float> samples;
+
+  double seconds() const { return static_cast<double>(samples.size()) / sample_rate; }
+};
+
+/// Why a file gave no sound.
+class AudioError : public std::invalid_argument {
+ public:
+  enum class Kind { Unreadable, Empty, NonFinite, TooLong };
+
+  AudioError(Kind kind, const std::string& message) : std::invalid_argument(message), kind_(kind) {}
+  Kind kind() const { return kind_; }
+
+ private:
+  Kind kind_;
+};
+
+struct DecodedAudio {
+  Wave wave;
+  int channels = 1;
+  bool truncated = false;  ///< The file ends early or is damaged; `wave` has what could be read.
+};
+
+/// Decodes WAV, FLAC, Ogg, MP3 and whatever else libsndfile recognises by content, and mixes it to mono.
+/// Throws AudioError; its message starts with `name_for_errors` unless that is empty.
+DecodedAudio decode_audio(std::string_view bytes, const std::filesystem::path& name_for_errors = {});
+
+/// decode_audio() of a file. A file that was cut off gives the part that is there.
+Wave read_audio(const std::filesystem::path& path);
+
+/// A 16-bit WAV file. Sound above full scale is turned down as a whole; NaN and infinity become silence.
+std::string encode_wav(const Wave& wave);
+
+}  // namespace tacodca::audio

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <cstddef>
+#include <filesystem>
+#include <span>
+#include <string>
+#include <string_view>
+
+namespace tacodca::io {
+
+/// The bytes of a file or pipe. Throws InputError if it is unreadable or longer than `max_bytes`.
+std::string read_file(const std::filesystem::path& path, std::size_t max_bytes);
+
+/// The first `count` bytes of a file, or all of a shorter one.
+std::string read_file_start(const std::filesystem::path& path, std::size_t count);
+
+/// Replaces a file so that a reader, or a crash, sees either the old content or all of the new.
+/// Makes the folders above it, and follows a symbolic link. A device or pipe is written in place.
+/// With `durable` false the disk is not waited for, which suits files that can be made again.
+///
+/// Throws InputError for a path that cannot be written, and std::runtime_error when the disk fails or fills.
+void write_file_atomically(const std::filesystem::path& path, std::string_view bytes, bool durable = true);
+void write_file_atomically(const std::filesystem::path& path,
+                           std::span<const std::span<const std::byte>> parts, bool durable = true);
+
+}  // namespace tacodca::io
