@@ -1,0 +1,20 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "config/recipe.h"
+
+namespace tacodca::config {
+
+/// Reads and checks a recipe. Each override is "section.key=value", with a TOML value or a bare string.
+/// Throws a one-line io::InputError that names the file and line, or the override.
+Recipe load_recipe(const std::filesystem::path& file, const std::vector<std::string>& overrides = {});
+
+/// The same for UTF-8 text in memory. `file` places relative paths and is named in errors.
+Recipe parse_recipe(std::string_view toml, const std::filesystem::path& file,
+                    const std::vector<std::string>& overrides = {});
+
+}  // namespace tacodca::config

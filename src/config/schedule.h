@@ -1,0 +1,27 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "config/recipe.h"
+
+namespace tacodca::config {
+
+/// r = 6, then 4 from 15% of the steps, then 2 from 30%. Of stages that begin together, the last is kept.
+std::vector<Stage> default_gradual(std::int64_t steps, int batch_size);
+
+/// The stage of the step that follows `steps_done` steps.
+int stage_index_at(const TrainSettings& train, std::int64_t steps_done);
+Stage stage_at(const TrainSettings& train, std::int64_t steps_done);
+
+/// Over all stages, reached or not. It sizes the output projection.
+int max_r(const TrainSettings& train);
+
+/// `train.warmup_steps`, or by default 5% of the steps, from 1 to 4000.
+std::int64_t warmup_steps(const TrainSettings& train);
+
+/// Rises in a line to `learning_rate` at the last warm-up step, then falls along half a cosine to
+/// `final_rate_fraction` of it at `train.steps`. The first step is 1.
+double learning_rate_at(const TrainSettings& train, std::int64_t step);
+
+}  // namespace tacodca::config

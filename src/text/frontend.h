@@ -1,0 +1,64 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "text/settings.h"
+#include "text/symbols.h"
+
+namespace tacodca::text {
+
+class Lexicon;
+
+struct Cleaned {
+  std::string text;  ///< What will be said, for people to read.
+  std::vector<std::string> tokens;
+
+  /// False when there is only punctuation, or nothing.
+  bool has_speech() const;
+};
+
+struct Encoded {
+  std::vector<std::int32_t> ids;       ///< Unknown symbols are left out.
+  std::vector<UnknownSymbol> unknown;  ///< In order of first appearance.
+};
+
+/// Raw text to symbol ids. A voice stores all of it, so that training and synthesis cannot disagree.
+/// Copies are cheap, and const members may be called from several threads.
+class Frontend {
+ public:
+  /// Reads the lexicon. A `language` still at "auto" counts as not English: see resolve.h.
+  explicit Frontend(TextSettings settings = {});
+
+  /// Accepts any bytes. Throws io::InputError only when espeak-ng is needed and cannot be used.
+  Cleaned clean(std::string_view raw) const;
+  std::vector<Cleaned> clean_all(std::span<const std::string> raw) const;
+
+  Encoded encode(std::span<const std::string> tokens) const;
+
+  const TextSettings& settings() const { return settings_; }
+
+  /// The fixed table of the settings, if any; otherwise padding alone until `set_symbols`.
+  const SymbolTable& symbols() const { return symbols_; }
+  void set_symbols(SymbolTable symbols) { symbols_ = std::move(symbols); }
+
+  /// Settings, lexicon entries and symbols, with a format version and no path.
+  std::string to_json() const;
+  /// Throws io::InputError on damaged text or a newer version.
+  static Frontend from_json(std::string_view json);
+
+  /// Says so when this machine's espeak-ng is not the version the voice was trained with; otherwise empty.
+  std::string espeak_warning() const;
+
+ private:
+  TextSettings settings_;
+  std::shared_ptr<const Lexicon> lexicon_;
+  SymbolTable symbols_;
+  std::string trained_espeak_version_;
+};
+
+}  // namespace tacodca::text

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace tacodca::text {
+
+enum class Pause { kClause, kSentence, kParagraph };
+
+struct Piece {
+  std::string text;  ///< On one line, otherwise as written.
+  long line = 1;     ///< Where it begins.
+  Pause pause = Pause::kSentence;  ///< What follows it. The last piece ends a paragraph.
+};
+
+/// About twelve seconds of English, a little over the longest clips of common corpora.
+inline constexpr std::size_t kDefaultPieceLength = 200;
+
+/// Cuts UTF-8 text into sentences, in linear time. A single line end is a space, and a blank line ends a
+/// paragraph. A sentence of more than `max_length` code points is cut at a clause mark, or else at a space.
+std::vector<Piece> split_sentences(std::string_view raw, std::size_t max_length = kDefaultPieceLength);
+
+}  // namespace tacodca::text

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "text/frontend.h"
+#include "text/sentences.h"
+
+namespace tacodca::text {
+
+struct SpeechOptions {
+  bool split = true;          ///< Otherwise the whole text is one piece.
+  bool drop_unknown = false;  ///< Also on when the voice's own settings say so.
+  std::size_t max_piece_length = kDefaultPieceLength;
+};
+
+/// One run of the decoder.
+struct SpeechPiece {
+  std::string raw;
+  std::string cleaned;
+  std::vector<std::string> tokens;  ///< One for each id.
+  std::vector<std::int32_t> ids;
+  long line = 1;
+  Pause pause = Pause::kParagraph;
+};
+
+struct Speech {
+  std::vector<SpeechPiece> pieces;     ///< Never empty, and each has something to say.
+  std::vector<UnknownSymbol> dropped;  ///< For the caller to warn about, with `unknown_symbol_table`.
+};
+
+/// Splits, cleans and encodes UTF-8 text to speak.
+/// Throws io::InputError with a table of unknown symbols, unless they may be dropped, or "nothing to say".
+Speech prepare_speech(const Frontend& frontend, std::string_view raw, const SpeechOptions& options = {});
+
+}  // namespace tacodca::text

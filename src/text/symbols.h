@@ -1,0 +1,54 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace tacodca::text {
+
+inline constexpr std::int32_t kPaddingId = 0;
+inline constexpr std::size_t kMaxSymbols = 65536;
+
+/// The rows of the embedding. Id 0 is padding, whose name is the empty string.
+class SymbolTable {
+ public:
+  SymbolTable() = default;
+  /// Gives `symbols` the ids 1, 2, 3... Throws io::InputError on an empty or repeated one.
+  explicit SymbolTable(const std::vector<std::string>& symbols);
+  /// The distinct tokens in code point order, so that the order of a corpus's rows does not matter.
+  static SymbolTable from_tokens(std::vector<std::string> tokens);
+
+  /// Counts padding.
+  int size() const { return static_cast<int>(names_.size()); }
+  /// Indexed by id.
+  const std::vector<std::string>& names() const { return names_; }
+  std::optional<std::int32_t> find(std::string_view symbol) const;
+
+  bool operator==(const SymbolTable&) const = default;
+
+ private:
+  std::vector<std::string> names_{""};
+  std::map<std::string, std::int32_t, std::less<>> ids_;
+};
+
+struct UnknownSymbol {
+  std::string symbol;
+  std::string code_point;  ///< "U+017C"; several, with spaces between, for a longer symbol.
+  long count = 0;
+  long first_line = 0;
+};
+
+/// "U+0061 U+0303" for an a with a combining tilde.
+std::string code_points_of(std::string_view symbol);
+
+/// Adds the unknown symbols of a text that begins at `line` to a running total.
+void merge_unknown(std::vector<UnknownSymbol>& total, std::span<const UnknownSymbol> found, long line);
+
+/// Symbol, code point, count and first line under a heading, commonest first, with no final line end.
+std::string unknown_symbol_table(std::span<const UnknownSymbol> unknown);
+
+}  // namespace tacodca::text
