@@ -1,0 +1,37 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace tacodca::io {
+
+struct Color {
+  std::uint8_t red;
+  std::uint8_t green;
+  std::uint8_t blue;
+};
+
+/// An RGB picture, (0, 0) at the top left. Whatever falls outside it is dropped.
+class Canvas {
+ public:
+  /// How text is placed along its direction of writing. `Upward` is centred, and reads from bottom to top.
+  enum class Anchor { Start, Middle, End, Upward };
+
+  Canvas(int width, int height, Color background);
+
+  void fill(int left, int top, int width, int height, Color color);
+  /// Across its direction of writing, the text is centred on (x, y). `scale` is the size of a font pixel.
+  void write(std::string_view text, int x, int y, Anchor anchor, int scale, Color color);
+  std::string encode_png() const;
+
+  static int text_width(std::string_view text, int scale);
+
+ private:
+  int width_;
+  int height_;
+  std::vector<Color> pixels_;
+};
+
+}  // namespace tacodca::io

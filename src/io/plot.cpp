@@ -1,0 +1,277 @@
+#include "io/plot.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <limits>
+#include <optional>
+
+#include "io/canvas.h"
+#include "io/error.h"
+#include "io/file.h"
+#include "io/font.h"
+
+namespace tacodca::io {
+namespace {
+
+using Anchor = Canvas::Anchor;
+
+// In pixels.
+constexpr int kLeftMargin = 110;
+constexpr int kRightMargin = 130;
+constexpr int kTopMargin = 40;
+constexpr int kBottomMargin = 58;
+constexpr int kMinPlotWidth = 900;
+constexpr int kMaxPlotWidth = 1800;
+constexpr int kMinPlotHeight = 320;
+constexpr int kMaxPlotHeight = 720;
+constexpr int kMaxLabelledHeight = 1100;
+constexpr int kMaxLabelWidth = 72;
+constexpr int kColorBarWidth = 16;
+constexpr int kTickLength = 5;
+constexpr int kTextScale = 2;
+
+constexpr Color kPaper{255, 255, 255};
+constexpr Color kInk{40, 40, 48};
+constexpr Color kNotFinite{255, 0, 0};
+constexpr Color kOverlay{255, 105, 180};
+constexpr float kInfinity = std::numeric_limits<float>::infinity();
+
+struct Box {
+  int left;
+  int top;
+  int width;
+  int height;
+
+  int right() const { return left + width; }
+  int bottom() const { return top + height; }
+};
+
+struct Range {
+  double low;
+  double high;
+
+  double position(double value) const { return (value - low) / (high - low); }
+};
+
+/// Night blue through teal to cream. Brightness rises all the way, so it also reads in grey.
+Color ramp(double position) {
+  static constexpr std::array<Color, 6> kStops{
+      {{10, 10, 36}, {36, 52, 124}, {24, 116, 156}, {52, 176, 144}, {184, 216, 96}, {255, 250, 200}}};
+  const double scaled = std::clamp(position, 0.0, 1.0) * (kStops.size() - 1);
+  const std::size_t index = std::min(static_cast<std::size_t>(scaled), kStops.size() - 2);
+  const auto mix = [&](std::uint8_t Color::* channel) {
+    const double from = kStops[index].*channel;
+    const double to = kStops[index + 1].*channel;
+    return static_cast<std::uint8_t>(std::lround(std::lerp(from, to, scaled - static_cast<double>(index))));
+  };
+  return {mix(&Color::red), mix(&Color::green), mix(&Color::blue)};
+}
+
+Range value_range(const Heatmap& map) {
+  Range range{kInfinity, -kInfinity};
+  for (const double value : map.values) {
+    if (std::isfinite(value)) range = {std::min(range.low, value), std::max(range.high, value)};
+  }
+  if (range.low > range.high) return {0, 1};
+  if (range.low == range.high) return {std::min(range.low, 0.0), range.high > 0 ? range.high : 1};
+  return range;
+}
+
+/// At most `count` + 1 multiples of 1, 2 or 5 times a power of ten.
+std::vector<double> ticks_in(Range range, int count, double smallest_step = 0) {
+  const double rough = std::max((range.high - range.low) / count, smallest_step);
+  const double power = std::pow(10, std::floor(std::log10(rough)));
+  double step = 10 * power;
+  for (const double factor : {5, 2, 1}) {
+    if (factor * power >= rough) step = factor * power;
+  }
+  std::vector<double> ticks;
+  const double first = std::ceil(range.low / step - 1e-6);
+  for (int index = 0; index <= count && (first + index - 1e-6) * step <= range.high; ++index) {
+    ticks.push_back((first + index) * step);
+  }
+  return ticks;
+}
+
+std::string tick_text(double value) { return fmt::format("{:.6g}", value); }
+
+/// The font scale at which every row gets its label, or 0 if numbers are to be shown.
+int row_label_scale(const Heatmap& map) {
+  int unreadable = 0;
+  int widest = 0;
+  for (const std::string& label : map.row_labels) {
+    if (std::ranges::count(glyphs_of(label), kMissingGlyph) > 0) ++unreadable;
+    widest = std::max(widest, Canvas::text_width(label, 1));
+  }
+  if (map.row_labels.empty() || unreadable * 10 > map.rows) return 0;
+  if (map.rows * kGlyphHeight * 2 <= kMaxPlotHeight && widest * 2 <= kMaxLabelWidth) return 2;
+  return map.rows * kGlyphHeight <= kMaxLabelledHeight && widest <= kMaxLabelWidth ? 1 : 0;
+}
+
+int plot_height(const Heatmap& map) {
+  if (const int scale = row_label_scale(map))
+    return std::max(kMinPlotHeight, map.rows * kGlyphHeight * scale);
+  return std::clamp(std::min(map.rows, kMaxPlotHeight) * 2, kMinPlotHeight, kMaxPlotHeight);
+}
+
+struct Cells {
+  std::int64_t begin;
+  std::int64_t end;
+};
+
+/// Never empty, and every cell is under some pixel.
+Cells cells_under(std::int64_t pixel, int pixels, int cells) {
+  const std::int64_t begin = pixel * cells / pixels;
+  return {begin, std::max(begin + 1, (pixel + 1) * cells / pixels)};
+}
+
+/// Infinity if any of them is not finite.
+float largest_in(const Heatmap& map, Cells columns, Cells rows) {
+  float largest = -kInfinity;
+  for (std::int64_t column = columns.begin; column < columns.end; ++column) {
+    for (std::int64_t row = rows.begin; row < rows.end; ++row) {
+      const float value = map.values[column * map.rows + row];
+      largest = std::max(largest, std::isfinite(value) ? value : kInfinity);
+    }
+  }
+  return largest;
+}
+
+void draw_cells(Canvas& canvas, const Heatmap& map, Box box, Range range) {
+  for (int x = 0; x < box.width; ++x) {
+    const Cells columns = cells_under(x, box.width, map.columns);
+    for (int y = 0; y < box.height; ++y) {
+      const float value = largest_in(map, columns, cells_under(y, box.height, map.rows));
+      const Color color = std::isfinite(value) ? ramp(range.position(value)) : kNotFinite;
+      canvas.fill(box.left + x, box.bottom() - 1 - y, 1, 1, color);
+    }
+  }
+}
+
+int y_of_row(double row, const Heatmap& map, Box box) {
+  return box.bottom() - 1 - static_cast<int>((row + 0.5) * box.height / map.rows);
+}
+
+void draw_overlay(Canvas& canvas, const Heatmap& map, Box box) {
+  std::optional<int> last_y;
+  for (int x = 0; x < box.width; ++x) {
+    const double row = map.overlay[cells_under(x, box.width, map.columns).begin];
+    if (row >= 0 && row < map.rows - 0.5) {
+      const int y = y_of_row(row, map, box);
+      const int from = last_y.value_or(y);
+      canvas.fill(box.left + x, std::min(from, y), 1, std::abs(from - y) + 1, kOverlay);
+      last_y = y;
+    } else {
+      last_y.reset();
+    }
+  }
+}
+
+void draw_frame(Canvas& canvas, Box box) {
+  canvas.fill(box.left - 1, box.top - 1, box.width + 2, box.height + 2, kInk);
+  canvas.fill(box.left, box.top, box.width, box.height, kPaper);
+}
+
+void draw_x_axis(Canvas& canvas, const Heatmap& map, Box box) {
+  const Range range{0, map.columns * map.x_scale};
+  for (const double tick : ticks_in(range, 10, map.x_scale)) {
+    const int x = box.left + static_cast<int>(range.position(tick) * box.width);
+    canvas.fill(x, box.bottom(), 1, kTickLength, kInk);
+    canvas.write(tick_text(tick), x, box.bottom() + 17, Anchor::Middle, kTextScale, kInk);
+  }
+  canvas.write(map.x_label, box.left + box.width / 2, box.bottom() + 40, Anchor::Middle, kTextScale, kInk);
+}
+
+void draw_y_axis(Canvas& canvas, const Heatmap& map, Box box) {
+  const auto mark = [&](double row, std::string_view text, int scale) {
+    const int y = y_of_row(row, map, box);
+    canvas.fill(box.left - kTickLength, y, kTickLength, 1, kInk);
+    canvas.write(text, box.left - kTickLength - 3, y, Anchor::End, scale, kInk);
+  };
+  if (const int scale = row_label_scale(map)) {
+    for (int row = 0; row < map.rows; ++row) mark(row, map.row_labels[row], scale);
+  } else {
+    for (const double tick : ticks_in({0, map.rows - 1.0}, 8, 1)) mark(tick, tick_text(tick), kTextScale);
+  }
+  canvas.write(map.y_label, 16, box.top + box.height / 2, Anchor::Upward, kTextScale, kInk);
+}
+
+void draw_color_bar(Canvas& canvas, Box bar, Range range) {
+  draw_frame(canvas, bar);
+  for (int y = 0; y < bar.height; ++y) {
+    canvas.fill(bar.left, bar.bottom() - 1 - y, bar.width, 1, ramp(y / (bar.height - 1.0)));
+  }
+  for (const double tick : ticks_in(range, 7)) {
+    const int y = bar.bottom() - 1 - static_cast<int>(range.position(tick) * (bar.height - 1));
+    canvas.fill(bar.right(), y, kTickLength, 1, kInk);
+    canvas.write(tick_text(tick), bar.right() + kTickLength + 3, y, Anchor::Start, kTextScale, kInk);
+  }
+}
+
+/// A long title is set smaller, and then cut.
+void draw_title(Canvas& canvas, std::string title, Box box) {
+  const int room = box.width + kRightMargin;
+  const int scale = Canvas::text_width(title, kTextScale) <= room ? kTextScale : 1;
+  if (Canvas::text_width(title, scale) > room) {
+    std::size_t end = 0;
+    for (int left = room / kGlyphAdvance - 4; left > 0 && end < title.size(); --left) {
+      ++end;
+      while (end < title.size() && (title[end] & 0xC0) == 0x80) ++end;
+    }
+    title.resize(end);
+    title += "...";
+  }
+  canvas.write(title, box.left, box.top - 18, Anchor::Start, scale, kInk);
+}
+
+void draw_panel(Canvas& canvas, const Heatmap& map, Box box) {
+  draw_title(canvas, map.title, box);
+  draw_frame(canvas, box);
+  if (map.values.empty()) return;
+  const Range range = value_range(map);
+  draw_cells(canvas, map, box, range);
+  if (!map.overlay.empty()) draw_overlay(canvas, map, box);
+  draw_x_axis(canvas, map, box);
+  draw_y_axis(canvas, map, box);
+  draw_color_bar(canvas, {box.right() + 14, box.top, kColorBarWidth, box.height}, range);
+}
+
+void check_sizes(const Heatmap& map, const std::filesystem::path& path) {
+  if (map.columns >= 0 && map.rows >= 0 && std::ssize(map.values) == std::int64_t{map.columns} * map.rows &&
+      (map.row_labels.empty() || std::ssize(map.row_labels) == map.rows) &&
+      (map.overlay.empty() || std::ssize(map.overlay) == map.columns) && map.x_scale > 0 &&
+      std::isfinite(map.x_scale)) {
+    return;
+  }
+  throw InputError(path, fmt::format("cannot draw {} columns by {} rows from {} values, {} row labels, {} "
+                                     "overlay points and an x_scale of {}",
+                                     map.columns, map.rows, map.values.size(), map.row_labels.size(),
+                                     map.overlay.size(), map.x_scale));
+}
+
+}  // namespace
+
+void write_heatmaps_png(const std::filesystem::path& path, std::span<const Heatmap> panels) {
+  if (panels.empty()) throw InputError(path, "there is nothing to draw");
+  int width = kMinPlotWidth;
+  int height = 0;
+  for (const Heatmap& map : panels) {
+    check_sizes(map, path);
+    width = std::clamp(map.columns, width, kMaxPlotWidth);
+    height += kTopMargin + plot_height(map) + kBottomMargin;
+  }
+
+  Canvas canvas(kLeftMargin + width + kRightMargin, height, kPaper);
+  int top = 0;
+  for (const Heatmap& map : panels) {
+    const Box box{kLeftMargin, top + kTopMargin, width, plot_height(map)};
+    draw_panel(canvas, map, box);
+    top = box.bottom() + kBottomMargin;
+  }
+  write_file_atomically(path, canvas.encode_png(), /*durable=*/false);
+}
+
+}  // namespace tacodca::io

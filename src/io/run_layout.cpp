@@ -1,0 +1,60 @@
+#include "io/run_layout.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <charconv>
+
+#include "io/error.h"
+
+namespace tacodca::io {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::string_view kPrefix = "step-";
+
+std::string step_name(std::int64_t step, std::string_view extension) {
+  return fmt::format("{}{:09}{}", kPrefix, step, extension);
+}
+
+}  // namespace
+
+fs::path RunLayout::checkpoint(std::int64_t step) const {
+  return checkpoint_folder() / step_name(step, ".safetensors");
+}
+
+fs::path RunLayout::alignment_picture(std::int64_t step) const {
+  return folder / "alignments" / step_name(step, ".png");
+}
+
+fs::path RunLayout::failure(std::int64_t step) const {
+  return folder / "failures" / step_name(step, ".safetensors");
+}
+
+std::vector<CheckpointFile> RunLayout::checkpoints() const {
+  std::vector<CheckpointFile> files;
+  std::error_code no_folder;
+  for (const fs::directory_entry& entry : fs::directory_iterator(checkpoint_folder(), no_folder)) {
+    const std::string name = entry.path().filename().string();
+    if (!name.starts_with(kPrefix)) continue;
+    std::int64_t step = -1;
+    std::from_chars(name.data() + kPrefix.size(), name.data() + name.size(), step);
+    if (step >= 0 && name == checkpoint(step).filename()) files.push_back({step, entry.path()});
+  }
+  std::ranges::sort(files, {}, &CheckpointFile::step);
+  return files;
+}
+
+fs::path model_file(const fs::path& model) {
+  if (!fs::is_directory(model)) return model;
+  const RunLayout run{model};
+  if (fs::exists(run.best_voice())) return run.best_voice();
+  const std::vector<CheckpointFile> checkpoints = run.checkpoints();
+  if (checkpoints.empty()) {
+    throw InputError(model, "no voice or checkpoint in this folder; give a run folder or a .safetensors file");
+  }
+  return checkpoints.back().path;
+}
+
+}  // namespace tacodca::io

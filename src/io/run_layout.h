@@ -1,0 +1,34 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <string>
+#include <vector>
+
+namespace tacodca::io {
+
+struct CheckpointFile {
+  std::int64_t step;
+  std::filesystem::path path;
+};
+
+/// Where things are in a run folder.
+struct RunLayout {
+  std::filesystem::path folder;
+
+  std::filesystem::path metrics() const { return folder / "metrics.jsonl"; }
+  std::filesystem::path evaluations() const { return folder / "evaluations.jsonl"; }
+  std::filesystem::path best_voice() const { return folder / "best.safetensors"; }
+  std::filesystem::path checkpoint_folder() const { return folder / "checkpoints"; }
+  std::filesystem::path checkpoint(std::int64_t step) const;
+  std::filesystem::path alignment_picture(std::int64_t step) const;
+  std::filesystem::path failure(std::int64_t step) const;
+
+  /// Oldest first.
+  std::vector<CheckpointFile> checkpoints() const;
+};
+
+/// What a MODEL argument means: a file itself, or a run folder's best voice or else its newest checkpoint.
+std::filesystem::path model_file(const std::filesystem::path& model);
+
+}  // namespace tacodca::io
