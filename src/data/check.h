@@ -46,6 +46,7 @@ struct CheckResult {
   std::vector<CorpusSummary> corpora;
   std::vector<SpeakerSummary> speakers;  ///< Largest first; empty when no corpus names any.
   std::vector<SymbolSummary> symbols;    ///< Commonest first.
+  std::string text_note;  ///< What was chosen for the text settings left at "auto"; may be empty.
   std::size_t unusable_rows = 0;
   double seconds = 0;                 ///< Of the usable clips, before trimming.
   std::size_t features_computed = 0;  ///< Clips that were decoded in this run.
@@ -58,6 +59,9 @@ struct CheckResult {
 /// A bad row becomes a Problem and is left out; only what stops the whole reading throws io::InputError.
 /// The dataset is empty when no row is usable.
 CheckResult check_corpus(const config::Recipe& recipe, const CheckOptions& options = {});
+
+/// Each corpus's layout and first rows, as the next two begin.
+std::string describe_corpora(const std::vector<CorpusSummary>& corpora);
 
 /// The whole report, for people.
 std::string describe(const CheckResult& result, const config::Recipe& recipe);

@@ -11,7 +11,7 @@
 
 namespace tacodca::data {
 
-class FeatureCache;
+class Features;
 
 /// One usable clip with its transcript.
 struct Utterance {
@@ -32,12 +32,12 @@ struct Utterance {
 
 /// A checked corpus. Both lists are sorted by id, so the order of the metadata's rows does not matter.
 struct Dataset {
-  text::Frontend frontend;
+  text::Frontend frontend = text::Frontend();
   std::vector<Utterance> train;
   std::vector<Utterance> held_out;
   std::vector<float> mel_mean;       ///< [bands], over the frames of the training clips.
   std::vector<float> mel_deviation;  ///< [bands], never zero.
-  std::shared_ptr<const FeatureCache> cache;
+  std::shared_ptr<const Features> features;
 
   /// The log-mel in the preset's own units: [utterance.frames, bands]. Safe to call from any thread.
   /// It is read from the cache each time, and made again if the entry has gone or is damaged.
@@ -46,5 +46,8 @@ struct Dataset {
   /// The samples that the mel was taken from: mono, at the mel's rate, trimmed and levelled.
   std::vector<float> samples(const Utterance& utterance) const;
 };
+
+/// Fills in `mel_mean` and `mel_deviation`. The result is the same, to the bit, for any number of threads.
+void measure_mel_statistics(Dataset& dataset, int bands, int threads);
 
 }  // namespace tacodca::data

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "data/dataset.h"
+#include "data/problem.h"
 
 namespace tacodca::data {
 
@@ -15,8 +16,13 @@ struct TokenTime {
 };
 
 /// The times in `folder`/ID.lab, one for each of utterance.tokens.
-/// Nothing when `folder` is empty, or the file is missing or does not fit the transcript: check_corpus says which.
+/// Nothing when `folder` is empty, or the file is missing or does not fit the transcript: check_corpus says
+/// which.
 std::optional<std::vector<TokenTime>> reference_times(const std::filesystem::path& folder,
                                                       const Utterance& utterance);
+
+/// Why reference_times() gives nothing for this clip, if it does not.
+std::optional<Problem> reference_times_problem(const std::filesystem::path& folder,
+                                               const Utterance& utterance);
 
 }  // namespace tacodca::data

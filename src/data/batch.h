@@ -1,0 +1,29 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "audio/spectrogram.h"
+
+namespace tacodca::data {
+
+/// An utterance as the model sees it.
+struct Example {
+  std::string id;
+  std::vector<std::int32_t> tokens;
+  audio::Spectrogram mel;
+  std::uint64_t noise_key = 0;  ///< All its dropout masks derive from this, whatever batch it is in.
+};
+
+/// Never padded: the model joins the examples end to end.
+using Batch = std::span<const Example>;
+
+inline std::int64_t frame_count(Batch batch) {
+  std::int64_t frames = 0;
+  for (const Example& example : batch) frames += example.mel.frames;
+  return frames;
+}
+
+}  // namespace tacodca::data

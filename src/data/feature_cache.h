@@ -1,0 +1,50 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <optional>
+#include <string>
+
+#include "audio/spectrogram.h"
+
+namespace tacodca::data {
+
+/// What decoding a clip showed. Stored as it is in memory, so every field is eight bytes wide.
+struct ClipFacts {
+  double seconds = 0;  ///< Before trimming.
+  double kept_seconds = 0;
+  double trim_start_seconds = 0;
+  double clipped_share = 0;
+  double bandwidth_hz = 0;
+  double longest_pause_seconds = 0;
+  std::int64_t sample_rate = 0;  ///< Of the file.
+  std::int64_t frames = 0;
+  std::int64_t silent = 0;
+};
+
+struct CacheEntry {
+  ClipFacts facts;
+  audio::Spectrogram mel;  ///< Empty when only `check` has seen the clip.
+};
+
+/// A file for each clip, named by a hash of its sound and of the settings, so an entry is never out of date.
+/// Entries appear atomically and carry a checksum: threads and processes may share a folder without locks.
+class FeatureCache {
+ public:
+  /// An empty `folder` means $XDG_CACHE_HOME/tacodca, or else ~/.cache/tacodca.
+  explicit FeatureCache(const std::filesystem::path& folder);
+
+  /// Nothing if the entry is missing or damaged.
+  std::optional<CacheEntry> load(const std::string& key) const;
+  /// Throws io::InputError, naming data.cache_dir, if the folder cannot be written.
+  void store(const std::string& key, const CacheEntry& entry) const;
+
+  const std::filesystem::path& folder() const { return folder_; }
+
+ private:
+  std::filesystem::path path_of(const std::string& key) const;
+
+  std::filesystem::path folder_;
+};
+
+}  // namespace tacodca::data
