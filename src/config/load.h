@@ -10,10 +10,12 @@
 namespace tacodca::config {
 
 /// Reads and checks a recipe. Each override is "section.key=value", with a TOML value or a bare string.
+/// The files and folders that it reads from must exist.
 /// Throws a one-line io::InputError that names the file and line, or the override.
 Recipe load_recipe(const std::filesystem::path& file, const std::vector<std::string>& overrides = {});
 
-/// The same for UTF-8 text in memory. `file` places relative paths and is named in errors.
+/// The same for UTF-8 text in memory, whose paths need not exist.
+/// `file` places relative paths and is named in errors.
 Recipe parse_recipe(std::string_view toml, const std::filesystem::path& file,
                     const std::vector<std::string>& overrides = {});
 

@@ -7,7 +7,7 @@
 
 namespace tacodca::config {
 
-/// r = 6, then 4 from 15% of the steps, then 2 from 30%. Of stages that begin together, the last is kept.
+/// r = 6, then 4 from 15% of the steps, then 2 from 30%. Of stages that begin together, the first is kept.
 std::vector<Stage> default_gradual(std::int64_t steps, int batch_size);
 
 /// The stage of the step that follows `steps_done` steps.

@@ -36,7 +36,7 @@ class Frontend {
 
   /// Accepts any bytes. Throws io::InputError only when espeak-ng is needed and cannot be used.
   Cleaned clean(std::string_view raw) const;
-  std::vector<Cleaned> clean_all(std::span<const std::string> raw) const;
+  std::vector<Cleaned> clean_all(std::span<const std::string> raw, int threads = 1) const;
 
   Encoded encode(std::span<const std::string> tokens) const;
 

@@ -20,7 +20,7 @@ ResolvedSettings resolve_settings(TextSettings settings, std::span<const std::st
 /// True for "en", "en-gb" and the like.
 bool is_english(std::string_view language);
 
-/// True for letters, digits and hyphens that begin with a letter.
+/// True for letters, digits, hyphens and underscores that begin with a letter.
 bool is_language_tag(std::string_view language);
 
 }  // namespace tacodca::text

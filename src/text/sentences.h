@@ -10,8 +10,8 @@ namespace tacodca::text {
 enum class Pause { kClause, kSentence, kParagraph };
 
 struct Piece {
-  std::string text;  ///< On one line, otherwise as written.
-  long line = 1;     ///< Where it begins.
+  std::string text;                ///< On one line, otherwise as written.
+  long line = 1;                   ///< Where it begins.
   Pause pause = Pause::kSentence;  ///< What follows it. The last piece ends a paragraph.
 };
 

@@ -45,7 +45,7 @@ struct UnknownSymbol {
 /// "U+0061 U+0303" for an a with a combining tilde.
 std::string code_points_of(std::string_view symbol);
 
-/// Adds the unknown symbols of a text that begins at `line` to a running total.
+/// Adds the unknown symbols of the text at `line` to a running total, which it keeps sorted by symbol.
 void merge_unknown(std::vector<UnknownSymbol>& total, std::span<const UnknownSymbol> found, long line);
 
 /// Symbol, code point, count and first line under a heading, commonest first, with no final line end.

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <span>
+#include <string_view>
+
+#include "config/recipe.h"
+#include "config/value.h"
+
+namespace tacodca::config {
+
+/// The defaults, then `model.size` and `audio.preset`, then every assignment in order, then the checks
+/// that involve several keys. Throws io::InputError.
+Recipe assemble(std::span<const Assignment> assignments);
+
+/// The last assignment to any of `keys`, or null.
+const Assignment* last_assignment(std::span<const Assignment> assignments,
+                                  std::initializer_list<std::string_view> keys);
+
+}  // namespace tacodca::config

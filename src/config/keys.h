@@ -1,0 +1,43 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <variant>
+#include <vector>
+
+#include "config/recipe.h"
+#include "config/value.h"
+
+namespace tacodca::config {
+
+inline constexpr int kMaxR = 32;
+inline constexpr int kMaxBatchSize = 65536;
+
+/// What a key accepts, beyond its type.
+struct Rule {
+  double least = 0;
+  double most = 0;
+  bool above_least = false;  ///< `least` itself is refused.
+  bool below_most = false;
+  std::vector<std::string_view> choices;  ///< Of a string; empty allows any.
+  bool must_exist = false;                ///< Of a path.
+  bool list_only = false;                 ///< Otherwise a lone string is a list of one.
+};
+
+/// A key of the recipe, bound to its field.
+struct Key {
+  std::string_view name;
+  std::variant<bool*, int*, std::int64_t*, double*, std::string*, std::filesystem::path*,
+               std::vector<std::string>*, std::vector<std::filesystem::path>*, std::vector<Stage>*>
+      field;
+  Rule rule;
+
+  Value get() const;
+  /// Converts, checks and writes the field, or throws io::InputError.
+  void set(const Assignment& assignment) const;
+};
+
+/// Every key. This table drives reading, checking, suggesting and storing.
+std::vector<Key> keys_of(Recipe& recipe);
+
+}  // namespace tacodca::config

@@ -1,0 +1,80 @@
+#include "config/screen.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "io/error.h"
+#include "text/symbols.h"
+#include "text/unicode.h"
+
+namespace tacodca::config {
+namespace {
+
+/// One past the string that opens at `begin`. One left open ends with its line, and toml++ reports it.
+std::size_t end_of_string(std::u32string_view toml, std::size_t begin) {
+  const char32_t quote = toml[begin];
+  const std::u32string triple(3, quote);
+  const bool multi_line = toml.substr(begin).starts_with(triple);
+  for (std::size_t i = begin + (multi_line ? 3 : 1); i < toml.size(); ++i) {
+    if (toml[i] == '\\' && quote == '"') {
+      ++i;
+    } else if (!multi_line && (toml[i] == quote || toml[i] == '\n')) {
+      return i + 1;
+    } else if (multi_line && toml.substr(i).starts_with(triple)) {
+      // Up to two more quotes belong to the string.
+      return std::min({toml.find_first_not_of(quote, i), i + 5, toml.size()});
+    }
+  }
+  return toml.size();
+}
+
+std::string stray_character_message(char32_t c) {
+  const std::string character = text::to_utf8(c);
+  if (std::u32string_view(U"“”„‘’‚«»").find(c) != std::u32string_view::npos) {
+    return fmt::format("{} is a curly quote, as word processors make; use a plain \" instead", character);
+  }
+  return fmt::format(
+      "{} ({}) can only stand in quotes or in a comment; retype it, or put the value in quotes", character,
+      text::code_points_of(character));
+}
+
+}  // namespace
+
+std::string screen_toml(std::string_view toml, const std::filesystem::path& file) {
+  if (toml.size() > kMaxRecipeBytes) {
+    throw io::InputError(file, fmt::format("is over {} MiB, too large for a recipe", kMaxRecipeBytes >> 20));
+  }
+  std::u32string chars = text::to_utf32(toml);
+  const auto refuse = [&](std::size_t at, const std::string& message) {
+    throw io::InputError(file, 1 + std::count(chars.data(), chars.data() + at, U'\n'), message);
+  };
+  int depth = 0;
+  int dots = 0;  // In the present key.
+  for (std::size_t i = 0; i < chars.size();) {
+    char32_t& c = chars[i];
+    if (c == '#') {
+      i = std::min(chars.find('\n', i), chars.size());
+      continue;
+    }
+    if (c == '"' || c == '\'') {
+      i = end_of_string(chars, i);
+      continue;
+    }
+    if (c >= 0x80) {
+      if (!text::is_space(c) && !text::is_invisible(c)) refuse(i, stray_character_message(c));
+      c = ' ';
+    }
+    if (c == '[' || c == '{') ++depth;
+    if (c == ']' || c == '}') depth = std::max(depth - 1, 0);
+    if (c == '.') ++dots;
+    if (c == '\n' || c == ',' || c == '=') dots = 0;
+    if (std::max(depth, dots) > kMaxNesting) {
+      refuse(i, fmt::format("nested more than {} deep; no key needs more than two levels", kMaxNesting));
+    }
+    ++i;
+  }
+  return text::to_utf8(chars);
+}
+
+}  // namespace tacodca::config

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <array>
+#include <string_view>
+
+namespace tacodca::config {
+
+/// What `model.size` stands for.
+struct Size {
+  std::string_view name;
+  int encoder_dim;
+  int encoder_layers;
+  int prenet_dim;
+  int rnn_dim;  ///< Of the attention LSTM and of the decoder LSTM.
+  int attention_dim;
+  int postnet_dim;
+  int postnet_layers;
+  int batch_size;  ///< Of the default stages.
+};
+
+inline constexpr std::array kSizes{
+    Size{"tiny", 32, 2, 32, 64, 32, 32, 2, 16},
+    Size{"small", 128, 3, 128, 256, 64, 128, 3, 16},
+    Size{"full", 512, 3, 256, 1024, 128, 512, 5, 32},
+};
+
+}  // namespace tacodca::config

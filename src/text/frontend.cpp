@@ -1,0 +1,169 @@
+#include "text/frontend.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <unordered_map>
+
+#include "io/file.h"
+#include "io/parallel.h"
+#include "io/text_file.h"
+#include "text/english.h"
+#include "text/espeak.h"
+#include "text/lexicon.h"
+#include "text/phones.h"
+#include "text/resolve.h"
+#include "text/tidy.h"
+#include "text/unicode.h"
+
+namespace tacodca::text {
+namespace {
+
+/// Keeps a phone among letters apart from the letter of the same name.
+constexpr char kPhonePrefix = '@';
+
+template <class Change>
+void change_writing(std::vector<Segment>& segments, const Change& change) {
+  for (Segment& segment : segments) {
+    if (!segment.is_phones) segment.text = change(segment.text);
+  }
+}
+
+void look_up(std::vector<Segment>& segments, const Lexicon& lexicon, bool with_respellings) {
+  if (lexicon.entries().empty()) return;
+  std::vector<Segment> result;
+  for (Segment& segment : segments) {
+    if (segment.is_phones) {
+      result.push_back(std::move(segment));
+    } else {
+      std::ranges::move(lexicon.apply(segment.text, with_respellings), std::back_inserter(result));
+    }
+  }
+  segments = std::move(result);
+}
+
+/// Hangul's 11,172 syllables are spelled with 67 letters, which a corpus can cover.
+void append_letter_tokens(std::vector<std::string>& tokens, char32_t c) {
+  constexpr char32_t kFirstSyllable = 0xAC00;
+  constexpr char32_t kVowels = 21;
+  constexpr char32_t kFinals = 28;
+  if (c < kFirstSyllable || c > 0xD7A3) {
+    tokens.push_back(to_utf8(c));
+    return;
+  }
+  const char32_t index = c - kFirstSyllable;
+  tokens.push_back(to_utf8(0x1100 + index / (kVowels * kFinals)));
+  tokens.push_back(to_utf8(0x1161 + index / kFinals % kVowels));
+  if (index % kFinals != 0) tokens.push_back(to_utf8(0x11A7 + index % kFinals));
+}
+
+/// `segments` begins and ends with writing, which may be empty.
+Cleaned as_characters(std::vector<Segment> segments) {
+  if (segments.front().text.starts_with(' ')) segments.front().text.erase(0, 1);
+  if (segments.back().text.ends_with(' ')) segments.back().text.pop_back();
+  Cleaned cleaned;
+  for (const Segment& segment : segments) {
+    const std::string text = to_utf8(segment.text);
+    if (!segment.is_phones) {
+      cleaned.text += text;
+      for (const char32_t c : segment.text) append_letter_tokens(cleaned.tokens, c);
+      continue;
+    }
+    cleaned.text += '{' + text + '}';
+    const bool is_unspaced_ipa = text.size() > segment.text.size() && text.find(' ') == std::string::npos;
+    for (const std::string& phone :
+         is_unspaced_ipa ? ipa_tokens(segment.text) : spaced_tokens(segment.text)) {
+      cleaned.tokens.push_back(kPhonePrefix + phone);
+    }
+  }
+  return cleaned;
+}
+
+Cleaned as_espeak_phones(std::vector<Segment> segments, const std::string& language) {
+  std::u32string phones;
+  for (Segment& segment : segments) {
+    if (segment.is_phones) std::erase(segment.text, U' ');
+    phones += segment.is_phones ? segment.text : espeak_phones(segment.text, language);
+  }
+  return {to_utf8(trim_spaces(phones)), ipa_tokens(trim_spaces(phones))};
+}
+
+Cleaned as_given_phones(std::u32string_view raw, const std::string& phone_split) {
+  std::u32string unbraced(raw);
+  for (std::size_t i = 0; i < raw.size(); ++i) {
+    const std::size_t close = closing_brace(raw, i);
+    if (close == std::u32string_view::npos || is_space(raw[i + 1]) || is_space(raw[close - 1])) continue;
+    unbraced[i] = unbraced[close] = ' ';
+  }
+  const std::u32string phones(trim_spaces(tidy_spacing(unbraced)));
+  PhoneSplitGuess guess;
+  if (phone_split == "auto") guess.add(phones);
+  const bool by_characters = phone_split == "characters" || guess.spaces_part_words();
+  return {to_utf8(phones), by_characters ? ipa_tokens(phones) : spaced_tokens(phones)};
+}
+
+}  // namespace
+
+bool Cleaned::has_speech() const {
+  return std::ranges::any_of(tokens, [](const std::string& token) {
+    return std::ranges::any_of(to_utf32(token), [](char32_t c) { return is_letter(c) || is_number(c); });
+  });
+}
+
+Frontend::Frontend(TextSettings settings) : settings_(std::move(settings)), symbols_(settings_.symbols) {
+  const std::filesystem::path& file = settings_.lexicon;
+  std::vector<LexiconEntry> entries;
+  if (!file.empty())
+    entries = parse_lexicon(io::decode_text(io::read_file(file, kMaxLexiconBytes), file), file);
+  lexicon_ = std::make_shared<const Lexicon>(std::move(entries));
+}
+
+Cleaned Frontend::clean(std::string_view raw) const {
+  if (settings_.input == "phones") return as_given_phones(to_utf32(raw), settings_.phone_split);
+
+  std::vector<Segment> segments = split_inline_phones(to_utf32(raw));
+  change_writing(segments, tidy);
+  // The lexicon overrules the normaliser, and then has its turn at the words which that wrote.
+  look_up(segments, *lexicon_, true);
+  if (settings_.normalize && is_english(settings_.language)) change_writing(segments, normalize_english);
+  look_up(segments, *lexicon_, false);
+
+  // espeak-ng needs the capitals, to tell "US" from "us".
+  if (settings_.input == "espeak") return as_espeak_phones(std::move(segments), settings_.language);
+  if (settings_.lowercase) {
+    change_writing(segments,
+                   [&](std::u32string_view text) { return lowercase_in(settings_.language, text); });
+  }
+  return as_characters(std::move(segments));
+}
+
+std::vector<Cleaned> Frontend::clean_all(std::span<const std::string> raw, int threads) const {
+  std::vector<Cleaned> cleaned(raw.size());
+  io::parallel_for(raw.size(), threads, [&](std::size_t i) { cleaned[i] = clean(raw[i]); });
+  return cleaned;
+}
+
+Encoded Frontend::encode(std::span<const std::string> tokens) const {
+  Encoded encoded;
+  encoded.ids.reserve(tokens.size());
+  std::unordered_map<std::string_view, std::size_t> unknown_index;
+  for (const std::string& token : tokens) {
+    if (const auto id = symbols_.find(token)) {
+      encoded.ids.push_back(*id);
+      continue;
+    }
+    const auto [entry, is_new] = unknown_index.emplace(token, encoded.unknown.size());
+    if (is_new) encoded.unknown.push_back({token, code_points_of(token)});
+    ++encoded.unknown[entry->second].count;
+  }
+  return encoded;
+}
+
+std::string Frontend::espeak_warning() const {
+  if (trained_espeak_version_.empty() || trained_espeak_version_ == espeak_version()) return {};
+  return fmt::format(
+      "the voice was trained with espeak-ng {} and this is {}, so some words may get other phones",
+      trained_espeak_version_, espeak_version());
+}
+
+}  // namespace tacodca::text

@@ -1,0 +1,163 @@
+#include "text/sentences.h"
+
+#include <algorithm>
+
+#include "text/abbreviations.h"
+#include "text/phones.h"
+#include "text/tidy.h"
+#include "text/unicode.h"
+
+namespace tacodca::text {
+namespace {
+
+using Text = std::u32string_view;
+
+constexpr Text kStops = U".!?…";
+constexpr Text kSureStops = U"。！？｡।॥؟۔።։။។";  // Of other scripts, where they never mean anything else.
+constexpr Text kClosers = U"\"')]”’»」』）";
+constexpr Text kStrongClauseMarks = U";:—；：؛";
+constexpr Text kCommas = U",，、،)";
+
+/// Lines joined by single spaces.
+struct Paragraph {
+  std::u32string text;
+  std::vector<long> lines;      ///< Of each character.
+  std::vector<bool> in_phones;  ///< True where a cut after the character would fall inside braces.
+
+  void mark_phones() {
+    in_phones.assign(text.size(), false);
+    for (std::size_t i = 0; i < text.size(); ++i) {
+      const std::size_t close = closing_brace(text, i);
+      for (; close != Text::npos && i < close; ++i) in_phones[i] = true;
+    }
+  }
+};
+
+std::vector<Paragraph> paragraphs_of(Text text) {
+  std::vector<Paragraph> paragraphs;
+  long line = 1;
+  int line_ends = 2;  // Since the last visible character.
+  bool spaced = false;
+  for (std::size_t i = 0; i < text.size(); ++i) {
+    const char32_t c = text[i];
+    if (is_space(c)) {
+      const bool ends_line = c == '\n' || (c == '\r' && at(text, i + 1) != '\n');
+      line += ends_line ? 1 : 0;
+      line_ends += is_any_of(c, U"\f\u2029") ? 2 : ends_line ? 1 : 0;
+      spaced = true;
+      continue;
+    }
+    if (is_invisible(c) && !is_any_of(c, U"\u200C\u200D")) continue;
+    if (line_ends >= 2) paragraphs.emplace_back();
+    Paragraph& paragraph = paragraphs.back();
+    if (spaced && !paragraph.text.empty()) {
+      const bool wrapped_mid_word = line_ends == 1 && is_unspaced(paragraph.text.back()) && is_unspaced(c);
+      if (!wrapped_mid_word) paragraph.text += ' ';
+    }
+    paragraph.text += c;
+    paragraph.lines.resize(paragraph.text.size(), line);
+    line_ends = 0;
+    spaced = false;
+  }
+  return paragraphs;
+}
+
+/// Whether a lone full stop at `dot` belongs to the word before it.
+bool is_part_of_word(Text text, std::size_t sentence_begin, std::size_t dot) {
+  std::size_t begin = dot;
+  while (begin > sentence_begin && (is_word_character(text[begin - 1]) || text[begin - 1] == '.')) --begin;
+  const Text word = text.substr(begin, dot - begin);
+  Cursor cursor{text, begin};
+  if (read_abbreviation(cursor)) return cursor.position > dot;
+  if (word.empty() || is_any_of(at(text, begin - 1), U"'’")) return false;
+  if (std::ranges::all_of(word, is_digit))
+    return begin == sentence_begin && word.size() <= 2;  // A list item.
+  const std::u32string lower = lowercase(word);
+  if (lower.ends_with(U"a.m") || lower.ends_with(U"p.m")) return !is_upper(at(text, dot + 2));
+  const bool ends_in_initial =
+      (is_upper(word.back()) || is_lower(word.back())) && (word.size() == 1 || word[word.size() - 2] == '.');
+  return ends_in_initial && word != U"I";
+}
+
+/// One past the last character of the sentence that starts at `begin`.
+std::size_t end_of_sentence(const Paragraph& paragraph, std::size_t begin) {
+  const Text text = paragraph.text;
+  bool has_capitals = false;
+  for (std::size_t i = begin; i < text.size(); ++i) {
+    has_capitals = has_capitals || is_upper(text[i]);
+    const bool is_sure = is_any_of(text[i], kSureStops);
+    if (paragraph.in_phones[i] || (!is_sure && !is_any_of(text[i], kStops))) continue;
+    const std::size_t stop = i;
+    while (is_any_of(at(text, i + 1), kStops) || is_any_of(at(text, i + 1), kSureStops)) ++i;
+    const bool is_single = i == stop && text[stop] != U'…';
+    while (is_any_of(at(text, i + 1), kClosers)) ++i;
+    if (text.substr(i + 1).starts_with(U" »") && !is_word_character(at(text, i + 3)))
+      i += 2;  // As French spaces it.
+    if (is_sure || (text[stop] != '.' && is_unspaced(at(text, i + 1)))) return i + 1;
+
+    const char32_t next = at(text, i + 2);
+    if (at(text, i + 1) != ' ' || is_any_of(next, U".,;:")) continue;
+    // `"Stop!" she said` goes on; but someone who types no capitals still means a full stop.
+    if (is_lower(next) && (has_capitals || !is_single || i > stop)) continue;
+    if (i == stop && text[stop] == '.' && is_part_of_word(text, begin, stop)) continue;
+    return i + 1;
+  }
+  return text.size();
+}
+
+/// How good a place the gap before `index` is for a breath; 0 is inside a word or phones.
+int cut_quality(const Paragraph& paragraph, std::size_t index) {
+  const Text text = paragraph.text;
+  const char32_t before = text[index - 1];
+  if (paragraph.in_phones[index - 1] || is_mark(text[index])) return 0;
+  if (text[index] != ' ' && !is_unspaced(before) && before != U'—') return 0;
+  const bool after_dash = is_any_of(before, U"-–") && is_any_of(at(text, index - 2), U" -");
+  if (after_dash || is_any_of(before, kStrongClauseMarks)) return 4;
+  if (is_any_of(before, kCommas)) return 3;
+  // A cut after "Dr." or inside "$3 million" would change the reading.
+  return before == '.' || is_digit(before) || is_digit(at(text, index + 1)) ? 1 : 2;
+}
+
+/// Where to cut [begin, end), which is too long: at the best mark, and of equals the nearest to an even
+/// share. Every piece has a fifth of `max_length` at least, which bounds how often a character is looked at.
+std::size_t best_cut(const Paragraph& paragraph, std::size_t begin, std::size_t end, std::size_t max_length) {
+  const std::size_t least = std::max<std::size_t>(max_length / 5, 1);
+  const std::size_t last = std::min(begin + max_length, end - least);
+  const std::size_t even = begin + (end - begin) / ((end - begin + max_length - 1) / max_length);
+  std::size_t best = last;
+  std::pair<int, std::ptrdiff_t> best_score{0, 0};
+  for (std::size_t i = begin + least; i <= last; ++i) {
+    const std::pair score{cut_quality(paragraph, i), -std::abs(static_cast<std::ptrdiff_t>(i - even))};
+    if (score > best_score && score.first > 0) {
+      best_score = score;
+      best = i;
+    }
+  }
+  // Phones stay whole even when that makes the piece too long.
+  while (best < end && (paragraph.in_phones[best - 1] || is_mark(paragraph.text[best]))) ++best;
+  return best;
+}
+
+}  // namespace
+
+std::vector<Piece> split_sentences(std::string_view raw, std::size_t max_length) {
+  max_length = std::max<std::size_t>(max_length, 1);
+  std::vector<Piece> pieces;
+  for (Paragraph& paragraph : paragraphs_of(to_utf32(raw))) {
+    paragraph.mark_phones();
+    const Text text = paragraph.text;
+    for (std::size_t begin = 0; begin < text.size();) {
+      const std::size_t end = end_of_sentence(paragraph, begin);
+      while (begin < end) {
+        const std::size_t cut = end - begin > max_length ? best_cut(paragraph, begin, end, max_length) : end;
+        pieces.push_back({to_utf8(trim_spaces(text.substr(begin, cut - begin))), paragraph.lines[begin],
+                          cut == end ? Pause::kSentence : Pause::kClause});
+        begin = at(text, cut) == ' ' ? cut + 1 : cut;
+      }
+    }
+    pieces.back().pause = Pause::kParagraph;
+  }
+  return pieces;
+}
+
+}  // namespace tacodca::text

@@ -1,0 +1,81 @@
+#include "text/speech.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+
+#include "io/error.h"
+#include "text/unicode.h"
+
+namespace tacodca::text {
+namespace {
+
+/// A piece may be wrapped over several lines, so each line is cleaned alone to see where a symbol first is.
+void find_first_lines(const Frontend& frontend, std::string_view raw, std::vector<UnknownSymbol>& unknown) {
+  std::map<std::string, UnknownSymbol*> unplaced;
+  for (UnknownSymbol& symbol : unknown) unplaced[symbol.symbol] = &symbol;
+  long number = 0;
+  for (const std::string_view line : split(raw, '\n')) {
+    if (unplaced.empty()) return;
+    ++number;
+    for (const std::string& token : frontend.clean(line).tokens) {
+      const auto found = unplaced.find(token);
+      if (found == unplaced.end() || number < found->second->first_line) continue;
+      found->second->first_line = number;
+      unplaced.erase(found);
+    }
+  }
+}
+
+/// Dropping a word would otherwise leave two spaces together, which no training text has.
+std::vector<std::string> known_tokens(const Cleaned& cleaned, const SymbolTable& symbols) {
+  std::vector<std::string> kept;
+  for (const std::string& token : cleaned.tokens) {
+    const bool is_spare_space = token == " " && (kept.empty() || kept.back() == " ");
+    if (symbols.find(token) && !is_spare_space) kept.push_back(token);
+  }
+  if (!kept.empty() && kept.back() == " ") kept.pop_back();
+  return kept;
+}
+
+}  // namespace
+
+Speech prepare_speech(const Frontend& frontend, std::string_view raw, const SpeechOptions& options) {
+  if (raw.size() > kMaxSpeechBytes) {
+    throw io::InputError(fmt::format("the text is over {} MiB; speak it in parts", kMaxSpeechBytes >> 20));
+  }
+  const std::vector<Piece> pieces = options.split ? split_sentences(raw, options.max_piece_length)
+                                                  : std::vector<Piece>{{std::string(trim(raw))}};
+  Speech speech;
+  for (const Piece& piece : pieces) {
+    Cleaned cleaned = frontend.clean(piece.text);
+    if (cleaned.has_speech()) {
+      merge_unknown(speech.dropped, frontend.encode(cleaned.tokens).unknown, piece.line);
+      cleaned.tokens = known_tokens(cleaned, frontend.symbols());
+    }
+    if (cleaned.has_speech()) {
+      std::vector<std::int32_t> ids = frontend.encode(cleaned.tokens).ids;
+      speech.pieces.push_back({piece.text, std::move(cleaned.text), std::move(cleaned.tokens), std::move(ids),
+                               piece.line, piece.pause});
+    } else if (!speech.pieces.empty()) {
+      speech.pieces.back().pause = std::max(speech.pieces.back().pause, piece.pause);
+    }
+  }
+  find_first_lines(frontend, raw, speech.dropped);
+
+  if (!speech.dropped.empty() && !options.drop_unknown && !frontend.settings().drop_unknown) {
+    throw io::InputError(
+        "the voice was not trained on these symbols; rewrite them, or leave them out with "
+        "--drop-unknown:\n" +
+        unknown_symbol_table(speech.dropped));
+  }
+  if (speech.pieces.empty()) {
+    throw io::InputError(speech.dropped.empty() ? "nothing to say: the text has no letter or digit"
+                                                : "nothing to say: the voice knows no letter of the text");
+  }
+  speech.pieces.back().pause = Pause::kParagraph;
+  return speech;
+}
+
+}  // namespace tacodca::text

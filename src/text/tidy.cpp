@@ -1,0 +1,70 @@
+#include "text/tidy.h"
+
+#include "text/unicode.h"
+
+namespace tacodca::text {
+namespace {
+
+bool is_needed_joiner(char32_t c, char32_t previous) {
+  return (c == 0x200C || c == 0x200D) && previous >= 0x0600 && previous <= 0x0DFF &&
+         (is_letter(previous) || is_mark(previous));
+}
+
+std::u32string plain_form(char32_t c) {
+  if (c < 0x80) return {c == '`' ? U'\'' : c};
+  if (is_any_of(c, U"‘’‚‛′´‹›")) return U"'";
+  if (is_any_of(c, U"“”„‟″«»")) return U"\"";
+  if (is_any_of(c, U"‐‑‒–−")) return U"-";
+  if (is_any_of(c, U"—―⸺")) return U" - ";  // A pause, which the spaces tell from a hyphen.
+  if (c == U'…') return U"...";
+  if (c == U'⁄') return U"/";
+  if (c >= U'ﬀ' && c <= U'ﬆ') {
+    constexpr const char32_t* kLigatures[] = {U"ff", U"fi", U"fl", U"ffi", U"ffl", U"st", U"st"};
+    return kLigatures[c - U'ﬀ'];
+  }
+  if (c >= U'０' && c <= U'ｚ' && is_word_character(c)) return {static_cast<char32_t>(c - U'０' + '0')};
+  return {c};
+}
+
+}  // namespace
+
+std::u32string tidy_spacing(std::u32string_view text) {
+  std::u32string out;
+  out.reserve(text.size());
+  for (const char32_t c : text) {
+    const char32_t previous = at(out, out.size() - 1);
+    if (is_space(c)) {
+      if (previous != ' ') out += ' ';
+    } else if (!is_invisible(c) || is_needed_joiner(c, previous)) {
+      out += c;
+    }
+  }
+  return out;
+}
+
+std::u32string tidy(std::u32string_view text) {
+  std::u32string plain;
+  plain.reserve(text.size());
+  // Composing first, because NFC itself turns some characters into typographic ones.
+  for (const char32_t c : compose(tidy_spacing(text))) plain += plain_form(c);
+  return compose(tidy_spacing(plain));
+}
+
+std::u32string lowercase_in(std::string_view language, std::u32string_view text) {
+  const std::string_view primary = language.substr(0, language.find('-'));
+  const bool has_dotless_i = primary == "tr" || primary == "az";
+  std::u32string lower = lowercase(text);
+  for (std::size_t i = 0; i < text.size(); ++i) {
+    if (text[i] == 'I' && has_dotless_i) lower[i] = U'ı';
+    if (text[i] == U'Σ' && is_letter(at(text, i - 1)) && !is_letter(at(text, i + 1))) lower[i] = U'ς';
+  }
+  return compose(lower);  // Some letters have a composed form in lower case only.
+}
+
+std::u32string_view trim_spaces(std::u32string_view text) {
+  while (!text.empty() && is_space(text.front())) text.remove_prefix(1);
+  while (!text.empty() && is_space(text.back())) text.remove_suffix(1);
+  return text;
+}
+
+}  // namespace tacodca::text

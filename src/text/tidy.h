@@ -1,0 +1,20 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace tacodca::text {
+
+/// Removes invisible characters, and turns each run of white space into one space, at the ends too.
+/// Joiners stay after letters of the Arabic and Indic scripts, where they are part of the spelling.
+std::u32string tidy_spacing(std::u32string_view text);
+
+/// `tidy_spacing`, with typographic quotes, dashes, ligatures and full-width letters made plain, in NFC.
+std::u32string tidy(std::u32string_view text);
+
+/// Lower case, with Turkish dotless i and Greek final sigma.
+std::u32string lowercase_in(std::string_view language, std::u32string_view text);
+
+std::u32string_view trim_spaces(std::u32string_view text);
+
+}  // namespace tacodca::text
