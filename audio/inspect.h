@@ -9,7 +9,8 @@ struct Inspection {
   double peak = 0;
   bool silent = true;        ///< No 10 ms of it reach -60 dBFS, a constant offset aside.
   double clipped_share = 0;  ///< Share of samples in flat runs at the clip's extremes, at whatever level.
-  /// Where the spectrum ends. Well under half the sample rate, the clip was upsampled or low-passed.
+  /// Where the spectrum drops off a cliff, as upsampling leaves it; half the sample rate if it does not.
+  /// Speech has steep slopes of its own, so judge a corpus by the median of its clips.
   double bandwidth_hz = 0;
   double longest_pause_seconds = 0;  ///< Between stretches of speech; the ends do not count.
 };
