@@ -67,7 +67,6 @@ Row split_row(Text line) {
   if (const std::size_t arrow = line.find(U"->"); arrow != kNone) {
     return {.cells = in_two(arrow, 2), .is_respelling = true};
   }
-  if (line.find('\t') != kNone) return {.cells = split_cells(line, '\t')};
   const std::size_t quote = closing_quote(line);
   const std::size_t start = quote == kNone ? 1 : quote;
   const std::size_t gap = line.find(U"  ", start);
@@ -88,10 +87,13 @@ std::vector<Row> split_rows(std::string_view text) {
     ++number;
     std::u32string whole = to_utf32(utf8);
     std::ranges::replace_if(whole, [](char32_t c) { return is_space(c) && c != '\t'; }, U' ');
-    const Text line = trim_spaces(Text(whole).substr(0, whole.find(U" # ")));
+    const Text uncommented = Text(whole).substr(0, whole.find(U" # "));
+    const Text line = trim_spaces(uncommented);
     const bool is_blank = line.find_first_not_of(U" \t|;,\"") == kNone;
     if (is_blank || line.starts_with('#') || line.starts_with(U";;;") || line.starts_with(U"sep=")) continue;
-    rows.push_back(split_row(line));
+    // Between cells, a tab at the start marks an empty first cell; otherwise it only indents.
+    const bool has_tabs = line.find('\t') != kNone && line.find(U"->") == kNone;
+    rows.push_back(has_tabs ? Row{.cells = split_cells(uncommented, '\t')} : split_row(line));
     rows.back().line = number;
   }
   return rows;
@@ -170,6 +172,8 @@ std::vector<LexiconEntry> parse_lexicon(std::string_view text, const std::filesy
     const bool by_header = columns && !row.is_respelling;
     if (by_header)
       row.cells.resize(std::max({row.cells.size(), columns->word + 1, columns->pronunciation + 1}));
+    if (!by_header && row.cells.size() > 2) std::erase(row.cells, U"");
+    if (row.cells.empty()) continue;
     const bool is_respelling = by_header ? columns->is_respelling : row.is_respelling;
     const std::u32string written = tidy(row.cells[by_header ? columns->word : 0]);
     const std::u32string spoken = by_header ? row.cells[columns->pronunciation] : joined_pronunciation(row);

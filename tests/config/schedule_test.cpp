@@ -1,0 +1,51 @@
+#include "config/schedule.h"
+
+#include <gtest/gtest.h>
+
+namespace tacodca::config {
+namespace {
+
+TEST(Schedule, AStageBeginsAtItsExactStep) {
+  const TrainSettings train{.steps = 25, .gradual = {{0, 5, 8}, {20, 3, 4}, {90, 7, 2}}};
+  EXPECT_EQ(stage_index_at(train, 0), 0);
+  EXPECT_EQ(stage_at(train, 19).r, 5);
+  EXPECT_EQ(stage_at(train, 20), (Stage{20, 3, 4}));
+  EXPECT_EQ(stage_index_at(train, 1000), 2);
+  EXPECT_EQ(max_r(train), 7);
+}
+
+TEST(Schedule, DefaultStagesRiseStrictlyAndKeepTheLargestRForAnyLength) {
+  for (int steps = 1; steps < 50; ++steps) {
+    const auto stages = default_gradual(steps, 16);
+    EXPECT_EQ(stages.front(), (Stage{0, 6, 16}));
+    for (std::size_t i = 1; i < stages.size(); ++i) EXPECT_GT(stages[i].first_step, stages[i - 1].first_step);
+  }
+}
+
+TEST(Schedule, TheRatePeaksExactlyAtTheEndOfWarmUpAndDecaysToItsFraction) {
+  const TrainSettings train{
+      .steps = 300, .learning_rate = 2e-3, .warmup_steps = 100, .final_rate_fraction = 0.1};
+  EXPECT_DOUBLE_EQ(learning_rate_at(train, 1), 2e-5);
+  EXPECT_EQ(learning_rate_at(train, 100), 2e-3);
+  EXPECT_DOUBLE_EQ(learning_rate_at(train, 200), 1.1e-3);
+  EXPECT_DOUBLE_EQ(learning_rate_at(train, 300), 2e-4);
+  EXPECT_DOUBLE_EQ(learning_rate_at(train, 999), 2e-4);
+  for (int step = 1; step < 300; ++step) {
+    EXPECT_EQ(learning_rate_at(train, step + 1) > learning_rate_at(train, step), step < 100) << step;
+  }
+}
+
+TEST(Schedule, WarmUpFollowsTheLengthOfTheRun) {
+  EXPECT_EQ(warmup_steps({.steps = 3}), 1);
+  EXPECT_EQ(warmup_steps({.steps = 2000}), 100);
+  EXPECT_EQ(warmup_steps({.steps = 500000}), 4000);
+}
+
+TEST(Schedule, ARunWithNoWarmUpOrNoDecayStillLearns) {
+  EXPECT_EQ(learning_rate_at({.steps = 1}, 1), 1e-3);
+  EXPECT_EQ(learning_rate_at({.steps = 10, .warmup_steps = 0}, 1), 1e-3);
+  EXPECT_DOUBLE_EQ(learning_rate_at({.steps = 10, .warmup_steps = 100}, 10), 1e-4);
+}
+
+}  // namespace
+}  // namespace tacodca::config

@@ -1,0 +1,84 @@
+#include "text/sentences.h"
+
+#include <gtest/gtest.h>
+
+#include "tests/text/random_text.h"
+#include "text/unicode.h"
+
+namespace tacodca::text {
+namespace {
+
+/// `marked` has a bar for the space, if any, at each expected cut.
+void expect_cuts(std::string_view marked, std::size_t max_length = kDefaultPieceLength) {
+  const std::u32string chars = to_utf32(marked);
+  std::u32string raw;
+  for (std::size_t i = 0; i < chars.size(); ++i) {
+    if (chars[i] != '|' || !is_unspaced(at(chars, i + 1))) raw += chars[i] == '|' ? U' ' : chars[i];
+  }
+  std::string found;
+  for (const Piece& piece : split_sentences(to_utf8(raw), max_length))
+    found += (found.empty() ? "" : "|") + piece.text;
+  EXPECT_EQ(found, marked);
+}
+
+TEST(Sentences, EndAtStops) {
+  expect_cuts("One.|Two?!|“Three.”|(Four.)|Five...|Six");
+  expect_cuts("So did I.|It isn't.|I said no.|Room 4.|Then");
+  expect_cuts("no capitals here.|none at all");
+  expect_cuts("« Oui ! »|Дом стоит.|Да.");
+  expect_cuts("「猫だ。」|犬です！|はい");
+  expect_cuts("यह घर है।|वह नहीं।");
+}
+
+TEST(Sentences, GoOnThroughDotsThatEndNothing) {
+  expect_cuts(
+      "Dr. Hale paid $3.50 for No. 5 at example.com.|J. R. Lee of the U.S. Army came at 7 p.m.|He left.");
+  expect_cuts("\"Stop!\" she said... and went.|Figs, etc.|Then e.g. Plums.");
+  expect_cuts("1. Boil it.|2. Pour.");
+  expect_cuts("Say {a . B} now.");
+}
+
+TEST(Sentences, KnowTheirLinesAndPauses) {
+  const auto pieces = split_sentences("\nTitle\r\n \r\nOne is\nwrapped. Two,\nwith a tail.\n", 15);
+  std::vector<std::tuple<std::string, long, Pause>> found;
+  found.reserve(pieces.size());
+  for (const Piece& piece : pieces) found.emplace_back(piece.text, piece.line, piece.pause);
+  EXPECT_EQ(found, (decltype(found){{"Title", 2, Pause::kParagraph},
+                                    {"One is wrapped.", 4, Pause::kSentence},
+                                    {"Two,", 5, Pause::kClause},
+                                    {"with a tail.", 6, Pause::kParagraph}}));
+  EXPECT_EQ(split_sentences("猫\nです").at(0).text, "猫です");
+  EXPECT_TRUE(split_sentences(" \n\n").empty());
+}
+
+TEST(Sentences, LongOnesAreCutAtClauseMarksThenSpaces) {
+  expect_cuts("When it rained;|we ran, and hid there", 30);
+  expect_cuts("When it rained,|we ran and hid there", 30);
+  expect_cuts("aaaa bbbb cccc|dddd eeee ffff", 25);
+  expect_cuts("{A B C D E F G H I J}|next", 10);
+  EXPECT_EQ(split_sentences(std::string(1000, 'a'), 100).size(), 10);
+}
+
+TEST(Sentences, LoseNothingAndKeepToTheLimit) {
+  const auto without_spaces = [](std::string text) {
+    std::erase_if(text, [](char c) { return c == ' ' || c == '\n'; });
+    return text;
+  };
+  std::mt19937 random(1);
+  for (int trial = 0; trial < 2000; ++trial) {
+    const std::string text = testing::random_text(random);
+    const std::size_t max_length = 1 + random() % 30;
+    std::string joined;
+    for (const Piece& piece : split_sentences(text, max_length)) {
+      std::u32string letters = to_utf32(piece.text);
+      EXPECT_FALSE(letters.empty()) << text;
+      std::erase_if(letters, is_mark);  // Which stay with their base.
+      EXPECT_LE(letters.size(), max_length) << text;
+      joined += piece.text;
+    }
+    EXPECT_EQ(without_spaces(joined), without_spaces(text));
+  }
+}
+
+}  // namespace
+}  // namespace tacodca::text
