@@ -64,7 +64,7 @@ class FieldWriter {
 
   void operator()(bool* field) const {
     const auto* flag = given_.value.as<bool>();
-    if (flag == nullptr) refuse("true or false");
+    if (flag == nullptr) refuse_unquoted("true or false");
     *field = *flag;
   }
 
@@ -75,7 +75,7 @@ class FieldWriter {
     double number = NAN;
     if (const auto* real = given_.value.as<double>()) number = *real;
     if (const auto* integer = given_.value.as<std::int64_t>()) number = static_cast<double>(*integer);
-    if (!allows(key_.rule, number)) refuse("a number " + describe_range(key_.rule));
+    if (!allows(key_.rule, number)) refuse_unquoted("a number " + describe_range(key_.rule));
     *field = number;
   }
 
@@ -140,6 +140,11 @@ class FieldWriter {
     given_.refuse(fmt::format("{} must be {}, not {}", key_.name, wanted, excerpt(to_toml(given_.value))));
   }
 
+  [[noreturn]] void refuse_unquoted(const std::string& wanted) const {
+    const bool is_quoted = given_.value.as<std::string>() != nullptr && !given_.bare;
+    refuse(is_quoted ? wanted + ", without quotes" : wanted);
+  }
+
   [[noreturn]] void refuse_row(const Value& row, const std::string& reason) const {
     given_.refuse(fmt::format("{} has the stage {}: {}", key_.name, excerpt(to_toml(row)), reason));
   }
@@ -147,7 +152,7 @@ class FieldWriter {
   std::int64_t whole() const {
     const auto number = whole_number(given_.value);
     if (!number || !allows(key_.rule, static_cast<double>(*number))) {
-      refuse("a whole number " + describe_range(key_.rule));
+      refuse_unquoted("a whole number " + describe_range(key_.rule));
     }
     return *number;
   }

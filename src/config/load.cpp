@@ -39,6 +39,7 @@ std::string_view remedy_for(std::string_view line) {
     return "; a backslash inside double quotes begins an escape, so write the path with / or in single "
            "quotes";
   }
+  if (line.starts_with("```")) return "; remove this line, which is Markdown's";
   if (line.starts_with(';') || line.starts_with("//")) return "; a comment begins with #";
   if (equals == std::string_view::npos) {
     const bool wordy = !line.empty() && text::is_letter(static_cast<unsigned char>(line[0]));

@@ -75,6 +75,8 @@ const char* sign_word(const Cursor& cursor) {
       return "times";
     case U'±':
       return "plus or minus";
+    case U'№':
+      return "number";
     case U'§':
       return "section";
     default:

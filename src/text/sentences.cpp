@@ -47,6 +47,7 @@ std::vector<Paragraph> paragraphs_of(Text text) {
       spaced = true;
       continue;
     }
+    if (const std::size_t length = colour_code_length(text.substr(i)); length > 0) i += length - 1;
     if (is_invisible(c) && !is_any_of(c, U"\u200C\u200D")) continue;
     if (line_ends >= 2) paragraphs.emplace_back();
     Paragraph& paragraph = paragraphs.back();

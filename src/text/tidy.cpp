@@ -17,6 +17,8 @@ std::u32string plain_form(char32_t c) {
   if (is_any_of(c, U"‐‑‒–−")) return U"-";
   if (is_any_of(c, U"—―⸺")) return U" - ";  // A pause, which the spaces tell from a hyphen.
   if (c == U'…') return U"...";
+  if (c == U'℃') return U"°C";
+  if (c == U'℉') return U"°F";
   if (c == U'⁄') return U"/";
   if (c >= U'ﬀ' && c <= U'ﬆ') {
     constexpr const char32_t* kLigatures[] = {U"ff", U"fi", U"fl", U"ffi", U"ffl", U"st", U"st"};
@@ -28,12 +30,21 @@ std::u32string plain_form(char32_t c) {
 
 }  // namespace
 
+std::size_t colour_code_length(std::u32string_view text) {
+  if (!text.starts_with(U"\x1b[")) return 0;
+  const std::size_t end = text.find_first_not_of(U"0123456789;", 2);
+  return at(text, end) == 'm' ? end + 1 : 0;
+}
+
 std::u32string tidy_spacing(std::u32string_view text) {
   std::u32string out;
   out.reserve(text.size());
-  for (const char32_t c : text) {
+  for (std::size_t i = 0; i < text.size(); ++i) {
+    const char32_t c = text[i];
     const char32_t previous = at(out, out.size() - 1);
-    if (is_space(c)) {
+    if (const std::size_t length = colour_code_length(text.substr(i)); length > 0) {
+      i += length - 1;
+    } else if (is_space(c)) {
       if (previous != ' ') out += ' ';
     } else if (!is_invisible(c) || is_needed_joiner(c, previous)) {
       out += c;

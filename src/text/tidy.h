@@ -5,8 +5,11 @@
 
 namespace tacodca::text {
 
-/// Removes invisible characters, and turns each run of white space into one space, at the ends too.
-/// Joiners stay after letters of the Arabic and Indic scripts, where they are part of the spelling.
+/// Of the terminal colour code that begins the text, as in the piped output of other programs; or 0.
+std::size_t colour_code_length(std::u32string_view text);
+
+/// Removes invisible characters and colour codes, and turns each run of white space into one space, at the
+/// ends too. Joiners stay after letters of the Arabic and Indic scripts, where they are part of the spelling.
 std::u32string tidy_spacing(std::u32string_view text);
 
 /// `tidy_spacing`, with typographic quotes, dashes, ligatures and full-width letters made plain, in NFC.

@@ -110,6 +110,8 @@ TEST(Recipe, MistakesAreOneLineWithPlaceAndRemedy) {
       {"[[train]]", "write [train]"},
       {"version = 2\nnew.key = 1", "update tacodca"},
       {"train.steps = '10'", "train.steps must be a whole number from 1"},
+      {"audio.trim = 'false'", "without quotes"},
+      {"```toml", "remove this line"},
       {"train.steps = 1.5", "whole number"},
       {"train.steps = 0", "not 0"},
       {"train.steps = {a = 1}", "not a table"},

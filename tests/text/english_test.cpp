@@ -65,6 +65,7 @@ TEST(English, ReadsMoneyAndMeasures) {
                    {"$1.234", "one point two three four dollars"},
                    {"12.5% of 1 kg", "twelve point five percent of one kilogram"},
                    {"-4°C", "minus four degrees Celsius"},
+                   {"95 ℃, № 8", "ninety-five degrees Celsius, number eight"},
                    {"R&D #1", "R and D number one"}});
 }
 

@@ -32,6 +32,7 @@ Frontend english_voice() {
 
 TEST(Cleaning, FoldsTypographyAndRemovesJunk) {
   EXPECT_EQ(cleaned("\ufeff “It’s\u00a0 ﬁne”—so\u00adft\u200b…\t\x01"), "\"it's fine\" - soft...");
+  EXPECT_EQ(cleaned("\x1b[1;32mgreen\x1b[0m"), "green");
   EXPECT_EQ(cleaned("Keep Case", {.lowercase = false}), "Keep Case");
   EXPECT_EQ(cleaned("bad \xff byte"), "bad \ufffd byte");
 }

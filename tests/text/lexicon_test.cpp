@@ -56,6 +56,8 @@ TEST(Lexicon, ReadsTablesAsPeopleSaveThem) {
            "sep=;\n\"read\";\"R EH1 D\"\n\"café\";\"K AE1\"",
            "read = {R EH1 D}\ncafé | /K AE1/, /K EY1/",
            "read\t0.99\t0.1\tR EH1 D\ncafé 1.0 K AE1",
+           "```\nread,R,EH1,D\ncafé,K,AE1\n```",
+           "read,R EH1 D\ncafé,K\tAE1",
            "My words\n\nWord,Phones\nread,R EH1 D\ncafé,K AE1",
            "Note;IPA;Word\npast;R EH1 D;read\n;K AE1;café",
            "Note\tIPA\tWord\npast\tR EH1 D\tread\n\tK AE1\tcafé",
@@ -69,6 +71,11 @@ TEST(Lexicon, MistakesNameTheLine) {
   const auto refusal = [](const std::string& text) { return error_of([&] { parse_lexicon(text, "l"); }); };
   EXPECT_TRUE(contains(refusal("a\tAH\n\nkettle\n"), "l:3: \"kettle\" has no pronunciation"));
   EXPECT_TRUE(contains(refusal("My lexicon\na\tAH"), "l:1: \"lexicon\" does not look like phones"));
+  EXPECT_TRUE(contains(refusal("New York N UW1"), "l:1: \"York N UW1\" does not look like phones"));
+  EXPECT_TRUE(contains(refusal("read\tR EH1 D\tpast"), "l:1: there are more than two columns"));
+  EXPECT_TRUE(contains(refusal("read,\"R EH1\nD\""), "l:1: a quoted cell does not end"));
+  EXPECT_TRUE(contains(refusal("R EH1 D\tread"), "swap the columns"));
+  EXPECT_TRUE(contains(refusal("word,phones\n"), "no entries"));
   EXPECT_TRUE(contains(refusal(" -> x"), "l:1: a pronunciation has no word"));
   EXPECT_TRUE(contains(refusal(std::string(101, 'a') + " A"), "l:1: a word may have 100"));
 }

@@ -48,6 +48,7 @@ TEST(Sentences, KnowTheirLinesAndPauses) {
                                     {"Two,", 5, Pause::kClause},
                                     {"with a tail.", 6, Pause::kParagraph}}));
   EXPECT_EQ(split_sentences("猫\nです").at(0).text, "猫です");
+  EXPECT_EQ(split_sentences("\x1b[32mDr. Hale").at(0).text, "Dr. Hale");
   EXPECT_TRUE(split_sentences(" \n\n").empty());
 }
 
