@@ -90,16 +90,18 @@ std::optional<Noise> noise_in(Run quiet, const Levels& smooth) {
     if (wide.max - wide.min <= kSteadySpreadDb && !sibilant) steady.push_back({wide.max, high});
   }
   if (steady.empty()) return std::nullopt;
-  const auto typical = steady.begin() + std::ssize(steady) / 3;
-  std::ranges::nth_element(steady, typical, {}, &Noise::wide_db);
+
+  // Take the usual level, and then the quietest window near it: the others may hold a faint word ending too.
+  std::ranges::sort(steady, {}, &Noise::wide_db);
+  const float usual_db = steady[steady.size() / 3].wide_db;
+  const Noise noise = *std::ranges::lower_bound(steady, usual_db - kSteadySpreadDb, {}, &Noise::wide_db);
 
   // Noise is a floor. A steady sound that then dies away was a drawn-out "m" or "n".
-  const auto quieter =
-      std::ranges::count_if(std::span(&smooth.wide_db[quiet.begin], quiet.size()), [&](float level) {
-        return level > kDigitalSilenceDb && level < typical->wide_db - 2 * kSteadySpreadDb;
-      });
+  const auto quieter = std::ranges::count_if(
+      std::span(&smooth.wide_db[quiet.begin], quiet.size()),
+      [&](float level) { return level > kDigitalSilenceDb && level < noise.wide_db - 2 * kSteadySpreadDb; });
   if (quieter * 10 > quiet.size()) return std::nullopt;
-  return *typical;
+  return noise;
 }
 
 /// For each frame. Every quiet stretch has its own, because edited clips have other noise at their ends.

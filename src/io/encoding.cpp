@@ -134,10 +134,12 @@ std::optional<EncodingGuess> doubt_windows_1252(std::string_view bytes) {
     if (is_among(byte, kCentralEuropeanLetters) && is_letter(before) && is_letter(after)) {
       signs_in_words.note(offset);
     }
-    if (is_capital_in_1252(byte) && is_lower(before)) capitals_in_words.note(offset);
+    if (is_capital_in_1252(byte) && is_lower(before) && character_length(bytes, offset) == 0) {
+      capitals_in_words.note(offset);
+    }
   }
 
-  for (const Symptom& symptom : {foreign_words, signs_in_words, capitals_in_words}) {
+  for (const Symptom& symptom : {signs_in_words, foreign_words, capitals_in_words}) {
     if (symptom.count * 10 < high_bytes) continue;
     return EncodingGuess{.doubt = fmt::format("is not UTF-8, and looks like {}", symptom.suspects),
                          .doubt_offset = symptom.first_offset};

@@ -1,0 +1,142 @@
+#include "io/text_file.h"
+
+#include <gtest/gtest.h>
+
+#include <random>
+
+#include "tests/support/error_of.h"
+#include "tests/support/temp_dir.h"
+
+namespace tacodca::io {
+namespace {
+
+using namespace tacodca::testing;
+using namespace std::string_literals;
+
+std::string decoded(std::string_view bytes, std::string_view encoding = "auto") {
+  return decode_text(bytes, "list.csv", encoding);
+}
+
+std::string refusal(std::string_view bytes, std::string_view encoding = "auto") {
+  return error_of([&] { decoded(bytes, encoding); });
+}
+
+template <class Unit>
+std::string bytes_of(const std::basic_string<Unit>& text, bool big_endian) {
+  std::string bytes;
+  for (const Unit unit : text) {
+    for (std::size_t index = 0; index < sizeof(Unit); ++index) {
+      bytes += static_cast<char>(unit >> 8 * (big_endian ? sizeof(Unit) - 1 - index : index));
+    }
+  }
+  return bytes;
+}
+
+void expect_all_forms_agree(const std::string& utf8, const std::u16string& utf16,
+                            const std::u32string& utf32) {
+  EXPECT_EQ(decoded(utf8), utf8);
+  EXPECT_EQ(decoded("\uFEFF" + utf8), utf8);
+  for (const bool big_endian : {false, true}) {
+    EXPECT_EQ(decoded(bytes_of(utf16, big_endian)), utf8);
+    EXPECT_EQ(decoded(bytes_of(u"\uFEFF" + utf16, big_endian)), utf8);
+    EXPECT_EQ(decoded(bytes_of(utf32, big_endian)), utf8);
+    EXPECT_EQ(decoded(bytes_of(U"\uFEFF" + utf32, big_endian)), utf8);
+  }
+}
+
+#define EXPECT_ALL_FORMS_AGREE(text) expect_all_forms_agree(text, u##text, U##text)
+
+TEST(TextFile, EveryUnicodeFormReadsAlikeWithOrWithoutAMark) {
+  EXPECT_ALL_FORMS_AGREE("");
+  EXPECT_ALL_FORMS_AGREE("Hi");
+  EXPECT_ALL_FORMS_AGREE("a1|Good morning.\n\na2|Żółw 🐢\n");
+  EXPECT_ALL_FORMS_AGREE("Дом стоит.\n");
+  EXPECT_ALL_FORMS_AGREE("a1|今天天气很好，我们一起去公园。\n");
+  EXPECT_ALL_FORMS_AGREE("a1|あさごはんをたべてからでかけました\n");
+}
+
+TEST(TextFile, EveryLineEndKeepsTheLineNumbers) {
+  for (const std::string end : {"\n", "\r\n", "\r", "\r\r\n", "\u0085", "\u2028"}) {
+    std::string text = "a";
+    text.append(end).append(end).append("b").append(end);
+    EXPECT_EQ(decoded(text), "a\n\nb\n");
+  }
+  EXPECT_EQ(decoded("a\r\nb\nc\rd"), "a\nb\nc\nd");
+  EXPECT_EQ(decoded("a\u2028b\nc"), "a\u2028b\nc");
+}
+
+TEST(TextFile, JoinedFilesLoseTheirMarksAndCtrlZ) {
+  EXPECT_EQ(decoded("\uFEFFone\r\n\x1A\uFEFFtwo\r\n\x1A"), "one\ntwo\n");
+  EXPECT_EQ(decoded(bytes_of(u"\uFEFFone\r\n"s, false) + "\x1A"), "one\n");
+}
+
+TEST(TextFile, WesternTextInWindows1252NeedsNoSetting) {
+  EXPECT_EQ(decoded("caf\xE9"), "café");
+  EXPECT_EQ(decoded("\x93It\x92s \x80 5\x85\x94"), "“It’s € 5…”");
+  EXPECT_EQ(decoded("\x84Gr\xF6\xDF\x65r Gru\xDF\x93"), "„Größer Gruß“");
+  EXPECT_EQ(decoded("\xAB\xA0l\x92\xE9t\xE9\xA0\xBB"), "«\u00A0l’été\u00A0»");
+  EXPECT_EQ(decoded("\xBFQu\xE9? A\xE7\xF5\x65s"), "¿Qué? Ações");
+}
+
+TEST(TextFile, OtherCodePagesAreRefusedByLineAndReadByName) {
+  struct Case {
+    const char* bytes;
+    const char* encoding;
+    const char* hint;
+    const char* text;
+  };
+  for (const Case& sample :
+       {Case{"a\n\xC4\xEE\xEC \xF1\xF2\xEE\xE8\xF2", "windows-1251", "1251", "a\nДом стоит"},
+        Case{"a\n\xE4\xCF\xCD \xD3\xD4\xCF\xC9\xD4", "koi8-r", "KOI8", "a\nДом стоит"},
+        Case{"a\r\xAF\xF3\xB3w by\xB3y", "cp1250", "1250", "a\nŻółw były"},
+        Case{"a\n\x82\xA8\x82\xCD\x82\xE6\x82\xA4", "shift_jis", "Shift_JIS", "a\nおはよう"},
+        Case{"a\ndon\xD5t caf\x8E", "macintosh", "Macintosh", "a\ndon’t café"}}) {
+    const std::string message = refusal(sample.bytes);
+    EXPECT_TRUE(contains(message, "list.csv:2: "));
+    EXPECT_TRUE(contains(message, sample.hint));
+    EXPECT_TRUE(contains(message, "save it as UTF-8"));
+    EXPECT_EQ(decoded(sample.bytes, sample.encoding), sample.text);
+  }
+}
+
+TEST(TextFile, DamageIsReportedAtItsLineAndNotGuessedAround) {
+  EXPECT_TRUE(
+      contains(refusal("café\r\nnaïve\r\ncaf\xE9\r\n"), "list.csv:3: has a broken character (byte 0xE9)"));
+  EXPECT_TRUE(contains(refusal("\xE9t\xE9 \xE0 No\xEBl\ncafé"), "list.csv:1: has a broken character"));
+  EXPECT_TRUE(contains(refusal("\uFEFFone\ncaf\xE9"), "list.csv:2: has a character that is not valid UTF-8"));
+  EXPECT_TRUE(contains(refusal("one\ncaf\xE9", "utf-8"), "list.csv:2: "));
+  EXPECT_TRUE(contains(refusal(bytes_of(u"\uFEFFa\nb\nc"s, false) + "x"), "list.csv:3: "));
+  EXPECT_TRUE(contains(refusal("one\ntwo\0three\n"s), "list.csv:2: holds a zero byte"));
+}
+
+TEST(TextFile, OtherFormatsAndUnknownEncodingsAreNamed) {
+  EXPECT_TRUE(contains(refusal("PK\x03\x04 and so on"), "spreadsheet"));
+  EXPECT_TRUE(contains(refusal("{\\rtf1 Hello}"), "rich text"));
+  EXPECT_TRUE(contains(refusal("a", "klingon"), "unknown encoding \"klingon\""));
+}
+
+TEST(TextFile, LinesMayReachTheLimitButNotPassIt) {
+  const TempDir dir;
+  const std::string longest = "a\n" + std::string(kMaxTextLineBytes, 'x');
+  EXPECT_TRUE(read_text_file(dir.write("long.txt", longest)) == longest);
+  EXPECT_TRUE(contains(refusal(longest + "x"), "list.csv:2: the line is longer"));
+}
+
+TEST(TextFile, AnyBytesGiveAnErrorOrCleanText) {
+  const std::string alphabet = "ab \n\r\0\x1A\xFF\xFE\xC3\xA9\xE2\x80\xD8\xDC"s;
+  std::mt19937 random(1);
+  int accepted = 0;
+  for (int trial = 0; trial < 3000; ++trial) {
+    std::string bytes(random() % 12, ' ');
+    for (char& byte : bytes) byte = alphabet[random() % alphabet.size()];
+    if (refusal(bytes) != "no error") continue;
+    ++accepted;
+    const std::string text = decoded(bytes);
+    EXPECT_EQ(text.find_first_of("\r\0\x1A"s), std::string::npos);
+    EXPECT_EQ(refusal(text, "UTF-8"), "no error");
+  }
+  EXPECT_GT(accepted, 500);
+}
+
+}  // namespace
+}  // namespace tacodca::io
