@@ -21,3 +21,9 @@ function(tacodca_library name folder)
   add_library(tacodca_${name} STATIC ${sources})
   target_link_libraries(tacodca_${name} PUBLIC tacodca_options ${ARGN})
 endfunction()
+
+# The same for a folder that includes LibTorch. All share the header that attention/ precompiles.
+function(tacodca_torch_library name folder)
+  tacodca_library(${name} ${folder} torch::cpu ${ARGN})
+  target_precompile_headers(tacodca_${name} REUSE_FROM tacodca_attention)
+endfunction()

@@ -45,15 +45,22 @@ class UsualPlaces {
         folders_.push_back(*folder);
     }
     folders_.push_back(root);
-    for (fs::path parent = root; std::ssize(parents_) < kParentsTried && parent.has_relative_path();) {
-      parents_.push_back(parent = parent.parent_path());
-    }
+    ancestors_ = {root};
+    while (std::ssize(ancestors_) <= kParentsTried) ancestors_.push_back(ancestors_.back().parent_path());
   }
 
   fs::path find(const std::string& name) const {
     if (name.find('\0') != std::string::npos) return {};
-    fs::path found = find_in(folders_, name);
-    return found.empty() && name.find('/') != std::string::npos ? find_in(parents_, name) : found;
+    const std::size_t slash = name.find('/');
+    for (const fs::path& folder : folders_) {
+      if (fs::path found = find_in(folder, name); !found.empty()) return found;
+    }
+    // Only the nearest folder that has the path's start: another corpus may lie further up.
+    for (const fs::path& folder : ancestors_) {
+      if (slash != std::string::npos && is_folder(folder / name.substr(0, slash)))
+        return find_in(folder, name);
+    }
+    return {};
   }
 
   /// The likeliest, for messages.
@@ -67,23 +74,18 @@ class UsualPlaces {
   }
 
  private:
-  static fs::path find_in(const std::vector<fs::path>& folders, const std::string& name) {
-    for (const fs::path& folder : folders) {
-      const std::string path = (folder / name).string();
-      if (has_audio_extension(name)) {
-        if (is_file(path)) return fs::path(path).lexically_normal();
-        continue;
-      }
-      for (const std::string_view extension : kExtensions) {
-        const fs::path candidate = path + std::string(extension);
-        if (is_file(candidate)) return candidate.lexically_normal();
-      }
+  static fs::path find_in(const fs::path& folder, const std::string& name) {
+    const fs::path path = folder / name;
+    if (has_audio_extension(name)) return is_file(path) ? path.lexically_normal() : fs::path();
+    for (const std::string_view extension : kExtensions) {
+      const fs::path candidate = path.string().append(extension);
+      if (is_file(candidate)) return candidate.lexically_normal();
     }
     return {};
   }
 
   std::vector<fs::path> folders_;
-  std::vector<fs::path> parents_;
+  std::vector<fs::path> ancestors_;  ///< The root, then its parents.
 };
 
 /// All the audio below a folder, by every ending of its path: "a1", "wavs/a1", "voice/wavs/a1".

@@ -4,6 +4,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <cmath>
 #include <initializer_list>
 #include <unordered_set>
 
@@ -63,6 +64,12 @@ struct Profile {
   bool repeats() const { return distinct * 2 <= filled; }
 };
 
+/// pandas writes 3.0 for 3 when a cell of the column is empty.
+bool is_integer(std::string_view cell) {
+  const std::optional<double> number = parse_number(cell);
+  return number && *number == std::floor(*number) && !cell.ends_with('.');
+}
+
 Profile profile_of(const std::vector<const Record*>& rows, int column) {
   Profile profile{column};
   std::unordered_set<std::string_view> values;
@@ -73,8 +80,9 @@ Profile profile_of(const std::vector<const Record*>& rows, int column) {
     ++profile.filled;
     values.insert(cell);
     profile.audio_names += has_audio_extension(cell);
-    profile.integers += cell.find_first_not_of("0123456789") == std::string_view::npos;
-    profile.numeric += !punctuated && cell.find_first_not_of("0123456789.,[] ") == std::string_view::npos;
+    profile.integers += is_integer(cell);
+    profile.numeric += !punctuated && (parse_number(cell) ||
+                                       cell.find_first_not_of("0123456789.,[] ") == std::string_view::npos);
     profile.punctuated += punctuated;
     profile.sentences += punctuated || cell.find(' ') != std::string_view::npos || cell.size() > 32;
   }
@@ -141,7 +149,8 @@ bool assign_roles(std::vector<Profile> others, const std::vector<const Record*>&
     });
     std::erase_if(others, numeric);
   }
-  if (others.empty()) return false;
+  // Numbers that repeat are speakers whose text is missing.
+  if (others.empty() || (others[0].integers == others[0].filled && others[0].repeats())) return false;
 
   Profile text = *std::ranges::max_element(
       others, {}, [](const Profile& profile) { return std::pair(profile.distinct, profile.sentences); });
@@ -209,6 +218,14 @@ std::optional<Columns> titled_columns(const std::vector<std::string>& titles, bo
   return columns;
 }
 
+bool is_unknown_header(const Record& record) {
+  const auto is_prose = [](const std::string& cell) {
+    return cell.find_first_of(".!?") != std::string::npos;
+  };
+  return record.width() > 1 && find_title(key_names(record.cells), kAudioTitles) >= 0 &&
+         std::ranges::none_of(record.cells, is_prose);
+}
+
 Columns infer_columns(std::span<const Record> records, const std::filesystem::path& name_for_errors) {
   std::vector<const Record*> rows;
   int width = 0;
@@ -234,6 +251,9 @@ Columns infer_columns(std::span<const Record> records, const std::filesystem::pa
 
   Columns columns{.count = profiles.back().column + 1};
   auto audio = std::ranges::find_if(profiles, [](const Profile& p) { return p.mostly(p.audio_names); });
+  if (audio == profiles.end()) {
+    audio = std::ranges::find_if(profiles, [](const Profile& p) { return !p.mostly(p.punctuated); });
+  }
   if (audio == profiles.end()) audio = profiles.begin();
   columns.audio = audio->column;
   profiles.erase(audio);

@@ -29,6 +29,9 @@ Columns named_columns(const std::vector<std::string>& names);
 /// With `phones`, a column of phones takes the place of the text.
 std::optional<Columns> titled_columns(const std::vector<std::string>& titles, bool phones);
 
+/// Whether a first row that titled_columns() cannot read has titles all the same: one names the audio.
+bool is_unknown_header(const Record& record);
+
 /// From what the rows hold. Throws io::InputError, naming data.columns, when that leaves any doubt.
 Columns infer_columns(std::span<const Record> records, const std::filesystem::path& name_for_errors);
 

@@ -191,9 +191,9 @@ class CorpusReader {
       const bool is_mailabs =
           reader_ == Reader::kMailabs || book.string().find("/by_book/") != std::string::npos;
       Listing listing = read_file(folder / name);
-      for (Row& row : listing.rows) {
-        if (!row.speaker.empty()) continue;
-        row.speaker = (is_mailabs ? book.parent_path() : book).filename().string();
+      if (std::ranges::all_of(listing.rows, [](const Row& row) { return row.speaker.empty(); })) {
+        for (Row& row : listing.rows)
+          row.speaker = (is_mailabs ? book.parent_path() : book).filename().string();
         all.speakers_are_guessed = !is_mailabs;
       }
       if (is_mailabs) listing.layout = "M-AILABS";
@@ -201,6 +201,9 @@ class CorpusReader {
       ++books;
     }
     if (books == 0) return std::nullopt;
+    if (books == 1 && all.speakers_are_guessed) {
+      for (Row& row : all.rows) row.speaker.clear();
+    }
     all.details += fmt::format("; from {}", counted(books, "metadata file"));
     return all;
   }

@@ -39,6 +39,25 @@ Extent object_extent(std::string_view text) {
   return extent;
 }
 
+/// Without a comma before the closing brace, and with null for the NaN and Infinity that Python writes.
+std::string strict_json(std::string_view source) {
+  std::string result;
+  for (bool in_string = false; !source.empty();) {
+    std::size_t size = in_string && source[0] == '\\' ? 2 : 1;
+    std::string_view piece = source.substr(0, size);
+    if (source[0] == '"') in_string = !in_string;
+    if (!in_string) {
+      for (const std::string_view word : {"NaN", "Infinity", "-Infinity"}) {
+        if (source.starts_with(word)) std::tie(size, piece) = std::pair(word.size(), "null");
+      }
+      if (source[0] == ',' && source.find_first_not_of(" \t\n", 1) == source.size() - 1) piece = "";
+    }
+    result += piece;
+    source.remove_prefix(std::min(size, source.size()));
+  }
+  return result;
+}
+
 std::string cell_text(const nlohmann::json& value) {
   if (value.is_string()) return value.get<std::string>();
   return value.is_number() ? value.dump() : "";
@@ -95,7 +114,7 @@ Listing parse_manifest(std::string_view text, const std::filesystem::path& file,
     const Row row{file, line};
     if (!text.starts_with('{')) {
       const std::string_view stray = trimmed(skip(text.find_first_of("{\n")));
-      if (stray.starts_with('#') || stray.starts_with("//")) {
+      if (stray.starts_with('#') || stray.starts_with("//") || stray.starts_with("```")) {
         skip(text.find('\n'));
       } else if (!stray.empty()) {
         listing.reject(row, "bad_row", fmt::format("expected a JSON object, not {}", excerpt(stray)));
@@ -111,7 +130,8 @@ Listing parse_manifest(std::string_view text, const std::filesystem::path& file,
                       kMaxRowBytes, kMaxJsonDepth));
       continue;
     }
-    const nlohmann::json object = nlohmann::json::parse(source, nullptr, /*allow_exceptions=*/false);
+    const nlohmann::json object =
+        nlohmann::json::parse(strict_json(source), nullptr, /*allow_exceptions=*/false);
     if (object.is_object()) {
       add_object(object, options, row, listing);
     } else {

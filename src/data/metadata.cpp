@@ -8,6 +8,7 @@
 #include "data/files.h"
 #include "data/string_tools.h"
 #include "data/table.h"
+#include "io/error.h"
 
 namespace tacodca::data {
 namespace {
@@ -137,6 +138,15 @@ Listing parse_table(std::string_view text, const std::filesystem::path& file,
   }
   records = records.subspan(titles + (header != nullptr ? 1 : 0));
 
+  if (header == nullptr && !records.empty() && is_unknown_header(records[0])) {
+    if (options.columns.empty()) {
+      throw io::InputError(
+          file, records[0].line,
+          R"(the header has no "text" column; rename one, or name them all in data.columns, as in ["id", "text"])");
+    }
+    header = records.data();
+    records = records.subspan(1);
+  }
   if (!options.columns.empty()) columns = named_columns(options.columns);
   if (!columns) {
     if ((table.separator == ',' || table.separator == ';') && has_unquoted_prose(records)) {

@@ -18,6 +18,7 @@ constexpr std::size_t kNone = std::string_view::npos;
 constexpr int kMaxLinesPerCell = 16;
 
 bool is_comment(std::string_view line, char separator) {
+  if (line.starts_with("```")) return true;  // Left by copying from a web page.
   if (line.starts_with('#')) return line.starts_with("# ") || line.find(separator) == kNone;
   return line.starts_with(';') && separator != ';';
 }
@@ -79,27 +80,33 @@ std::optional<QuotedCell> read_quoted(std::string_view text, std::size_t start, 
 /// LJSpeech and Common Voice leave quotes bare, even at the start of a cell; pandas and Excel escape them.
 /// The file as a whole shows which: a cell that needed its quotes is for, a quote that CSV forbids is
 /// against.
-bool uses_csv_quoting(const std::vector<Line>& lines, char separator) {
+bool uses_csv_quoting(std::string_view text, const std::vector<Line>& lines, char separator) {
   if (separator == ',' || separator == ';') return true;
   if (separator != '|' && separator != '\t') return false;
+  const std::array<char, 2> stops = {'\n', separator};
   long evidence = 0;
-  std::size_t lines_with_quoted_cells = 0;
+  bool every_row_quotes = lines.size() > 1;
+  std::size_t at = 0;
   for (const Line& line : lines) {
+    const std::size_t line_start = line.text.data() - text.data();
+    if (line_start < at) continue;
     bool any_quoted = false;
-    for (std::size_t start = 0; start < line.text.size();) {
-      std::size_t end = std::min(line.text.find(separator, start), line.text.size());
-      if (const auto cell = read_quoted(line.text, start, separator)) {
+    for (std::size_t start = line_start;; start = at + 1) {
+      at = std::min(text.find_first_of(stops.data(), start, stops.size()), text.size());
+      const auto cell = read_quoted(text, start, separator);
+      // A quotation that opens in one row and closes in the next is no cell.
+      if (cell && (cell->line_breaks == 0 || cell->value.find(separator) == kNone)) {
         any_quoted = true;
-        if (start == 0 || cell->end != end || cell->value.find('"') != kNone) ++evidence;
-        end = cell->end;
-      } else if (line.text.substr(start, end - start).find('"') != kNone) {
+        if (start == line_start || cell->end != at || cell->value.find('"') != kNone) ++evidence;
+        at = cell->end;
+      } else if (text.substr(start, at - start).find('"') != kNone) {
         --evidence;
       }
-      start = end + 1;
+      if (at == text.size() || text[at] == '\n') break;
     }
-    lines_with_quoted_cells += any_quoted ? 1 : 0;
+    every_row_quotes = every_row_quotes && any_quoted;
   }
-  return evidence > 0 || (evidence == 0 && lines.size() > 1 && lines_with_quoted_cells == lines.size());
+  return evidence > 0 || (evidence == 0 && every_row_quotes);
 }
 
 /// Reads the record at `at`, and leaves `at` on its line end.
@@ -174,7 +181,7 @@ Table split_table(std::string_view text, const std::filesystem::path& name_for_e
   Table table;
   table.separator = declared ? *declared : find_separator(lines);
   std::erase_if(lines, [&](const Line& line) { return is_comment(line.text, table.separator); });
-  const bool quoting = uses_csv_quoting(lines, table.separator);
+  const bool quoting = uses_csv_quoting(text, lines, table.separator);
 
   long last_line = 0;
   for (const Line& line : lines) {

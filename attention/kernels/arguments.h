@@ -1,0 +1,103 @@
+#pragma once
+
+// What the kernels read and write. Pointers are to one row of FP32 values unless a shape says otherwise.
+
+#include <cstdint>
+
+namespace tacodca::kernels {
+
+/// The log of "no mass". Finite, because -inf turns every gradient into NaN.
+inline constexpr float kNoMass = -1e30F;
+
+/// The 16-bit format that values are rounded to while they stay stored as FP32.
+enum class Rounding { kNone, kBFloat16, kFloat16 };
+
+/// out[rows, columns] = left[rows, depth] * right[depth, columns], or += with `accumulate`.
+/// Rows of `right` may overlap, which makes a convolution.
+struct Product {
+  float* out;
+  std::int64_t out_stride;
+  const float* left;
+  std::int64_t left_stride;
+  std::int64_t left_step;  ///< Between neighbours along the depth: not 1 for a transpose.
+  const float* right;
+  std::int64_t right_stride;
+  int rows;
+  int columns;
+  int depth;
+  bool accumulate = false;
+};
+
+/// Gates are ordered input, forget, candidate, output, each `width` long. A null mask means no dropout.
+struct LstmCell {
+  int width;
+  Rounding rounding;
+  const float* previous_cell;
+  const float* hidden_mask;
+  const float* cell_mask;
+  float* gates;  ///< Forward: the recurrent product in, the activations out. Backward reads those.
+};
+
+struct LstmOutputs {
+  const float* input_gates;
+  float* hidden;
+  float* cell;
+};
+
+struct LstmGradients {
+  const float* hidden;          ///< From this step's consumers.
+  const float* carried_hidden;  ///< From the next step's product, not yet rounded.
+  float* cell;                  ///< From the next step in, to the previous step out.
+  float* gates;
+};
+
+/// W is `width`, S and D the filter counts, L `filter_length`, M `memory_width`.
+struct DcaModel {
+  int width;
+  int static_count;
+  int dynamic_count;
+  int filter_length;
+  int prior_length;
+  int memory_width;
+  float log_floor;
+  const float* log_taps;          ///< [prior_length]
+  const float* query_bias;        ///< [W]
+  const float* filter;            ///< [D * L, W]
+  const float* filter_transpose;  ///< [W, D * L]
+  const float* static_filters;    ///< [S, L]
+  const float* mix;               ///< [W, S + D]
+  const float* mix_bias;          ///< [W]
+  const float* energy;            ///< [W]
+};
+
+/// One decoder step of one utterance.
+struct DcaRow {
+  int tokens;
+  const float* memory;  ///< [tokens, M]
+  const float* previous_log_alignment;
+  const float* previous_alignment;
+  float* key;  ///< [W]. Forward: the projected query in, after bias and tanh out. Backward reads that.
+  float* log_alignment;
+  float* alignment;
+  float* context;  ///< [M]
+};
+
+struct DcaGradients {
+  const float* memory_transpose;  ///< [M, memory_stride], with memory_stride >= padded_tokens(tokens).
+  std::int64_t memory_stride;
+  const float* context;    ///< [M]
+  const float* alignment;  ///< From the loss; may be null.
+  float* log_alignment;    ///< From the next step in, to the previous step out.
+  float* key;              ///< [W], before tanh.
+  float* dynamic_filters;  ///< [D * L]
+  // Summed over the steps of this utterance.
+  float* static_filters;
+  float* mix;
+  float* mix_bias;
+  float* energy;
+};
+
+/// Scratch rows are this long, so that the widest loops need no partial vector.
+constexpr int padded_tokens(int tokens) { return (tokens + 15) / 16 * 16; }
+
+}  // namespace tacodca::kernels

@@ -1,0 +1,58 @@
+// Compiled once for each instruction set, with TACODCA_ISA naming it and TACODCA_KERNELS the function below.
+
+#include "attention/kernels/dca_step.h"
+#include "attention/kernels/dispatch.h"
+#include "attention/kernels/lstm_cell.h"
+#include "attention/kernels/simd_executor.h"
+
+namespace tacodca::kernels {
+namespace {
+
+using Executor = SimdExecutor<xsimd::default_arch>;
+constexpr Executor kExecutor;
+
+[[gnu::flatten]] void round_values(const float* from, float* to, std::int64_t count, Rounding rounding) {
+  kExecutor.each(count, [=](auto lane) { lane.store(to, Executor::round(lane.load(from), rounding)); });
+}
+
+/// A counter-based generator: two rounds of multiply and shift, which the compiler vectorises.
+void dropout_mask(float* mask, int count, std::uint64_t key, float rate) {
+  const auto threshold = static_cast<std::int32_t>(rate * 0x1p24F);
+  const float kept = 1.0F / (1.0F - rate);
+  for (int index = 0; index < count; ++index) {
+    std::uint32_t bits = static_cast<std::uint32_t>(key) + static_cast<std::uint32_t>(index) * 0x9E3779B9U;
+    bits = (bits ^ (bits >> 16)) * 0x85EBCA6BU + static_cast<std::uint32_t>(key >> 32);
+    bits = (bits ^ (bits >> 13)) * 0xC2B2AE35U;
+    mask[index] = static_cast<std::int32_t>(bits >> 8) < threshold ? 0.0F : kept;
+  }
+}
+
+// Flattened, so that no helper compiled for this instruction set is shared with another by the linker.
+[[gnu::flatten]] void run_product(const Product& product) { kExecutor.product(product); }
+
+[[gnu::flatten]] void run_lstm_forward(const LstmCell& cell, const LstmOutputs& out) {
+  lstm_forward(kExecutor, cell, out);
+}
+
+[[gnu::flatten]] void run_lstm_backward(const LstmCell& cell, const LstmGradients& grad) {
+  lstm_backward(kExecutor, cell, grad);
+}
+
+[[gnu::flatten]] void run_dca_forward(const DcaModel& model, const DcaRow& row, float* scratch) {
+  DcaKernel(kExecutor, model, row, scratch).forward();
+}
+
+[[gnu::flatten]] void run_dca_backward(const DcaModel& model, const DcaRow& row, const DcaGradients& grad,
+                                       float* scratch) {
+  DcaKernel(kExecutor, model, row, scratch).backward(grad);
+}
+
+}  // namespace
+
+const CpuKernels& TACODCA_KERNELS() {
+  static constexpr CpuKernels kKernels{TACODCA_ISA,      Executor::kLanes,  run_product,     round_values,    dropout_mask,
+                                       run_lstm_forward, run_lstm_backward, run_dca_forward, run_dca_backward};
+  return kKernels;
+}
+
+}  // namespace tacodca::kernels

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+#include <vector>
+
+#include "attention/kernels/arguments.h"
+
+namespace tacodca::kernels {
+
+/// The kernels as compiled for one instruction set.
+struct CpuKernels {
+  const char* name;
+  int lanes;
+  void (*product)(const Product&);
+  void (*round)(const float* from, float* to, std::int64_t count, Rounding);
+  /// Fills `mask` with 0 or 1 / (1 - rate), as a pure function of `key`.
+  void (*dropout_mask)(float* mask, int count, std::uint64_t key, float rate);
+  void (*lstm_forward)(const LstmCell&, const LstmOutputs&);
+  void (*lstm_backward)(const LstmCell&, const LstmGradients&);
+  void (*dca_forward)(const DcaModel&, const DcaRow&, float* scratch);
+  void (*dca_backward)(const DcaModel&, const DcaRow&, const DcaGradients&, float* scratch);
+};
+
+/// The best that this CPU runs, unless TACODCA_ISA or use_instruction_set names another.
+const CpuKernels& cpu_kernels();
+
+/// The instruction sets that this CPU runs, best last.
+std::vector<std::string_view> instruction_sets();
+
+/// Throws std::invalid_argument for one that this CPU lacks. Call it between scans, not during one.
+void use_instruction_set(std::string_view name);
+
+/// Whether the CPU multiplies BF16 itself.
+bool has_bf16_instructions();
+
+}  // namespace tacodca::kernels

@@ -1,0 +1,63 @@
+#pragma once
+
+// What an alignment says about reading a text in order.
+
+#include <span>
+#include <vector>
+
+namespace tacodca::attention {
+
+/// An alignment without its negligible weights, so that its size grows with the steps alone.
+class Alignment {
+ public:
+  explicit Alignment(int tokens) : tokens_(tokens) {}
+  /// Adds a decoder step from its first tokens() weights.
+  void append(const float* weights);
+
+  int tokens() const { return tokens_; }
+  int steps() const { return static_cast<int>(peaks_.size()); }
+  /// The strongest token at each step.
+  const std::vector<int>& peaks() const { return peaks_; }
+
+  struct Weight {
+    int step;
+    int token;
+    float value;
+  };
+  const std::vector<Weight>& weights() const { return weights_; }
+
+ private:
+  int tokens_;
+  std::vector<int> peaks_;
+  std::vector<Weight> weights_;
+};
+
+/// Tokens at the end of a text that attention need not visit: closing marks have no sound.
+inline constexpr int kEndSlackTokens = 3;
+
+struct ReadingErrors {
+  int skips = 0;    ///< Leaps over tokens, and a tail never reached.
+  int repeats = 0;  ///< Returns to tokens already passed.
+};
+
+/// `expected_advance` is the speaker's mean number of tokens a step.
+ReadingErrors reading_errors(const Alignment& alignment, double expected_advance);
+
+/// For each token, the most weight that it and its two neighbours hold at any one step; the mean of those.
+/// Unlike the mean peak weight, it does not reward resting on one token.
+double focus(const Alignment& alignment);
+
+/// Root mean square distance, in tokens, of the path from the line that fits it best.
+/// Speech has long and short sounds, so a path that follows it is not straight.
+double distance_from_line(const Alignment& alignment);
+
+/// The peaks of a straight line from the first token to the last.
+std::vector<int> straight_line(int tokens, int steps);
+
+/// The token being spoken at the centre of each step, given each token's end time.
+std::vector<int> reference_path(std::span<const double> end_seconds, int steps, double step_seconds);
+
+/// The share of steps at which two paths are at most one token apart.
+double within_one_token(std::span<const int> path, std::span<const int> reference);
+
+}  // namespace tacodca::attention

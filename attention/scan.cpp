@@ -1,0 +1,103 @@
+#include "attention/scan.h"
+
+#include "attention/fused_scan.h"
+#include "attention/product.h"
+
+namespace tacodca::attention {
+namespace {
+
+void check_lstm(const LstmFeed& feed, const Tensor& weight, std::int64_t input_width, const StepLayout& layout) {
+  const std::int64_t width = weight.size(0) / 4;
+  TORCH_CHECK(weight.sizes() == at::IntArrayRef({4 * width, input_width + width}), "an LSTM weight of ",
+              weight.sizes(), " does not fit ", input_width, " inputs");
+  TORCH_CHECK(feed.gates.sizes() == at::IntArrayRef({layout.rows(), 4 * width}), "LSTM gates of ",
+              feed.gates.sizes(), " do not fit ", layout.rows(), " rows of width ", width);
+  for (const Tensor& mask : {feed.hidden_mask, feed.cell_mask}) {
+    TORCH_CHECK(!mask.defined() || mask.sizes() == at::IntArrayRef({layout.rows(), width}), "a dropout mask of ",
+                mask.sizes(), " does not fit ", layout.rows(), " rows of width ", width);
+  }
+}
+
+void check_memory(const Memory& memory, const StepLayout& layout) {
+  TORCH_CHECK(memory.values.dim() == 3 && memory.values.size(0) == layout.sequences() &&
+                  std::ssize(memory.lengths) == layout.sequences(),
+              "a memory of ", memory.values.sizes(), " does not fit ", layout.sequences(), " sequences");
+  for (const std::int64_t length : memory.lengths) {
+    TORCH_CHECK(length >= 1 && length <= memory.values.size(1), "a length of ", length,
+                " does not fit a memory of ", memory.values.sizes());
+  }
+}
+
+/// Split once, since slicing at every step would make autograd fill a whole gradient for each.
+std::vector<LstmFeed> split_by_step(const LstmFeed& feed, const StepLayout& layout) {
+  std::vector<std::int64_t> sizes(layout.steps());
+  for (std::int64_t step = 0; step < layout.steps(); ++step) sizes[step] = layout.running(step);
+  std::vector<LstmFeed> feeds;
+  for (const Tensor& gates : feed.gates.split_with_sizes(sizes)) {
+    const std::int64_t step = std::ssize(feeds);
+    feeds.push_back({gates, step_rows(feed.hidden_mask, layout, step), step_rows(feed.cell_mask, layout, step)});
+  }
+  return feeds;
+}
+
+LstmState zero_state(const Tensor& weight, const StepLayout& layout) {
+  const Tensor zeros = at::zeros({layout.sequences(), weight.size(0) / 4}, weight.options());
+  return {zeros, zeros};
+}
+
+}  // namespace
+
+Tensor step_rows(const Tensor& rows, const StepLayout& layout, std::int64_t step) {
+  return rows.defined() ? rows.narrow(0, layout.first_row(step), layout.running(step)) : rows;
+}
+
+LstmFeed LstmFeed::at_step(const StepLayout& layout, std::int64_t step) const {
+  return {step_rows(gates, layout, step), step_rows(hidden_mask, layout, step), step_rows(cell_mask, layout, step)};
+}
+
+LstmState lstm_step(const LstmFeed& feed, const Tensor& input, const LstmState& previous, const Tensor& weight) {
+  const std::int64_t rows = feed.gates.size(0);
+  Tensor operand = previous.hidden.narrow(0, 0, rows);
+  if (input.defined()) operand = at::cat({input.narrow(0, 0, rows), operand}, 1);
+  const std::vector<Tensor> gates = (feed.gates + autocast_linear(operand, weight)).chunk(4, 1);
+  const Tensor cell = gates[1].sigmoid() * previous.cell.narrow(0, 0, rows) + gates[0].sigmoid() * gates[2].tanh();
+  const Tensor hidden = gates[3].sigmoid() * cell.tanh();
+  return {feed.hidden_mask.defined() ? hidden * feed.hidden_mask : hidden,
+          feed.cell_mask.defined() ? cell * feed.cell_mask : cell};
+}
+
+Tensor lstm_scan(const LstmFeed& feed, const Tensor& weight, const StepLayout& layout, Path path) {
+  check_lstm(feed, weight, 0, layout);
+  if (path == Path::kFused) return fused_lstm_scan(feed, weight, layout);
+
+  LstmState state = zero_state(weight, layout);
+  std::vector<Tensor> hidden;
+  for (const LstmFeed& step : split_by_step(feed, layout)) {
+    state = lstm_step(step, {}, state, weight);
+    hidden.push_back(state.hidden);
+  }
+  return at::cat(hidden);
+}
+
+AttentionOutputs attention_scan(const LstmFeed& feed, const Tensor& weight, const DcaWeights& dca,
+                                const Memory& memory, const StepLayout& layout, Path path) {
+  check_memory(memory, layout);
+  check_lstm(feed, weight, memory.values.size(2), layout);
+  if (path == Path::kFused) return fused_attention_scan(feed, weight, dca, memory, layout);
+
+  LstmState lstm = zero_state(weight, layout);
+  DcaState attention = initial_dca_state(memory);
+  std::vector<Tensor> queries;
+  std::vector<Tensor> contexts;
+  std::vector<Tensor> alignments;
+  for (const LstmFeed& step : split_by_step(feed, layout)) {
+    lstm = lstm_step(step, attention.context, lstm, weight);
+    attention = dca_step(lstm.hidden, attention, memory, dca);
+    queries.push_back(lstm.hidden);
+    contexts.push_back(attention.context);
+    alignments.push_back(attention.alignment);
+  }
+  return {at::cat(queries), at::cat(contexts), at::cat(alignments)};
+}
+
+}  // namespace tacodca::attention

@@ -1,0 +1,51 @@
+#pragma once
+
+// The recurrences of Tacotron2 over whole sequences whose inputs are known: teacher forcing.
+// Tensors with `rows` follow a StepLayout. H is the LSTM's width. Products follow autocast.
+
+#include "attention/dca.h"
+#include "attention/step_layout.h"
+
+namespace tacodca::attention {
+
+enum class Path {
+  kFused,      ///< One autograd node for the sequence, on hand-written kernels.
+  kReference,  ///< Plain operations under autograd.
+};
+
+/// What an LSTM is given from outside. Gates are ordered input, forget, candidate, output.
+struct LstmFeed {
+  Tensor gates;        ///< [rows, 4H]: the projected inputs, with the bias.
+  Tensor hidden_mask;  ///< [rows, H] dropout, or undefined.
+  Tensor cell_mask;
+
+  LstmFeed at_step(const StepLayout& layout, std::int64_t step) const;
+};
+
+struct LstmState {
+  Tensor hidden;
+  Tensor cell;
+};
+
+struct AttentionOutputs {
+  Tensor queries;     ///< [rows, H]
+  Tensor contexts;    ///< [rows, memory width]
+  Tensor alignments;  ///< [rows, tokens]; zero on padding.
+};
+
+/// The rows of one step; undefined stays undefined.
+Tensor step_rows(const Tensor& rows, const StepLayout& layout, std::int64_t step);
+
+/// weight: [4H, H].  Returns the hidden states, [rows, H].
+Tensor lstm_scan(const LstmFeed& feed, const Tensor& weight, const StepLayout& layout, Path path);
+
+/// An LSTM that also reads the previous context, and whose hidden state is DCA's query.
+///
+/// weight: [4H, memory width + H].  The memory's rows are in layout.order().
+AttentionOutputs attention_scan(const LstmFeed& feed, const Tensor& weight, const DcaWeights& dca,
+                                const Memory& memory, const StepLayout& layout, Path path);
+
+/// One step of the reference LSTM. `input` (optional) comes before the hidden state in `weight`'s columns.
+LstmState lstm_step(const LstmFeed& feed, const Tensor& input, const LstmState& previous, const Tensor& weight);
+
+}  // namespace tacodca::attention

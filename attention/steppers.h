@@ -1,0 +1,80 @@
+#pragma once
+
+// Layers for free-running decoding, where each step needs the one before: FP32, without gradients.
+// The fused path packs each weight once. A row's result does not depend on the other rows.
+
+#include <optional>
+
+#include "attention/fused_dca.h"
+#include "attention/fused_lstm.h"
+
+namespace tacodca::attention {
+
+class LinearStepper {
+ public:
+  /// weight: [out, in]; the bias is optional.
+  LinearStepper(const Tensor& weight, Tensor bias, Path path) : weight_(weight), bias_(std::move(bias)) {
+    if (path == Path::kFused) packed_.emplace(weight.t());
+  }
+
+  Tensor operator()(const Tensor& input) const {
+    if (!packed_) return autocast_linear(input, weight_, bias_);
+    Tensor output = at::empty({input.size(0), weight_.size(0)}, at::kFloat);
+    packed_->multiply(input, output);
+    return bias_.defined() ? output.add_(bias_) : output;
+  }
+
+ private:
+  Tensor weight_;
+  Tensor bias_;
+  std::optional<PackedMatrix> packed_;
+};
+
+class LstmStepper {
+ public:
+  /// weight: [4H, input width + H].
+  LstmStepper(const Tensor& weight, Tensor bias, Path path) : bias_(std::move(bias)) {
+    if (path == Path::kFused) {
+      fused_.emplace(weight, ProductFormat());
+    } else {
+      weight_ = weight;
+    }
+  }
+
+  LstmState initial(std::int64_t rows) const {
+    const Tensor zeros = at::zeros({rows, bias_.size(0) / 4}, at::kFloat);
+    return {zeros, zeros};
+  }
+
+  LstmState operator()(const Tensor& input, const LstmState& previous) const {
+    const LstmFeed feed{bias_.expand({input.size(0), -1})};
+    if (!fused_) return lstm_step(feed, input, previous, weight_);
+    const LstmRecord next = fused_->allocate(input.size(0));
+    fused_->step(feed, input, previous, next);
+    return next.state;
+  }
+
+ private:
+  Tensor weight_;
+  Tensor bias_;
+  std::optional<FusedLstm> fused_;
+};
+
+class DcaStepper {
+ public:
+  DcaStepper(const DcaWeights& weights, std::int64_t memory_width, Path path)
+      : fused_(weights, memory_width), path_(path) {}
+
+  DcaState operator()(const Tensor& query, const DcaState& previous, const Memory& memory) const {
+    if (path_ == Path::kReference) return dca_step(query, previous, memory, fused_.weights());
+    const DcaRecord next = fused_.allocate(query.size(0), memory.values.size(1));
+    fused_.step(query, previous, memory, next);
+    return next.state;
+  }
+
+ private:
+  FusedDca fused_;
+  Path path_;
+};
+
+}  // namespace tacodca::attention

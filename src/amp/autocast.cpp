@@ -1,0 +1,40 @@
+#include "amp/autocast.h"
+
+#include <ATen/autocast_mode.h>
+
+#include <stdexcept>
+#include <string>
+
+#include "attention/kernels/dispatch.h"
+
+namespace tacodca::amp {
+
+Precision choose_precision(std::string_view name) {
+  if (name == "auto") return kernels::has_bf16_instructions() ? Precision::kBf16 : Precision::kFp32;
+  for (const Precision precision : {Precision::kFp32, Precision::kBf16, Precision::kFp16}) {
+    if (name == name_of(precision)) return precision;
+  }
+  throw std::invalid_argument("unknown precision \"" + std::string(name) + "\"; choose auto, fp32, bf16 or fp16");
+}
+
+std::string_view name_of(Precision precision) {
+  if (precision == Precision::kFp32) return "fp32";
+  return precision == Precision::kBf16 ? "bf16" : "fp16";
+}
+
+Autocast::Autocast(Precision precision)
+    : was_enabled_(at::autocast::is_autocast_enabled(at::kCPU)),
+      was_cached_(at::autocast::is_autocast_cache_enabled()),
+      previous_type_(at::autocast::get_autocast_dtype(at::kCPU)) {
+  at::autocast::set_autocast_enabled(at::kCPU, precision != Precision::kFp32);
+  at::autocast::set_autocast_dtype(at::kCPU, precision == Precision::kFp16 ? at::kHalf : at::kBFloat16);
+  at::autocast::set_autocast_cache_enabled(false);
+}
+
+Autocast::~Autocast() {
+  at::autocast::set_autocast_enabled(at::kCPU, was_enabled_);
+  at::autocast::set_autocast_dtype(at::kCPU, previous_type_);
+  at::autocast::set_autocast_cache_enabled(was_cached_);
+}
+
+}  // namespace tacodca::amp

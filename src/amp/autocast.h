@@ -1,0 +1,31 @@
+#pragma once
+
+#include <c10/core/ScalarType.h>
+
+#include <string_view>
+
+namespace tacodca::amp {
+
+enum class Precision { kFp32, kBf16, kFp16 };
+
+/// "fp32", "bf16", "fp16", or "auto" for the fastest on this CPU. Throws std::invalid_argument otherwise.
+Precision choose_precision(std::string_view name);
+std::string_view name_of(Precision precision);
+
+/// Turns LibTorch's CPU autocast on, or for FP32 off, on this thread while it lives. Wrap the forward pass.
+///
+/// The weight cache is off: with it, a weight used at many steps would sum its gradient in 16 bits.
+class Autocast {
+ public:
+  explicit Autocast(Precision precision);
+  ~Autocast();
+  Autocast(const Autocast&) = delete;
+  Autocast& operator=(const Autocast&) = delete;
+
+ private:
+  bool was_enabled_;
+  bool was_cached_;
+  c10::ScalarType previous_type_;
+};
+
+}  // namespace tacodca::amp

@@ -1,0 +1,61 @@
+#pragma once
+
+// What a command declares. Only main.cpp includes the argument parser, which is slow to compile.
+
+#include <cstdint>
+#include <functional>
+#include <string>
+#include <variant>
+#include <vector>
+
+namespace tacodca::cli {
+
+enum Status { kSuccess = 0, kFailed = 1, kBadInput = 2, kLengthLimit = 3 };
+
+/// The options that every command takes.
+struct Common {
+  int threads = 1;
+  bool json = false;
+};
+
+struct Option {
+  std::string names;  ///< "-o,--out" for an option, "RECIPE" for a required positional argument.
+  std::variant<bool*, int*, std::int64_t*, double*, std::string*, std::vector<std::string>*> value;
+  std::string help;
+  std::string placeholder;
+  bool required = false;
+  std::vector<std::string> choices;
+  std::pair<double, double> range{0, 0};  ///< Unchecked when empty.
+};
+
+class Command {
+ public:
+  virtual ~Command() = default;
+
+  virtual std::string name() const = 0;
+  virtual std::string summary() const = 0;
+  virtual std::string example() const = 0;
+  /// Each points at a member, which is filled before run().
+  virtual std::vector<Option> options() = 0;
+  virtual Status run(const Common& common) = 0;
+};
+
+Command& init_command();
+Command& check_command();
+Command& train_command();
+Command& synth_command();
+Command& eval_command();
+Command& mel_command();
+Command& text_command();
+Command& replay_command();
+Command& bench_command();
+
+inline Option model_argument(std::string& model) {
+  return {"MODEL", &model, "A run folder (its best voice), a checkpoint or a voice file"};
+}
+
+inline Option set_option(std::vector<std::string>& overrides) {
+  return {"--set", &overrides, "Override a recipe key; may be repeated", "SECTION.KEY=VALUE"};
+}
+
+}  // namespace tacodca::cli

@@ -1,0 +1,62 @@
+#include <fmt/format.h>
+
+#include "cli/command.h"
+#include "eval/examiner.h"
+
+namespace tacodca::cli {
+namespace {
+
+class Eval : public Command {
+ public:
+  std::string name() const override { return "eval"; }
+  std::string summary() const override { return "Score a model's alignment on held-out clips"; }
+  std::string example() const override { return R"(runs/voice --baseline before.json)"; }
+
+  std::vector<Option> options() override {
+    return {model_argument(model_),
+            {"--recipe", &recipe_, "Take the data from this recipe instead of the one in the model", "RECIPE"},
+            {"--baseline", &baseline_, "Fail on a regression from this earlier --json output", "F.json"},
+            {"--plot", &plot_, "Draw the alignments of two clips", "X.png"},
+            set_option(overrides_)};
+  }
+
+  Status run(const Common& common) override {
+    const std::optional<eval::Scores> baseline =
+        baseline_.empty() ? std::nullopt : std::optional(eval::read_scores(baseline_));
+    const eval::Examiner examiner(model_, recipe_, overrides_, common.threads);
+    if (examiner.corpus().unusable_rows > 0) {
+      fmt::print(stderr, "warning: {} rows are left out; `tacodca check --model` lists them\n",
+                 examiner.corpus().unusable_rows);
+    }
+    const auto [scores, pictures] = examiner.evaluate_held_out();
+    if (examiner.corpus().dataset.held_out.empty()) {
+      fmt::print(stderr, "warning: no clip is held out, so these scores are of training clips\n");
+    }
+    if (!plot_.empty()) io::write_heatmaps_png(plot_, pictures);
+
+    const std::vector<std::string> regressions = baseline ? eval::regressions(scores, *baseline) : std::vector<std::string>();
+    if (common.json) {
+      fmt::print("{}\n", eval::to_json(scores, baseline ? &regressions : nullptr));
+    } else {
+      fmt::print("{}", eval::describe(scores));
+      for (const std::string& regression : regressions) fmt::print("regression: {}\n", regression);
+    }
+    return eval::aligned(scores) && regressions.empty() ? kSuccess : kFailed;
+  }
+
+ private:
+  std::string model_;
+  std::string recipe_;
+  std::string baseline_;
+  std::string plot_;
+  std::vector<std::string> overrides_;
+};
+
+}  // namespace
+
+Command& eval_command() {
+  static Eval command;
+  return command;
+}
+
+}  // namespace tacodca::cli

@@ -1,0 +1,99 @@
+#include <CLI/CLI.hpp>
+#include <algorithm>
+#include <csignal>
+#include <iostream>
+
+#include "cli/command.h"
+#include "cli/output.h"
+#include "io/error.h"
+#include "io/parallel.h"
+#include "model/runtime.h"
+
+namespace tacodca::cli {
+namespace {
+
+void declare(CLI::App& app, const Option& option) {
+  CLI::Option* declared = std::visit(
+      [&]<class Value>(Value* value) {
+        if constexpr (std::is_same_v<Value, bool>) {
+          return app.add_flag(option.names, *value, option.help);
+        } else if constexpr (std::is_same_v<Value, std::vector<std::string>>) {
+          // One value each time, taken as it is: CLI11 would otherwise split "[a,b]".
+          return app.add_option(option.names, [value](const CLI::results_t& all) { return *value = all, true; }, option.help)
+              ->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
+        } else {
+          return app.add_option(option.names, *value, option.help);
+        }
+      },
+      option.value);
+  declared->required(option.required || !option.names.starts_with('-'));
+  if (!option.choices.empty()) declared->check(CLI::IsMember(option.choices));
+  if (option.range.first < option.range.second) {
+    declared->check(CLI::Range(option.range.first, option.range.second).description(""));
+  }
+  declared->type_name(option.placeholder);
+}
+
+void declare_common(CLI::App& app, Common& common, std::string& device) {
+  declare(app, {"--threads", &common.threads, "CPU threads (default: every core)", "N", false, {}, {1, 1024}});
+  declare(app, {"--device", &device, "auto or cpu", "DEVICE"});
+  declare(app, {"--json", &common.json, "Print the result as one JSON object"});
+}
+
+/// LibTorch's messages go on with a stack trace.
+Status fail(const Common& common, const std::string& message, Status status) {
+  const std::string brief = message.substr(0, message.find("\nException raised from"));
+  std::cerr << "error: " << brief << '\n';
+  if (common.json) print_json({{"error", brief}});
+  return status;
+}
+
+Status run(int argc, char** argv, Common& common) {
+  CLI::App app("Trains Tacotron2 voices with dynamic convolution attention, and speaks with them.", "tacodca");
+  app.set_version_flag("--version", [] { return "tacodca " TACODCA_VERSION " (" + model::describe_runtime() + ")"; });
+  app.footer("Exit status: 0 success, 1 the job failed, 2 bad usage or input, 3 synthesis hit its length limit.");
+  std::string device = "auto";
+  declare_common(app, common, device);
+  app.require_subcommand(0, 1);
+
+  Command* chosen = nullptr;
+  for (Command* command : {&init_command(), &check_command(), &train_command(), &synth_command(), &eval_command(),
+                           &mel_command(), &text_command(), &replay_command(), &bench_command()}) {
+    CLI::App& parser = *app.add_subcommand(command->name(), command->summary());
+    parser.footer("Example: tacodca " + command->name() + " " + command->example());
+    parser.callback([&chosen, command] { chosen = command; });
+    for (const Option& option : command->options()) declare(parser, option);
+    declare_common(parser, common, device);
+  }
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::Success& help) {
+    app.exit(help);
+    return kSuccess;
+  } catch (const CLI::ParseError& error) {
+    const std::string command = app.get_subcommands().empty() ? "" : app.get_subcommands()[0]->get_name() + " ";
+    throw io::InputError(std::string(error.what()) + "; see `tacodca " + command + "--help`");
+  }
+  if (chosen == nullptr) throw io::InputError("no command; `tacodca --help` lists them");
+  if (device != "auto" && device != "cpu") {
+    throw io::InputError("--device " + device + ": this build has no CUDA path and runs on the CPU; use --device cpu");
+  }
+  model::configure_runtime(common.threads);
+  return chosen->run(common);
+}
+
+}  // namespace
+}  // namespace tacodca::cli
+
+int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape): only printing an error is unguarded.
+  using namespace tacodca::cli;
+  std::signal(SIGXFSZ, SIG_IGN);  // A limit on file size is then an error like a full disk.
+  Common common{.threads = tacodca::io::available_cores()};
+  try {
+    return run(argc, argv, common);
+  } catch (const std::invalid_argument& error) {
+    return fail(common, error.what(), kBadInput);
+  } catch (const std::exception& error) {
+    return fail(common, error.what(), kFailed);
+  }
+}

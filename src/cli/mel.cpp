@@ -1,0 +1,72 @@
+#include "audio/mel.h"
+
+#include <fmt/format.h>
+
+#include "audio/griffin_lim.h"
+#include "audio/resample.h"
+#include "cli/command.h"
+#include "cli/output.h"
+#include "config/load.h"
+#include "io/error.h"
+#include "io/file.h"
+
+namespace tacodca::cli {
+namespace {
+
+class Mel : public Command {
+ public:
+  std::string name() const override { return "mel"; }
+  std::string summary() const override { return "Write the log-mel spectrogram of an audio file, untrimmed"; }
+  std::string example() const override { return R"(clip.wav -o clip.npy --preset hifigan)"; }
+
+  std::vector<Option> options() override {
+    const std::vector<std::string_view> presets = audio::mel_preset_names();
+    return {{"AUDIO", &audio_, "A WAV, FLAC, Ogg or MP3 file"},
+            {"-o,--out", &mel_, "Write the spectrogram: float32, [bands, frames]", "X.npy"},
+            {"--resynth", &resynthesis_, "Write the spectrogram turned back into sound", "X.wav"},
+            {"--preset", &preset_, "The mel settings (default: tacotron2)", "NAME", false, {presets.begin(), presets.end()}},
+            set_option(overrides_)};
+  }
+
+  Status run(const Common& common) override {
+    if (mel_.empty() && resynthesis_.empty()) throw io::InputError("nothing to write; give -o X.npy or --resynth X.wav");
+    const audio::MelSettings settings =
+        config::parse_recipe(fmt::format("data.path = \"none\"\naudio.preset = \"{}\"", preset_), "--preset", overrides_)
+            .audio.mel;
+    audio::DecodedAudio decoded = audio::decode_audio(io::read_file(audio_, audio::kMaxAudioFileBytes), audio_);
+    if (decoded.truncated) fmt::print(stderr, "warning: {}: the file is cut off; using what is there\n", audio_);
+    if (decoded.wave.sample_rate < 2 * settings.max_hz) {
+      fmt::print(stderr, "warning: {}: upsampled from {} Hz, so the top mel bands are empty\n", audio_,
+                 decoded.wave.sample_rate);
+    }
+    const audio::Spectrogram mel =
+        audio::MelExtractor(settings)(audio::resample(std::move(decoded.wave), settings.sample_rate).samples);
+
+    if (!mel_.empty()) write_mel(mel_, mel);
+    if (!resynthesis_.empty()) {
+      io::write_file_atomically(resynthesis_, audio::encode_wav(audio::griffin_lim(mel, settings)));
+    }
+    if (common.json) {
+      print_json({{"bands", mel.bands}, {"frames", mel.frames}, {"sample_rate", settings.sample_rate}});
+    } else {
+      fmt::print("{} bands, {} frames\n", mel.bands, mel.frames);
+    }
+    return kSuccess;
+  }
+
+ private:
+  std::string audio_;
+  std::string mel_;
+  std::string resynthesis_;
+  std::string preset_ = "tacotron2";
+  std::vector<std::string> overrides_;
+};
+
+}  // namespace
+
+Command& mel_command() {
+  static Mel command;
+  return command;
+}
+
+}  // namespace tacodca::cli

@@ -1,0 +1,83 @@
+#include "train/train.h"
+
+#include <fmt/format.h>
+
+#include <csignal>
+
+#include "cli/command.h"
+#include "cli/output.h"
+#include "config/load.h"
+
+namespace tacodca::cli {
+namespace {
+
+volatile std::sig_atomic_t stop_requested = 0;
+
+/// A second Ctrl-C ends the program at once. Schedulers repeat SIGTERM, so that one stays caught.
+void request_stop(int signal) {
+  stop_requested = 1;
+  if (signal == SIGINT) std::signal(SIGINT, SIG_DFL);
+}
+
+const char* name_of(train::Ending ending) {
+  if (ending == train::Ending::kFinished) return "finished";
+  if (ending == train::Ending::kStopped) return "stopped";
+  return ending == train::Ending::kDiverged ? "diverged" : "not aligning";
+}
+
+class Train : public Command {
+ public:
+  std::string name() const override { return "train"; }
+  std::string summary() const override { return "Train a voice, continue a run, or fine-tune"; }
+  std::string example() const override { return R"(voice.toml --out runs/voice --set train.precision=fp16)"; }
+
+  std::vector<Option> options() override {
+    return {{"RECIPE", &recipe_, "A TOML recipe"},
+            {"-o,--out", &folder_, "The run folder", "RUN", true},
+            {"--resume", &resume_, "Continue from the newest checkpoint there, if there is one"},
+            {"--from", &from_, "Start from the weights of this model", "MODEL"},
+            {"--stop-after", &stop_after_, "Save and stop at this step, keeping the schedule", "STEP", false, {}, {1, 1e15}},
+            set_option(overrides_)};
+  }
+
+  Status run(const Common& common) override {
+    const config::Recipe recipe = config::load_recipe(recipe_, overrides_);
+    std::signal(SIGINT, request_stop);
+    std::signal(SIGTERM, request_stop);
+    const train::TrainResult result =
+        train::train(recipe, {folder_, resume_, from_, common.threads, [&](std::int64_t step) {
+                                return stop_requested != 0 || (stop_after_ > 0 && step >= stop_after_);
+                              }});
+    if (!result.diagnosis.empty()) fmt::print(stderr, "error: {}\n", result.diagnosis);
+    if (common.json) {
+      print_json({{"status", name_of(result.ending)},
+                  {"step", result.step},
+                  {"skipped_steps", result.skipped_steps},
+                  {"rollbacks", result.rollbacks},
+                  {"precision", result.precision},
+                  {"diagnosis", result.diagnosis},
+                  {"scores", result.scores ? Json::parse(eval::to_json(*result.scores)) : Json()}});
+    } else if (result.diagnosis.empty()) {
+      fmt::print("{} at step {} ({} skipped); the run is in {}{}\n", name_of(result.ending), result.step,
+                 result.skipped_steps, folder_, result.ending == train::Ending::kStopped ? "; go on with --resume" : "");
+    }
+    return result.diagnosis.empty() ? kSuccess : kFailed;
+  }
+
+ private:
+  std::string recipe_;
+  std::string folder_;
+  bool resume_ = false;
+  std::string from_;
+  std::int64_t stop_after_ = 0;
+  std::vector<std::string> overrides_;
+};
+
+}  // namespace
+
+Command& train_command() {
+  static Train command;
+  return command;
+}
+
+}  // namespace tacodca::cli

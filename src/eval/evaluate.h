@@ -1,0 +1,30 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "config/recipe.h"
+#include "data/dataset.h"
+#include "eval/scores.h"
+#include "io/plot.h"
+
+namespace tacodca::model {
+struct Voice;
+}
+
+namespace tacodca::eval {
+
+struct Evaluation {
+  Scores scores;
+  std::vector<io::Heatmap> pictures;  ///< Teacher-forced and free-running alignments of the longest clip and a middling one.
+};
+
+/// The held-out clips, or the training clips when a corpus is too small to hold any out.
+std::span<const data::Utterance> evaluation_clips(const data::Dataset& dataset);
+
+/// Scores a voice in FP32 with fixed noise, so the same weights always get the same scores.
+/// `reference_times` is a folder of .lab files, or empty.
+Evaluation evaluate(const model::Voice& voice, const data::Dataset& dataset, std::span<const data::Utterance> clips,
+                    const std::filesystem::path& reference_times);
+
+}  // namespace tacodca::eval

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+
+#include "data/check.h"
+#include "eval/evaluate.h"
+
+namespace tacodca::eval {
+
+/// A clip, and how little its transcript helps the model to predict its sound.
+struct Suspect {
+  const data::Utterance* clip;
+  double suspicion;  ///< Near or above 0 for a wrong transcript, and well below for a right one.
+};
+
+/// A stored voice together with a corpus, read with the voice's own text and audio settings.
+class Examiner {
+ public:
+  /// Without a recipe file, the one stored in the model names the corpus. `overrides` are as for --set.
+  Examiner(const std::filesystem::path& model, const std::filesystem::path& recipe_file,
+           const std::vector<std::string>& overrides, int threads);
+
+  const config::Recipe& recipe() const { return recipe_; }
+  const data::CheckResult& corpus() const { return corpus_; }
+
+  Evaluation evaluate_held_out() const;
+  /// Every usable clip, those most likely to have a wrong transcript first.
+  std::vector<Suspect> rank_transcripts() const;
+
+ private:
+  std::shared_ptr<const model::Voice> voice_;
+  config::Recipe recipe_;
+  data::CheckResult corpus_;
+};
+
+}  // namespace tacodca::eval

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "attention/metrics.h"
+#include "data/dataset.h"
+#include "model/voice.h"
+
+namespace tacodca::eval {
+
+/// A clip under teacher forcing.
+struct Forced {
+  attention::Alignment alignment;
+  double loss = 0;
+  double loss_with_other_words = 0;
+
+  double text_gain() const { return loss_with_other_words / loss - 1; }
+};
+
+/// Calls function(clips, examples) on a few clips at a time, so that their mels need not all be in memory.
+void for_each_batch(const data::Dataset& dataset, std::span<const data::Utterance> clips,
+                    const std::function<void(std::span<const data::Utterance>, data::Batch)>& function);
+
+/// `other_words` is running text, which is read in place of each clip's own to see how much the text matters.
+std::vector<Forced> teacher_force(const model::Voice& voice, data::Batch batch,
+                                  std::span<const std::int32_t> other_words);
+
+/// Some thousands of tokens from the training clips, without their first and last.
+std::vector<std::int32_t> running_text(const data::Dataset& dataset);
+
+}  // namespace tacodca::eval

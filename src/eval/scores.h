@@ -1,0 +1,50 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace tacodca::eval {
+
+/// How well a voice reads a set of clips. docs/alignment.md defines each score.
+struct Scores {
+  long step = 0;
+  int r = 1;
+  int clips = 0;
+
+  // Teacher-forced.
+  double loss = 0;
+  double text_gain = 0;  ///< How much the loss rises, as a share, when the words are another clip's.
+  double focus = 0;
+  double distance_from_line = 0;
+  double read_in_order = 0;  ///< The share of clips with no skip and no repeat.
+  std::optional<double> within_one_token;
+  std::optional<double> straight_line;
+
+  // Free-running.
+  int skips = 0;
+  int repeats = 0;
+  double stop_rate = 0;
+  double mcd_dtw = 0;
+  double mcd_dtw_mean_frame = 0;  ///< What saying nothing but the corpus's mean frame scores.
+};
+
+/// Why these scores do not show alignment, in words; nothing when they do.
+std::vector<std::string> reasons_not_aligned(const Scores& scores);
+inline bool aligned(const Scores& scores) { return reasons_not_aligned(scores).empty(); }
+
+/// Lower is better. It ranks the voices of a run by how they speak unaided; the loss plays no part.
+double free_running_cost(const Scores& scores);
+
+/// What is worse than in `baseline` by more than seed-to-seed noise, in words.
+std::vector<std::string> regressions(const Scores& scores, const Scores& baseline);
+
+/// A score a line, for people.
+std::string describe(const Scores& scores);
+/// One line of JSON, with `aligned`, the reasons against it, and `regressions` if given.
+std::string to_json(const Scores& scores, const std::vector<std::string>* found_regressions = nullptr);
+/// Reads what to_json wrote.
+Scores read_scores(const std::filesystem::path& path);
+
+}  // namespace tacodca::eval

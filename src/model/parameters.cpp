@@ -1,0 +1,44 @@
+#include "model/parameters.h"
+
+#include <ATen/CPUGeneratorImpl.h>
+
+#include <cmath>
+
+#include "io/hash.h"
+
+namespace tacodca::model {
+
+Tensor Parameters::uniform(const std::string& name, at::IntArrayRef shape, double bound) {
+  const at::Generator generator = at::detail::createCPUGenerator(io::hash_bytes(name, seed_));
+  return weight(name, at::empty(shape).uniform_(-bound, bound, generator));
+}
+
+Tensor Parameters::glorot(const std::string& name, at::IntArrayRef shape, double gain) {
+  const std::int64_t fans = (shape[0] + shape[1]) * c10::multiply_integers(shape.slice(2));
+  return uniform(name, shape, gain * std::sqrt(6.0 / static_cast<double>(fans)));
+}
+
+Tensor Parameters::weight(const std::string& name, Tensor values) {
+  weights_.push_back({name, values.requires_grad_()});
+  return values;
+}
+
+Tensor Parameters::statistic(const std::string& name, Tensor values) {
+  statistics_.push_back({name, values});
+  return values;
+}
+
+std::vector<NamedTensor> Parameters::all() const {
+  std::vector<NamedTensor> tensors = weights_;
+  tensors.insert(tensors.end(), statistics_.begin(), statistics_.end());
+  return tensors;
+}
+
+std::vector<Tensor> tensors_of(const std::vector<NamedTensor>& named) {
+  std::vector<Tensor> tensors;
+  tensors.reserve(named.size());
+  for (const NamedTensor& each : named) tensors.push_back(each.tensor);
+  return tensors;
+}
+
+}  // namespace tacodca::model

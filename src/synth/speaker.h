@@ -1,0 +1,63 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <memory>
+#include <string_view>
+#include <vector>
+
+#include "attention/metrics.h"
+#include "audio/settings.h"
+#include "audio/spectrogram.h"
+#include "audio/wave.h"
+#include "text/speech.h"
+
+namespace tacodca::model {
+struct Voice;
+}
+
+namespace tacodca::synth {
+
+struct SpeakOptions {
+  text::SpeechOptions text;
+  std::uint64_t seed = 1;
+  double limit_frames_per_token = 0;  ///< 0 follows the speaker's pace.
+};
+
+/// One sentence or clause.
+struct SpokenPiece {
+  text::SpeechPiece text;
+  audio::Spectrogram mel;
+  attention::Alignment alignment;
+  bool stopped = false;  ///< Otherwise it was cut off at the length limit.
+  int pause_frames = 0;  ///< Of silence after it; a multiple of r.
+};
+
+struct Spoken {
+  std::vector<SpokenPiece> pieces;
+  std::vector<text::UnknownSymbol> dropped;
+  audio::MelSettings settings;
+  int r = 1;
+
+  bool stopped() const;
+  std::int64_t tokens() const;
+  /// All pieces, with their pauses.
+  audio::Spectrogram mel() const;
+  /// The same through Griffin-Lim.
+  audio::Wave wave(int threads) const;
+};
+
+/// Text to speech with a trained voice.
+class Speaker {
+ public:
+  /// `model` is a voice, a checkpoint or a run folder.
+  explicit Speaker(const std::filesystem::path& model);
+
+  Spoken speak(std::string_view text, const SpeakOptions& options = {}) const;
+  const text::Frontend& frontend() const;
+
+ private:
+  std::shared_ptr<const model::Voice> voice_;
+};
+
+}  // namespace tacodca::synth

@@ -1,0 +1,80 @@
+#include "train/state.h"
+
+#include <nlohmann/json.hpp>
+
+#include "config/schedule.h"
+#include "io/error.h"
+
+namespace tacodca::train {
+namespace {
+
+constexpr const char* kProgressKey = "progress";
+
+/// Calls visit(name, field) for every number that a checkpoint stores beside the voice.
+template <class AnyState, class Visit>
+void for_each_field(AnyState& state, const Visit& visit) {
+  visit("updates", state.progress.updates);
+  visit("rollbacks", state.progress.rollbacks);
+  visit("has_aligned", state.progress.has_aligned);
+  visit("best_cost", state.progress.best_cost);
+  visit("loss_scale", state.supervisor.scaler.scale);
+  visit("clean_steps", state.supervisor.scaler.clean_steps);
+  visit("mean_loss", state.supervisor.guard.mean_loss);
+  visit("best_mean_loss", state.supervisor.guard.best_mean_loss);
+  visit("skips_in_a_row", state.supervisor.guard.skips_in_a_row);
+  visit("typical_norm", state.supervisor.typical_norm);
+}
+
+}  // namespace
+
+State::State(model::Voice initial) : voice(std::move(initial)), adam(voice.model.parameters().weights()) {
+  follow(voice.recipe);
+}
+
+void State::follow(const config::Recipe& recipe) {
+  voice.recipe = recipe;
+  supervisor.precision = amp::choose_precision(recipe.train.precision);
+  supervisor.clip_norm = recipe.train.clip_norm;
+}
+
+model::Voice untrained_voice(const config::Recipe& recipe, const data::Dataset& dataset) {
+  model::Tacotron2 model({recipe.model, dataset.frontend.symbols().size(), recipe.audio.mel.bands,
+                          config::max_r(recipe.train), recipe.train.ddc_r},
+                         recipe.train.seed);
+  model.set_mel_statistics(dataset.mel_mean, dataset.mel_deviation);
+  double frames = 0;
+  double tokens = 0;
+  for (const data::Utterance& utterance : dataset.train) {
+    frames += utterance.frames;
+    tokens += static_cast<double>(utterance.tokens.size());
+  }
+  return {recipe, dataset.frontend, std::move(model), config::stage_at(recipe.train, 0).r, 0, frames / tokens};
+}
+
+model::ModelFile to_checkpoint(const State& state) {
+  model::ModelFile file = model::to_file(state.voice);
+  for (model::NamedTensor& moment : state.adam.moments()) file.tensors.push_back(std::move(moment));
+  for (model::NamedTensor& named : file.tensors) named.tensor = named.tensor.detach().clone();
+  nlohmann::json progress;
+  for_each_field(state, [&](const char* name, const auto& field) { progress[name] = field; });
+  file.metadata[kProgressKey] = progress.dump();
+  return file;
+}
+
+State load_checkpoint(const std::filesystem::path& path) {
+  const io::SafetensorsFile file(path);
+  State state(model::voice_from(file, path));
+  if (!file.metadata().contains(kProgressKey)) {
+    throw io::InputError(path, "this is a voice, not a checkpoint; start a new run from it with --from");
+  }
+  model::read_tensors(file, path, state.adam.moments());
+  try {
+    const nlohmann::json progress = nlohmann::json::parse(file.metadata().at(kProgressKey));
+    for_each_field(state, [&](const char* name, auto& field) { progress.at(name).get_to(field); });
+  } catch (const nlohmann::json::exception& error) {
+    throw io::InputError(path, std::string("its record of progress is damaged: ") + error.what());
+  }
+  return state;
+}
+
+}  // namespace tacodca::train

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <functional>
+#include <optional>
+#include <string>
+
+#include "config/recipe.h"
+#include "eval/scores.h"
+
+namespace tacodca::train {
+
+struct TrainOptions {
+  std::filesystem::path folder;
+  bool resume = false;
+  std::filesystem::path from;  ///< A model whose weights a new run starts with.
+  int threads = 1;
+  /// Asked after each step, with the steps done. On true the run saves and returns.
+  std::function<bool(std::int64_t)> should_stop = [](std::int64_t) { return false; };
+};
+
+enum class Ending { kFinished, kStopped, kDiverged, kNotAligning };
+
+struct TrainResult {
+  Ending ending = Ending::kFinished;
+  std::string diagnosis;  ///< Why it failed, if it did.
+  std::int64_t step = 0;
+  std::int64_t skipped_steps = 0;
+  int rollbacks = 0;
+  std::string precision;
+  std::optional<eval::Scores> scores;  ///< The last that this call measured.
+};
+
+/// Trains into a run folder, with progress on stderr. Throws std::invalid_argument for bad input.
+TrainResult train(const config::Recipe& recipe, const TrainOptions& options);
+
+}  // namespace tacodca::train

@@ -1,0 +1,82 @@
+#include "train/warm_start.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include "config/stored.h"
+#include "io/error.h"
+
+namespace tacodca::train {
+namespace {
+
+/// Names the settings that `adopt` copies from the source and that differ.
+template <class Adopt>
+io::InputError mismatch(const config::Recipe& recipe, const char* what, const Adopt& adopt) {
+  config::Recipe needed = recipe;
+  adopt(needed);
+  std::vector<std::string> settings;
+  for (const config::Difference& difference : config::differences(recipe, needed)) {
+    settings.push_back(fmt::format("{} = {} (not {})", difference.key, difference.after, difference.before));
+  }
+  return {recipe.file, fmt::format("the model given to --from has other {}; set {}", what, fmt::join(settings, ", "))};
+}
+
+std::string copy_embedding(const Tensor& to, const text::SymbolTable& symbols, const Tensor& from,
+                           const text::SymbolTable& source_symbols) {
+  std::vector<std::string> added;
+  std::vector<std::string> dropped;
+  for (std::int32_t id = 1; id < symbols.size(); ++id) {
+    if (const auto source_id = source_symbols.find(symbols.names()[id])) {
+      to[id].copy_(from[*source_id]);
+    } else {
+      added.push_back('"' + symbols.names()[id] + '"');
+    }
+  }
+  for (std::int32_t id = 1; id < source_symbols.size(); ++id) {
+    if (!symbols.find(source_symbols.names()[id])) dropped.push_back('"' + source_symbols.names()[id] + '"');
+  }
+  return fmt::format("symbols: {} kept, {} new [{}], {} dropped [{}]", symbols.size() - 1 - added.size(), added.size(),
+                     fmt::join(added, " "), dropped.size(), fmt::join(dropped, " "));
+}
+
+/// Copies the corner that both have.
+void copy_overlap(Tensor to, Tensor from) {
+  for (std::int64_t dimension = 0; dimension < to.dim(); ++dimension) {
+    const std::int64_t size = std::min(to.size(dimension), from.size(dimension));
+    to = to.narrow(dimension, 0, size);
+    from = from.narrow(dimension, 0, size);
+  }
+  to.copy_(from);
+}
+
+}  // namespace
+
+std::string warm_start(const model::Voice& voice, const model::Voice& source) {
+  const at::NoGradGuard no_grad;
+  if (voice.recipe.audio.mel != source.recipe.audio.mel) {
+    throw mismatch(voice.recipe, "mel settings", [&](config::Recipe& r) { r.audio.mel = source.recipe.audio.mel; });
+  }
+  std::map<std::string, Tensor> unused;
+  for (const auto& [name, tensor] : source.model.parameters().all()) unused[name] = tensor;
+
+  std::string symbols;
+  int kept = 0;
+  int added = 0;
+  for (const auto& [name, tensor] : voice.model.parameters().all()) {
+    const auto found = unused.extract(name);
+    ++(found ? kept : added);
+    if (!found) continue;
+    const Tensor& from = found.mapped();
+    const bool sized_by_r = name.find("projection.") != std::string::npos || name.ends_with("stop.weight");
+    if (name == "encoder.embedding" && tensor.size(1) == from.size(1)) {
+      symbols = copy_embedding(tensor, voice.frontend.symbols(), from, source.frontend.symbols());
+    } else if (sized_by_r || tensor.sizes() == from.sizes()) {
+      copy_overlap(tensor, from);
+    } else {
+      throw mismatch(voice.recipe, "layer sizes", [&](config::Recipe& r) { r.model = source.recipe.model; });
+    }
+  }
+  return fmt::format("{}\ntensors: {} kept, {} new, {} dropped", symbols, kept, added, unused.size());
+}
+
+}  // namespace tacodca::train

@@ -1,0 +1,275 @@
+#include "attention/scan.h"
+
+#include <random>
+
+#include "amp/autocast.h"
+#include "attention/kernels/dispatch.h"
+#include "attention/product.h"
+#include "tests/support/tensors.h"
+
+namespace tacodca::attention {
+namespace {
+
+using amp::Precision;
+using testing::close;
+
+struct Shape {
+  std::vector<std::int64_t> steps{7, 5, 2};  // Falling, so that the layout keeps their order.
+  std::vector<std::int64_t> tokens{9, 30, 4};
+  std::int64_t lstm = 12;
+  std::int64_t memory = 10;
+  std::int64_t width = 14;
+  std::int64_t filters = 3;
+  std::int64_t filter_length = 21;
+  int prior_length = 11;
+  double floor = 0;
+};
+
+/// Random inputs for an attention scan, and a random linear loss on all that it returns.
+struct Problem {
+  StepLayout layout;
+  LstmFeed feed;
+  Tensor weight;
+  DcaWeights dca;
+  Memory memory;
+  std::vector<Tensor> loss_weights;
+
+  explicit Problem(const Shape& s, int seed = 1) : layout(s.steps) {
+    at::manual_seed(seed);
+    const auto leaf = [](at::IntArrayRef shape, double scale) { return (at::randn(shape) * scale).requires_grad_(); };
+    const auto mask = [&] { return (at::rand({layout.rows(), s.lstm}) > 0.2).to(at::kFloat) / 0.8; };
+    const std::int64_t longest = std::ranges::max(s.tokens);
+    feed = {leaf({layout.rows(), 4 * s.lstm}, 1), mask(), mask()};
+    weight = leaf({4 * s.lstm, s.memory + s.lstm}, 0.2);
+    dca = {leaf({s.width, s.lstm}, 0.5),
+           leaf({s.width}, 0.3),
+           leaf({s.filters * s.filter_length, s.width}, 0.3),
+           leaf({s.filters + 1, s.filter_length}, 0.5),
+           leaf({s.width, 2 * s.filters + 1}, 0.5),
+           leaf({s.width}, 0.3),
+           leaf({s.width}, 0.4),
+           beta_binomial_prior(s.prior_length, 0.1, 0.9, s.floor)};
+    memory = {leaf({layout.sequences(), longest, s.memory}, 1), s.tokens};
+    for (const std::int64_t columns : {s.lstm, s.memory, longest}) loss_weights.push_back(at::randn({layout.rows(), columns}));
+  }
+
+  std::vector<Tensor> leaves() const {
+    std::vector<Tensor> all = dca.tensors();
+    all.insert(all.end(), {feed.gates, memory.values, weight});
+    return all;
+  }
+
+  /// The three outputs, then the loss.
+  std::vector<Tensor> forward(Path path, Precision precision = Precision::kFp32) const {
+    const amp::Autocast autocast(precision);
+    const auto [queries, contexts, alignments] = attention_scan(feed, weight, dca, memory, layout, path);
+    const Tensor scored = alignments.narrow(1, 0, loss_weights[2].size(1));
+    return {queries, contexts, alignments,
+            (at::cat({queries, contexts, scored}, 1).to(at::kDouble) * at::cat(loss_weights, 1)).sum()};
+  }
+
+  /// The three outputs, then the gradient of each leaf.
+  std::vector<Tensor> run(Path path, Precision precision = Precision::kFp32) const {
+    std::vector<Tensor> results = forward(path, precision);
+    const std::vector<Tensor> gradients = torch::autograd::grad({results.back()}, leaves());
+    results.pop_back();
+    results.insert(results.end(), gradients.begin(), gradients.end());
+    return results;
+  }
+};
+
+void expect_paths_agree(const Problem& problem, Precision precision = Precision::kFp32, double tolerance = 3e-4) {
+  const std::vector<Tensor> fused = problem.run(Path::kFused, precision);
+  const std::vector<Tensor> reference = problem.run(Path::kReference, precision);
+  for (std::size_t i = 0; i < fused.size(); ++i) EXPECT_TRUE(close(fused[i], reference[i], tolerance)) << "result " << i;
+}
+
+class OnEachInstructionSet : public ::testing::TestWithParam<const char*> {
+ protected:
+  void SetUp() override {
+    if (std::ranges::count(kernels::instruction_sets(), GetParam()) == 0) GTEST_SKIP() << "this CPU has no " << GetParam();
+    kernels::use_instruction_set(GetParam());
+  }
+  void TearDown() override { kernels::use_instruction_set(kernels::instruction_sets().back()); }
+};
+INSTANTIATE_TEST_SUITE_P(Fused, OnEachInstructionSet, ::testing::Values("baseline", "avx2", "avx512"),
+                         [](const auto& test) { return test.param; });
+
+TEST_P(OnEachInstructionSet, MatchesTheReferenceOnRaggedBatches) { expect_paths_agree(Problem({})); }
+
+TEST_P(OnEachInstructionSet, MatchesWithOneTokenOrOneStep) {
+  expect_paths_agree(Problem({.steps = {4}, .tokens = {1}}));
+  expect_paths_agree(Problem({.steps = {1}, .tokens = {6}}));
+  expect_paths_agree(Problem({.steps = {5, 1}, .tokens = {1, 2}}));
+}
+
+TEST_P(OnEachInstructionSet, MatchesAroundEveryVectorWidth) {
+  for (const std::int64_t size : {3, 4, 5, 7, 8, 9, 15, 16, 17, 31, 32, 33, 65, 129}) {
+    SCOPED_TRACE(size);
+    expect_paths_agree(Problem({.steps = {4, 3}, .tokens = {size, size - 1}}));
+    expect_paths_agree(Problem({.steps = {3, 3}, .tokens = {5, 12}, .lstm = size, .memory = size, .width = size}));
+  }
+}
+
+TEST_P(OnEachInstructionSet, MatchesWithAFlooredPrior) { expect_paths_agree(Problem({.floor = 1e-3})); }
+
+TEST_P(OnEachInstructionSet, MatchesOnRandomShapes) {
+  std::mt19937 random(7);
+  const auto up_to = [&](int most) { return static_cast<int>(1 + random() % most); };
+  for (int trial = 0; trial < 25; ++trial) {
+    Shape shape{{}, {}, up_to(40), up_to(40), up_to(40), up_to(9), 2 * up_to(20) - 1, up_to(20)};
+    for (int row = up_to(14); row > 0; --row) {
+      shape.steps.push_back(up_to(8));
+      shape.tokens.push_back(up_to(70));
+    }
+    SCOPED_TRACE(trial);
+    expect_paths_agree(Problem(shape, trial), Precision::kFp32, 1e-3);
+  }
+}
+
+TEST_P(OnEachInstructionSet, MatchesInSixteenBits) {
+  expect_paths_agree(Problem({}), Precision::kFp16, 5e-3);
+  expect_paths_agree(Problem({}), Precision::kBf16, 4e-2);
+}
+
+TEST_P(OnEachInstructionSet, PlainLstmMatchesLibTorchs) {
+  const Problem problem({.steps = {6, 6, 6}, .lstm = 17});
+  const Tensor weight = (at::randn({68, 17}) * 0.3).requires_grad_();
+  const Tensor zeros = at::zeros({1, 3, 17});
+  const Tensor expected = std::get<0>(at::lstm(problem.feed.gates.view({6, 3, 68}), {zeros, zeros}, {at::eye(68), weight},
+                                               false, 1, 0, true, false, false)).view({18, 17});
+  for (const Path path : {Path::kFused, Path::kReference}) {
+    const Tensor hidden = lstm_scan({problem.feed.gates}, weight, problem.layout, path);
+    EXPECT_TRUE(close(hidden, expected));
+    const auto gradients = [&](const Tensor& output) {
+      return torch::autograd::grad({output}, {problem.feed.gates, weight}, {problem.loss_weights[0]}, true);
+    };
+    for (const int leaf : {0, 1}) EXPECT_TRUE(close(gradients(hidden)[leaf], gradients(expected)[leaf]));
+  }
+}
+
+TEST_P(OnEachInstructionSet, RoundsExactlyAsTheSixteenBitTypesDo) {
+  at::manual_seed(1);
+  const Tensor edges = at::tensor({0.0F, 65504.0F, 65519.9F, 65520.0F, -7e4F, 3e38F, 0x1p-24F, 0x1p-25F, 0x1.8p-24F,
+                                   1.00048828125F, 1.00390625F, INFINITY, -INFINITY, NAN});
+  const Tensor values = at::cat({edges, at::randn({5000}) * (at::randn({5000}) * 8).exp()});
+  for (const auto& [rounding, type] : {std::pair(kernels::Rounding::kFloat16, at::kHalf),
+                                       std::pair(kernels::Rounding::kBFloat16, at::kBFloat16)}) {
+    EXPECT_TRUE(at::allclose(ProductFormat(rounding).rounded(values), values.to(type).to(at::kFloat), 0, 0, true));
+  }
+}
+
+TEST(Fused, FiniteDifferencesConfirmEveryGradient) {
+  const Problem problem({});
+  const std::vector<Tensor> results = problem.run(Path::kFused);
+  const std::vector<Tensor> leaves = problem.leaves();
+  const at::NoGradGuard no_grad;
+  for (std::size_t leaf = 0; leaf < leaves.size(); ++leaf) {
+    const Tensor& gradient = results[3 + leaf];
+    // Half along the gradient, so that the slope stands well above FP32's noise, and half at random.
+    const Tensor noise = at::randn_like(gradient);
+    const Tensor nudge = 2e-3 * (gradient / gradient.norm() + noise / noise.norm());
+    const auto loss_after = [&](double steps) {
+      leaves[leaf].add_(nudge, steps);
+      return problem.forward(Path::kFused).back().item<double>();
+    };
+    const double above = loss_after(1);
+    const double below = loss_after(-2);
+    loss_after(1);
+    const auto predicted = 2 * (gradient * nudge).sum().item<double>();
+    EXPECT_NEAR(above - below, predicted, 0.01 * std::abs(predicted)) << "leaf " << leaf;
+  }
+}
+
+TEST(Fused, ResultsDoNotDependOnTheThreadCount) {
+  const Problem problem({.steps = {5, 5, 4, 2}, .tokens = {60, 80, 9, 70}, .lstm = 128, .memory = 64, .width = 64});
+  at::set_num_threads(1);
+  const std::vector<Tensor> alone = problem.run(Path::kFused);
+  at::set_num_threads(3);
+  const std::vector<Tensor> shared = problem.run(Path::kFused);
+  for (std::size_t i = 0; i < alone.size(); ++i) EXPECT_TRUE(close(shared[i], alone[i], i < 3 ? 0 : 1e-5)) << i;
+}
+
+TEST(Dca, ExtraPaddingChangesNothing) {
+  for (const Path path : {Path::kFused, Path::kReference}) {
+    Problem problem({});
+    const std::vector<Tensor> tight = problem.run(path);
+    problem.memory.values = at::cat({problem.memory.values.detach(), 100 * at::randn({3, 13, 10})}, 1).requires_grad_();
+    const std::vector<Tensor> padded = problem.run(path);
+    for (std::size_t i = 0; i < tight.size(); ++i) {
+      const bool over_tokens = tight[i].sizes() != padded[i].sizes();
+      EXPECT_TRUE(close(over_tokens ? padded[i].narrow(1, 0, 30) : padded[i], tight[i], 1e-5)) << i;
+      if (over_tokens) {
+        EXPECT_EQ(padded[i].narrow(1, 30, 13).count_nonzero().item<int>(), 0);
+      }
+    }
+  }
+}
+
+TEST(Dca, TwoTokensBesideOneHundredAndEightyGetNoWeightOnPadding) {
+  const Problem problem({.steps = {60, 60}, .tokens = {2, 180}});
+  for (const Path path : {Path::kFused, Path::kReference}) {
+    for (const Precision precision : {Precision::kFp32, Precision::kBf16, Precision::kFp16}) {
+      const std::vector<Tensor> results = problem.run(path, precision);
+      EXPECT_TRUE(close(results[2].sum(1), at::ones({120}), 1e-5));
+      EXPECT_EQ(results[2].view({60, 2, 180}).select(1, 0).narrow(1, 2, 178).count_nonzero().item<int>(), 0);
+      for (const Tensor& result : results) EXPECT_TRUE(testing::finite(result));
+    }
+  }
+}
+
+TEST(Dca, TheIslandIsTheSameWithAutocastOnAndOff) {
+  Problem problem({});
+  problem.weight.detach().zero_();  // No 16-bit product then reaches the island.
+  for (const Path path : {Path::kFused, Path::kReference}) {
+    const std::vector<Tensor> off = problem.run(path);
+    for (const Precision precision : {Precision::kBf16, Precision::kFp16}) {
+      const std::vector<Tensor> on = problem.run(path, precision);
+      for (const std::size_t i : {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 11}) EXPECT_TRUE(at::equal(on[i], off[i])) << i;
+      EXPECT_FALSE(at::equal(on[12], off[12])) << "the LSTM's products should follow autocast";
+    }
+  }
+}
+
+TEST(Dca, ThePriorAdvancesOneTokenAStepAndNeverGoesBack) {
+  const Tensor start = at::full({1, 30}, kernels::kNoMass);
+  start[0][5] = 0;
+  const Tensor next = prior_logits(start, beta_binomial_prior(11, 0.1, 0.9)).exp()[0];
+  EXPECT_NEAR(next.sum().item<double>(), 1, 1e-5);
+  EXPECT_NEAR((next * at::arange(30)).sum().item<double>(), 6, 1e-4);
+  EXPECT_NEAR(next[5].item<double>(), 0.7400, 1e-4);
+  EXPECT_EQ(next.narrow(0, 0, 5).sum().item<double>(), 0);
+}
+
+TEST(Scan, ShapesThatDoNotFitAreRefused) {
+  Problem problem({});
+  problem.memory.lengths[1] = 31;
+  EXPECT_THROW(problem.forward(Path::kFused), c10::Error);
+  EXPECT_THROW(lstm_scan(problem.feed, problem.weight, problem.layout, Path::kFused), c10::Error);
+}
+
+TEST(Product, AWeightUsedEightHundredTimesGetsAllOfItsGradient) {
+  const Tensor weight = at::ones({1, 1}).requires_grad_();
+  const amp::Autocast autocast(Precision::kBf16);
+  Tensor ours = at::zeros({1, 1});
+  Tensor libtorchs = at::zeros({1, 1});
+  for (int step = 0; step < 800; ++step) {
+    ours = ours + autocast_linear(at::ones({1, 1}), weight);
+    libtorchs = libtorchs + at::linear(at::ones({1, 1}), weight);
+  }
+  for (const Tensor& sum : {ours, libtorchs}) EXPECT_EQ(torch::autograd::grad({sum.sum()}, {weight})[0].item<float>(), 800);
+}
+
+TEST(Product, Fp16OverflowsAndUnderflowsForReal) {
+  const amp::Autocast autocast(Precision::kFp16);
+  EXPECT_TRUE(std::isinf(autocast_linear(at::full({1, 1}, 300.0F), at::full({1, 1}, 300.0F)).item<float>()));
+  const Tensor weight = at::ones({1, 1}).requires_grad_();
+  const auto gradient = [&](double scale) {
+    return torch::autograd::grad({autocast_linear(at::ones({1, 1}), weight).sum() * scale}, {weight})[0].item<float>();
+  };
+  EXPECT_EQ(gradient(1e-8), 0);
+  EXPECT_TRUE(std::isinf(gradient(1e5)));
+}
+
+}  // namespace
+}  // namespace tacodca::attention
