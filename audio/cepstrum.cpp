@@ -25,7 +25,7 @@ std::vector<Cepstrum> cepstra_of(const Spectrogram& mel, const MelSettings& sett
   for (int band = 0; band < mel.bands; ++band) {
     for (int order = 1; order <= std::min(kCoefficients, mel.bands - 1); ++order) {
       basis[band][order - 1] =
-          std::sqrt(2.0 / mel.bands) * std::cos(std::numbers::pi * order * (band + 0.5) / mel.bands);
+          2.0 / mel.bands * std::cos(std::numbers::pi * order * (band + 0.5) / mel.bands);
     }
   }
   const double to_natural_log = settings.log10 ? std::numbers::ln10 : 1;

@@ -18,6 +18,15 @@
 #include "io/progress.h"
 
 namespace tacodca::data {
+
+/// Why a clip cannot be used.
+class ClipFault : public std::invalid_argument {
+ public:
+  ClipFault(const char* fault_kind, const std::string& message)
+      : std::invalid_argument(message), kind(fault_kind) {}
+  const char* kind;
+};
+
 namespace {
 
 /// Raise it when the same sound and settings would give another entry.
@@ -35,14 +44,6 @@ std::uint64_t hash_settings(const config::AudioSettings& settings) {
                                     fft, window, hop, bands, min_hz, max_hz, centered, log10, floor, trim,
                                     trim_db, trim_keep_ms, loudness));
 }
-
-/// Why a clip cannot be used.
-class ClipFault : public std::invalid_argument {
- public:
-  ClipFault(const char* fault_kind, const std::string& message)
-      : std::invalid_argument(message), kind(fault_kind) {}
-  const char* kind;
-};
 
 const char* kind_name(audio::AudioError::Kind kind) {
   using Kind = audio::AudioError::Kind;

@@ -22,7 +22,7 @@ namespace fs = std::filesystem;
 /// Below this, a full-size model has too little to learn from.
 constexpr double kSmallCorpusSeconds = 2 * 3600;
 constexpr std::int64_t kSmallCorpusSteps = 4000;
-constexpr std::size_t kListedSpeakers = 8;
+constexpr std::size_t kSpeakersInARecipe = 8;
 constexpr std::size_t kCommentColumn = 26;
 
 /// Relative to the recipe, so that the two can move together, unless they share no folder.
@@ -101,7 +101,7 @@ Corpus read_one_speaker(Draft& draft, std::string& account) {
     speakers.clear();
     return corpus;
   }
-  const std::string listed = list_speakers(corpus.speakers, kListedSpeakers);
+  const std::string listed = list_speakers(corpus.speakers, kSpeakersInARecipe);
   const std::string largest = corpus.speakers[0].name;
   const char* kind = corpus.speakers_are_guessed ? "folders, which may be speakers" : "speakers";
   account += fmt::format(

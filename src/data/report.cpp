@@ -14,7 +14,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr std::size_t kListedSpeakers = 20;
+constexpr std::size_t kSpeakersInAReport = 20;
 constexpr std::size_t kWarningsPerKind = 10;
 /// A longer table, as for Chinese, shows this many of the commonest and as many of the rarest.
 constexpr std::size_t kSymbolsAtEachEnd = 60;
@@ -35,10 +35,10 @@ std::string describe_sources(const CheckResult& result) {
   for (const SpeakerSummary& speaker : result.speakers) (speaker.chosen ? chosen : others).push_back(speaker);
   if (!chosen.empty()) {
     text += fmt::format("{}: {}\n", chosen.size() == 1 ? "Speaker" : "Speakers, merged into one voice",
-                        list_speakers(chosen, kListedSpeakers));
+                        list_speakers(chosen, kSpeakersInAReport));
   }
   if (!others.empty())
-    text += fmt::format("Not in data.speakers: {}\n", list_speakers(others, kListedSpeakers));
+    text += fmt::format("Not in data.speakers: {}\n", list_speakers(others, kSpeakersInAReport));
   if (!result.text_note.empty()) text += result.text_note + '\n';
   return text;
 }

@@ -14,13 +14,13 @@
 namespace tacodca::data {
 namespace {
 
-constexpr std::size_t kSampledRows = 400;
+constexpr std::size_t kSurveyedRows = 400;
 constexpr std::size_t kMaxPhoneSet = 200;
 
 template <class Item>
 std::vector<const Item*> spread_sample(std::span<const Item> items) {
   std::vector<const Item*> sample;
-  const std::size_t count = std::min(items.size(), kSampledRows);
+  const std::size_t count = std::min(items.size(), kSurveyedRows);
   sample.reserve(count);
   for (std::size_t index = 0; index < count; ++index) sample.push_back(&items[index * items.size() / count]);
   return sample;

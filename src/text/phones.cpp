@@ -8,7 +8,7 @@
 namespace tacodca::text {
 namespace {
 
-constexpr std::size_t kNone = std::u32string_view::npos;
+constexpr std::size_t kNoBrace = std::u32string_view::npos;
 
 bool is_tie_bar(char32_t c) { return c == 0x0361 || c == 0x035C; }
 
@@ -25,16 +25,16 @@ void for_each_piece(std::u32string_view text, const Visit& visit) {
 
 std::size_t closing_brace(std::u32string_view text, std::size_t open) {
   constexpr std::size_t kMaxLength = 2000;
-  if (at(text, open) != '{') return kNone;
+  if (at(text, open) != '{') return kNoBrace;
   const std::size_t next = text.substr(0, open + kMaxLength).find_first_of(U"{}", open + 1);
-  return at(text, next) == '}' ? next : kNone;
+  return at(text, next) == '}' ? next : kNoBrace;
 }
 
 std::vector<Segment> split_inline_phones(std::u32string_view text) {
   std::vector<Segment> segments(1);
   for (std::size_t i = 0; i < text.size(); ++i) {
     const std::size_t close = closing_brace(text, i);
-    if (close == kNone) {
+    if (close == kNoBrace) {
       segments.back().text += text[i];
       continue;
     }
