@@ -26,9 +26,9 @@ struct MelSettings {
 /// What is done to a recording before its mel is taken for training.
 struct CleanupSettings {
   bool trim = true;
-  double trim_db = 40;        ///< Sound this far under the clip's speech level counts as silence.
-  double trim_keep_ms = 50;   ///< Silence kept at each end.
-  double loudness_lufs = 0;   ///< Target loudness; 0 leaves the level alone.
+  double trim_db = 40;       ///< Sound this far under the clip's speech level counts as silence.
+  double trim_keep_ms = 50;  ///< Silence kept at each end.
+  double loudness_lufs = 0;  ///< Target loudness; 0 leaves the level alone.
 
   bool operator==(const CleanupSettings&) const = default;
 };

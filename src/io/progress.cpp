@@ -48,7 +48,7 @@ void put(std::FILE* stream, std::string_view text) {
 }  // namespace
 
 std::string format_duration(double seconds) {
-  if (!(seconds >= 0 && seconds < 1e15)) return "?";
+  if (std::isnan(seconds) || seconds < 0 || seconds >= 1e15) return "?";
   const long long whole = std::llround(seconds);
   if (whole < 60) return fmt::format("{}s", whole);
   if (whole < 3600) return fmt::format("{}m{:02}s", whole / 60, whole % 60);

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <complex>
+#include <functional>
 #include <thread>
 
 #include "audio/cepstrum.h"
@@ -179,27 +180,38 @@ TEST(GriffinLim, GarbageOfAnyLengthGivesFiniteSound) {
   EXPECT_TRUE(contains(error_of([] { griffin_lim(Spectrogram(3, 40), {}); }), "80 bands"));
 }
 
-/// Frames whose only cepstral coefficient, of the given order, has the given values.
-Spectrogram with_cepstrum(int order, std::initializer_list<double> values) {
-  Spectrogram mel(static_cast<int>(values.size()), 80);
+/// Each frame is a ripple of `order` half waves across the bands, with the given root mean square in dB.
+Spectrogram with_ripple(int order, std::initializer_list<double> rms_db, const MelSettings& settings = {}) {
+  const double units_per_db = (settings.log10 ? 1 : std::numbers::ln10) / 20;
+  Spectrogram mel(static_cast<int>(rms_db.size()), 80);
   for (int index = 0; index < mel.frames * 80; ++index) {
-    const double basis = std::sqrt(2.0 / 80) * std::cos(std::numbers::pi * order * (index % 80 + 0.5) / 80);
-    mel.values[index] = static_cast<float>(values.begin()[index / 80] * basis);
+    const double ripple = std::numbers::sqrt2 * std::cos(std::numbers::pi * order * (index % 80 + 0.5) / 80);
+    mel.values[index] = static_cast<float>(rms_db.begin()[index / 80] * units_per_db * ripple);
   }
   return mel;
 }
 
-TEST(Mcd, OneUnitInCepstraOneToThirteenIsTheStandardConstant) {
+TEST(Mcd, IsTheRmsSpectralDifferenceInDecibels) {
   const Spectrogram flat(3, 80);
-  for (const int order : {1, 13}) EXPECT_NEAR(mcd_dtw(with_cepstrum(order, {1, 1}), flat, {}), 6.14185, 1e-4);
-  for (const int order : {0, 14}) EXPECT_NEAR(mcd_dtw(with_cepstrum(order, {1, 1}), flat, {}), 0, 1e-4);
-  EXPECT_NEAR(mcd_dtw(with_cepstrum(1, {1}), flat, {.log10 = true}), 6.14185 * std::log(10), 1e-4);
+  for (const MelSettings& settings : {MelSettings{}, MelSettings{.log10 = true}}) {
+    for (const int order : {1, 13}) {
+      EXPECT_NEAR(mcd_dtw(with_ripple(order, {3, 3}, settings), flat, settings), 3, 1e-4);
+    }
+  }
+  Spectrogram both = with_ripple(2, {3});
+  std::ranges::transform(both.values, with_ripple(7, {4}).values, both.values.begin(), std::plus());
+  EXPECT_NEAR(mcd_dtw(both, flat, {}), 5, 1e-4);
+}
+
+TEST(Mcd, OverallLevelAndFineDetailDoNotCount) {
+  for (const int order : {0, 14})
+    EXPECT_NEAR(mcd_dtw(with_ripple(order, {3}), Spectrogram(1, 80), {}), 0, 1e-4);
 }
 
 TEST(Mcd, TempoIsFreeButOrderIsNot) {
-  const Spectrogram rising = with_cepstrum(1, {0, 1, 2});
-  EXPECT_EQ(mcd_dtw(rising, with_cepstrum(1, {0, 0, 0, 1, 2, 2}), {}), 0);
-  EXPECT_NEAR(mcd_dtw(rising, with_cepstrum(1, {2, 0}), {}), 6.14185 * 5 / 3, 1e-4);
+  const Spectrogram rising = with_ripple(1, {0, 1, 2});
+  EXPECT_EQ(mcd_dtw(rising, with_ripple(1, {0, 0, 0, 1, 2, 2}), {}), 0);
+  EXPECT_NEAR(mcd_dtw(rising, with_ripple(1, {2, 0}), {}), 5.0 / 3, 1e-4);
 }
 
 TEST(Mcd, DigitalSilenceScoresLikeNearSilence) {
@@ -209,7 +221,7 @@ TEST(Mcd, DigitalSilenceScoresLikeNearSilence) {
 }
 
 TEST(Mcd, BrokenInputIsNeverAGoodScore) {
-  EXPECT_TRUE(std::isnan(mcd_dtw(with_cepstrum(1, {0, NAN}), Spectrogram(2, 80), {})));
+  EXPECT_TRUE(std::isnan(mcd_dtw(with_ripple(1, {0, NAN}), Spectrogram(2, 80), {})));
   EXPECT_TRUE(contains(error_of([] { mcd_dtw(Spectrogram(0, 80), Spectrogram(2, 80), {}); }), "0 frames"));
 }
 

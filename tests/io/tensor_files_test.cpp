@@ -41,7 +41,7 @@ std::string safetensors_of(const std::string& header, const std::string& data) {
   return bytes + header + data;
 }
 
-std::string refusal(const std::string& bytes) {
+std::string safetensors_refusal(const std::string& bytes) {
   return error_of([&] { SafetensorsFile::parse(bytes, "model"); });
 }
 
@@ -91,7 +91,7 @@ TEST(Safetensors, NoFlippedBitGoesUnnoticed) {
     if (offset >= key && offset < key + 8) continue;  // That leaves an intact file with no checksum.
     std::string bytes = clean;
     bytes[offset] = static_cast<char>(bytes[offset] ^ (1 << random() % 5));
-    EXPECT_TRUE(contains(refusal(bytes), "model: ")) << offset;
+    EXPECT_TRUE(contains(safetensors_refusal(bytes), "model: ")) << offset;
   }
 }
 
@@ -99,7 +99,7 @@ TEST(Safetensors, ACutAnywhereIsNoticedEvenFromTheHeaderAlone) {
   const TempDir dir;
   const std::string clean = sample_file();
   for (std::size_t size = 0; size < clean.size(); ++size) {
-    EXPECT_TRUE(contains(refusal(clean.substr(0, size)), "is damaged"));
+    EXPECT_TRUE(contains(safetensors_refusal(clean.substr(0, size)), "is damaged"));
     const auto path = dir.write("cut", clean.substr(0, size));
     EXPECT_TRUE(contains(error_of([&] { read_safetensors_metadata(path); }), "is damaged"));
   }
@@ -107,7 +107,7 @@ TEST(Safetensors, ACutAnywhereIsNoticedEvenFromTheHeaderAlone) {
 
 TEST(Safetensors, ImpossibleHeadersAreRefusedWithTheirCause) {
   const auto with_entry = [](const std::string& entry) {
-    return refusal(safetensors_of("{\"a\":" + entry + "}", "1234"));
+    return safetensors_refusal(safetensors_of("{\"a\":" + entry + "}", "1234"));
   };
   EXPECT_TRUE(contains(with_entry("3"), "lacks"));
   EXPECT_TRUE(contains(with_entry(R"({"dtype":"F32","shape":[-1],"data_offsets":[0,4]})"), "lacks"));
@@ -116,8 +116,8 @@ TEST(Safetensors, ImpossibleHeadersAreRefusedWithTheirCause) {
                        "cannot be"));
   EXPECT_TRUE(contains(with_entry(R"({"dtype":"F16","shape":[1],"data_offsets":[2,4]})"), "gap"));
   EXPECT_TRUE(contains(with_entry(std::string(100000, '[')), "nests too deeply"));
-  EXPECT_TRUE(contains(refusal(safetensors_of(R"({"__metadata__":{"a":1}})", "")), "metadata"));
-  EXPECT_TRUE(contains(refusal("PK\x03\x04 a pickled model"), "PyTorch"));
+  EXPECT_TRUE(contains(safetensors_refusal(safetensors_of(R"({"__metadata__":{"a":1}})", "")), "metadata"));
+  EXPECT_TRUE(contains(safetensors_refusal("PK\x03\x04 a pickled model"), "PyTorch"));
 }
 
 TEST(Safetensors, WritingRefusesTensorsThatCouldNotBeReadBack) {
