@@ -119,8 +119,22 @@ bool is_respelling(const std::vector<const Record*>& rows, int first, int second
   return alike * 2 > compared;
 }
 
+/// File names if there are any; otherwise the first column that is neither prose nor a speaker's name.
+std::vector<Profile>::const_iterator audio_column(const std::vector<Profile>& profiles) {
+  auto found = std::ranges::find_if(profiles, [](const Profile& p) { return p.mostly(p.audio_names); });
+  if (found != profiles.end()) return found;
+  found = std::ranges::find_if(profiles, [](const Profile& p) { return !p.mostly(p.punctuated); });
+  if (found == profiles.end()) return profiles.begin();
+  if (profiles.size() < 3 || !found->repeats()) return found;
+  const auto ids = std::find_if(found, profiles.end(), [](const Profile& p) {
+    return !p.repeats() && !p.mostly(p.sentences) && !p.mostly(p.numeric);
+  });
+  return ids != profiles.end() ? ids : found;
+}
+
 bool names_speakers(const Profile& candidate, const Profile& text) {
-  if (candidate.mostly(candidate.punctuated)) return false;
+  // A column that is mostly empty holds somebody's notes.
+  if (candidate.mostly(candidate.punctuated) || candidate.filled * 2 < text.filled) return false;
   if (candidate.repeats() && !text.repeats()) return true;
   const bool may_be_names = candidate.repeats() || candidate.filled < kFewRows;
   return may_be_names && candidate.sentences == 0 && text.mostly(text.sentences);
@@ -218,6 +232,8 @@ std::optional<Columns> titled_columns(const std::vector<std::string>& titles, bo
   return columns;
 }
 
+bool is_audio_title(std::string_view cell) { return find_title({key_name(cell)}, kAudioTitles) == 0; }
+
 bool is_unknown_header(const Record& record) {
   const auto is_prose = [](const std::string& cell) {
     return cell.find_first_of(".!?") != std::string::npos;
@@ -250,11 +266,7 @@ Columns infer_columns(std::span<const Record> records, const std::filesystem::pa
   }
 
   Columns columns{.count = profiles.back().column + 1};
-  auto audio = std::ranges::find_if(profiles, [](const Profile& p) { return p.mostly(p.audio_names); });
-  if (audio == profiles.end()) {
-    audio = std::ranges::find_if(profiles, [](const Profile& p) { return !p.mostly(p.punctuated); });
-  }
-  if (audio == profiles.end()) audio = profiles.begin();
+  const auto audio = audio_column(profiles);
   columns.audio = audio->column;
   profiles.erase(audio);
   if (!assign_roles(profiles, rows, columns)) {

@@ -32,6 +32,9 @@ std::optional<Columns> titled_columns(const std::vector<std::string>& titles, bo
 /// Whether a first row that titled_columns() cannot read has titles all the same: one names the audio.
 bool is_unknown_header(const Record& record);
 
+/// Such as "id", "file" or "Audio path".
+bool is_audio_title(std::string_view cell);
+
 /// From what the rows hold. Throws io::InputError, naming data.columns, when that leaves any doubt.
 Columns infer_columns(std::span<const Record> records, const std::filesystem::path& name_for_errors);
 

@@ -28,7 +28,8 @@ constexpr std::size_t kMaxIdBytes = 200;
 void require_some_audio(const Listing& listing, const fs::path& path) {
   if (!listing.rows.empty()) return;
   if (listing.problems.empty()) throw io::InputError(path, "lists no clips");
-  const auto is_missing = [](const Problem& problem) { return problem.kind == "missing_audio"; };
+  // Other missing audio, such as a line that wav.scp lacks, has another remedy.
+  const auto is_missing = [](const Problem& problem) { return problem.message.starts_with("no audio for"); };
   if (std::ranges::count_if(listing.problems, is_missing) < 2) return;
   const Problem& first = *std::ranges::find_if(listing.problems, is_missing);
   throw io::InputError(first.file, first.line,

@@ -46,8 +46,7 @@ class Draft {
       : folder_(fs::absolute(file).lexically_normal().parent_path()) {
     const config::Value path{fs::absolute(corpus).lexically_normal().string()};
     recipe = config::parse_recipe("data.path = " + config::to_toml(path), file, overrides);
-    for (const std::string& given : overrides)
-      given_.insert(folded(trimmed(given.substr(0, given.find('=')))));
+    for (const std::string& given : overrides) given_.insert(folded(trim(given.substr(0, given.find('=')))));
   }
 
   bool is_open(const std::string& key) const { return !given_.contains(key); }

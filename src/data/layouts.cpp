@@ -43,6 +43,7 @@ Reader reader_named(const std::string& layout) {
   const auto found = kReaders.find(key_name(layout));
   if (found != kReaders.end()) return found->second;
   std::vector<std::string_view> names;
+  names.reserve(kReaders.size());
   for (const auto& entry : kReaders) names.push_back(entry.first);
   throw io::InputError(
       fmt::format("data.layout is {}; use one of {}", excerpt(layout), fmt::join(names, ", ")));

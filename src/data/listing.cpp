@@ -14,7 +14,7 @@ void Listing::add(Row row) {
   if (rows.size() + problems.size() >= kMaxRows) {
     throw io::InputError(row.file, row.line, fmt::format("more than {} rows, which is the limit", kMaxRows));
   }
-  row.text = trimmed(row.text);
+  row.text = trim(row.text);
   std::ranges::replace(row.text, '\n', ' ');
   if (row.audio_name.empty()) {
     reject(row, "bad_row", "the row names no audio");

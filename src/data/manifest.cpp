@@ -71,8 +71,8 @@ void add_object(const nlohmann::json& object, const MetadataOptions& options, Ro
   for (const auto& item : object.items()) {
     keys.push_back(item.key());
     record.cells.push_back(cell_text(item.value()));
-    if (key_name(item.key()) == "offset") offset = parse_number(trimmed(record.cells.back()));
-    if (key_name(item.key()) == "duration") duration = parse_number(trimmed(record.cells.back()));
+    if (key_name(item.key()) == "offset") offset = parse_number(trim(record.cells.back()));
+    if (key_name(item.key()) == "duration") duration = parse_number(trim(record.cells.back()));
   }
   const std::optional<Columns> columns = titled_columns(keys, options.phones);
   if (!columns) {
@@ -113,7 +113,7 @@ Listing parse_manifest(std::string_view text, const std::filesystem::path& file,
     }
     const Row row{file, line};
     if (!text.starts_with('{')) {
-      const std::string_view stray = trimmed(skip(text.find_first_of("{\n")));
+      const std::string_view stray = trim(skip(text.find_first_of("{\n")));
       if (stray.starts_with('#') || stray.starts_with("//") || stray.starts_with("```")) {
         skip(text.find('\n'));
       } else if (!stray.empty()) {

@@ -180,7 +180,7 @@ Listing parse_festvox(std::string_view text, const std::filesystem::path& file) 
     }
     const std::size_t open = line.text.find('"');
     const std::size_t close = line.text.rfind('"');
-    row.audio_name = trimmed(line.text.substr(1, open - 1));
+    row.audio_name = trim(line.text.substr(1, open - 1));
     for (std::size_t at = open + 1; at < close; ++at) {
       if (line.text[at] == '\\' && at + 1 < close) ++at;
       row.text += line.text[at];
@@ -200,8 +200,8 @@ Listing parse_metadata(std::string_view text, const std::filesystem::path& file,
     objects += line.text.starts_with('{') && line.text.ends_with('}');
     prompts += is_festvox_row(line.text);
   }
-  std::string_view start = trimmed(text);
-  if (start.starts_with('[')) start = trimmed(start.substr(1));
+  std::string_view start = trim(text);
+  if (start.starts_with('[')) start = trim(start.substr(1));
   if (start.starts_with('{') || objects * 3 > lines.size()) return parse_manifest(text, file, options);
   if (prompts * 3 > lines.size()) return parse_festvox(text, file);
   return parse_table(text, file, options);

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <variant>
 
 #include "data/files.h"
@@ -17,6 +18,13 @@ namespace fs = std::filesystem;
 
 /// Aligners round times, and some pad the last token.
 constexpr double kEndSlackSeconds = 0.5;
+
+/// Label editors write a decimal comma where the system's language has one.
+std::optional<double> take_seconds(std::string_view& fields) {
+  std::string word(take_word(fields));
+  std::ranges::replace(word, ',', '.');
+  return parse_number(word);
+}
 
 std::variant<std::vector<TokenTime>, Problem> read_times(const fs::path& folder, const Utterance& utterance) {
   const fs::path file = folder / (utterance.id + ".lab");
@@ -37,8 +45,8 @@ std::variant<std::vector<TokenTime>, Problem> read_times(const fs::path& folder,
   double last_start = 0;
   for (const Line& line : filled_lines(text)) {
     std::string_view fields = line.text;
-    const std::optional<double> start = parse_number(take_word(fields));
-    const std::optional<double> end = parse_number(take_word(fields));
+    const std::optional<double> start = take_seconds(fields);
+    const std::optional<double> end = take_seconds(fields);
     if (!start || !end) {
       return problem({file, line.number},
                      fmt::format("expected START END TOKEN, not {}", excerpt(line.text)));

@@ -61,8 +61,8 @@ std::string describe_problems(const std::vector<Problem>& problems, std::size_t 
                           list[index]->message);
     }
     if (list.size() > warnings_per_kind) {
-      text += fmt::format("  and {} more like it ({} lists them)\n", list.size() - warnings_per_kind,
-                          where_to_see_all);
+      text += fmt::format("  and {} more of the kind {} ({} lists them)\n", list.size() - warnings_per_kind,
+                          kind, where_to_see_all);
     }
   }
   return text;

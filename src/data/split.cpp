@@ -3,14 +3,11 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <unordered_map>
 
-#include "data/files.h"
-#include "data/listing.h"
+#include "data/held_out_list.h"
 #include "data/string_tools.h"
 #include "io/error.h"
 #include "io/hash.h"
-#include "io/text_file.h"
 
 namespace tacodca::data {
 namespace {
@@ -24,37 +21,6 @@ std::vector<bool> lowest_hashes(const std::vector<Utterance>& utterances, std::s
   std::ranges::nth_element(order, order.begin() + static_cast<std::ptrdiff_t>(count));
   std::vector<bool> held(utterances.size());
   for (std::size_t rank = 0; rank < count; ++rank) held[order[rank].second] = true;
-  return held;
-}
-
-/// A line may be an id, a path, or a whole row of a file list.
-std::vector<bool> listed(const std::vector<Utterance>& utterances, const config::DataSettings& settings,
-                         std::vector<Problem>& problems) {
-  std::unordered_map<std::string, std::size_t> index_of;
-  for (std::size_t index = 0; index < utterances.size(); ++index)
-    index_of.emplace(utterances[index].id, index);
-  std::vector<bool> held(utterances.size());
-  const std::string text = io::read_text_file(settings.held_out_list, settings.encoding);
-  for (const Line& line : filled_lines(text)) {
-    if (line.text.starts_with('#')) continue;
-    const std::string_view written = trimmed(line.text.substr(0, line.text.find_first_of("|\t")));
-    std::string name(without_audio_extension(written));
-    std::ranges::replace(name, '\\', '/');
-    // The longest ending that is an id: "wavs/digits/1" is "digits-1" if that exists, or else "1".
-    auto found = index_of.end();
-    for (std::size_t end = name.size(), folders = 0; folders <= kMaxFolderDepth; ++folders) {
-      const std::size_t slash = name.rfind('/', end);
-      if (const auto longer = index_of.find(name.substr(slash + 1)); longer != index_of.end()) found = longer;
-      if (slash == std::string::npos) break;
-      name[end = slash] = '-';
-    }
-    if (found != index_of.end()) {
-      held[found->second] = true;
-    } else {
-      problems.push_back(warning({settings.held_out_list, line.number}, "held_out",
-                                 fmt::format("{} is not the id of a usable clip", excerpt(written))));
-    }
-  }
   return held;
 }
 
@@ -72,7 +38,7 @@ void split_utterances(std::vector<Utterance> utterances, const config::Recipe& r
   const bool by_list = !settings.held_out_list.empty();
   const std::size_t count = settings.held_out < 0 ? default_held_out(utterances.size()) : settings.held_out;
   const std::vector<bool> held =
-      by_list ? listed(utterances, settings, problems) : lowest_hashes(utterances, count);
+      by_list ? read_held_out_list(utterances, settings, problems) : lowest_hashes(utterances, count);
 
   dataset.train.reserve(utterances.size());
   for (std::size_t index = 0; index < utterances.size(); ++index) {

@@ -4,7 +4,6 @@
 #include <utf8proc.h>
 
 #include <algorithm>
-#include <array>
 #include <charconv>
 #include <cmath>
 #include <cstdlib>
@@ -13,24 +12,10 @@
 namespace tacodca::data {
 namespace {
 
-constexpr std::array<std::string_view, 11> kSpaces = {" ",      "\t",     "\n",     "\r",     "\f",    "\v",
-                                                      "\u00A0", "\u200B", "\u202F", "\u3000", "\uFEFF"};
-
 bool is_ascii(char c) { return static_cast<unsigned char>(c) < 0x80; }
 bool starts_code_point(char c) { return (static_cast<unsigned char>(c) & 0xC0) != 0x80; }
 
 }  // namespace
-
-std::string_view trimmed(std::string_view text) {
-  for (std::size_t before = 0; before != text.size();) {
-    before = text.size();
-    for (const std::string_view space : kSpaces) {
-      if (text.starts_with(space)) text.remove_prefix(space.size());
-      if (text.ends_with(space)) text.remove_suffix(space.size());
-    }
-  }
-  return text;
-}
 
 std::string folded(std::string_view text) {
   if (!std::ranges::all_of(text, is_ascii)) {
@@ -49,16 +34,18 @@ std::string folded(std::string_view text) {
 }
 
 std::string key_name(std::string_view text) {
-  std::string name = folded(trimmed(text));
+  std::string name = folded(trim(text));
   for (std::size_t at = 0; (at = name.find("\u00A0", at)) != std::string::npos;) name.replace(at, 2, "  ");
   std::erase_if(name, [](char c) { return is_ascii(c) && (c < 'a' || c > 'z') && (c < '0' || c > '9'); });
   return name;
 }
 
 std::string_view take_word(std::string_view& text) {
-  text = trimmed(text);
-  const std::string_view word = text.substr(0, text.find_first_of(" \t"));
-  text = trimmed(text.substr(word.size()));
+  text = trim(text);
+  std::size_t size = 0;
+  while (size < text.size() && text::leading_space_bytes(text.substr(size)) == 0) ++size;
+  const std::string_view word = text.substr(0, size);
+  text = trim(text.substr(word.size()));
   return word;
 }
 
@@ -73,7 +60,7 @@ std::vector<Line> filled_lines(std::string_view text) {
   std::vector<Line> lines;
   for (long number = 1; !text.empty(); ++number) {
     const std::size_t end = std::min(text.find('\n'), text.size());
-    const std::string_view line = trimmed(text.substr(0, end));
+    const std::string_view line = trim(text.substr(0, end));
     if (!line.empty()) lines.push_back({number, line});
     text.remove_prefix(std::min(end + 1, text.size()));
   }
@@ -85,6 +72,7 @@ std::size_t count_code_points(std::string_view text) {
 }
 
 std::string excerpt(std::string_view text, std::size_t max_code_points) {
+  if (text == "\"") return "'\"'";
   std::string result = "\"";
   std::size_t code_points = 0;
   for (const char c : text) {

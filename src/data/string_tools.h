@@ -6,10 +6,11 @@
 #include <string_view>
 #include <vector>
 
+#include "text/unicode.h"
+
 namespace tacodca::data {
 
-/// Without white space at either end, the invisible kinds that spreadsheets leave included.
-std::string_view trimmed(std::string_view text);
+using text::trim;
 
 /// Lower case and composed, so that names typed on one system match files saved on another.
 std::string folded(std::string_view text);

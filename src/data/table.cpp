@@ -161,7 +161,7 @@ std::optional<char> declared_separator(std::string_view line) {
 
 std::string_view Record::cell(int column) const {
   if (column < 0 || column >= static_cast<int>(cells.size())) return {};
-  return trimmed(cells[column]);
+  return trim(cells[column]);
 }
 
 int Record::width() const {

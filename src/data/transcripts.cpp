@@ -76,6 +76,20 @@ void encode(Transcript& transcript, const Row& row, const std::vector<SymbolSumm
   }
 }
 
+void find_digits(const Row& row, std::string_view cleaned, std::vector<Problem>& problems) {
+  constexpr std::string_view kDigits = "0123456789";
+  for (bool in_phones = false; !cleaned.empty(); cleaned.remove_prefix(1)) {
+    if (cleaned[0] == '{' || cleaned[0] == '}') in_phones = cleaned[0] == '{';
+    if (in_phones || !text::is_digit(cleaned[0])) continue;
+    problems.push_back(warning(
+        row, "digits",
+        fmt::format(
+            R"(the number {} is not spelled out; write it as it is spoken, or set text.input = "espeak")",
+            excerpt(cleaned.substr(0, cleaned.find_first_not_of(kDigits))))));
+    return;
+  }
+}
+
 void find_rare_symbols(const std::vector<SymbolSummary>& symbols, std::vector<Problem>& problems) {
   std::size_t total = 0;
   for (const SymbolSummary& symbol : symbols) total += symbol.count;
@@ -126,14 +140,8 @@ Transcripts encode_transcripts(std::span<const Row> rows, const std::vector<bool
   for (std::size_t row = 0; row < rows.size(); ++row) {
     Transcript& transcript = result.of_row[row];
     encode(transcript, rows[row], result.symbols, ids, settings.drop_unknown, problems);
-    const bool plain_characters =
-        settings.input == "characters" && transcript.text.find('{') == std::string::npos;
-    if (transcript.usable && plain_characters &&
-        transcript.text.find_first_of("0123456789") != std::string::npos) {
-      problems.push_back(
-          warning(rows[row], "digits",
-                  fmt::format("{} has digits; write them as they are spoken", excerpt(transcript.text))));
-    }
+    if (transcript.usable && settings.input == "characters")
+      find_digits(rows[row], transcript.text, problems);
   }
   std::ranges::stable_sort(result.symbols, std::greater(), &SymbolSummary::count);
   return result;

@@ -134,7 +134,8 @@ LexiconEntry entry_in(Row row, const std::optional<Columns>& header, bool others
                     to_utf8(word)));
   }
   // X-SAMPA marks stress with a quote, so only in ARPAbet is an open one surely a cell that runs on.
-  if (pronunciation.starts_with('"') && is_arpabet(pronunciation)) {
+  if ((pronunciation.starts_with('"') && is_arpabet(pronunciation)) ||
+      (word.starts_with('"') && row.only_spaces && others_have_separators && !is_arpabet(pronunciation))) {
     refuse("a quoted cell does not end on its line; remove the line break from it");
   }
   // A title, or an entry of several words, cut at its first space.

@@ -64,8 +64,8 @@ Row split_row(Text line) {
 }
 
 bool is_blank_or_comment(Text line) {
-  return line.find_first_not_of(U" \t|;,\"") == kNotFound || line.starts_with('#') || line.starts_with(U";;;") ||
-         line.starts_with(U"sep=") || line.starts_with(U"```");
+  return line.find_first_not_of(U" \t|;,\"") == kNotFound || line.starts_with('#') ||
+         line.starts_with(U";;;") || line.starts_with(U"sep=") || line.starts_with(U"```");
 }
 
 }  // namespace
@@ -81,7 +81,8 @@ std::vector<Row> split_lexicon_rows(std::string_view text) {
     const Text line = trim_spaces(uncommented);
     if (is_blank_or_comment(line)) continue;
     // In a table cut at commas or the like, a tab is only white space.
-    const std::size_t usual = rows.empty() || rows[0].separator == 0 ? kNotFound : line.find(rows[0].separator);
+    const std::size_t usual =
+        rows.empty() || rows[0].separator == 0 ? kNotFound : line.find(rows[0].separator);
     const bool has_tabs = line.find('\t') < usual && line.find(U"->") == kNotFound;
     // Untrimmed, because a tab at the start may follow an empty first cell.
     rows.push_back(has_tabs ? Row{.cells = split_cells(uncommented, '\t')} : split_row(line));

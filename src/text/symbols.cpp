@@ -67,7 +67,8 @@ std::string unknown_symbol_table(std::span<const UnknownSymbol> unknown) {
 
   std::string table = fmt::format("  {:<8} {:<{}} {:>7}  first line", "symbol", "code point", width, "count");
   for (const UnknownSymbol& row : rows) {
-    table += fmt::format("\n  {:<8} {:<{}} {:>7}  {}", '"' + row.symbol + '"', row.code_point, width,
+    const char quote = row.symbol == "\"" ? '\'' : '"';
+    table += fmt::format("\n  {:<8} {:<{}} {:>7}  {}", quote + row.symbol + quote, row.code_point, width,
                          row.count, row.first_line);
   }
   if (unknown.size() > rows.size())

@@ -3,9 +3,13 @@
 #include <utf8proc.h>
 
 #include <algorithm>
+#include <array>
 
 namespace tacodca::text {
 namespace {
+
+constexpr std::array<std::string_view, 11> kUtf8Spaces = {
+    " ", "\t", "\n", "\r", "\f", "\v", "\u00A0", "\u200B", "\u202F", "\u3000", "\uFEFF"};
 
 utf8proc_category_t category(char32_t c) { return utf8proc_category(static_cast<utf8proc_int32_t>(c)); }
 
@@ -104,11 +108,20 @@ bool is_unspaced(char32_t c) {
          (c >= 0xFF1A && c <= 0xFF1F) || (c >= 0x20000 && c <= 0x3FFFF);
 }
 
+std::size_t leading_space_bytes(std::string_view text) {
+  const auto found = std::ranges::find_if(kUtf8Spaces, [&](auto space) { return text.starts_with(space); });
+  return found == kUtf8Spaces.end() ? 0 : found->size();
+}
+
 std::string_view trim(std::string_view text) {
-  constexpr std::string_view kSpaces = " \t\n\v\f\r";
-  const std::size_t first = text.find_first_not_of(kSpaces);
-  if (first == std::string_view::npos) return {};
-  return text.substr(first, text.find_last_not_of(kSpaces) - first + 1);
+  for (std::size_t before = 0; before != text.size();) {
+    before = text.size();
+    text.remove_prefix(leading_space_bytes(text));
+    for (const std::string_view space : kUtf8Spaces) {
+      if (text.ends_with(space)) text.remove_suffix(space.size());
+    }
+  }
+  return text;
 }
 
 std::vector<std::string_view> split(std::string_view text, char separator) {

@@ -42,7 +42,11 @@ inline char32_t at(std::u32string_view text, std::size_t index) {
   return index < text.size() ? text[index] : 0;
 }
 
-/// Without ASCII white space at either end.
+/// The size of the white space character that begins the text, or 0. The no-break and invisible kinds that
+/// spreadsheets leave count too.
+std::size_t leading_space_bytes(std::string_view text);
+
+/// Without such white space at either end.
 std::string_view trim(std::string_view text);
 
 /// Keeps empty parts, so there is always at least one.

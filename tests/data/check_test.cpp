@@ -100,6 +100,7 @@ TEST(Check, NamesRareSymbolsAndUnspokenDigits) {
   corpus.write("metadata.csv", "a1|" + common + "33333\na2|" + common + "ñ\n");
   const CheckResult result = corpus.check({"text.language=es"});
   ASSERT_EQ(warnings(result), (Strings{"1 digits", "2 rare_symbol"}));
+  EXPECT_TRUE(contains(result.problems[0].message, "the number \"33333\" is not spelled out"));
   EXPECT_TRUE(contains(result.problems[1].message, "(U+00F1) is rare: seen 1 time"));
 }
 
@@ -200,11 +201,27 @@ TEST(Split, FollowsAListAndNeverTakesEverything) {
   EXPECT_TRUE(contains(corpus.refusal({"data.held_out=4"}), "data.held_out leaves nothing"));
 }
 
+TEST(Split, TheListMayBeSavedAsAnyTableOrManifest) {
+  const TestCorpus corpus;
+  corpus.add_rows(4);
+  const Strings use_list = {"data.held_out_list=" + corpus.path("held.list").string()};
+  for (const char* list : {"ID\nC1\n c3 \n", "c1,,\n,,\nc3,,\n", "\"c1\"\n\"c3\"\n", "c1 Go on.\nc3 Stop.\n",
+                           "Text;File\nGo on.;c1.wav\nStop.;c3.wav\n",
+                           R"({"path": "wavs/c1.wav", "text": "Go."} {"path": "c3", "text": "No."})"}) {
+    corpus.write("held.list", list);
+    const CheckResult result = corpus.check(use_list);
+    EXPECT_EQ(ids_of(result.dataset.held_out), (Strings{"c1", "c3"})) << list;
+    EXPECT_EQ(warnings(result), Strings{}) << list;
+  }
+  corpus.write("held.list", "");
+  EXPECT_EQ(warnings(corpus.check(use_list)), Strings{"0 held_out"});
+}
+
 TEST(ReferenceTimes, FollowTheTrimAndCountSpaces) {
   const TestCorpus corpus;
   corpus.write("a1.wav", with_silence(babble(1, 0.6), 0, 1));
   corpus.write("metadata.csv", "a1|a b\n");
-  corpus.write("lab/a1.lab", "1.0 1.2 a\r\n1.2 1.3  \r\n1.3 1.6 b\r\n");
+  corpus.write("lab/a1.lab", "1.0 1.2 a\r\n1.2 1.3  \r\n1,3\t1,6\tb\r\n");
   const CheckResult result = corpus.check({"data.reference_times=" + corpus.path("lab").string()});
   EXPECT_EQ(warnings(result), Strings{});
   const auto times = reference_times(corpus.path("lab"), result.dataset.train.at(0));

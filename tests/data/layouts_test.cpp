@@ -107,6 +107,13 @@ TEST(Kaldi, ACommandIsReportedAndNeverRun) {
   EXPECT_FALSE(fs::exists(corpus.path("ran")));
 }
 
+TEST(Kaldi, AnEmptyWavScpIsNotBlamedOnTheAudioFolder) {
+  const TestCorpus corpus;
+  corpus.write("text", "a1 Go.\na2 No.\n");
+  corpus.write("wav.scp", "");
+  EXPECT_EQ(corpus.check().problems.at(0).message, "\"a1\" has no line in wav.scp");
+}
+
 TEST(Pairs, BothKindsOfOrphanAreReportedButNotAReadme) {
   const TestCorpus corpus;
   corpus.add_clips({"a1.wav", "a2.wav"});

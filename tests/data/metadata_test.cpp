@@ -45,6 +45,16 @@ TEST(Table, TellsSpeakersFromDurationsAndLanguages) {
             (Strings{"a1/Anna Lee/Go on.", "a2/Anna Lee/Stop."}));
 }
 
+TEST(Table, ASpeakerBeforeTheIdIsNotTakenForIt) {
+  const Strings expected = {"a1/anna/Go on.", "a2/anna/Stop it."};
+  EXPECT_EQ(read("anna|a1|Go on.\nanna|a2|Stop it."), expected);
+  EXPECT_EQ(read("Go on.|anna|a1\nStop it.|anna|a2"), expected);
+}
+
+TEST(Table, AFewNotesAreNotSpeakers) {
+  EXPECT_TRUE(contains(refusal("a1|Go on.|redo\na2|Stop it.|\na3|Not so.|"), "data.columns"));
+}
+
 TEST(Table, AmbiguousColumnsAreRefusedUntilNamed) {
   const std::string text = "a1|The gate is open.|Das Tor ist offen.\na2|Good day.|Guten Tag.\n";
   EXPECT_TRUE(contains(refusal(text), "metadata.csv:1: cannot tell"));
@@ -152,6 +162,11 @@ TEST(Kaldi, ReportsEveryEntryThatDoesNotJoinUp) {
   EXPECT_EQ(rows_of(listing), Strings{"tape.wav//Go."});
   EXPECT_EQ(rejected(listing), (Strings{"2 bad_segment", "3 missing_audio", "4 missing_audio", "4 no_text"}));
   EXPECT_EQ(listing.problems[0].file, "data/segments");
+}
+
+TEST(Kaldi, AnyKindOfSpaceEndsTheKey) {
+  const Listing listing = parse_kaldi({.text = "a1\u00A0Go.\na2\u3000No.", .wav_scp = "a1\tx\na2 y"}, "data");
+  EXPECT_EQ(rows_of(listing), (Strings{"x//Go.", "y//No."}));
 }
 
 TEST(Table, AnyTextSurvivesBeingSavedAsCsv) {

@@ -74,6 +74,7 @@ TEST(Lexicon, MistakesNameTheLine) {
   EXPECT_TRUE(contains(refusal("New York N UW1"), "l:1: \"York N UW1\" does not look like phones"));
   EXPECT_TRUE(contains(refusal("read\tR EH1 D\tpast"), "l:1: there are more than two columns"));
   EXPECT_TRUE(contains(refusal("read,\"R EH1\nD\""), "l:1: a quoted cell does not end"));
+  EXPECT_TRUE(contains(refusal("\"New York\nCity\"\tN UW1"), "l:1: a quoted cell does not end"));
   EXPECT_TRUE(contains(refusal("R EH1 D\tread"), "swap the columns"));
   EXPECT_TRUE(contains(refusal("word,phones\n"), "no entries"));
   EXPECT_TRUE(contains(refusal(" -> x"), "l:1: a pronunciation has no word"));
