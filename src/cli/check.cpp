@@ -25,7 +25,8 @@ class Check : public Command {
   Status run(const Common& common) override {
     if (model_.empty()) {
       const config::Recipe recipe = config::load_recipe(recipe_, overrides_);
-      return report(data::check_corpus(recipe, {.threads = common.threads, .features = false}), recipe, {}, common);
+      return report(data::check_corpus(recipe, {.threads = common.threads, .features = false}), recipe, {},
+                    common);
     }
     const eval::Examiner examiner(model_, recipe_, overrides_, common.threads);
     return report(examiner.corpus(), examiner.recipe(), examiner.rank_transcripts(), common);
@@ -43,7 +44,9 @@ class Check : public Command {
       Json json = Json::parse(data::to_json(result, recipe));
       Json& ranked = json["suspects"] = Json::array();
       for (const auto& [clip, suspicion] : suspects) {
-        ranked.push_back({{"id", clip->id}, {"file", clip->source_file.string()}, {"line", clip->source_line},
+        ranked.push_back({{"id", clip->id},
+                          {"file", clip->source_file.string()},
+                          {"line", clip->source_line},
                           {"suspicion", suspicion}});
       }
       print_json(json);
@@ -56,7 +59,8 @@ class Check : public Command {
     fmt::print("\nThe tenth of the clips whose transcripts fit worst (median suspicion {:.2f}):\n",
                suspects[suspects.size() / 2].suspicion);
     for (const auto& [clip, suspicion] : std::span(suspects).first((suspects.size() + 9) / 10)) {
-      fmt::print("{}:{}: {:+.2f} {}: {}\n", clip->source_file.string(), clip->source_line, suspicion, clip->id, clip->text);
+      fmt::print("{}:{}: {:+.2f} {}: {}\n", clip->source_file.string(), clip->source_line, suspicion,
+                 clip->id, clip->text);
     }
   }
 

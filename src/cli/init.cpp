@@ -1,6 +1,6 @@
 #include "data/init.h"
 
-#include <iostream>
+#include <fmt/format.h>
 
 #include "cli/command.h"
 #include "cli/output.h"
@@ -28,12 +28,14 @@ class Init : public Command {
       throw io::InputError(recipe_, "this file exists; add --force to replace it, or choose another -o");
     }
     std::string account;
-    io::write_file_atomically(recipe_, data::initial_recipe(corpus_, recipe_, overrides_, common.threads, &account));
-    std::cerr << account;
+    io::write_file_atomically(recipe_,
+                              data::initial_recipe(corpus_, recipe_, overrides_, common.threads, &account));
+    fmt::print(stderr, "{}", account);
     if (common.json) {
       print_json({{"recipe", recipe_}});
     } else {
-      std::cout << "wrote " << recipe_ << "; next, `tacodca check` and `tacodca train` it\n";
+      fmt::print("Wrote {0}. Next:\n  tacodca check {0}\n  tacodca train {0} --out runs/{1}\n", recipe_,
+                 std::filesystem::path(recipe_).stem().string());
     }
     return kSuccess;
   }

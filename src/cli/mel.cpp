@@ -24,20 +24,29 @@ class Mel : public Command {
     return {{"AUDIO", &audio_, "A WAV, FLAC, Ogg or MP3 file"},
             {"-o,--out", &mel_, "Write the spectrogram: float32, [bands, frames]", "X.npy"},
             {"--resynth", &resynthesis_, "Write the spectrogram turned back into sound", "X.wav"},
-            {"--preset", &preset_, "The mel settings (default: tacotron2)", "NAME", false, {presets.begin(), presets.end()}},
+            {"--preset",
+             &preset_,
+             "The mel settings (default: tacotron2)",
+             "NAME",
+             false,
+             {presets.begin(), presets.end()}},
             set_option(overrides_)};
   }
 
   Status run(const Common& common) override {
-    if (mel_.empty() && resynthesis_.empty()) throw io::InputError("nothing to write; give -o X.npy or --resynth X.wav");
+    if (mel_.empty() && resynthesis_.empty())
+      throw io::InputError("nothing to write; give -o X.npy or --resynth X.wav");
     const audio::MelSettings settings =
-        config::parse_recipe(fmt::format("data.path = \"none\"\naudio.preset = \"{}\"", preset_), "--preset", overrides_)
+        config::parse_recipe(fmt::format("data.path = \"none\"\naudio.preset = \"{}\"", preset_), "--preset",
+                             overrides_)
             .audio.mel;
-    audio::DecodedAudio decoded = audio::decode_audio(io::read_file(audio_, audio::kMaxAudioFileBytes), audio_);
-    if (decoded.truncated) fmt::print(stderr, "warning: {}: the file is cut off; using what is there\n", audio_);
-    if (decoded.wave.sample_rate < 2 * settings.max_hz) {
-      fmt::print(stderr, "warning: {}: upsampled from {} Hz, so the top mel bands are empty\n", audio_,
-                 decoded.wave.sample_rate);
+    audio::DecodedAudio decoded =
+        audio::decode_audio(io::read_file(audio_, audio::kMaxAudioFileBytes), audio_);
+    if (decoded.truncated)
+      fmt::print(stderr, "warning: {}: the file is cut off; using what is there\n", audio_);
+    if (decoded.wave.sample_rate < settings.sample_rate) {
+      fmt::print(stderr, "warning: {}: upsampled from {} to {} Hz, which adds no detail\n", audio_,
+                 decoded.wave.sample_rate, settings.sample_rate);
     }
     const audio::Spectrogram mel =
         audio::MelExtractor(settings)(audio::resample(std::move(decoded.wave), settings.sample_rate).samples);

@@ -35,10 +35,14 @@ class Text : public Command {
     for (const text::SpeechPiece& piece : speech.pieces) pieces.push_back(piece.cleaned);
 
     if (common.json) {
-      print_json({{"raw", raw}, {"cleaned", cleaned.text}, {"tokens", cleaned.tokens}, {"ids", encoded.ids}, {"pieces", pieces}});
+      print_json({{"raw", raw},
+                  {"cleaned", cleaned.text},
+                  {"tokens", cleaned.tokens},
+                  {"ids", encoded.ids},
+                  {"pieces", pieces}});
     } else {
-      fmt::print("raw      {}\ncleaned  {}\ntokens   {}\nids      {}\n", raw, cleaned.text, fmt::join(cleaned.tokens, "|"),
-                 fmt::join(encoded.ids, " "));
+      fmt::print("raw      {}\ncleaned  {}\ntokens   {}\nids      {}\n", raw, cleaned.text,
+                 fmt::join(cleaned.tokens, "|"), fmt::join(encoded.ids, " "));
       if (pieces.size() > 1) fmt::print("pieces   {}\n", fmt::join(pieces, "\n         "));
     }
     return kSuccess;
