@@ -3,6 +3,7 @@ project(tacodca VERSION 0.1.0 LANGUAGES CXX)
 
 option(TACODCA_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(TACODCA_TORCH "Build the parts that need LibTorch; fuzzers do without" ON)
+option(TACODCA_MPI "Train on several ranks, if Open MPI is found" ON)
 option(TACODCA_WERROR "Treat compiler warnings as errors" OFF)
 
 set(CMAKE_CXX_STANDARD 20)

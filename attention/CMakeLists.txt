@@ -14,7 +14,7 @@ endfunction()
 tacodca_instruction_set(baseline)
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   tacodca_instruction_set(avx2 -mavx2 -mfma)
-  tacodca_instruction_set(avx512 -mavx512f -mavx512dq -mavx512cd -mfma)
+  tacodca_instruction_set(avx512 -mavx512f -mavx512dq -mavx512cd -mavx512bw -mavx512vl -mfma -mprefer-vector-width=512)
 endif()
 
 tacodca_library(attention . tacodca_kernels torch::cpu)

@@ -46,7 +46,7 @@ DcaRecord DcaRecord::at_step(const StepLayout& layout, std::int64_t step) const 
 
 FusedDca::FusedDca(const DcaWeights& weights, std::int64_t memory_width)
     : weights_(contiguous(weights)),
-      query_(weights_.query.t()),
+      query_(weights_.query.t(), {}),
       filter_transpose_(weights_.filter.t().contiguous()),
       model_{.width = static_cast<int>(weights.query.size(0)),
              .static_count = static_cast<int>(weights.static_filters.size(0)),
@@ -90,7 +90,7 @@ FusedDcaBackward::FusedDcaBackward(const FusedDca& dca, const Memory& memory, co
     : dca_(dca),
       memory_(memory),
       layout_(layout),
-      query_(dca.weights().query),
+      query_(dca.weights().query, {}),
       first_(initial_dca_state(memory)),
       d_log_alignment_(at::zeros_like(first_.alignment)),
       d_keys_(at::empty({layout.rows(), dca.model().width}, at::kFloat)),
@@ -119,13 +119,13 @@ void FusedDcaBackward::step(std::int64_t step, const DcaRecord& record, const Te
                       static_filters[i], mix[i], mix_bias[i], energy[i]},
                      scratch);
                });
-  query_.multiply(d_keys, d_query, /*accumulate=*/true);
+  query_.multiply(d_keys, d_query, {}, /*accumulate=*/true);
 }
 
 std::vector<Tensor> FusedDcaBackward::d_weights(const DcaRecord& record, const Tensor& queries) const {
-  return {at::mm(d_keys_.t(), queries),
+  return {multiply(d_keys_.t(), queries, {}),
           d_keys_.sum(0),
-          at::mm(d_dynamic_filters_.t(), record.keys),
+          multiply(d_dynamic_filters_.t(), record.keys, {}),
           d_static_filters_.sum(0).view_as(dca_.weights().static_filters),
           d_mix_.sum(0).view_as(dca_.weights().mix),
           d_mix_bias_.sum(0),

@@ -9,21 +9,21 @@ constexpr std::int64_t kCellCost = 150;
 /// The kernel arguments that forward and backward share.
 class Cells {
  public:
-  Cells(const LstmFeed& feed, const Tensor& previous_cell, const Tensor& gates, ProductFormat format)
+  Cells(const LstmFeed& feed, const Tensor& previous_cell, const Tensor& gates)
       : width_(static_cast<int>(previous_cell.size(1))),
-        rounding_(format.rounding()),
+        
         previous_cell_(previous_cell),
         hidden_mask_(feed.hidden_mask),
         cell_mask_(feed.cell_mask),
         gates_(gates) {}
 
   kernels::LstmCell operator[](std::int64_t row) const {
-    return {width_, rounding_, previous_cell_[row], hidden_mask_[row], cell_mask_[row], gates_[row]};
+    return {width_, previous_cell_[row], hidden_mask_[row], cell_mask_[row], gates_[row]};
   }
 
  private:
   int width_;
-  kernels::Rounding rounding_;
+  
   Rows previous_cell_, hidden_mask_, cell_mask_, gates_;
 };
 
@@ -36,7 +36,7 @@ LstmRecord LstmRecord::at_step(const StepLayout& layout, std::int64_t step) cons
 }
 
 FusedLstm::FusedLstm(const Tensor& weight, ProductFormat format)
-    : weight_(weight.t()), operand_width_(weight.size(1)), format_(format) {}
+    : weight_(weight.t(), format), operand_width_(weight.size(1)) {}
 
 LstmRecord FusedLstm::allocate(std::int64_t rows) const {
   const auto matrix = [&](std::int64_t columns) { return at::empty({rows, columns}, at::kFloat); };
@@ -52,12 +52,12 @@ void FusedLstm::step(const LstmFeed& feed, const Tensor& input, const LstmState&
   const std::int64_t input_width = operand_width_ - width;
   const Rows inputs(input), previous_hidden(previous.hidden), operand(next.operand);
   for (std::int64_t row = 0; row < rows; ++row) {
-    kernels.round(inputs[row], operand[row], input_width, format_.rounding());
-    kernels.round(previous_hidden[row], operand[row] + input_width, width, format_.rounding());
-  }
+    std::copy_n(inputs[row], input_width, operand[row]);
+ std::copy_n(previous_hidden[row], width, operand[row] + input_width);
+}
   weight_.multiply(next.operand, next.gates);
 
-  const Cells cells(feed, previous.cell, next.gates, format_);
+  const Cells cells(feed, previous.cell, next.gates);
   const Rows input_gates(feed.gates), hidden(next.state.hidden), cell(next.state.cell);
   for_each_piece(rows, kCellCost * width, [&](std::int64_t row) {
     kernels.lstm_forward(cells[row], {input_gates[row], hidden[row], cell[row]});
@@ -65,8 +65,7 @@ void FusedLstm::step(const LstmFeed& feed, const Tensor& input, const LstmState&
 }
 
 FusedLstmBackward::FusedLstmBackward(const Tensor& weight, ProductFormat format, const StepLayout& layout)
-    : weight_(weight),
-      format_(format),
+    : weight_(weight, format), format_(format),
       layout_(layout),
       d_operand_(at::zeros({layout.sequences(), weight.size(1)}, at::kFloat)),
       d_cell_(at::zeros({layout.sequences(), weight.size(0) / 4}, at::kFloat)),
@@ -80,7 +79,7 @@ void FusedLstmBackward::step(std::int64_t step, const LstmFeed& feed, const Lstm
   const std::int64_t input_width = d_operand_.size(1) - width;
   const Tensor previous_cell = step == 0 ? first_cell_ : step_rows(record.state.cell, layout_, step - 1);
   const Tensor d_gates = step_rows(d_gates_, layout_, step);
-  const Cells cells(feed.at_step(layout_, step), previous_cell, step_rows(record.gates, layout_, step), format_);
+  const Cells cells(feed.at_step(layout_, step), previous_cell, step_rows(record.gates, layout_, step));
   const Rows hidden(d_hidden), carried(d_operand_), cell(d_cell_), gates(d_gates);
   for_each_piece(rows, kCellCost * width / 2, [&](std::int64_t row) {
     kernels::cpu_kernels().lstm_backward(cells[row], {hidden[row], carried[row] + input_width, cell[row], gates[row]});
@@ -89,11 +88,11 @@ void FusedLstmBackward::step(std::int64_t step, const LstmFeed& feed, const Lstm
 }
 
 void FusedLstmBackward::add_input_gradient(const Tensor& d_input) const {
-  d_input.add_(format_.rounded(d_operand_.narrow(0, 0, d_input.size(0)).narrow(1, 0, d_input.size(1))));
+  d_input.add_(d_operand_.narrow(0, 0, d_input.size(0)).narrow(1, 0, d_input.size(1)));
 }
 
 Tensor FusedLstmBackward::d_weight(const LstmRecord& record) const {
-  return format_.result(at::mm(format_.exact_operand(d_gates_).t(), format_.exact_operand(record.operand)));
+  return multiply(d_gates_.t(), record.operand, format_);
 }
 
 }  // namespace tacodca::attention

@@ -10,7 +10,7 @@ namespace tacodca::attention {
 
 /// What LSTM steps write, a row for each sequence and step.
 struct LstmRecord {
-  Tensor operand;  ///< The rounded [input, previous hidden] that was multiplied.
+  Tensor operand;  ///< The [input, previous hidden] that was multiplied.
   Tensor gates;    ///< Activations.
   LstmState state;
 
@@ -19,7 +19,7 @@ struct LstmRecord {
 
 class FusedLstm {
  public:
-  /// weight: [4H, input width + H], already rounded to `format`.
+  /// weight: [4H, input width + H].
   FusedLstm(const Tensor& weight, ProductFormat format);
 
   LstmRecord allocate(std::int64_t rows) const;
@@ -29,7 +29,6 @@ class FusedLstm {
  private:
   PackedMatrix weight_;
   std::int64_t operand_width_;
-  ProductFormat format_;
 };
 
 /// Takes the steps of a scan from last to first.

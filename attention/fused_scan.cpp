@@ -22,7 +22,7 @@ class Scan : public torch::CustomClassHolder {
       : format_(ProductFormat::current()),
         layout_(std::move(layout)),
         feed_{plain(feed.gates), plain(feed.hidden_mask), plain(feed.cell_mask)},
-        weight_(format_.rounded(plain(weight))) {}
+        weight_(plain(weight)) {}
 
   void attend(const DcaWeights& weights, const Memory& memory) {
     memory_ = {plain(memory.values), memory.lengths};

@@ -14,11 +14,11 @@ constexpr int kJitterTokens = 2;
 
 }  // namespace
 
-void Alignment::append(const float* weights) {
-  for (int token = 0; token < tokens_; ++token) {
-    if (weights[token] > kNegligibleWeight) weights_.push_back({steps(), token, weights[token]});
+void Alignment::append(const float* weights, int first_token, int count) {
+  for (int index = 0; index < count; ++index) {
+    if (weights[index] > kNegligibleWeight) weights_.push_back({steps(), first_token + index, weights[index]});
   }
-  peaks_.push_back(static_cast<int>(std::max_element(weights, weights + tokens_) - weights));
+  peaks_.push_back(first_token + static_cast<int>(std::max_element(weights, weights + count) - weights));
 }
 
 ReadingErrors reading_errors(const Alignment& alignment, double expected_advance) {

@@ -12,7 +12,9 @@ class Alignment {
  public:
   explicit Alignment(int tokens) : tokens_(tokens) {}
   /// Adds a decoder step from its first tokens() weights.
-  void append(const float* weights);
+  void append(const float* weights) { append(weights, 0, tokens_); }
+  /// The same for a step that has weight on `count` tokens from `first_token` only.
+  void append(const float* weights, int first_token, int count);
 
   int tokens() const { return tokens_; }
   int steps() const { return static_cast<int>(peaks_.size()); }

@@ -1,50 +1,40 @@
 #pragma once
 
-#include "attention/kernels/dispatch.h"
-#include "attention/torch.h"
+// Matrix products on oneDNN's micro-kernels, which LibTorch carries. Its own products go through MKL, at
+// under half the speed on AMD processors, and lay a weight out again each time that it is used.
+
+#include "attention/product_format.h"
+#include "attention/rows.h"
 
 namespace tacodca::attention {
 
-/// The rows of an FP32 matrix as pointers; null for an undefined tensor.
-class Rows {
- public:
-  explicit Rows(const Tensor& matrix) {
-    if (!matrix.defined()) return;
-    TORCH_CHECK(matrix.size(-1) == 1 || matrix.stride(-1) == 1, "kernels need contiguous rows");
-    data_ = matrix.data_ptr<float>();
-    stride_ = matrix.stride(0);
-  }
-  float* operator[](std::int64_t row) const { return data_ == nullptr ? nullptr : data_ + row * stride_; }
-  std::int64_t stride() const { return stride_; }
-
- private:
-  float* data_ = nullptr;
-  std::int64_t stride_ = 0;
-};
-
-/// function(index) for each of `count` pieces, on LibTorch's threads when the work repays waking them.
-template <class Function>
-void for_each_piece(std::int64_t count, std::int64_t multiplies_each, const Function& function) {
-  constexpr std::int64_t kLeastMultiplies = 100'000;
-  at::parallel_for(0, count, 1 + kLeastMultiplies / multiplies_each, [&](std::int64_t begin, std::int64_t end) {
-    for (std::int64_t index = begin; index < end; ++index) function(index);
-  });
-}
-
-/// The right-hand side of many products with few rows, laid out once in the order that they read it.
-/// A general product would do that again at every step, which takes as long as the arithmetic.
+/// The right-hand side of products, rounded and laid out once in the order that they read it.
 class PackedMatrix {
  public:
-  /// matrix: [depth, columns], with any strides.
-  explicit PackedMatrix(const Tensor& matrix);
+  /// matrix: [depth, columns], FP32, with any strides.
+  PackedMatrix(const Tensor& matrix, ProductFormat format);
 
-  /// out [rows, columns] = left [rows, depth] * matrix, or += with `accumulate`. `out` sets the rows.
-  void multiply(const Tensor& left, const Tensor& out, bool accumulate = false) const;
+  /// out [rows, columns] = left [rows, depth] * matrix + bias, or += with `accumulate`. `out` sets the rows.
+  /// `left` may have any strides. The result depends neither on the other rows nor on the number of threads.
+  void multiply(const Tensor& left, const Tensor& out, const Tensor& bias = {}, bool accumulate = false) const;
+  /// The same into a new tensor.
+  Tensor multiplied(const Tensor& left, const Tensor& bias = {}) const;
+
   std::int64_t columns() const { return columns_; }
 
  private:
+  void pack(const Tensor& matrix);
+  void quantize();
+  /// Rounds some rows of `left` into this thread's scratch, one run of kDepthBlock columns after another.
+  const void* stage(const Tensor& left, std::int64_t first_row, int rows) const;
+  /// sums [rows, kPanelColumns] = staged rows * one panel.
+  void multiply_panel(const void* staged, int rows, std::int64_t panel, float* sums) const;
+
+  ProductFormat format_;
+  std::int64_t depth_;
   std::int64_t columns_;
-  Tensor panels_;  // [panels, depth, two vectors]
+  Tensor panels_;  // [panels, padded depth, kPanelColumns]; BF16 interleaves each pair of rows.
+  Tensor scales_;  // Of the columns, for 8-bit weights.
 };
 
 }  // namespace tacodca::attention

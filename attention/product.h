@@ -2,44 +2,33 @@
 
 // Matrix products in the autocast type, between FP32 tensors.
 
-#include "attention/kernels/arguments.h"
-#include "attention/torch.h"
+#include "attention/product_format.h"
 
 namespace tacodca::attention {
 
-/// Keeps LibTorch from casting anything while it lives.
-class NoAutocast {
-  c10::impl::ExcludeDispatchKeyGuard guard_{c10::autocast_dispatch_keyset};
+enum class Path {
+  kFused,      ///< One autograd node for a sequence, on packed weights and hand-written kernels.
+  kReference,  ///< Plain operations under autograd.
 };
 
-/// How products are computed. A 16-bit type that the CPU cannot multiply quickly is emulated as tensor cores
-/// do it: operands and results are rounded and the sums are FP32, so overflow and underflow are real.
-class ProductFormat {
- public:
-  /// FP32.
-  ProductFormat() = default;
-  /// What LibTorch's autocast state asks for on this thread.
-  static ProductFormat current();
-  explicit ProductFormat(kernels::Rounding rounding) : rounding_(rounding) {}
-
-  kernels::Rounding rounding() const { return rounding_; }
-  /// The tensor's values in the 16-bit type, stored as FP32.
-  Tensor rounded(const Tensor& values) const;
-  /// A tensor that at::mm multiplies in this format.
-  Tensor operand(const Tensor& values) const;
-  /// The same for values that are rounded already.
-  Tensor exact_operand(const Tensor& values) const { return native() ? operand(values) : values; }
-  /// The FP32 result of a product of operands; may reuse `product`.
-  Tensor result(const Tensor& product) const;
-
- private:
-  bool native() const;
-
-  kernels::Rounding rounding_ = kernels::Rounding::kNone;
-};
+/// left [rows, depth] * right [depth, columns] + an optional FP32 bias, without autograd. Any strides will do.
+Tensor multiply(const Tensor& left, const Tensor& right, ProductFormat format, Path path = Path::kFused,
+                const Tensor& bias = {});
 
 /// input [rows, in] times weight [out, in], plus an optional bias, in the autocast type forward and backward.
 /// Gradients come back as FP32, so a weight used at many steps accumulates in FP32.
-Tensor autocast_linear(const Tensor& input, const Tensor& weight, const Tensor& bias = {});
+Tensor autocast_linear(const Tensor& input, const Tensor& weight, Path path, const Tensor& bias = {});
+
+/// For an autograd function to keep until its backward pass, which autocast does not reach.
+struct ProductChoice {
+  ProductFormat format;
+  Path path;
+
+  Tensor operator()(const Tensor& left, const Tensor& right, const Tensor& bias = {}) const {
+    return multiply(left, right, format, path, bias);
+  }
+  void save(torch::autograd::AutogradContext* context) const;
+  static ProductChoice saved(torch::autograd::AutogradContext* context);
+};
 
 }  // namespace tacodca::attention

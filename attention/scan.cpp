@@ -28,18 +28,6 @@ void check_memory(const Memory& memory, const StepLayout& layout) {
   }
 }
 
-/// Split once, since slicing at every step would make autograd fill a whole gradient for each.
-std::vector<LstmFeed> split_by_step(const LstmFeed& feed, const StepLayout& layout) {
-  std::vector<std::int64_t> sizes(layout.steps());
-  for (std::int64_t step = 0; step < layout.steps(); ++step) sizes[step] = layout.running(step);
-  std::vector<LstmFeed> feeds;
-  for (const Tensor& gates : feed.gates.split_with_sizes(sizes)) {
-    const std::int64_t step = std::ssize(feeds);
-    feeds.push_back({gates, step_rows(feed.hidden_mask, layout, step), step_rows(feed.cell_mask, layout, step)});
-  }
-  return feeds;
-}
-
 LstmState zero_state(const Tensor& weight, const StepLayout& layout) {
   const Tensor zeros = at::zeros({layout.sequences(), weight.size(0) / 4}, weight.options());
   return {zeros, zeros};
@@ -55,15 +43,30 @@ LstmFeed LstmFeed::at_step(const StepLayout& layout, std::int64_t step) const {
   return {step_rows(gates, layout, step), step_rows(hidden_mask, layout, step), step_rows(cell_mask, layout, step)};
 }
 
+std::vector<LstmFeed> LstmFeed::split(const StepLayout& layout) const {
+  std::vector<std::int64_t> sizes(layout.steps());
+  for (std::int64_t step = 0; step < layout.steps(); ++step) sizes[step] = layout.running(step);
+  std::vector<LstmFeed> feeds;
+  for (const Tensor& step_gates : gates.split_with_sizes(sizes)) {
+    const std::int64_t step = std::ssize(feeds);
+    feeds.push_back({step_gates, step_rows(hidden_mask, layout, step), step_rows(cell_mask, layout, step)});
+  }
+  return feeds;
+}
+
+LstmState lstm_cell(const LstmFeed& feed, const Tensor& product, const Tensor& previous_cell) {
+  const std::vector<Tensor> gates = (feed.gates + product).chunk(4, 1);
+  const Tensor cell = gates[1].sigmoid() * previous_cell + gates[0].sigmoid() * gates[2].tanh();
+  const Tensor hidden = gates[3].sigmoid() * cell.tanh();
+  return {feed.hidden_mask.defined() ? hidden * feed.hidden_mask : hidden,
+          feed.cell_mask.defined() ? cell * feed.cell_mask : cell};
+}
+
 LstmState lstm_step(const LstmFeed& feed, const Tensor& input, const LstmState& previous, const Tensor& weight) {
   const std::int64_t rows = feed.gates.size(0);
   Tensor operand = previous.hidden.narrow(0, 0, rows);
   if (input.defined()) operand = at::cat({input.narrow(0, 0, rows), operand}, 1);
-  const std::vector<Tensor> gates = (feed.gates + autocast_linear(operand, weight)).chunk(4, 1);
-  const Tensor cell = gates[1].sigmoid() * previous.cell.narrow(0, 0, rows) + gates[0].sigmoid() * gates[2].tanh();
-  const Tensor hidden = gates[3].sigmoid() * cell.tanh();
-  return {feed.hidden_mask.defined() ? hidden * feed.hidden_mask : hidden,
-          feed.cell_mask.defined() ? cell * feed.cell_mask : cell};
+  return lstm_cell(feed, autocast_linear(operand, weight, Path::kReference), previous.cell.narrow(0, 0, rows));
 }
 
 Tensor lstm_scan(const LstmFeed& feed, const Tensor& weight, const StepLayout& layout, Path path) {
@@ -72,7 +75,7 @@ Tensor lstm_scan(const LstmFeed& feed, const Tensor& weight, const StepLayout& l
 
   LstmState state = zero_state(weight, layout);
   std::vector<Tensor> hidden;
-  for (const LstmFeed& step : split_by_step(feed, layout)) {
+  for (const LstmFeed& step : feed.split(layout)) {
     state = lstm_step(step, {}, state, weight);
     hidden.push_back(state.hidden);
   }
@@ -90,7 +93,7 @@ AttentionOutputs attention_scan(const LstmFeed& feed, const Tensor& weight, cons
   std::vector<Tensor> queries;
   std::vector<Tensor> contexts;
   std::vector<Tensor> alignments;
-  for (const LstmFeed& step : split_by_step(feed, layout)) {
+  for (const LstmFeed& step : feed.split(layout)) {
     lstm = lstm_step(step, attention.context, lstm, weight);
     attention = dca_step(lstm.hidden, attention, memory, dca);
     queries.push_back(lstm.hidden);

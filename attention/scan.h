@@ -4,14 +4,10 @@
 // Tensors with `rows` follow a StepLayout. H is the LSTM's width. Products follow autocast.
 
 #include "attention/dca.h"
+#include "attention/product.h"
 #include "attention/step_layout.h"
 
 namespace tacodca::attention {
-
-enum class Path {
-  kFused,      ///< One autograd node for the sequence, on hand-written kernels.
-  kReference,  ///< Plain operations under autograd.
-};
 
 /// What an LSTM is given from outside. Gates are ordered input, forget, candidate, output.
 struct LstmFeed {
@@ -20,6 +16,8 @@ struct LstmFeed {
   Tensor cell_mask;
 
   LstmFeed at_step(const StepLayout& layout, std::int64_t step) const;
+  /// All steps at once, since slicing at each would make autograd fill a whole gradient for each.
+  std::vector<LstmFeed> split(const StepLayout& layout) const;
 };
 
 struct LstmState {
@@ -44,6 +42,11 @@ Tensor lstm_scan(const LstmFeed& feed, const Tensor& weight, const StepLayout& l
 /// weight: [4H, memory width + H].  The memory's rows are in layout.order().
 AttentionOutputs attention_scan(const LstmFeed& feed, const Tensor& weight, const DcaWeights& dca,
                                 const Memory& memory, const StepLayout& layout, Path path);
+
+using AttentionScan = decltype(&attention_scan);
+
+/// The reference LSTM's element-wise part, given the recurrent product.
+LstmState lstm_cell(const LstmFeed& feed, const Tensor& product, const Tensor& previous_cell);
 
 /// One step of the reference LSTM. `input` (optional) comes before the hidden state in `weight`'s columns.
 LstmState lstm_step(const LstmFeed& feed, const Tensor& input, const LstmState& previous, const Tensor& weight);

@@ -1,6 +1,6 @@
 #pragma once
 
-// Layers for free-running decoding, where each step needs the one before: FP32, without gradients.
+// Layers for free-running decoding, where each step needs the one before. They have no gradients.
 // The fused path packs each weight once. A row's result does not depend on the other rows.
 
 #include <optional>
@@ -13,15 +13,12 @@ namespace tacodca::attention {
 class LinearStepper {
  public:
   /// weight: [out, in]; the bias is optional.
-  LinearStepper(const Tensor& weight, Tensor bias, Path path) : weight_(weight), bias_(std::move(bias)) {
-    if (path == Path::kFused) packed_.emplace(weight.t());
+  LinearStepper(const Tensor& weight, Tensor bias, ProductChoice product) : weight_(weight), bias_(std::move(bias)) {
+    if (product.path == Path::kFused) packed_.emplace(weight.t(), product.format);
   }
 
   Tensor operator()(const Tensor& input) const {
-    if (!packed_) return autocast_linear(input, weight_, bias_);
-    Tensor output = at::empty({input.size(0), weight_.size(0)}, at::kFloat);
-    packed_->multiply(input, output);
-    return bias_.defined() ? output.add_(bias_) : output;
+    return packed_ ? packed_->multiplied(input, bias_) : autocast_linear(input, weight_, Path::kReference, bias_);
   }
 
  private:
@@ -33,9 +30,9 @@ class LinearStepper {
 class LstmStepper {
  public:
   /// weight: [4H, input width + H].
-  LstmStepper(const Tensor& weight, Tensor bias, Path path) : bias_(std::move(bias)) {
-    if (path == Path::kFused) {
-      fused_.emplace(weight, ProductFormat());
+  LstmStepper(const Tensor& weight, Tensor bias, ProductChoice product) : bias_(std::move(bias)) {
+    if (product.path == Path::kFused) {
+      fused_.emplace(weight, product.format);
     } else {
       weight_ = weight;
     }

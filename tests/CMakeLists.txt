@@ -28,3 +28,7 @@ endif()
 
 tacodca_test(torch FOLDERS attention amp model eval train LIBRARIES PkgConfig::fftw tacodca_train)
 target_precompile_headers(torch_tests PRIVATE ${PROJECT_SOURCE_DIR}/attention/torch.h <gtest/gtest.h>)
+
+add_executable(control_trainer regression/control/main.cpp)
+target_link_libraries(control_trainer PRIVATE PkgConfig::fftw tacodca_train)
+target_precompile_headers(control_trainer REUSE_FROM tacodca_attention)

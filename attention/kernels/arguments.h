@@ -28,10 +28,31 @@ struct Product {
   bool accumulate = false;
 };
 
+/// Of one panel of a packed matrix.
+inline constexpr int kPanelColumns = 64;
+
+/// Part of a matrix, to be rounded on its way to rows that are contiguous.
+struct Block {
+  const float* from;
+  std::int64_t from_stride;
+  std::int64_t from_step;  ///< Between neighbouring columns: not 1 for a transpose.
+  float* to;
+  std::int64_t to_stride;
+  int rows;
+  int columns;
+  Rounding rounding;
+};
+
+/// What else happens to the sums of a product as they are written out. Null leaves that part out.
+struct Finish {
+  const float* scale;
+  const float* bias;
+  bool accumulate;
+};
+
 /// Gates are ordered input, forget, candidate, output, each `width` long. A null mask means no dropout.
 struct LstmCell {
   int width;
-  Rounding rounding;
   const float* previous_cell;
   const float* hidden_mask;
   const float* cell_mask;
@@ -46,7 +67,7 @@ struct LstmOutputs {
 
 struct LstmGradients {
   const float* hidden;          ///< From this step's consumers.
-  const float* carried_hidden;  ///< From the next step's product, not yet rounded.
+  const float* carried_hidden;  ///< From the next step's product.
   float* cell;                  ///< From the next step in, to the previous step out.
   float* gates;
 };

@@ -1,5 +1,6 @@
 // Compiled once for each instruction set, with TACODCA_ISA naming it and TACODCA_KERNELS the function below.
 
+#include "attention/kernels/blocks.h"
 #include "attention/kernels/dca_step.h"
 #include "attention/kernels/dispatch.h"
 #include "attention/kernels/lstm_cell.h"
@@ -11,24 +12,39 @@ namespace {
 using Executor = SimdExecutor<xsimd::default_arch>;
 constexpr Executor kExecutor;
 
-[[gnu::flatten]] void round_values(const float* from, float* to, std::int64_t count, Rounding rounding) {
-  kExecutor.each(count, [=](auto lane) { lane.store(to, Executor::round(lane.load(from), rounding)); });
+void narrow_bf16(const float* from, std::uint16_t* to, int count) {
+  for (int index = 0; index < count; ++index) to[index] = std::bit_cast<std::uint32_t>(from[index]) >> 16;
+}
+
+void interleave_bf16(const float* from, std::uint32_t* to, int rows) {
+  for (int row = 0; row < rows; row += 2, from += 2 * kPanelColumns, to += kPanelColumns) {
+    for (int column = 0; column < kPanelColumns; ++column) {
+      to[column] = std::bit_cast<std::uint32_t>(from[column]) >> 16 |
+                   (std::bit_cast<std::uint32_t>(from[kPanelColumns + column]) & 0xFFFF0000U);
+    }
+  }
 }
 
 /// A counter-based generator: two rounds of multiply and shift, which the compiler vectorises.
-void dropout_mask(float* mask, int count, std::uint64_t key, float rate) {
+void dropout(const float* from, float* to, int count, std::uint64_t key, float rate) {
   const auto threshold = static_cast<std::int32_t>(rate * 0x1p24F);
   const float kept = 1.0F / (1.0F - rate);
   for (int index = 0; index < count; ++index) {
     std::uint32_t bits = static_cast<std::uint32_t>(key) + static_cast<std::uint32_t>(index) * 0x9E3779B9U;
     bits = (bits ^ (bits >> 16)) * 0x85EBCA6BU + static_cast<std::uint32_t>(key >> 32);
     bits = (bits ^ (bits >> 13)) * 0xC2B2AE35U;
-    mask[index] = static_cast<std::int32_t>(bits >> 8) < threshold ? 0.0F : kept;
+    to[index] = from[index] * kept * static_cast<float>(static_cast<std::int32_t>(bits >> 8) >= threshold);
   }
 }
 
 // Flattened, so that no helper compiled for this instruction set is shared with another by the linker.
-[[gnu::flatten]] void run_product(const Product& product) { kExecutor.product(product); }
+[[gnu::flatten]] void copy_block(const Block& block) { Blocks<Executor>::copy(block); }
+
+[[gnu::flatten]] void finish_block(const Block& block, const Finish& finish) { Blocks<Executor>::finish(block, finish); }
+
+[[gnu::flatten]] void multiply_int8(const Product& product, const std::int8_t* panel) {
+  Blocks<Executor>::multiply_int8(product, panel);
+}
 
 [[gnu::flatten]] void run_lstm_forward(const LstmCell& cell, const LstmOutputs& out) {
   lstm_forward(kExecutor, cell, out);
@@ -50,7 +66,7 @@ void dropout_mask(float* mask, int count, std::uint64_t key, float rate) {
 }  // namespace
 
 const CpuKernels& TACODCA_KERNELS() {
-  static constexpr CpuKernels kKernels{TACODCA_ISA,      Executor::kLanes,  run_product,     round_values,    dropout_mask,
+  static constexpr CpuKernels kKernels{TACODCA_ISA,      copy_block, finish_block, narrow_bf16, interleave_bf16, multiply_int8, dropout,
                                        run_lstm_forward, run_lstm_backward, run_dca_forward, run_dca_backward};
   return kKernels;
 }

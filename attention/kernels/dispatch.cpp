@@ -18,7 +18,7 @@ std::vector<const CpuKernels*> supported() {
 #ifdef __x86_64__
   if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma")) all.push_back(&avx2_kernels());
   if (__builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512dq") &&
-      __builtin_cpu_supports("avx512cd")) {
+      __builtin_cpu_supports("avx512cd") && __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512vl")) {
     all.push_back(&avx512_kernels());
   }
 #endif
@@ -56,7 +56,7 @@ void use_instruction_set(std::string_view name) { chosen() = named(name); }
 
 bool has_bf16_instructions() {
 #ifdef __x86_64__
-  return __builtin_cpu_supports("avx512bf16");
+  return __builtin_cpu_supports("avx512bf16") && chosen() == &avx512_kernels();
 #else
   return false;
 #endif

@@ -11,7 +11,7 @@ void lstm_forward(const Executor& executor, const LstmCell& cell, const LstmOutp
   executor.each(cell.width, [&](auto lane) {
     const auto gate = [&](int index) {
       return lane.load(out.input_gates + index * cell.width) +
-             Executor::round(lane.load(cell.gates + index * cell.width), cell.rounding);
+             lane.load(cell.gates + index * cell.width);
     };
     const auto input = Executor::sigmoid(gate(0));
     const auto forget = Executor::sigmoid(gate(1));
@@ -40,7 +40,7 @@ void lstm_backward(const Executor& executor, const LstmCell& cell, const LstmGra
     const auto previous = lane.load(cell.previous_cell);
     const auto squashed = Executor::tanh(forget * previous + input * candidate);
 
-    auto d_hidden = lane.load(grad.hidden) + Executor::round(lane.load(grad.carried_hidden), cell.rounding);
+    auto d_hidden = lane.load(grad.hidden) + lane.load(grad.carried_hidden);
     if (cell.hidden_mask) d_hidden *= lane.load(cell.hidden_mask);
     auto d_state = lane.load(grad.cell);
     if (cell.cell_mask) d_state *= lane.load(cell.cell_mask);
@@ -48,7 +48,7 @@ void lstm_backward(const Executor& executor, const LstmCell& cell, const LstmGra
     lane.store(grad.cell, d_state * forget);
 
     const auto store_gate = [&](int index, auto value) {
-      lane.store(grad.gates + index * cell.width, Executor::round(value, cell.rounding));
+      lane.store(grad.gates + index * cell.width, value);
     };
     store_gate(0, d_state * candidate * input * (one - input));
     store_gate(1, d_state * previous * forget * (one - forget));

@@ -16,6 +16,10 @@ add_library(soxr::soxr UNKNOWN IMPORTED)
 set_target_properties(soxr::soxr PROPERTIES
   IMPORTED_LOCATION ${SOXR_LIBRARY} INTERFACE_INCLUDE_DIRECTORIES ${SOXR_INCLUDE_DIR})
 
+if(TACODCA_MPI)
+  pkg_check_modules(mpi IMPORTED_TARGET ompi-c)
+endif()
+
 if(TACODCA_TORCH)
   find_package(CLI11 REQUIRED)
   find_package(xsimd REQUIRED)

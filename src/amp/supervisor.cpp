@@ -2,12 +2,12 @@
 
 #include <ATen/ATen.h>
 
+
 namespace tacodca::amp {
 namespace {
 
-/// Adam divides by the recent size of the gradient, so one spike at ten times that size moves every weight
-/// by several ordinary steps, however far under a fixed limit it is.
-constexpr double kClipOverTypical = 2;
+/// A typical norm follows about the last 50 updates.
+constexpr double kTypicalRate = 0.02;
 
 double norm_of(const at::Tensor& gradient) {
   if (!gradient.defined()) return 0;
@@ -57,12 +57,19 @@ Inspection Supervisor::inspect(double loss, const std::vector<at::Tensor>& weigh
   }
   guard.record_update(loss);
 
-  const double limit = typical_norm > 0 ? std::min(clip_norm, kClipOverTypical * typical_norm) : clip_norm;
-  const double clipped = std::min(seen.norm, limit);
-  typical_norm = typical_norm > 0 ? typical_norm + 0.02 * (clipped - typical_norm) : clipped;
-  const double factor = (seen.norm > limit ? limit / seen.norm : 1) / seen.loss_scale;
-  for (const at::Tensor& weight : weights) {
-    if (factor != 1 && weight.grad().defined()) weight.grad().mul_(factor);
+  typical_norms.resize(weights.size());
+  std::vector<double> clipped = seen.norms;
+  double total = 0;
+  for (std::size_t index = 0; index < weights.size(); ++index) {
+    double& typical = typical_norms[index];
+    if (typical > 0) clipped[index] = std::min(clipped[index], spike_limit * typical);
+    typical = typical > 0 ? typical + kTypicalRate * (clipped[index] - typical) : clipped[index];
+    total = std::hypot(total, clipped[index]);
+  }
+  const double overall = (total > clip_norm ? clip_norm / total : 1) / seen.loss_scale;
+  for (std::size_t index = 0; index < weights.size(); ++index) {
+    const double factor = clipped[index] < seen.norms[index] ? overall * clipped[index] / seen.norms[index] : overall;
+    if (factor != 1 && weights[index].grad().defined()) weights[index].grad().mul_(factor);
   }
   return seen;
 }

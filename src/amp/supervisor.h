@@ -41,12 +41,15 @@ struct Inspection {
 /// It is a plain value: save its fields with a checkpoint.
 struct Supervisor {
   Precision precision = Precision::kFp32;
-  /// Gradients are clipped to this norm, or to twice their recent norm if that is less.
+  /// No weight's gradient may be more than this many times its own recent norm. Adam divides by that size,
+  /// so a spike moves the weight by several ordinary steps, however far under a fixed limit it is.
+  double spike_limit = 2;
+  /// After that, all gradients together are clipped to this norm.
   double clip_norm = 1;
 
   LossScaler scaler;
   DivergenceGuard guard;
-  double typical_norm = 0;
+  std::vector<double> typical_norms;  ///< One for each weight.
 
   double loss_scale() const { return precision == Precision::kFp16 ? scaler.scale : 1; }
   at::Tensor scaled(const at::Tensor& loss) const;

@@ -1,8 +1,12 @@
+#include "bench/bench.h"
+
 #include <fmt/format.h>
+#include <sys/resource.h>
 
 #include "cli/command.h"
 #include "cli/output.h"
-#include "train/benchmark.h"
+#include "config/load.h"
+#include "io/error.h"
 
 namespace tacodca::cli {
 namespace {
@@ -10,48 +14,76 @@ namespace {
 class Bench : public Command {
  public:
   std::string name() const override { return "bench"; }
-  std::string summary() const override { return "Time a training step on the fused path and on the reference path"; }
+  std::string summary() const override { return "Time training, synthesis or feature extraction"; }
   std::string example() const override { return R"(--size small --frames 260 --tokens 45 -r 3)"; }
 
   std::vector<Option> options() override {
-    return {{"--size", &options_.size, "The model (default: full)", "SIZE", false, {"tiny", "small", "full"}},
-            {"--precision", &options_.precision, "Default: fp32", "TYPE", false, {"fp32", "bf16", "fp16"}},
-            {"--batch", &options_.batch_size, "Clips in a batch (default: 16)", "N", false, {}, {1, 1024}},
-            {"--tokens", &options_.tokens, "Of each clip (default: 100)", "N", false, {}, {1, 10'000}},
-            {"--frames", &options_.frames, "Of each clip (default: 564)", "N", false, {}, {1, 100'000}},
+    return {{"--work", &work_, "What to time (default: step)", "WORK", false, {"step", "speech", "epoch", "features"}},
+            {"--size", &options_.size, "The model (default: full)", "SIZE", false, {"tiny", "small", "full"}},
+            {"--precision", &options_.precision, "Default: fp32; int8 is for speech", "TYPE", false, {"fp32", "bf16", "fp16", "int8"}},
+            {"--batch", &batch_size_, "Clips in a batch (default: 16, and 1 for speech)", "N", false, {}, {1, 1024}},
+            {"--tokens", &options_.tokens, "Of each clip (default: 100)", "N", false, {}, {1, 100'000}},
+            {"--frames", &options_.frames, "Of each clip (default: 564)", "N", false, {}, {1, 1'000'000}},
             {"-r", &options_.r, "Frames per decoder step (default: 2)", "N", false, {}, {1, 32}},
-            {"--repeats", &options_.repeats, "Timed steps on each path (default: 3)", "N", false, {}, {1, 10'000}},
-            {"--fused-only", &fused_only_, "Check against the reference path, but do not time it"}};
+            {"--repeats", &options_.repeats, "Timed runs (default: 3)", "N", false, {}, {1, 10'000}},
+            {"--fused-only", &fused_only_, "Check a step against the reference path, but do not time that"},
+            {"--recipe", &recipe_, "The corpus and settings, for epoch and features", "RECIPE"},
+            set_option(overrides_)};
   }
 
   Status run(const Common& common) override {
-    options_.reference = !fused_only_;
-    const train::BenchmarkResult result = train::benchmark_training_step(options_);
+    const ranks::Group group = ranks::Group::join(config::TrainSettings().rank_timeout_seconds);
+    const bench::Timings timings = measure(group, common.threads);
+    if (!group.leads()) return kSuccess;
+    rusage usage{};
+    getrusage(RUSAGE_SELF, &usage);
     if (common.json) {
-      print_json({{"gradient_difference", result.gradient_difference},
-                  {"fused_seconds", result.fused_seconds},
-                  {"reference_seconds", result.reference_seconds}});
+      print_json({{"seconds", timings.seconds},
+                  {"reference_seconds", timings.reference_seconds},
+                  {"frames", timings.frames},
+                  {"difference", timings.difference},
+                  {"waiting_share", timings.waiting_share},
+                  {"peak_bytes", usage.ru_maxrss * 1024},
+                  {"ranks", group.size()}});
       return kSuccess;
     }
-    fmt::print("the gradients of the two paths differ by {:.1e} of their norm\n", result.gradient_difference);
-    const double fused = print_row("fused", result.fused_seconds);
-    if (options_.reference) {
-      fmt::print("fused is {:.2f} times as fast\n", print_row("reference", result.reference_seconds) / fused);
+    if (recipe_.empty()) fmt::print("the result differs from the reference path's by {:.1e} of its norm\n", timings.difference);
+    const double fused = print_row(work_, timings.seconds, timings.frames);
+    if (!timings.reference_seconds.empty()) {
+      fmt::print("fused is {:.2f} times as fast\n", print_row("reference", timings.reference_seconds, timings.frames) / fused);
     }
+    if (work_ == "epoch") fmt::print("{:.2f}% of the time was spent waiting for data\n", 100 * timings.waiting_share);
+    fmt::print("peak memory {} MB\n", usage.ru_maxrss / 1024);
     return kSuccess;
   }
 
  private:
+  bench::Timings measure(const ranks::Group& group, int threads) {
+    options_.reference = !fused_only_;
+    options_.batch_size = batch_size_ > 0 ? batch_size_ : (work_ == "speech" ? 1 : 16);
+    if (recipe_.empty() == (work_ == "epoch" || work_ == "features")) {
+      throw io::InputError("--recipe goes with --work epoch or --work features, and they need it");
+    }
+    if (work_ == "step") return bench::training_step(options_, group);
+    if (work_ == "speech") return bench::speech(options_);
+    const config::Recipe recipe = config::load_recipe(recipe_, overrides_);
+    return work_ == "epoch" ? bench::training_epoch(recipe, options_.repeats, threads) : bench::features(recipe, options_.repeats);
+  }
+
   /// Returns the median.
-  double print_row(const char* path, const std::vector<double>& sorted) const {
+  static double print_row(const std::string& label, const std::vector<double>& sorted, double frames) {
     const double median = (sorted[(sorted.size() - 1) / 2] + sorted[sorted.size() / 2]) / 2;
-    fmt::print("{:<10} {:.4f} s a step (from {:.4f} to {:.4f}), {:.0f} frames/s\n", path, median, sorted.front(),
-               sorted.back(), options_.batch_size * options_.frames / median);
+    fmt::print("{:<10} {:.4f} s (from {:.4f} to {:.4f}), {:.0f} frames/s\n", label, median, sorted.front(), sorted.back(),
+               frames / median);
     return median;
   }
 
-  train::BenchmarkOptions options_;
+  std::string work_ = "step";
+  bench::Options options_;
+  int batch_size_ = 0;
   bool fused_only_ = false;
+  std::string recipe_;
+  std::vector<std::string> overrides_;
 };
 
 }  // namespace

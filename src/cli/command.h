@@ -47,6 +47,7 @@ Command& synth_command();
 Command& eval_command();
 Command& mel_command();
 Command& text_command();
+Command& report_command();
 Command& replay_command();
 Command& bench_command();
 

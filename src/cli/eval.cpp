@@ -28,11 +28,12 @@ class Eval : public Command {
       fmt::print(stderr, "warning: {} rows are left out; `tacodca check --model` lists them\n",
                  examiner.corpus().unusable_rows);
     }
-    const auto [scores, pictures] = examiner.evaluate_held_out();
+    const eval::Evaluation evaluation = examiner.evaluate_held_out();
+    const eval::Scores& scores = evaluation.scores;
     if (examiner.corpus().dataset.held_out.empty()) {
       fmt::print(stderr, "warning: no clip is held out, so these scores are of training clips\n");
     }
-    if (!plot_.empty()) io::write_heatmaps_png(plot_, pictures);
+    if (!plot_.empty()) io::write_heatmaps_png(plot_, evaluation.pictures);
 
     const std::vector<std::string> regressions = baseline ? eval::regressions(scores, *baseline) : std::vector<std::string>();
     if (common.json) {

@@ -6,8 +6,9 @@
 #include "cli/command.h"
 #include "cli/output.h"
 #include "io/error.h"
-#include "io/parallel.h"
+
 #include "model/runtime.h"
+#include "ranks/group.h"
 
 namespace tacodca::cli {
 namespace {
@@ -58,7 +59,7 @@ Status run(int argc, char** argv, Common& common) {
 
   Command* chosen = nullptr;
   for (Command* command : {&init_command(), &check_command(), &train_command(), &synth_command(), &eval_command(),
-                           &mel_command(), &text_command(), &replay_command(), &bench_command()}) {
+                           &mel_command(), &text_command(), &report_command(), &replay_command(), &bench_command()}) {
     CLI::App& parser = *app.add_subcommand(command->name(), command->summary());
     parser.footer("Example: tacodca " + command->name() + " " + command->example());
     parser.callback([&chosen, command] { chosen = command; });
@@ -88,7 +89,7 @@ Status run(int argc, char** argv, Common& common) {
 int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape): only printing an error is unguarded.
   using namespace tacodca::cli;
   std::signal(SIGXFSZ, SIG_IGN);  // A limit on file size is then an error like a full disk.
-  Common common{.threads = tacodca::io::available_cores()};
+  Common common{.threads = tacodca::ranks::default_threads()};
   try {
     return run(argc, argv, common);
   } catch (const std::invalid_argument& error) {

@@ -24,15 +24,17 @@ class Synth : public Command {
                 {"--plot", &plot_, "Draw the alignment and the spectrogram", "X.png"},
                 {"--seed", &seed_, "Another seed gives another reading (default: 1)", "N"},
                 {"--vocoder", &vocoder_, "What turns the spectrogram into sound", "NAME", false, {"griffin-lim"}},
-                {"--max-frames-per-token", &limit_, "The length limit (default: from the pace of the voice)", "N", false,
+                {"--weights", &generate_.weights, "Fewer bits are faster (default: fp32)", "TYPE", false, {"fp32", "bf16", "int8"}},
+                {"--band", &generate_.band_tokens, "Tokens of a long text that attention sees at a time (default: 256)", "N", false, {}, {64, 1e9}},
+                {"--max-frames-per-token", &generate_.limit_frames_per_token, "The length limit (default: from the pace of the voice)", "N", false,
                  {}, {0.1, 1000}}});
     return all;
   }
 
   Status run(const Common& common) override {
-    const synth::Speaker speaker(model_);
+    const synth::Speaker speaker(model_, generate_);
     const synth::Spoken spoken =
-        speaker.speak(source_.read(), {source_.speech_options(), static_cast<std::uint64_t>(seed_), limit_});
+        speaker.speak(source_.read(), {source_.speech_options(), static_cast<std::uint64_t>(seed_)});
     warn(speaker, spoken);
 
     const audio::Spectrogram mel = spoken.mel();
@@ -81,7 +83,7 @@ class Synth : public Command {
   std::string plot_;
   std::string vocoder_;
   std::int64_t seed_ = 1;
-  double limit_ = 0;
+  synth::GenerateOptions generate_;
 };
 
 }  // namespace

@@ -42,12 +42,15 @@ class Train : public Command {
 
   Status run(const Common& common) override {
     const config::Recipe recipe = config::load_recipe(recipe_, overrides_);
+    const ranks::Group group = ranks::Group::join(recipe.train.rank_timeout_seconds);
     std::signal(SIGINT, request_stop);
     std::signal(SIGTERM, request_stop);
+    std::signal(SIGUSR1, request_stop);  // The one that mpirun passes on without ending the job.
     const train::TrainResult result =
         train::train(recipe, {folder_, resume_, from_, common.threads, [&](std::int64_t step) {
                                 return stop_requested != 0 || (stop_after_ > 0 && step >= stop_after_);
-                              }});
+                              }}, group);
+    if (!group.leads()) return kSuccess;  // A launcher would otherwise end the leader before it has reported.
     if (!result.diagnosis.empty()) fmt::print(stderr, "error: {}\n", result.diagnosis);
     if (common.json) {
       print_json({{"status", name_of(result.ending)},

@@ -28,7 +28,8 @@ void check_version(const Assignment& given) {
   }
 }
 
-void apply_size(const Size& size, ModelSettings& model) {
+void apply_size(const Size& size, Recipe& recipe) {
+  ModelSettings& model = recipe.model;
   model.encoder_dim = size.encoder_dim;
   model.encoder_layers = size.encoder_layers;
   model.prenet_dim = size.prenet_dim;
@@ -37,6 +38,8 @@ void apply_size(const Size& size, ModelSettings& model) {
   model.attention_dim = size.attention_dim;
   model.postnet_dim = size.postnet_dim;
   model.postnet_layers = size.postnet_layers;
+  model.encoder_dropout = model.postnet_dropout = size.convolution_dropout;
+  recipe.train.learning_rate = size.learning_rate;
 }
 
 /// The defaults agree with each other, so a clash is blamed on the last of its keys that was written.
@@ -124,7 +127,7 @@ Recipe assemble(std::span<const Assignment> assignments) {
   // Once to learn the size and the preset, and again so that single fields overrule them.
   apply_all();
   const Size& size = *std::ranges::find(kSizes, recipe.model.size, &Size::name);
-  apply_size(size, recipe.model);
+  apply_size(size, recipe);
   recipe.audio.mel = *audio::mel_preset(recipe.audio.preset);
   apply_all();
 

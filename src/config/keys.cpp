@@ -103,10 +103,12 @@ std::vector<Key> keys_of(Recipe& recipe) {
       {"train.gradual", &train.gradual},
       {"train.max_batch_frames", &train.max_batch_frames, range(0, 1e9)},
       {"train.accumulate", &train.accumulate, range(1, kMaxBatchSize)},
+      {"train.freeze_batch_norm", &train.freeze_batch_norm},
       {"train.learning_rate", &train.learning_rate, positive(std::numeric_limits<double>::infinity())},
       {"train.warmup_steps", &train.warmup_steps, range(-1, kMaxSteps)},
       {"train.final_rate_fraction", &train.final_rate_fraction, range(0, 1)},
       {"train.weight_decay", &train.weight_decay, range(0, 1)},
+      {"train.spike_limit", &train.spike_limit, range(1.1, 1e30)},
       {"train.clip_norm", &train.clip_norm, positive(1e30)},
       {"train.guided_attention", &train.guided_attention, range(0, 1e6)},
       {"train.ddc_r", &train.ddc_r, range(0, kMaxR)},
@@ -115,6 +117,8 @@ std::vector<Key> keys_of(Recipe& recipe) {
       {"train.checkpoint_every_steps", &train.checkpoint_every_steps, range(1, kMaxSteps)},
       {"train.keep_checkpoints", &train.keep_checkpoints, range(1, 1e9)},
       {"train.eval_every_steps", &train.eval_every_steps, range(1, kMaxSteps)},
+      {"train.test_sentences", &train.test_sentences},
+      {"train.rank_timeout_seconds", &train.rank_timeout_seconds, range(1, 1e6)},
   };
 }
 

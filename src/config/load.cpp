@@ -186,6 +186,14 @@ Recipe load_recipe(const fs::path& file, const std::vector<std::string>& overrid
   return read_recipe(io::decode_text(io::read_file(file, kMaxRecipeBytes), file), file, overrides, true);
 }
 
+Recipe with_overrides(const Recipe& stored, const std::vector<std::string>& overrides) {
+  Recipe copy = stored;  // Keys bind to fields that they can write.
+  std::vector<Assignment> assignments;
+  for (const Key& key : keys_of(copy)) assignments.push_back({std::string(key.name), key.get(), "the stored recipe"});
+  for (const std::string& override_text : overrides) assignments.push_back(assignment_from(override_text));
+  return assemble(assignments);
+}
+
 Recipe parse_recipe(std::string_view toml, const fs::path& file, const std::vector<std::string>& overrides) {
   return read_recipe(toml, file.empty() ? "recipe.toml" : file, overrides, false);
 }

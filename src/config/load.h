@@ -19,4 +19,7 @@ Recipe load_recipe(const std::filesystem::path& file, const std::vector<std::str
 Recipe parse_recipe(std::string_view toml, const std::filesystem::path& file,
                     const std::vector<std::string>& overrides = {});
 
+/// A stored recipe with overrides applied on top of every value that it holds.
+Recipe with_overrides(const Recipe& stored, const std::vector<std::string>& overrides);
+
 }  // namespace tacodca::config

@@ -78,11 +78,13 @@ struct TrainSettings {
   std::vector<Stage> gradual;      ///< Never empty once loaded: the default follows `steps`.
   int max_batch_frames = 0;        ///< 0 means no cap.
   int accumulate = 1;              ///< Pieces that a batch is split into, to save memory.
+  bool freeze_batch_norm = false;
   double learning_rate = 1e-3;
   std::int64_t warmup_steps = -1;  ///< -1 follows `steps`.
   double final_rate_fraction = 0.05;
   double weight_decay = 1e-6;
-  double clip_norm = 1;
+  double spike_limit = 2;  ///< Times a weight's recent gradient norm.
+  double clip_norm = 5;
   double guided_attention = 0;  ///< Weight of the loss.
   int ddc_r = 0;                ///< The second decoder's r; 0 means no second decoder.
   int max_rollbacks = 3;
@@ -90,6 +92,8 @@ struct TrainSettings {
   std::int64_t checkpoint_every_steps = 1000;
   int keep_checkpoints = 3;
   std::int64_t eval_every_steps = 1000;
+  std::vector<std::string> test_sentences;  ///< Spoken at each evaluation.
+  double rank_timeout_seconds = 600;
 };
 
 struct Recipe {

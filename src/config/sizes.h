@@ -16,12 +16,14 @@ struct Size {
   int postnet_dim;
   int postnet_layers;
   int batch_size;  ///< Of the default stages.
+  double convolution_dropout;  ///< Of the encoder and the postnet. Narrow layers cannot spare half.
+  double learning_rate;
 };
 
 inline constexpr std::array kSizes{
-    Size{"tiny", 32, 2, 32, 64, 32, 32, 2, 16},
-    Size{"small", 128, 3, 128, 256, 64, 128, 3, 16},
-    Size{"full", 512, 3, 256, 1024, 128, 512, 5, 32},
+    Size{"tiny", 32, 2, 32, 64, 32, 32, 2, 16, 0.1, 4e-3},
+    Size{"small", 128, 3, 128, 256, 64, 128, 3, 16, 0.1, 2e-3},
+    Size{"full", 512, 3, 256, 1024, 128, 512, 5, 32, 0.5, 1e-3},
 };
 
 }  // namespace tacodca::config

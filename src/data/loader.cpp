@@ -1,5 +1,7 @@
 #include "data/loader.h"
 
+#include <utility>
+
 #include "io/hash.h"
 #include "io/random.h"
 
@@ -19,24 +21,24 @@ Example load_example(const Dataset& dataset, const Utterance& utterance, std::ui
   return {utterance.id, utterance.tokens, dataset.mel(utterance), io::hash_bytes(utterance.id, key)};
 }
 
-Loader::Loader(const Dataset& dataset, const config::TrainSettings& train, std::uint64_t key)
-    : dataset_(dataset), key_(key), sampler_(lengths(dataset.train), train, key) {}
+Loader::Loader(const Dataset& dataset, const config::TrainSettings& train, std::uint64_t key, Share share)
+    : dataset_(dataset), key_(key), share_(share), sampler_(lengths(dataset.train), train, key) {}
 
 std::vector<Example> Loader::batch(std::int64_t steps_done) {
-  if (steps_done != pending_step_) prefetch(steps_done);
-  pending_step_ = -1;
+  if (steps_done != std::exchange(pending_step_, -1)) pending_ = read(steps_done, share_);
   std::vector<Example> examples = pending_.get();
-  prefetch(steps_done + 1);
+  pending_step_ = steps_done + 1;
+  pending_ = read(pending_step_, share_);
   return examples;
 }
 
-void Loader::prefetch(std::int64_t steps_done) {
-  pending_step_ = steps_done;
-  pending_ = std::async(std::launch::async, [&dataset = dataset_, clips = sampler_.batch(steps_done),
-                                             key = io::derive_key(key_, steps_done)] {
+std::future<std::vector<Example>> Loader::read(std::int64_t steps_done, Share share) {
+  return std::async(std::launch::async, [&dataset = dataset_, share, clips = sampler_.batch(steps_done),
+                                         key = io::derive_key(key_, steps_done)] {
     std::vector<Example> examples;
-    examples.reserve(clips.size());
-    for (const int clip : clips) examples.push_back(load_example(dataset, dataset.train[clip], key));
+    for (std::size_t index = 0; index < clips.size(); ++index) {
+      if (share.has(index)) examples.push_back(load_example(dataset, dataset.train[clips[index]], key));
+    }
     return examples;
   });
 }

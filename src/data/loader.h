@@ -13,21 +13,36 @@ namespace tacodca::data {
 /// Its noise depends on `key` and the utterance's id alone.
 Example load_example(const Dataset& dataset, const Utterance& utterance, std::uint64_t key);
 
+/// The part of each batch that one of several ranks works on.
+struct Share {
+  int rank = 0;
+  int ranks = 1;
+
+  /// Clips are dealt there and back, so that a batch sorted by length is shared evenly.
+  bool has(std::size_t clip) const {
+    const auto place = static_cast<int>(clip % (2 * static_cast<std::size_t>(ranks)));
+    return std::min(place, 2 * ranks - 1 - place) == rank;
+  }
+};
+
 /// Training batches. The next one is read on another thread while this one is used.
 class Loader {
  public:
-  Loader(const Dataset& dataset, const config::TrainSettings& train, std::uint64_t key);
+  Loader(const Dataset& dataset, const config::TrainSettings& train, std::uint64_t key, Share share = {});
   Loader(const Loader&) = delete;
   Loader& operator=(const Loader&) = delete;
 
-  /// The batch of the step that follows `steps_done` steps.
+  /// This rank's share of the step that follows `steps_done` steps.
   std::vector<Example> batch(std::int64_t steps_done);
+  /// Every rank's.
+  std::vector<Example> whole_batch(std::int64_t steps_done) { return read(steps_done, {}).get(); }
 
  private:
-  void prefetch(std::int64_t steps_done);
+  std::future<std::vector<Example>> read(std::int64_t steps_done, Share share);
 
   const Dataset& dataset_;
   std::uint64_t key_;
+  Share share_;
   Sampler sampler_;
   std::int64_t pending_step_ = -1;
   std::future<std::vector<Example>> pending_;

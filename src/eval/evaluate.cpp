@@ -41,11 +41,13 @@ class Tally {
     scores.skips += errors.skips;
     scores.repeats += errors.repeats;
     stopped_ += generated.stopped ? 1 : 0;
-    scores.mcd_dtw += share_ * audio::mcd_dtw(generated.mel, truth, settings);
+    result_.clips.push_back({clip.id, clip.text, audio::mcd_dtw(generated.mel, truth, settings), errors.skips, errors.repeats, generated.stopped});
+    scores.mcd_dtw += share_ * result_.clips.back().mcd_dtw;
     scores.mcd_dtw_mean_frame += share_ * audio::mcd_dtw(mean_frame, truth, settings);
 
     const std::vector<int> reference = compare_with_reference(clip, forced.alignment);
     if (std::ranges::count(pictured_, &clip) > 0) draw(clip, forced.alignment, reference, generated.alignment);
+    if (&clip == pictured_[0]) std::tie(result_.example_text, result_.example_mel) = std::tie(clip.text, generated.mel);
   }
 
   Evaluation finish() && {
@@ -56,6 +58,9 @@ class Tally {
       scores.within_one_token = within_one_token_ / timed_clips_;
       scores.straight_line = straight_line_ / timed_clips_;
     }
+    std::ranges::stable_sort(result_.clips, std::greater{}, [](const ClipScore& clip) {
+      return std::tuple(!clip.stopped, clip.skips + clip.repeats, std::isnan(clip.mcd_dtw) ? HUGE_VAL : clip.mcd_dtw);
+    });
     return std::move(result_);
   }
 
@@ -110,10 +115,11 @@ std::span<const data::Utterance> evaluation_clips(const data::Dataset& dataset) 
 Evaluation evaluate(const model::Voice& voice, const data::Dataset& dataset, std::span<const data::Utterance> clips,
                     const std::filesystem::path& reference_times) {
   const std::vector<std::int32_t> other_words = running_text(dataset);
+  const synth::Generator generate(voice);
   Tally tally(voice, clips, reference_times);
   for_each_batch(dataset, clips, [&](std::span<const data::Utterance> some, data::Batch batch) {
     const std::vector<Forced> forced = teacher_force(voice, batch, other_words);
-    const std::vector<synth::Generated> generated = synth::generate(voice, batch);
+    const std::vector<synth::Generated> generated = generate(batch);
     for (std::size_t index = 0; index < some.size(); ++index) {
       tally.add(some[index], batch[index].mel, forced[index], generated[index]);
     }

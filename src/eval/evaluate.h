@@ -14,9 +14,23 @@ struct Voice;
 
 namespace tacodca::eval {
 
+/// One clip, free-running.
+struct ClipScore {
+  std::string id;
+  std::string text;
+  double mcd_dtw = 0;
+  int skips = 0;
+  int repeats = 0;
+  bool stopped = false;
+};
+
 struct Evaluation {
   Scores scores;
-  std::vector<io::Heatmap> pictures;  ///< Teacher-forced and free-running alignments of the longest clip and a middling one.
+  std::vector<ClipScore> clips;  ///< Worst first.
+  /// Teacher-forced and free-running alignments of the longest clip and a middling one.
+  std::vector<io::Heatmap> pictures;
+  std::string example_text;        ///< Of the middling clip.
+  audio::Spectrogram example_mel;  ///< Free-running.
 };
 
 /// The held-out clips, or the training clips when a corpus is too small to hold any out.

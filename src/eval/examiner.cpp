@@ -10,7 +10,7 @@ namespace tacodca::eval {
 Examiner::Examiner(const std::filesystem::path& model, const std::filesystem::path& recipe_file,
                    const std::vector<std::string>& overrides, int threads)
     : voice_(std::make_shared<const model::Voice>(model::load_voice(model))),
-      recipe_(recipe_file.empty() ? voice_->recipe /*WITH*/
+      recipe_(recipe_file.empty() ? config::with_overrides(voice_->recipe, overrides)
                                   : config::load_recipe(recipe_file, overrides)) {
   for (const std::filesystem::path& path : recipe_.data.paths) {
     if (std::filesystem::exists(path)) continue;

@@ -1,6 +1,6 @@
 #include "eval/forced.h"
 
-#include "attention/packed_matrix.h"
+#include "attention/rows.h"
 #include "data/loader.h"
 
 namespace tacodca::eval {
@@ -52,7 +52,7 @@ std::vector<Forced> teacher_force(const model::Voice& voice, data::Batch batch,
                                   std::span<const std::int32_t> other_words) {
   const at::NoGradGuard no_grad;
   const auto predict = [&](data::Batch examples) {
-    return voice.model.teacher_force(examples, voice.r, /*training=*/false, voice.path());
+    return voice.model.teacher_force(examples, voice.r, model::make_pass(examples, /*training=*/false, voice.path()));
   };
   const model::Prediction own = predict(batch);
   const model::Prediction other = predict(with_other_words(batch, other_words));

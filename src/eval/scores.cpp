@@ -87,6 +87,18 @@ std::vector<std::string> regressions(const Scores& scores, const Scores& baselin
   return found;
 }
 
+std::vector<std::pair<std::string, double>> measures(const Scores& scores) {
+  std::vector<std::pair<std::string, double>> values;
+  for_each_field(scores, [&](const char* name, const auto& field) {
+    if constexpr (kOptional<decltype(field)>) {
+      if (field) values.emplace_back(name, *field);
+    } else if (std::string_view(name) != "step") {
+      values.emplace_back(name, field);
+    }
+  });
+  return values;
+}
+
 std::string describe(const Scores& scores) {
   std::string text;
   for_each_field(scores, [&](const char* name, const auto& field) {

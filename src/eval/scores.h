@@ -40,6 +40,8 @@ double free_running_cost(const Scores& scores);
 /// What is worse than in `baseline` by more than seed-to-seed noise, in words.
 std::vector<std::string> regressions(const Scores& scores, const Scores& baseline);
 
+/// Each score that has a value, by name.
+std::vector<std::pair<std::string, double>> measures(const Scores& scores);
 /// A score a line, for people.
 std::string describe(const Scores& scores);
 /// One line of JSON, with `aligned`, the reasons against it, and `regressions` if given.

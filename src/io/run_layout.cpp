@@ -28,6 +28,12 @@ fs::path RunLayout::alignment_picture(std::int64_t step) const {
   return folder / "alignments" / step_name(step, ".png");
 }
 
+fs::path RunLayout::sample(std::int64_t step, int number) const {
+  return folder / "samples" / step_name(step, fmt::format("-{}.wav", number));
+}
+
+bool RunLayout::holds_a_run() const { return fs::exists(metrics()) || fs::exists(best_voice()) || !checkpoints().empty(); }
+
 fs::path RunLayout::failure(std::int64_t step) const {
   return folder / "failures" / step_name(step, ".safetensors");
 }

@@ -18,11 +18,17 @@ struct RunLayout {
 
   std::filesystem::path metrics() const { return folder / "metrics.jsonl"; }
   std::filesystem::path evaluations() const { return folder / "evaluations.jsonl"; }
+  std::filesystem::path rollbacks() const { return folder / "rollbacks.jsonl"; }
+  std::filesystem::path report() const { return folder / "report.html"; }
+  std::filesystem::path tensorboard() const { return folder / "tensorboard"; }
   std::filesystem::path best_voice() const { return folder / "best.safetensors"; }
   std::filesystem::path checkpoint_folder() const { return folder / "checkpoints"; }
   std::filesystem::path checkpoint(std::int64_t step) const;
   std::filesystem::path alignment_picture(std::int64_t step) const;
+  std::filesystem::path sample(std::int64_t step, int number) const;
   std::filesystem::path failure(std::int64_t step) const;
+
+  bool holds_a_run() const;
 
   /// Oldest first.
   std::vector<CheckpointFile> checkpoints() const;

@@ -1,17 +1,15 @@
 #include "model/convolution.h"
 
-#include "attention/product.h"
-
 namespace tacodca::model {
 namespace {
 
-using attention::ProductFormat;
+using attention::ProductChoice;
 using torch::autograd::AutogradContext;
 using torch::autograd::variable_list;
 
-constexpr std::int64_t kTaps = 5;
 
-/// With zero rows around each utterance, a convolution is one product for each tap, on shifted views.
+
+/// With zero rows around each utterance, a convolution is one product whose left rows overlap.
 class Gaps {
  public:
   Gaps(std::vector<std::int64_t> lengths, std::int64_t taps) : lengths_(std::move(lengths)), gap_(taps / 2) {}
@@ -23,21 +21,20 @@ class Gaps {
     return at::cat(parts);
   }
 
-  /// Everything but the outer gaps, moved by `shift` rows.
-  Tensor inner(const Tensor& gapped, std::int64_t shift = 0) const {
-    return gapped.narrow(0, gap_ + shift, gapped.size(0) - 2 * gap_);
+  /// Everything but the outer gaps.
+  Tensor inner(const Tensor& gapped) const { return gapped.narrow(0, gap_, gapped.size(0) - 2 * gap_); }
+
+  /// Each inner row with its neighbours: [inner rows, taps * channels].
+  Tensor windows(const Tensor& gapped) const {
+    return gapped.as_strided({gapped.size(0) - 2 * gap_, (2 * gap_ + 1) * gapped.size(1)}, {gapped.size(1), 1});
   }
 
-  /// Sums inner(gapped, direction * (tap - centre)) * weights[tap], and joins the utterances again.
-  Tensor correlate(const Tensor& gapped, const Tensor& weights, std::int64_t direction) const {
-    const Tensor sum = at::mm(inner(gapped, -direction * gap_), weights[0]);
-    for (std::int64_t tap = 1; tap < weights.size(0); ++tap) {
-      sum.addmm_(inner(gapped, direction * (tap - gap_)), weights[tap]);
-    }
+  /// Joins the utterances of the inner rows again.
+  Tensor remove(const Tensor& inner_rows) const {
     std::vector<Tensor> parts;
     std::int64_t row = 0;
     for (const std::int64_t length : lengths_) {
-      parts.push_back(sum.narrow(0, row, length));
+      parts.push_back(inner_rows.narrow(0, row, length));
       row += length + gap_;
     }
     return at::cat(parts);
@@ -50,47 +47,41 @@ class Gaps {
 
 struct Convolution : torch::autograd::Function<Convolution> {
   static Tensor forward(AutogradContext* context, const Tensor& input, const Tensor& weight, const Ragged& ragged,
-                        ProductFormat format) {
-    const Gaps gaps(ragged.lengths(), weight.size(2));
-    const Tensor gapped = gaps.insert(format.operand(input));
-    const Tensor weights = format.operand(weight.permute({2, 0, 1}).contiguous());  // [taps, out, in]
-    context->save_for_backward({gapped, weights});
+                        ProductChoice product) {
+    const attention::NoAutocast no_autocast;
+    const Gaps gaps(ragged.lengths(), weight.size(0));
+    const Tensor gapped = gaps.insert(input);
+    context->save_for_backward({gapped, weight});
     context->saved_data["lengths"] = ragged.lengths();
-    context->saved_data["rounding"] = static_cast<std::int64_t>(format.rounding());
-    return format.result(gaps.correlate(gapped, weights.transpose(1, 2), 1));
+    product.save(context);
+    return gaps.remove(product(gaps.windows(gapped), weight.flatten(0, 1)));
   }
 
   static variable_list backward(AutogradContext* context, const variable_list& gradients) {
     const attention::NoAutocast no_autocast;
-    const ProductFormat format(static_cast<kernels::Rounding>(context->saved_data["rounding"].toInt()));
+    const ProductChoice product = ProductChoice::saved(context);
     const variable_list saved = context->get_saved_variables();
-    const Tensor& weights = saved[1];
-    const std::int64_t taps = weights.size(0);
-    const Gaps gaps(context->saved_data["lengths"].toIntVector(), taps);
-    const Tensor gradient = gaps.insert(format.operand(gradients[0]));
-    const Tensor d_weights = at::empty_like(weights);
-    for (std::int64_t tap = 0; tap < taps; ++tap) {
-      Tensor out = d_weights[tap];
-      at::mm_out(out, gaps.inner(gradient).t(), gaps.inner(saved[0], tap - taps / 2));
-    }
-    return {format.result(gaps.correlate(gradient, weights, -1)), format.result(d_weights).permute({1, 2, 0}),
-            Tensor(), Tensor()};
+    const Tensor& weight = saved[1];
+    const Gaps gaps(context->saved_data["lengths"].toIntVector(), weight.size(0));
+    const Tensor gradient = gaps.insert(gradients[0]);
+    std::vector<Tensor> taps = weight.unbind();
+    std::ranges::reverse(taps);
+    return {gaps.remove(product(gaps.windows(gradient), at::cat(taps, 1).t())),
+            product(gaps.windows(saved[0]).t(), gaps.inner(gradient)).view_as(weight), Tensor(), Tensor()};
   }
 };
 
 }  // namespace
 
-Tensor convolve(const Tensor& input, const Tensor& weight, const Ragged& ragged) {
-  const ProductFormat format = ProductFormat::current();
-  const attention::NoAutocast no_autocast;
-  return Convolution::apply(input, weight, ragged, format);
+Tensor convolve(const Tensor& input, const Tensor& weight, const Ragged& ragged, attention::Path path) {
+  return Convolution::apply(input, weight, ragged, ProductChoice{attention::ProductFormat::current(), path});
 }
 
 ConvolutionBlock::ConvolutionBlock(Parameters& parameters, const std::string& name, int in, int out,
                                    Activation activation, double dropout)
     : activation_(activation),
       dropout_(name, dropout),
-      weight_(parameters.glorot(name + ".weight", {out, in, kTaps})),
+      weight_(parameters.uniform(name + ".weight", {kTaps, in, out}, std::sqrt(6.0 / (kTaps * (in + out))))),
       // A block without activation ends a residual branch, which learns sooner from a quiet start.
       scale_(parameters.weight(name + ".scale", at::full({out}, activation == Activation::kNone ? 0.05F : 1.0F))),
       shift_(parameters.weight(name + ".shift", at::zeros({out}))),
@@ -98,8 +89,8 @@ ConvolutionBlock::ConvolutionBlock(Parameters& parameters, const std::string& na
       variance_(parameters.statistic(name + ".variance", at::ones({out}))) {}
 
 Tensor ConvolutionBlock::operator()(const Tensor& input, const Ragged& ragged, const Pass& pass) const {
-  const bool batch_statistics = pass.training && ragged.rows() > 1;
-  Tensor values = at::batch_norm(convolve(input, weight_, ragged), scale_, shift_, mean_, variance_,
+  const bool batch_statistics = pass.training && !pass.frozen_statistics && ragged.rows() > 1;
+  Tensor values = at::batch_norm(convolve(input, weight_, ragged, pass.path), scale_, shift_, mean_, variance_,
                                  batch_statistics, /*momentum=*/0.1, /*eps=*/1e-5, /*cudnn_enabled=*/false);
   if (activation_ == Activation::kRelu) values.relu_();
   if (activation_ == Activation::kTanh) values.tanh_();

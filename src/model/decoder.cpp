@@ -7,12 +7,10 @@ namespace {
 constexpr float kInitialStopLogit = -4.5F;
 
 attention::DcaWeights make_dca(Parameters& parameters, const std::string& name, const config::ModelSettings& s) {
-  const auto matrix = [&](const char* part, int rows, int columns) {
-    return parameters.uniform(name + part, {rows, columns}, 1 / std::sqrt(columns));
+  const auto matrix = [&](const char* part, int rows, int columns) { return parameters.uniform(name + part, {rows, columns}, 1 / std::sqrt(columns));
   };
   const int width = s.attention_dim;
-  return {matrix(".query", width, s.attention_rnn_dim),
-          parameters.weight(name + ".query_bias", at::zeros({width})),
+  return {matrix(".query", width, s.attention_rnn_dim), parameters.weight(name + ".query_bias", at::zeros({width})),
           matrix(".filter", s.dynamic_filters * s.filter_length, width),
           matrix(".static_filters", s.static_filters, s.filter_length),
           matrix(".mix", width, s.static_filters + s.dynamic_filters),
@@ -78,21 +76,21 @@ Decoded Decoder::teacher_force(const Tensor& encoded, const Ragged& text, const 
   });
   inputs.narrow(0, 0, layout.sequences()).zero_();  // Step 0 has no frame before it.
   for (std::size_t layer = 0; layer < prenet_.size(); ++layer) {
-    inputs = prenet_dropout_[layer](attention::autocast_linear(inputs, prenet_[layer]).relu_(), pass, layout);
+    inputs = prenet_dropout_[layer](attention::autocast_linear(inputs, prenet_[layer], pass.path).relu_(), pass, layout);
   }
 
-  const attention::AttentionOutputs attended = attention::attention_scan(
-      {attention_lstm_.project(inputs), query_dropout_.mask(pass, layout, attention_lstm_.width()),
+  const attention::AttentionOutputs attended = attention_scan_(
+      {attention_lstm_.project(inputs, pass.path), query_dropout_.mask(pass, layout, attention_lstm_.width()),
        query_cell_dropout_.mask(pass, layout, attention_lstm_.width())},
       attention_lstm_.recurrent, dca_, make_memory(encoded, text, layout.order()), layout, pass.path);
   const Tensor hidden =
-      attention::lstm_scan({decoder_lstm_.project(at::cat({attended.queries, attended.contexts}, 1)),
+      attention::lstm_scan({decoder_lstm_.project(at::cat({attended.queries, attended.contexts}, 1), pass.path),
                             hidden_dropout_.mask(pass, layout, decoder_lstm_.width())},
                            decoder_lstm_.recurrent, layout, pass.path);
 
   const Tensor features = at::cat({hidden, attended.contexts}, 1);
   const Tensor projected =
-      attention::autocast_linear(features, projection_.narrow(0, 0, r * bands_), projection_bias_.narrow(0, 0, r * bands_));
+      attention::autocast_linear(features, projection_.narrow(0, 0, r * bands_), pass.path, projection_bias_.narrow(0, 0, r * bands_));
   Tensor frames = gather_rows(projected.view({-1, bands_}), speech, [&](std::int64_t utterance, std::int64_t frame) {
     return layout.row(utterance, frame / r) * r + frame % r;
   });

@@ -34,14 +34,18 @@ class Decoder {
   Decoded teacher_force(const Tensor& encoded, const Ragged& text, const Tensor& targets, const Ragged& speech,
                         int r, const Pass& pass) const;
 
+ /// Teacher forcing then uses another formulation of attention, for experiments.
+  void replace_attention(attention::AttentionScan scan) { attention_scan_ = scan; }
+
  private:
-  friend class FreeRun;
+  friend class PackedDecoder;
 
   /// The stop layer reads [hidden, whole projection]. This is the same layer as a weight [1, hidden + context]
   /// and a bias, so that the frames that r leaves out need not be computed.
   std::pair<Tensor, Tensor> folded_stop_layer() const;
 
   int bands_;
+  attention::AttentionScan attention_scan_ = attention::attention_scan;
   std::array<Dropout, 2> prenet_dropout_;
   Dropout query_dropout_;
   Dropout query_cell_dropout_;

@@ -9,6 +9,11 @@ namespace tacodca::model {
 /// Embedding, convolutions and a bidirectional LSTM.
 class Encoder {
  public:
+  /// The convolutions start near the identity. Random ones blur each token with its neighbours, and attention
+  /// then settles, and drifts, a token or two beside the one being spoken.
+  static constexpr double kIdentityGain = 5;
+
+
   Encoder(Parameters& parameters, const config::ModelSettings& settings, int symbols);
 
   /// tokens: [text.rows()], int64.  Returns [text.rows(), encoder_dim].

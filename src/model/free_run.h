@@ -1,24 +1,44 @@
 #pragma once
 
 #include "attention/steppers.h"
+#include "model/band.h"
 #include "model/decoder.h"
 
 namespace tacodca::model {
 
+/// A copy of a decoder's weights, laid out for taking one step at a time.
+class PackedDecoder {
+ public:
+  PackedDecoder(const Decoder& decoder, int r, attention::ProductChoice product);
+
+ private:
+  friend class FreeRun;
+
+  static attention::LinearStepper output_layer(const Decoder& decoder, int r, attention::ProductChoice product);
+
+  int bands_;
+  std::array<Dropout, 2> prenet_dropout_;
+  std::array<attention::LinearStepper, 2> prenet_;
+  attention::LstmStepper attention_lstm_;
+  attention::DcaStepper dca_;
+  attention::LstmStepper decoder_lstm_;
+  attention::LinearStepper output_;  // The frames, then the stop logit.
+};
+
 /// A decoder that is fed its own frames, one step at a time, for a batch that shrinks as utterances end.
 class FreeRun {
  public:
-  FreeRun(const Decoder& decoder, const Tensor& encoded, const Ragged& text, int r, Pass pass);
+  FreeRun(const PackedDecoder& decoder, Band band, Pass pass);
 
-  /// A row for each of running().
+  /// A row for each of band().utterances().
   struct Step {
     Tensor frames;  ///< [rows, r * bands], normalised.
     Tensor stop_probabilities;
-    Tensor alignments;  ///< [rows, most tokens]
+    Tensor alignments;  ///< [rows, tokens of the band]
   };
   Step advance();
 
-  const std::vector<std::int64_t>& running() const { return running_; }
+  const Band& band() const { return band_; }
   /// Goes on with these rows only.
   void keep(const std::vector<std::int64_t>& rows);
 
@@ -26,25 +46,16 @@ class FreeRun {
   template <class Function>
   auto map_rows(const Function& function) const {
     std::vector<decltype(function(0, 0))> values;
-    values.reserve(running_.size());
-    for (const std::int64_t utterance : running_) values.push_back(function(utterance, step_));
+    values.reserve(band_.utterances().size());
+    for (const std::int64_t utterance : band_.utterances()) values.push_back(function(utterance, step_));
     return values;
   }
 
  private:
-  static attention::LinearStepper output_layer(const Decoder& decoder, int r, attention::Path path);
-
-  const Decoder& decoder_;
+  const PackedDecoder& decoder_;
+  Band band_;
   Pass pass_;
-  std::array<attention::LinearStepper, 2> prenet_;
-  attention::LstmStepper attention_lstm_;
-  attention::DcaStepper dca_;
-  attention::LstmStepper decoder_lstm_;
-  attention::LinearStepper output_;  // The frames, then the stop logit.
-
   std::int64_t step_ = 0;
-  std::vector<std::int64_t> running_;
-  attention::Memory memory_;
   Tensor last_frame_;
   attention::LstmState query_;
   attention::DcaState attention_;

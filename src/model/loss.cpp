@@ -13,6 +13,11 @@ Tensor token_counts(const attention::StepLayout& layout, const Ragged& text) {
       layout.map_rows([&](std::int64_t utterance, std::int64_t) { return static_cast<float>(text.length(utterance)); }));
 }
 
+Tensor stop_error(const Decoded& decoded) {
+  return at::binary_cross_entropy_with_logits(decoded.stop_logits, stop_targets(decoded.layout), {},
+                                              at::full({1}, kStopWeight), at::Reduction::Sum);
+}
+
 }  // namespace
 
 LossScope::LossScope(data::Batch batch, int r) : frames(data::frame_count(batch)) {
@@ -54,9 +59,7 @@ Losses compute_losses(const Prediction& prediction, const LossScope& scope, doub
   };
 
   Losses losses{mel_error(decoded.frames),
-                at::binary_cross_entropy_with_logits(decoded.stop_logits, stop_targets(decoded.layout), {},
-                                                     at::full({1}, kStopWeight), at::Reduction::Sum) /
-                    scope.steps,
+                stop_error(decoded) / scope.steps,
                 at::zeros({})};
   if (!prediction.refined.is_same(decoded.frames)) losses.mel = (losses.mel + mel_error(prediction.refined)) / 2;
   if (guided_attention_weight > 0) {
@@ -64,7 +67,7 @@ Losses compute_losses(const Prediction& prediction, const LossScope& scope, doub
   }
   if (prediction.coarse) {
     losses.alignment = losses.alignment + mel_error(prediction.coarse->frames) +
-                       alignment_disagreement(decoded, *prediction.coarse, text).sum() / scope.steps;
+                       (stop_error(*prediction.coarse) + alignment_disagreement(decoded, *prediction.coarse, text).sum()) / scope.steps;
   }
   return losses;
 }

@@ -20,7 +20,7 @@ struct LstmWeights {
         bias(parameters.weight(name + ".bias", at::zeros({4 * width}))) {}
 
   std::int64_t width() const { return bias.size(0) / 4; }
-  Tensor project(const Tensor& sequence) const { return attention::autocast_linear(sequence, input, bias); }
+  Tensor project(const Tensor& sequence, attention::Path path) const { return attention::autocast_linear(sequence, input, path, bias); }
   /// For one step at a time: [4H, inputs + fed back + H].
   Tensor joined() const { return at::cat({input, recurrent}, 1); }
 };

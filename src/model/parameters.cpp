@@ -13,9 +13,8 @@ Tensor Parameters::uniform(const std::string& name, at::IntArrayRef shape, doubl
   return weight(name, at::empty(shape).uniform_(-bound, bound, generator));
 }
 
-Tensor Parameters::glorot(const std::string& name, at::IntArrayRef shape, double gain) {
-  const std::int64_t fans = (shape[0] + shape[1]) * c10::multiply_integers(shape.slice(2));
-  return uniform(name, shape, gain * std::sqrt(6.0 / static_cast<double>(fans)));
+Tensor Parameters::glorot(const std::string& name, at::IntArrayRef shape) {
+  return uniform(name, shape, std::sqrt(6.0 / static_cast<double>(shape[0] + shape[1])));
 }
 
 Tensor Parameters::weight(const std::string& name, Tensor values) {

@@ -20,8 +20,8 @@ class Parameters {
 
   /// A new weight, uniform within `bound` of zero. Its values depend on the seed and its name alone.
   Tensor uniform(const std::string& name, at::IntArrayRef shape, double bound);
-  /// A new weight [out, in, ...] that keeps the variance of what passes through it, times `gain` squared.
-  Tensor glorot(const std::string& name, at::IntArrayRef shape, double gain = 1);
+  /// A new weight [out, in] that keeps the variance of what passes through it.
+  Tensor glorot(const std::string& name, at::IntArrayRef shape);
   Tensor weight(const std::string& name, Tensor values);
   /// State that is not learnt by gradient.
   Tensor statistic(const std::string& name, Tensor values);

@@ -13,6 +13,7 @@ struct Pass {
   bool training = false;  ///< Dropout everywhere, and batch statistics.
   attention::Path path = attention::Path::kFused;
   std::vector<std::uint64_t> noise_keys;  ///< One for each utterance.
+  bool frozen_statistics = false;  ///< Batch norm uses its running statistics in training too.
 };
 
 /// A place in the model where dropout applies. A mask depends on the place's name, the utterance's noise key
@@ -22,23 +23,24 @@ class Dropout {
   /// With `always`, it applies outside training too.
   Dropout(const std::string& name, double rate, bool always = false);
 
-  /// [rows, width] for a Ragged or a StepLayout; undefined when nothing is dropped.
-  template <class Layout>
-  Tensor mask(const Pass& pass, const Layout& layout, std::int64_t width) const {
-    if (rate_ == 0 || !(pass.training || always_)) return {};
-    return mask_of(layout.map_rows([&](std::int64_t utterance, std::int64_t position) {
-      return io::derive_key(pass.noise_keys[utterance] ^ site_key_, position);
-    }), width);
-  }
-
+  /// values: [rows, width], for a Ragged or a StepLayout.
   template <class Layout>
   Tensor operator()(const Tensor& values, const Pass& pass, const Layout& layout) const {
-    const Tensor kept = mask(pass, layout, values.size(1));
-    return kept.defined() ? values * kept : values;
+    if (!applies(pass)) return values;
+    return drop(values, layout.map_rows([&](std::int64_t utterance, std::int64_t position) {
+      return static_cast<std::int64_t>(io::derive_key(pass.noise_keys[utterance] ^ site_key_, position));
+    }));
+  }
+
+  /// What the values would be multiplied by; undefined when nothing is dropped.
+  template <class Layout>
+  Tensor mask(const Pass& pass, const Layout& layout, std::int64_t width) const {
+    return applies(pass) ? (*this)(at::ones({1, width}).expand({layout.rows(), width}), pass, layout) : Tensor();
   }
 
  private:
-  Tensor mask_of(const std::vector<std::uint64_t>& row_keys, std::int64_t width) const;
+  bool applies(const Pass& pass) const { return rate_ > 0 && (pass.training || always_); }
+  Tensor drop(const Tensor& values, const std::vector<std::int64_t>& row_keys) const;
 
   std::uint64_t site_key_;
   float rate_;

@@ -47,8 +47,21 @@ Tensor Tacotron2::refine(const Tensor& frames, const Ragged& speech, const Pass&
   return frames + correction;
 }
 
-Prediction Tacotron2::teacher_force(data::Batch batch, int r, bool training, attention::Path path) const {
-  const Pass pass = make_pass(batch, training, path);
+Tensor Tacotron2::refine_in_chunks(const Tensor& frames, const Pass& pass) const {
+  constexpr std::int64_t kChunkFrames = 2048;
+  const std::int64_t reach = ConvolutionBlock::kTaps / 2 * std::ssize(postnet_);
+  std::vector<Tensor> chunks;
+  for (std::int64_t first = 0; first < frames.size(0); first += kChunkFrames) {
+    const std::int64_t before = std::min(reach, first);
+    const Tensor seen = frames.slice(0, first - before, first + kChunkFrames + reach);
+    Ragged speech;
+    speech.append(seen.size(0));
+    chunks.push_back(refine(seen, speech, pass).slice(0, before, before + kChunkFrames));
+  }
+  return at::cat(chunks);
+}
+
+Prediction Tacotron2::teacher_force(data::Batch batch, int r, const Pass& pass) const {
   Ragged speech;
   const Tensor targets = at::empty({data::frame_count(batch), architecture_.bands});
   for (const data::Example& example : batch) {
@@ -63,7 +76,7 @@ Prediction Tacotron2::teacher_force(data::Batch batch, int r, bool training, att
   Decoded decoded = decoder_.teacher_force(encoded.values, encoded.text, targets, speech, r, pass);
   Tensor refined = refine(decoded.frames, speech, pass);
   std::optional<Decoded> coarse;
-  if (coarse_decoder_ && training) {
+  if (coarse_decoder_ && pass.training) {
     coarse = coarse_decoder_->teacher_force(encoded.values.detach(), encoded.text, targets, speech,
                                             architecture_.ddc_r, pass);
   }

@@ -38,13 +38,17 @@ class Tacotron2 {
   Tacotron2(Tacotron2&&) = default;
   Tacotron2& operator=(Tacotron2&&) = default;
 
-  Prediction teacher_force(data::Batch batch, int r, bool training, attention::Path path) const;
+  Prediction teacher_force(data::Batch batch, int r, const Pass& pass) const;
 
   /// Reads only the examples' tokens.
   EncodedText encode(data::Batch batch, const Pass& pass) const;
   const Decoder& decoder() const { return decoder_; }
+  void replace_attention(attention::AttentionScan scan) { decoder_.replace_attention(scan); }
   /// Adds the postnet's correction.
   Tensor refine(const Tensor& frames, const Ragged& speech, const Pass& pass) const;
+
+  /// The same for one utterance outside training, in memory that does not grow with its length.
+  Tensor refine_in_chunks(const Tensor& frames, const Pass& pass) const;
 
   /// The model works on mels with zero mean and unit deviation in each band.
   void set_mel_statistics(const std::vector<float>& mean, const std::vector<float>& deviation);

@@ -1,57 +1,71 @@
 #include "synth/generate.h"
 
-#include "model/free_run.h"
+#include "amp/autocast.h"
 #include "synth/stop_rule.h"
 
 namespace tacodca::synth {
+namespace {
 
-std::int64_t step_limit(const model::Voice& voice, std::int64_t tokens, double frames_per_token) {
-  const auto count = static_cast<double>(tokens);
-  const double frames =
-      frames_per_token > 0
-          ? frames_per_token * count
-          : std::min(39 * count, 3 * voice.frames_per_token * count + voice.recipe.audio.mel.frames_per_second());
-  return std::max<std::int64_t>(1, static_cast<std::int64_t>(frames) / voice.r);
+model::PackedDecoder pack(const model::Voice& voice, const std::string& weights) {
+  const at::NoGradGuard no_grad;
+  const amp::Autocast autocast(amp::Precision::kFp32);
+  if (weights != "fp32" && weights != "bf16" && weights != "int8") {
+    throw std::invalid_argument("unknown weights \"" + weights + "\"; choose fp32, bf16 or int8");
+  }
+  const attention::ProductFormat format{weights == "bf16" ? kernels::Rounding::kBFloat16 : kernels::Rounding::kNone,
+                                        weights == "int8"};
+  return {voice.model.decoder(), voice.r, {format, voice.path()}};
 }
 
-std::vector<Generated> generate(const model::Voice& voice, data::Batch batch, double limit_frames_per_token) {
+}  // namespace
+
+Generator::Generator(const model::Voice& voice, GenerateOptions options)
+    : voice_(voice), options_(std::move(options)), decoder_(pack(voice, options_.weights)) {}
+
+std::int64_t Generator::step_limit(std::int64_t tokens) const {
+  const auto count = static_cast<double>(tokens);
+  const double frames =
+      options_.limit_frames_per_token > 0
+          ? options_.limit_frames_per_token * count
+          : std::min(39 * count, 3 * voice_.frames_per_token * count + voice_.recipe.audio.mel.frames_per_second());
+  return std::max<std::int64_t>(1, static_cast<std::int64_t>(frames) / voice_.r);
+}
+
+std::vector<Generated> Generator::operator()(data::Batch batch) const {
   const at::NoGradGuard no_grad;
-  const attention::NoAutocast no_autocast;
-  const model::Pass pass = model::make_pass(batch, /*training=*/false, voice.path());
-  const model::EncodedText encoded = voice.model.encode(batch, pass);
-  model::FreeRun run(voice.model.decoder(), encoded.values, encoded.text, voice.r, pass);
+  const amp::Autocast autocast(options_.weights == "fp32" ? amp::Precision::kFp32 : amp::choose_precision("auto"));
+  const model::Pass pass = model::make_pass(batch, /*training=*/false, voice_.path());
+  const model::EncodedText encoded = voice_.model.encode(batch, pass);
+  model::FreeRun run(decoder_, model::Band(encoded.values, encoded.text, options_.band_tokens), pass);
+  const model::Band& band = run.band();
 
   std::vector<Generated> results;
   std::vector<StopRule> stop_rules;
   std::vector<std::vector<float>> frames(batch.size());
   for (const std::int64_t tokens : encoded.text.lengths()) {
     results.push_back({{}, attention::Alignment(static_cast<int>(tokens))});
-    stop_rules.emplace_back(tokens, voice.r / voice.frames_per_token);
+    stop_rules.emplace_back(tokens, voice_.r / voice_.frames_per_token);
   }
 
-  while (!run.running().empty()) {
+  while (!band.utterances().empty()) {
     const model::FreeRun::Step step = run.advance();
     const attention::Rows new_frames(step.frames), alignments(step.alignments);
     const auto stop_probabilities = step.stop_probabilities.accessor<float, 1>();
     std::vector<std::int64_t> going_on;
-    for (std::int64_t row = 0; row < std::ssize(run.running()); ++row) {
-      const std::int64_t index = run.running()[row];
+    for (std::int64_t row = 0; row < std::ssize(band.utterances()); ++row) {
+      const std::int64_t index = band.utterances()[row];
       attention::Alignment& alignment = results[index].alignment;
       frames[index].insert(frames[index].end(), new_frames[row], new_frames[row] + step.frames.size(1));
-      alignment.append(alignments[row]);
+      alignment.append(alignments[row], static_cast<int>(band.first_token(row)), static_cast<int>(band.memory().lengths[row]));
       results[index].stopped = stop_rules[index].stops_after(alignment.peaks().back(), stop_probabilities[row]);
-      if (!results[index].stopped && alignment.steps() < step_limit(voice, alignment.tokens(), limit_frames_per_token)) {
-        going_on.push_back(row);
-      }
+      if (!results[index].stopped && alignment.steps() < step_limit(alignment.tokens())) going_on.push_back(row);
     }
     run.keep(going_on);
   }
 
   for (std::size_t index = 0; index < batch.size(); ++index) {
-    const Tensor decoded = at::tensor(frames[index]).view({-1, voice.model.architecture().bands});
-    model::Ragged speech;
-    speech.append(decoded.size(0));
-    results[index].mel = voice.model.to_spectrogram(voice.model.refine(decoded, speech, pass));
+    const Tensor decoded = at::tensor(std::exchange(frames[index], {})).view({-1, voice_.model.architecture().bands});
+    results[index].mel = voice_.model.to_spectrogram(voice_.model.refine_in_chunks(decoded, pass));
   }
   return results;
 }

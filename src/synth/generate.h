@@ -3,7 +3,9 @@
 #include <vector>
 
 #include "attention/metrics.h"
+#include "model/free_run.h"
 #include "model/voice.h"
+#include "synth/options.h"
 
 namespace tacodca::synth {
 
@@ -13,11 +15,22 @@ struct Generated {
   bool stopped = false;  ///< Otherwise it was cut off at the length limit.
 };
 
-/// The most decoder steps for a text. By default that is three times the speaker's pace and a second more,
-/// but always under 40 frames a token; a `frames_per_token` above zero replaces that.
-std::int64_t step_limit(const model::Voice& voice, std::int64_t tokens, double frames_per_token = 0);
+/// Tokens to mels, free-running. The voice must outlive it, and not be trained meanwhile.
+class Generator {
+ public:
+  explicit Generator(const model::Voice& voice, GenerateOptions options = {});
 
-/// Free-running mels for the examples' tokens. Each is, but for rounding, what it would be alone.
-std::vector<Generated> generate(const model::Voice& voice, data::Batch batch, double limit_frames_per_token = 0);
+  /// Reads only the examples' tokens and noise keys. Each result is, but for rounding, what it would be alone.
+  std::vector<Generated> operator()(data::Batch batch) const;
+
+ private:
+  /// The most decoder steps for a text. By default that is three times the speaker's pace and a second more,
+  /// but always under 40 frames a token.
+  std::int64_t step_limit(std::int64_t tokens) const;
+
+  const model::Voice& voice_;
+  GenerateOptions options_;
+  model::PackedDecoder decoder_;
+};
 
 }  // namespace tacodca::synth

@@ -28,14 +28,17 @@ io::Heatmap alignment_panel(const attention::Alignment& alignment, const std::ve
   return panel;
 }
 
+io::Heatmap spectrogram_panel(const audio::Spectrogram& mel, const audio::MelSettings& settings) {
+  return {mel.frames, mel.bands, mel.values, "log-mel spectrogram", "seconds", "mel band", 1 / settings.frames_per_second()};
+}
+
 void write_picture(const std::filesystem::path& path, const Spoken& spoken) {
   const double frame_seconds = 1 / spoken.settings.frames_per_second();
   std::vector<io::Heatmap> panels;
   for (const SpokenPiece& piece : std::span(spoken.pieces).first(std::min(kMostPieces, spoken.pieces.size()))) {
     panels.push_back(alignment_panel(piece.alignment, piece.text.tokens, spoken.r * frame_seconds, piece.text.cleaned));
-    panels.push_back({piece.mel.frames, piece.mel.bands, piece.mel.values, "log-mel spectrogram", "seconds", "mel band",
-                      frame_seconds});
-  }
+    panels.push_back(spectrogram_panel(piece.mel, spoken.settings));
+}
   io::write_heatmaps_png(path, panels);
 }
 

@@ -47,8 +47,8 @@ audio::Wave Spoken::wave(int threads) const {
   return joined;
 }
 
-Speaker::Speaker(const std::filesystem::path& model)
-    : voice_(std::make_shared<const model::Voice>(model::load_voice(model))) {}
+Speaker::Speaker(const std::filesystem::path& model, const GenerateOptions& options) : voice_(std::make_shared<const model::Voice>(model::load_voice(model))),
+ generator_(std::make_shared<const Generator>(*voice_, options)) {}
 
 const text::Frontend& Speaker::frontend() const { return voice_->frontend; }
 
@@ -64,7 +64,7 @@ Spoken Speaker::speak(std::string_view text, const SpeakOptions& options) const 
   const double steps_per_second = spoken.settings.frames_per_second() / spoken.r;
   for (std::size_t first = 0; first < examples.size(); first += kPiecesPerBatch) {
     const data::Batch batch = data::Batch(examples).subspan(first, std::min(kPiecesPerBatch, examples.size() - first));
-    for (Generated& generated : generate(*voice_, batch, options.limit_frames_per_token)) {
+    for (Generated& generated : (*generator_)(batch)) {
       text::SpeechPiece& piece = speech.pieces[spoken.pieces.size()];
       const int pause_frames = spoken.r * static_cast<int>(std::lround(pause_seconds(piece.pause) * steps_per_second));
       spoken.pieces.push_back(

@@ -10,6 +10,7 @@
 #include "audio/settings.h"
 #include "audio/spectrogram.h"
 #include "audio/wave.h"
+#include "synth/options.h"
 #include "text/speech.h"
 
 namespace tacodca::model {
@@ -18,10 +19,12 @@ struct Voice;
 
 namespace tacodca::synth {
 
+class Generator;
+
 struct SpeakOptions {
   text::SpeechOptions text;
   std::uint64_t seed = 1;
-  double limit_frames_per_token = 0;  ///< 0 follows the speaker's pace.
+  
 };
 
 /// One sentence or clause.
@@ -51,13 +54,14 @@ struct Spoken {
 class Speaker {
  public:
   /// `model` is a voice, a checkpoint or a run folder.
-  explicit Speaker(const std::filesystem::path& model);
+  explicit Speaker(const std::filesystem::path& model, const GenerateOptions& options = {});
 
   Spoken speak(std::string_view text, const SpeakOptions& options = {}) const;
   const text::Frontend& frontend() const;
 
  private:
   std::shared_ptr<const model::Voice> voice_;
+  std::shared_ptr<const Generator> generator_;
 };
 
 }  // namespace tacodca::synth

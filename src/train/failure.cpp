@@ -1,5 +1,7 @@
 #include "train/failure.h"
 
+#include <fmt/format.h>
+
 #include <nlohmann/json.hpp>
 
 #include "io/error.h"
@@ -36,16 +38,20 @@ std::vector<data::Example> read_batch(const std::filesystem::path& path, const m
 
 }  // namespace
 
-void save_failure(const std::filesystem::path& path, const State& state, data::Batch batch) {
+std::string save_failure(const std::filesystem::path& path, const State& state, data::Batch batch, const StepReport& report) {
   model::ModelFile file = to_checkpoint(state);
   file.metadata["step"] = std::to_string(state.voice.step - 1);
   nlohmann::json rows;
+  std::string ids;
   for (const data::Example& example : batch) {
     file.tensors.push_back({mel_name(rows.size()), at::tensor(example.mel.values).view({example.mel.frames, -1})});
     rows.push_back({{"id", example.id}, {"tokens", example.tokens}, {"noise_key", example.noise_key}});
+    ids += " " + example.id;
   }
   file.metadata[kBatchKey] = rows.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
   file.write(path);
+  return fmt::format("warning: step {} was skipped: a value that is not finite arose in {}\n  clips:{}\n"
+                     "  run the step again with: tacodca replay {}", report.step, report.non_finite, ids, path.string());
 }
 
 StepReport replay_failure(const std::filesystem::path& path, const ReplayOptions& options) {

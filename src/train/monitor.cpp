@@ -2,8 +2,11 @@
 
 #include <fmt/format.h>
 
-#include "eval/evaluate.h"
-#include "train/failure.h"
+#include <nlohmann/json.hpp>
+
+#include "io/file.h"
+#include "report/page.h"
+#include "synth/pictures.h"
 
 namespace tacodca::train {
 namespace {
@@ -18,25 +21,36 @@ Monitor::Monitor(io::RunLayout run, const State& state)
     : run_(std::move(run)),
       metrics_(run_.metrics(), state.voice.step),
       evaluations_(run_.evaluations(), state.voice.step),
+      events_(run_.tensorboard(), state.voice.step + 1),
       bar_("training", state.voice.recipe.train.steps, state.voice.step) {}
 
-void Monitor::record(const StepReport& report, const State& state, data::Batch batch) {
-  metrics_.append(to_json(report));
-  watch_skips(report);
-  if (!report.non_finite.empty() && !std::exchange(failure_saved_, true)) {
-    std::string ids;
-    for (const data::Example& example : batch) ids += " " + example.id;
-    save_failure(run_.failure(report.step), state, batch);
-    say(fmt::format("warning: step {} was skipped: a value that is not finite arose in {}\n  clips:{}\n"
-                    "  run the step again with: tacodca replay {}",
-                    report.step, report.non_finite, ids, run_.failure(report.step).string()));
-  }
-
+void Monitor::record(const StepReport& report, const State& state) {
   const Clock::time_point now = Clock::now();
   recent_seconds_ = 0.95 * recent_seconds_ + std::chrono::duration<double>(now - std::exchange(last_time_, now)).count();
   recent_frames_ = 0.95 * recent_frames_ + static_cast<double>(report.frames);
+
+  metrics_.append(to_json(report));
+  chart(report, report.step - state.progress.updates);
+  watch_skips(report);
   bar_.update(report.step, fmt::format("loss {:.3f}, r {}, {:.0f} frames/s", state.supervisor.guard.mean_loss, report.r,
-                                       recent_frames_ / recent_seconds_));
+                                       frames_per_second()));
+}
+
+void Monitor::chart(const StepReport& report, std::int64_t skipped_steps) {
+  std::vector<std::pair<std::string, double>> values{{"loss/total", report.loss()},
+                                                     {"loss/mel", report.mel_loss},
+                                                     {"loss/stop", report.stop_loss},
+                                                     {"loss/alignment", report.alignment_loss},
+                                                     {"schedule/learning_rate", report.learning_rate},
+                                                     {"schedule/r", report.r},
+                                                     {"schedule/batch_size", report.batch_size},
+                                                     {"precision/loss_scale", report.loss_scale},
+                                                     {"precision/skipped_steps", skipped_steps},
+                                                     {"gradient_norm/all", report.grad_norm},
+                                                     {"speed/frames_per_second", frames_per_second()}};
+  for (const auto& [module, norm] : report.module_norms) values.emplace_back("gradient_norm/" + module, norm);
+  events_.scalars(report.step, values);
+  events_.flush();
 }
 
 void Monitor::watch_skips(const StepReport& report) {
@@ -48,38 +62,36 @@ void Monitor::watch_skips(const StepReport& report) {
   if (++window_steps_ == kSkipWindowSteps) window_steps_ = window_skips_ = 0;
 }
 
-Assessment Monitor::assess(State& state, const data::Dataset& dataset) {
-  const model::Voice& voice = state.voice;
-  const eval::Evaluation evaluation =
-      eval::evaluate(voice, dataset, eval::evaluation_clips(dataset), voice.recipe.data.reference_times);
-  const eval::Scores& scores = evaluation.scores;
-  io::write_heatmaps_png(run_.alignment_picture(voice.step), evaluation.pictures);
-  evaluations_.append(eval::to_json(scores));
+void Monitor::publish(const Assessment& assessment, const audio::MelSettings& settings) {
+  const eval::Scores& scores = assessment.evaluation.scores;
+  std::vector<std::pair<std::string, double>> values = eval::measures(scores);
+  for (auto& [name, value] : values) name.insert(0, "held_out/");
+  events_.scalars(scores.step, values);
 
-  const eval::Verdict verdict =
-      eval::judge(eval::aligned(scores), state.progress.has_aligned, voice.step, voice.recipe.train.steps);
-  state.progress.has_aligned |= verdict == eval::Verdict::kAligned;
-  const bool best = eval::free_running_cost(scores) < state.progress.best_cost;
-  if (best) {
-    model::to_file(voice).write(run_.best_voice());
-    state.progress.best_cost = eval::free_running_cost(scores);
-  }
+  const std::string picture = io::encode_heatmaps_png(assessment.evaluation.pictures);
+  io::write_file_atomically(run_.alignment_picture(scores.step), picture, /*durable=*/false);
+  events_.image(scores.step, "held_out/alignment", picture);
 
-  std::string line = fmt::format("step {}: {}; held-out loss {:.3f}, MCD {:.2f} dB, {:.0f}% stop, {} skips, {} repeats",
-                                 voice.step, eval::name_of(verdict), scores.loss, scores.mcd_dtw,
-                                 100 * scores.stop_rate, scores.skips, scores.repeats);
-  if (scores.within_one_token) {
-    line += fmt::format(", {:.3f} within one token (a straight line: {:.3f})", *scores.within_one_token,
-                        *scores.straight_line);
+  std::vector<std::string> files;
+  for (const auto& [text, mel, wave] : assessment.samples) {
+    const int number = static_cast<int>(files.size()) + 1;
+    const std::string sound = audio::encode_wav(wave);
+    io::write_file_atomically(run_.sample(scores.step, number), sound, /*durable=*/false);
+    files.push_back(io::RunLayout().sample(scores.step, number).generic_string());
+    events_.audio(scores.step, fmt::format("speech/{}", number), sound, wave.sample_rate, std::ssize(wave.samples));
+    events_.image(scores.step, fmt::format("spectrogram/{}", number),
+                  io::encode_heatmaps_png(std::array{synth::spectrogram_panel(mel, settings)}));
   }
-  if (best) line += " (best voice so far)";
-  if (!eval::likely_causes(verdict).empty()) {
-    for (const std::string& reason : eval::reasons_not_aligned(scores)) line += "\n  " + reason;
-    line += fmt::format("\n  likely causes: {}", eval::likely_causes(verdict));
-  }
-  say(line);
+  events_.flush();
+  evaluations_.append(to_json(assessment, files, frames_per_second()));
+  report::write_report(std::array{run_.folder}, run_.report());
+  say(describe(assessment));
   last_time_ = Clock::now();
-  return {scores, verdict};
+}
+
+void record_rollback(const io::RunLayout& run, std::int64_t failed_step, std::int64_t to_step, const std::string& reason) {
+  StepLog(run.rollbacks(), std::numeric_limits<std::int64_t>::max())
+      .append(nlohmann::ordered_json{{"step", failed_step}, {"to_step", to_step}, {"reason", reason}}.dump());
 }
 
 }  // namespace tacodca::train

@@ -5,15 +5,16 @@
 #include "config/schedule.h"
 #include "config/stored.h"
 #include "data/loader.h"
-#include "eval/evaluate.h"
+
 #include "io/error.h"
+#include "train/assessment.h"
 #include "train/step.h"
 
 namespace tacodca::train {
 namespace {
 
 bool shapes_the_model(const std::string& key) {
-  if (key.ends_with("dropout") || key.ends_with("dropout_in_synthesis")) return false;
+  
   if (key.starts_with("audio.trim") || key.starts_with("audio.loudness")) return false;
   // The voice holds the lexicon's entries, so the file may move.
   if (key == "text.lexicon") return false;
@@ -66,11 +67,12 @@ std::string check_recipe_change(const model::Voice& trained, const config::Recip
   return lines;
 }
 
-void rehearse(const State& state, const data::Dataset& dataset, const io::RunLayout& run) {
+void rehearse(const State& state, const data::Dataset& dataset, const io::RunLayout& run, int ranks) {
   const config::Recipe& recipe = state.voice.recipe;
   for (const config::Stage& stage : heaviest_stages(recipe.train, state.voice.step)) {
     try {
-      try_batch(state, longest_batch(dataset, recipe.train, stage), stage.r);
+      const std::vector<data::Example> batch = longest_batch(dataset, recipe.train, stage);
+      try_batch(state, data::Batch(batch).first((batch.size() + ranks - 1) / ranks), stage.r);
     } catch (const std::exception& error) {
       if (std::string_view(error.what()).find("alloc") == std::string_view::npos) throw;
       throw io::InputError(recipe.file, fmt::format("the {} longest clips at r = {} do not fit in memory; raise "
@@ -79,12 +81,24 @@ void rehearse(const State& state, const data::Dataset& dataset, const io::RunLay
     }
   }
 
-  const eval::Evaluation evaluation =
-      eval::evaluate(state.voice, dataset, eval::evaluation_clips(dataset).first(1), recipe.data.reference_times);
+  const Assessment assessment = assess(state, dataset, eval::evaluation_clips(dataset).first(1));
   const std::filesystem::path trial = run.checkpoint_folder() / ".trial";
-  io::write_heatmaps_png(trial, evaluation.pictures);
+  io::write_heatmaps_png(trial, assessment.evaluation.pictures);
   to_checkpoint(state).write(trial);
   std::filesystem::remove(trial);
+}
+
+std::string describe_setup(const State& state, int ranks) {
+  std::int64_t weights = 0;
+  for (const model::NamedTensor& weight : state.voice.model.parameters().weights()) weights += weight.tensor.numel();
+  const amp::Precision precision = state.supervisor.precision;
+  const bool emulated =
+      precision == amp::Precision::kFp16 || (precision == amp::Precision::kBf16 && !kernels::has_bf16_instructions());
+  return fmt::format("{:.1f} M weights; device cpu, {}{} threads; precision {}{}; {} kernels ({})\n",
+                     static_cast<double>(weights) / 1e6, ranks > 1 ? fmt::format("{} ranks of ", ranks) : "",
+                     at::get_num_threads(), amp::name_of(precision),
+                     emulated ? " (rounded to 16 bits, multiplied in FP32)" : "", state.voice.recipe.train.kernels,
+                     kernels::cpu_kernels().name);
 }
 
 }  // namespace tacodca::train

@@ -13,6 +13,9 @@ std::string check_recipe_change(const model::Voice& trained, const config::Recip
 
 /// Runs the heaviest batch of each coming stage, an evaluation and a save, and changes nothing,
 /// so that none of them can fail for the first time days later.
-void rehearse(const State& state, const data::Dataset& dataset, const io::RunLayout& run);
+void rehearse(const State& state, const data::Dataset& dataset, const io::RunLayout& run, int ranks);
+
+/// A line that names the size, the device, the precision and the kernels.
+std::string describe_setup(const State& state, int ranks);
 
 }  // namespace tacodca::train

@@ -22,7 +22,7 @@ void for_each_field(AnyState& state, const Visit& visit) {
   visit("mean_loss", state.supervisor.guard.mean_loss);
   visit("best_mean_loss", state.supervisor.guard.best_mean_loss);
   visit("skips_in_a_row", state.supervisor.guard.skips_in_a_row);
-  visit("typical_norm", state.supervisor.typical_norm);
+  visit("typical_norms", state.supervisor.typical_norms);
 }
 
 }  // namespace
@@ -35,6 +35,7 @@ void State::follow(const config::Recipe& recipe) {
   voice.recipe = recipe;
   supervisor.precision = amp::choose_precision(recipe.train.precision);
   supervisor.clip_norm = recipe.train.clip_norm;
+  supervisor.spike_limit = recipe.train.spike_limit;
 }
 
 model::Voice untrained_voice(const config::Recipe& recipe, const data::Dataset& dataset) {

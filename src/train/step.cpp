@@ -2,6 +2,7 @@
 
 #include "config/schedule.h"
 #include "model/loss.h"
+#include "train/pooling.h"
 
 namespace tacodca::train {
 namespace {
@@ -41,11 +42,12 @@ std::string first_non_finite_module(const model::Prediction& prediction) {
 }
 
 /// Runs the batch piece by piece, and backward too where gradients are enabled.
-StepReport run_batch(const State& state, data::Batch batch, int r) {
+StepReport run_batch(const State& state, data::Batch batch, int r, const ranks::Group& group) {
   const model::Voice& voice = state.voice;
   const config::TrainSettings& train = voice.recipe.train;
-  const model::LossScope scope(batch, r);
-  StepReport report{.r = r, .clips = static_cast<int>(batch.size()), .frames = scope.frames};
+  model::LossScope scope(batch, r);
+  StepReport report{.r = r, .clips = static_cast<int>(batch.size())};
+  pool_counts(group, scope, report);
   for (const model::NamedTensor& weight : voice.model.parameters().weights()) weight.tensor.mutable_grad().reset();
 
   const std::size_t pieces = std::min<std::size_t>(train.accumulate, batch.size());
@@ -54,7 +56,10 @@ StepReport run_batch(const State& state, data::Batch batch, int r) {
     const std::size_t end = (piece + 1) * batch.size() / pieces;
     const model::Prediction prediction = [&] {
       const amp::Autocast autocast(state.supervisor.precision);
-      return voice.model.teacher_force(batch.subspan(begin, end - begin), r, /*training=*/true, voice.path());
+      const data::Batch part = batch.subspan(begin, end - begin);
+      model::Pass pass = model::make_pass(part, /*training=*/true, voice.path());
+      pass.frozen_statistics = train.freeze_batch_norm;
+      return voice.model.teacher_force(part, r, pass);
     }();
     const model::Losses losses = model::compute_losses(prediction, scope, train.guided_attention);
     report.mel_loss += losses.mel.item<double>();
@@ -65,6 +70,8 @@ StepReport run_batch(const State& state, data::Batch batch, int r) {
     }
     if (at::GradMode::is_enabled()) state.supervisor.scaled(losses.total()).backward();
   }
+  pool_losses(group, report);
+  if (at::GradMode::is_enabled()) pool_gradients(group, voice.model.parameters().weights());
   return report;
 }
 
@@ -88,14 +95,14 @@ void add_norms(const std::vector<model::NamedTensor>& weights, const amp::Inspec
 
 }  // namespace
 
-StepReport take_step(State& state, data::Batch batch) {
+StepReport take_step(State& state, data::Batch batch, const ranks::Group& group) {
   model::Voice& voice = state.voice;
   const config::TrainSettings& train = voice.recipe.train;
   const config::Stage stage = config::stage_at(train, voice.step);
   const std::vector<model::NamedTensor>& weights = voice.model.parameters().weights();
 
   StatisticsGuard statistics(voice.model);
-  StepReport report = run_batch(state, batch, stage.r);
+  StepReport report = run_batch(state, batch, stage.r, group);
   const amp::Inspection seen = state.supervisor.inspect(report.loss(), model::tensors_of(weights));
   add_norms(weights, seen, report);
   report.step = ++voice.step;
@@ -107,20 +114,23 @@ StepReport take_step(State& state, data::Batch batch) {
     return report;
   }
   statistics.keep();
+  if (!train.freeze_batch_norm) {
+    pool_statistics(group, voice.model.parameters().statistics(), static_cast<double>(batch.size()) / report.clips);
+  }
   state.adam.step(++state.progress.updates, report.learning_rate, train.weight_decay);
   voice.r = stage.r;
   return report;
 }
 
-StepReport try_batch(const State& state, data::Batch batch, int r) {
+StepReport try_batch(const State& state, data::Batch batch, int r, const ranks::Group& group) {
   const StatisticsGuard statistics(state.voice.model);
-  return run_batch(state, batch, r);
+  return run_batch(state, batch, r, group);
 }
 
-bool is_healthy(const State& state, data::Batch batch) {
+bool is_healthy(const State& state, data::Batch batch, const ranks::Group& group) {
   const at::NoGradGuard no_grad;
   return std::ranges::all_of(model::tensors_of(state.voice.model.parameters().all()), is_finite) &&
-         state.supervisor.guard.plausible(try_batch(state, batch, state.voice.r).loss());
+         state.supervisor.guard.plausible(try_batch(state, batch, state.voice.r, group).loss());
 }
 
 }  // namespace tacodca::train

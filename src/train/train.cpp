@@ -4,10 +4,11 @@
 
 #include <iostream>
 
-#include "attention/kernels/dispatch.h"
 #include "data/check.h"
 #include "data/loader.h"
+#include "report/page.h"
 #include "train/checkpoints.h"
+#include "train/failure.h"
 #include "train/monitor.h"
 #include "train/run_lock.h"
 #include "train/start.h"
@@ -17,55 +18,30 @@
 namespace tacodca::train {
 namespace {
 
-bool holds_a_run(const io::RunLayout& run) {
-  return std::filesystem::exists(run.metrics()) || std::filesystem::exists(run.best_voice()) ||
-         !run.checkpoints().empty();
-}
-
-std::string describe_setup(const State& state) {
-  std::int64_t weights = 0;
-  for (const model::NamedTensor& weight : state.voice.model.parameters().weights()) weights += weight.tensor.numel();
-  const amp::Precision precision = state.supervisor.precision;
-  const bool emulated =
-      precision == amp::Precision::kFp16 || (precision == amp::Precision::kBf16 && !kernels::has_bf16_instructions());
-  return fmt::format("{:.1f} M weights; device cpu, {} threads; precision {}{}; {} kernels ({})\n",
-                     static_cast<double>(weights) / 1e6, at::get_num_threads(), amp::name_of(precision),
-                     emulated ? " (rounded to 16 bits, multiplied in FP32)" : "", state.voice.recipe.train.kernels,
-                     kernels::cpu_kernels().name);
-}
-
+/// Every rank holds the same state and takes the same turns. Only the leader has a lock and a monitor.
 class Run {
  public:
-  Run(const config::Recipe& recipe, const TrainOptions& options)
-      : recipe_(recipe), options_(options), layout_{options.folder}, lock_(options.folder), checkpoints_(layout_) {
-    if (!options.resume && holds_a_run(layout_)) {
-      throw io::InputError(options.folder, "this folder holds a run; add --resume, or choose another --out");
-    }
-    state_ = checkpoints_.load_newest();
-    if (state_) {
-      const std::string changes = check_recipe_change(state_->voice, recipe);
-      std::cerr << "resuming from step " << state_->voice.step << '\n' << changes;
-      state_->follow(recipe);
-    }
-    read_corpus();
-    if (!state_) begin();
-    std::cerr << describe_setup(*state_);
+  Run(const config::Recipe& recipe, const TrainOptions& options, const ranks::Group& group)
+      : recipe_(recipe), options_(options), group_(group), layout_{options.folder}, checkpoints_(layout_) {
+    group_.leader_first([&] { open(); });
+    tell(describe_setup(*state_, group_.size()));
   }
 
   TrainResult train() {
-    if (state_->voice.step < recipe_.train.steps) rehearse(*state_, dataset_, layout_);
     while (!attempt()) {
-      if (state_->progress.rollbacks >= recipe_.train.max_rollbacks) {
-        result_.ending = Ending::kDiverged;
-        result_.diagnosis = fmt::format(
-            "training diverged at step {}, after {} rollbacks: {}. Lower train.learning_rate, and look for damaged "
-            "clips with `tacodca check`. Every saved checkpoint is from before the fault",
-            state_->voice.step, state_->progress.rollbacks, fault_);
-        break;
+      if (state_->progress.rollbacks < recipe_.train.max_rollbacks) {
+        group_.leader_first([&] { roll_back(); });
+        continue;
       }
-      roll_back();
+      result_.ending = Ending::kDiverged;
+      result_.diagnosis = fmt::format(
+          "training diverged at step {}, after {} rollbacks: {}. Lower train.learning_rate, and look for damaged "
+          "clips with `tacodca check`. Every saved checkpoint is from before the fault",
+          state_->voice.step, state_->progress.rollbacks, fault_);
+      break;
     }
     checkpoints_.wait();
+    if (group_.leads()) report::write_report(std::array{layout_.folder}, layout_.report());
     result_.step = state_->voice.step;
     result_.skipped_steps = state_->voice.step - state_->progress.updates;
     result_.rollbacks = state_->progress.rollbacks;
@@ -77,40 +53,57 @@ class Run {
   /// Trains on from state_. False if it diverges.
   bool attempt() {
     State& state = *state_;
+    options_.adapt(state.voice);
     const config::TrainSettings& train = recipe_.train;
-    data::Loader loader(dataset_, train, io::derive_key(train.seed, state.progress.rollbacks));
-    Monitor monitor(layout_, state);
+    data::Loader loader(dataset_, train, io::derive_key(train.seed, state.progress.rollbacks), {group_.rank(), group_.size()});
+    std::optional<Monitor> monitor;
+    if (group_.leads()) monitor.emplace(layout_, state);
     const auto due = [&](std::int64_t every) { return state.voice.step % every == 0 || state.voice.step == train.steps; };
+    bool failure_saved = false;
 
     while (state.voice.step < train.steps && result_.ending == Ending::kFinished) {
       const std::vector<data::Example> batch = loader.batch(state.voice.step);
-      const StepReport report = take_step(state, batch);
-      monitor.record(report, state, batch);
+      const StepReport report = take_step(state, batch, group_);
+      if (monitor) monitor->record(report, state);
+      if (monitor && !report.non_finite.empty() && !std::exchange(failure_saved, true)) {
+        monitor->say(save_failure(layout_.failure(report.step), state, loader.whole_batch(report.step - 1), report));
+      }
       if (state.supervisor.guard.diverged()) {
         fault_ = fmt::format("{} steps in a row were skipped because {}{}", state.supervisor.guard.skips_in_a_row,
                              report.skip_reason, report.non_finite.empty() ? "" : ", first in " + report.non_finite);
         return false;
       }
-      if (options_.should_stop(report.step) && report.step < train.steps) result_.ending = Ending::kStopped;
+      if (group_.any(options_.should_stop(report.step)) && report.step < train.steps) result_.ending = Ending::kStopped;
 
       const bool stopping = result_.ending != Ending::kFinished;
       if (!stopping && !due(train.eval_every_steps) && !due(train.checkpoint_every_steps)) continue;
-      if (!is_healthy(state, batch)) {
+      if (!is_healthy(state, batch, group_)) {
         fault_ = "the weights give a loss that is not finite, or is over ten times its best";
         return false;
       }
-      if (due(train.eval_every_steps)) heed(monitor.assess(state, dataset_));
-      if (result_.ending != Ending::kFinished || due(train.checkpoint_every_steps)) checkpoints_.save(state);
+      if (due(train.eval_every_steps) && group_.any(monitor && is_hopeless(*monitor))) give_up();
+      if (monitor && (result_.ending != Ending::kFinished || due(train.checkpoint_every_steps))) checkpoints_.save(state);
     }
     return true;
   }
 
-  void heed(const Assessment& assessment) {
-    result_.scores = assessment.scores;
-    if (assessment.verdict != eval::Verdict::kNotAligning || !recipe_.train.stop_if_not_aligning) return;
+  /// Assesses the run, and keeps its voice if that is the best so far.
+  bool is_hopeless(Monitor& monitor) {
+    const Assessment assessment = assess(*state_, dataset_, eval::evaluation_clips(dataset_));
+    result_.scores = assessment.evaluation.scores;
+    state_->progress.has_aligned |= assessment.verdict == eval::Verdict::kAligned;
+    if (assessment.best) {
+      model::to_file(state_->voice).write(layout_.best_voice());
+      state_->progress.best_cost = eval::free_running_cost(*result_.scores);
+    }
+    monitor.publish(assessment, recipe_.audio.mel);
+    return assessment.verdict == eval::Verdict::kNotAligning && recipe_.train.stop_if_not_aligning;
+  }
+
+  void give_up() {
     result_.ending = Ending::kNotAligning;
-    result_.diagnosis = fmt::format("not aligning at step {}; likely causes: {}", assessment.scores.step,
-                                    eval::likely_causes(assessment.verdict));
+    result_.diagnosis = fmt::format("not aligning at step {}; likely causes: {}", state_->voice.step,
+                                    eval::likely_causes(eval::Verdict::kNotAligning));
   }
 
   void roll_back() {
@@ -121,15 +114,34 @@ class Run {
     state_->follow(recipe_);
     state_->progress.rollbacks = failed.rollbacks + 1;
     state_->progress.best_cost = failed.best_cost;  // That voice is still on the disk.
-    std::cerr << fmt::format("warning: diverged at step {}: {}\n  rollback {} of {}: back to step {}, with other "
-                             "data and half the learning rate\n",
-                             failed_step, fault_, failed.rollbacks + 1, recipe_.train.max_rollbacks, state_->voice.step);
+    result_.ending = Ending::kFinished;
+    if (group_.leads()) record_rollback(layout_, failed_step, state_->voice.step, fault_);
+    tell(fmt::format("warning: diverged at step {}: {}\n  rollback {} of {}: back to step {}, with other data and half "
+                     "the learning rate\n",
+                     failed_step, fault_, failed.rollbacks + 1, recipe_.train.max_rollbacks, state_->voice.step));
+  }
+
+  void open() {
+    if (group_.leads()) {
+      lock_.emplace(layout_.folder);
+      if (!options_.resume && layout_.holds_a_run()) {
+        throw io::InputError(layout_.folder, "this folder holds a run; add --resume, or choose another --out");
+      }
+    }
+    state_ = checkpoints_.load_newest();
+    if (state_) {
+      tell(fmt::format("resuming from step {}\n{}", state_->voice.step, check_recipe_change(state_->voice, recipe_)));
+      state_->follow(recipe_);
+    }
+    read_corpus();
+    if (!state_) begin();
+    if (group_.leads() && state_->voice.step < recipe_.train.steps) rehearse(*state_, dataset_, layout_, group_.size());
   }
 
   void read_corpus() {
     data::CheckResult checked =
         data::check_corpus(recipe_, {.threads = options_.threads, .frontend = state_ ? &state_->voice.frontend : nullptr});
-    std::cerr << data::describe_briefly(checked, recipe_);
+    tell(data::describe_briefly(checked, recipe_));
     if (checked.dataset.train.empty()) {
       throw io::InputError(recipe_.data.paths.front(), "no clip is usable for training; `tacodca check` says why");
     }
@@ -139,14 +151,20 @@ class Run {
   void begin() {
     state_.emplace(untrained_voice(recipe_, dataset_));
     if (options_.from.empty()) return;
-    std::cerr << warm_start(state_->voice, model::load_voice(options_.from)) << '\n';
-    checkpoints_.save(*state_);  // So that a resume or a rollback does not need the source.
+    tell(warm_start(state_->voice, model::load_voice(options_.from)) + '\n');
+    checkpoints_.save(*state_);  // So that a resume, a rollback or another rank does not need the source.
+    checkpoints_.wait();
+  }
+
+  void tell(const std::string& text) const {
+    if (group_.leads()) std::cerr << text;
   }
 
   const config::Recipe& recipe_;
   const TrainOptions& options_;
+  const ranks::Group& group_;
   io::RunLayout layout_;
-  RunLock lock_;
+  std::optional<RunLock> lock_;
   Checkpoints checkpoints_;
   data::Dataset dataset_;
   std::optional<State> state_;
@@ -156,6 +174,8 @@ class Run {
 
 }  // namespace
 
-TrainResult train(const config::Recipe& recipe, const TrainOptions& options) { return Run(recipe, options).train(); }
+TrainResult train(const config::Recipe& recipe, const TrainOptions& options, const ranks::Group& group) {
+  return Run(recipe, options, group).train();
+}
 
 }  // namespace tacodca::train

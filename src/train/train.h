@@ -8,6 +8,11 @@
 
 #include "config/recipe.h"
 #include "eval/scores.h"
+#include "ranks/group.h"
+
+namespace tacodca::model {
+struct Voice;
+}
 
 namespace tacodca::train {
 
@@ -18,6 +23,8 @@ struct TrainOptions {
   int threads = 1;
   /// Asked after each step, with the steps done. On true the run saves and returns.
   std::function<bool(std::int64_t)> should_stop = [](std::int64_t) { return false; };
+  /// For experiments: given each voice that is made or loaded, before it is trained.
+  std::function<void(model::Voice&)> adapt = [](model::Voice&) {};
 };
 
 enum class Ending { kFinished, kStopped, kDiverged, kNotAligning };
@@ -33,6 +40,6 @@ struct TrainResult {
 };
 
 /// Trains into a run folder, with progress on stderr. Throws std::invalid_argument for bad input.
-TrainResult train(const config::Recipe& recipe, const TrainOptions& options);
+TrainResult train(const config::Recipe& recipe, const TrainOptions& options, const ranks::Group& group = {});
 
 }  // namespace tacodca::train

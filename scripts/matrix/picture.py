@@ -1,0 +1,49 @@
+"""The matrix as an SVG picture: a panel for each group of runs, and a line for each seed."""
+
+from __future__ import annotations
+
+from matrix.runs import Result
+from matrix.verdicts import by_group
+
+COLUMNS, WIDTH, HEIGHT, MARGIN = 4, 215, 165, 46
+LOWEST = 0.4
+COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00")
+
+
+def panel(name: str, group: list[Result]) -> list[str]:
+    last_step = max(result.steps for result in group) or 1
+
+    def x(step: float) -> float:
+        return round(WIDTH * step / last_step, 1)
+
+    def y(score: float) -> float:
+        return round(HEIGHT * (1 - max(score, LOWEST)) / (1 - LOWEST), 1)
+
+    parts = [f'<text y="-8" font-weight="bold">{name}</text>']
+    for score in (0.4, 0.6, 0.8, 1.0):
+        parts.append(f'<path d="M0 {y(score)}H{WIDTH}" stroke="#ddd"/>')
+        parts.append(f'<text x="-5" y="{y(score) + 4}" text-anchor="end">{score}</text>')
+    for step in (0, last_step // 2, last_step):
+        parts.append(f'<text x="{x(step)}" y="{HEIGHT + 15}" text-anchor="middle">{step}</text>')
+    parts += [f'<path d="M{x(step)} 0V{HEIGHT}" stroke="#bbb"/>' for step in group[0].stage_starts]
+    parts.append(f'<path d="M0 {y(group[0].straight_line)}H{WIDTH}" stroke="#555" stroke-dasharray="3"/>')
+    for result, colour in zip(group, COLOURS):
+        points = " ".join(f"{x(step)},{y(score)}" for step, score in result.curve)
+        parts.append(f'<polyline points="{points}" fill="none" stroke="{colour}" stroke-width="1.3"/>')
+    return parts
+
+
+def draw(results: dict[str, Result]) -> str:
+    groups = by_group(results)
+    width = COLUMNS * (WIDTH + MARGIN) + MARGIN // 2
+    height = -(-len(groups) // COLUMNS) * (HEIGHT + MARGIN + 10) + 35
+    parts = [
+        f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {width} {height}" font-family="sans-serif" font-size="12">',
+        f'<rect width="{width}" height="{height}" fill="white"/>',
+        f'<text x="{MARGIN}" y="{height - 10}">within_one_token on held-out clips against the step, a line for each '
+        "seed. Dashed: a straight line's score. Upright: a change of r.</text>",
+    ]
+    for index, (name, group) in enumerate(groups.items()):
+        left, top = MARGIN + index % COLUMNS * (WIDTH + MARGIN), 30 + index // COLUMNS * (HEIGHT + MARGIN + 10)
+        parts += [f'<g transform="translate({left} {top})">', *panel(name, group), "</g>"]
+    return "\n".join([*parts, "</svg>\n"])

@@ -1,0 +1,45 @@
+#pragma once
+
+// Timings of whole pieces of work. Each checks its result first, and throws std::runtime_error if it is wrong.
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "config/recipe.h"
+#include "ranks/group.h"
+
+namespace tacodca::bench {
+
+struct Options {
+  std::string size = "full";
+  std::string precision = "fp32";  ///< In speech, the weights: "int8" too.
+  int batch_size = 16;
+  int tokens = 100;
+  int frames = 564;
+  int r = 2;
+  int repeats = 3;
+  bool reference = true;  ///< Whether to time the reference path too.
+};
+
+struct Timings {
+  std::vector<double> seconds;  ///< Sorted.
+  std::vector<double> reference_seconds;
+  double frames = 0;         ///< Of one repeat.
+  double difference = 0;     ///< From the reference path, relative to the result's norm.
+  double waiting_share = 0;  ///< Of the time, spent waiting for data.
+};
+
+/// Forward, backward, clip and update on random data, on the two paths in turn.
+Timings training_step(const Options& options, const ranks::Group& group);
+
+/// One pass over a recipe's training clips at its first stage, loading included.
+Timings training_epoch(const config::Recipe& recipe, int repeats, int threads);
+
+/// Tokens to mels for a batch, with untrained weights, which run to the given number of frames.
+Timings speech(const Options& options);
+
+/// Sound files to mels, on one thread.
+Timings features(const config::Recipe& recipe, int repeats);
+
+}  // namespace tacodca::bench

@@ -1,0 +1,48 @@
+#include <fmt/format.h>
+
+#include <filesystem>
+
+#include "cli/command.h"
+#include "cli/output.h"
+#include "report/page.h"
+
+namespace tacodca::cli {
+namespace {
+
+class Report : public Command {
+ public:
+  std::string name() const override { return "report"; }
+  std::string summary() const override { return "Write an HTML page about a run, or several side by side"; }
+  std::string example() const override { return R"(runs/fp32 runs/fp16 -o compare.html)"; }
+
+  std::vector<Option> options() override {
+    return {{"RUN", &runs_, "Run folders, which may still be training"},
+            {"-o,--out", &out_, "Default: RUN/report.html for one run, report.html for several", "X.html"}};
+  }
+
+  Status run(const Common& common) override {
+    const std::vector<std::filesystem::path> runs(runs_.begin(), runs_.end());
+    std::filesystem::path out = out_;
+    if (out.empty()) out = runs.size() == 1 ? runs.front() / "report.html" : "report.html";
+    report::write_report(runs, out);
+    if (common.json) {
+      print_json({{"report", out.string()}, {"runs", runs.size()}});
+    } else {
+      fmt::print("wrote {}\n", out.string());
+    }
+    return kSuccess;
+  }
+
+ private:
+  std::vector<std::string> runs_;
+  std::string out_;
+};
+
+}  // namespace
+
+Command& report_command() {
+  static Report command;
+  return command;
+}
+
+}  // namespace tacodca::cli

@@ -1,0 +1,47 @@
+// Trains with one of our choices undone, for scripts/precision-matrix:
+//   control_trainer coqui-attention|plain-encoder RECIPE RUN [section.key=value]...
+
+#include <iostream>
+
+#include "config/load.h"
+#include "model/runtime.h"
+#include "tests/regression/coqui_attention.h"
+#include "train/state.h"
+#include "train/train.h"
+
+namespace tacodca::control {
+namespace {
+
+void remove_identity(const model::Voice& voice) {
+  for (const auto& [name, weight] : voice.model.parameters().weights()) {
+    if (!name.starts_with("encoder.convolution") || !name.ends_with(".weight")) continue;
+    weight.detach()[model::ConvolutionBlock::kTaps / 2].diagonal().sub_(model::Encoder::kIdentityGain);
+  }
+}
+
+int run(const std::vector<std::string>& arguments) {
+  const std::string& variant = arguments.at(0);
+  if (variant != "coqui-attention" && variant != "plain-encoder") throw std::invalid_argument("no variant " + variant);
+  model::configure_runtime(1);
+  train::TrainOptions options{.folder = arguments.at(2), .resume = true};
+  options.adapt = [&](model::Voice& voice) {
+    if (variant == "coqui-attention") voice.model.replace_attention(coqui_scan);
+    if (variant == "plain-encoder" && voice.step == 0) remove_identity(voice);
+  };
+  const train::TrainResult result =
+      train::train(config::load_recipe(arguments.at(1), {arguments.begin() + 3, arguments.end()}), options);
+  std::cerr << result.diagnosis << '\n';
+  return result.diagnosis.empty() ? 0 : 1;
+}
+
+}  // namespace
+}  // namespace tacodca::control
+
+int main(int argc, char** argv) {
+  try {
+    return tacodca::control::run({argv + 1, argv + argc});
+  } catch (const std::exception& error) {
+    std::cerr << "error: " << error.what() << '\n';
+    return 2;
+  }
+}
