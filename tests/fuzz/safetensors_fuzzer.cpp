@@ -6,8 +6,8 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* input, std::size_t siz
   return fuzz::run(input, size, [](std::string_view bytes) {
     const auto file = io::SafetensorsFile::parse(std::string(bytes), "weights");
     for (const io::StoredTensor& tensor : file.tensors()) {
-      const std::vector<std::byte> copy(tensor.bytes.begin(),
-                                        tensor.bytes.end());  // Read, for the sanitizer.
+      // Every byte is read, for the sanitizer.
+      const std::vector<std::byte> copy(tensor.bytes.begin(), tensor.bytes.end());
       fuzz::require(copy.size() <= bytes.size() && file.find(tensor.name) == &tensor,
                     "a tensor is in the file");
     }
