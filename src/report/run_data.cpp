@@ -1,0 +1,180 @@
+#include "report/run_data.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+#include <limits>
+#include <map>
+
+#include "io/error.h"
+#include "io/run_layout.h"
+#include "report/media.h"
+#include "report/steps.h"
+
+namespace tacodca::report {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::size_t kPictureBudgetBytes = 12 << 20;
+constexpr std::size_t kAudioBudgetBytes = 6 << 20;  // For each of the two evaluations shown.
+constexpr std::size_t kMaxSamples = 12;
+constexpr std::size_t kMaxWorstClips = 20;
+constexpr std::size_t kMaxReasons = 10;
+constexpr std::size_t kMaxRollbacks = 100;
+
+constexpr std::array kHeldOutCurves{"loss",
+                                    "text_gain",
+                                    "focus",
+                                    "distance_from_line",
+                                    "read_in_order",
+                                    "within_one_token",
+                                    "straight_line",
+                                    "skips",
+                                    "repeats",
+                                    "stop_rate",
+                                    "mcd_dtw",
+                                    "mcd_dtw_mean_frame",
+                                    "frames_per_second"};
+
+struct EvaluationHistory {
+  std::map<std::string, Curve> curves;
+  Json latest;
+  Json best;
+  std::map<std::int64_t, std::string> verdicts;  ///< Only at the steps of the pictures.
+};
+
+void require_run(const io::RunLayout& run) {
+  constexpr const char* kRemedy = "give a folder that `tacodca train` wrote (its --out)";
+  std::error_code error;
+  if (!fs::is_directory(run.folder, error)) {
+    throw io::InputError(run.folder,
+                         fmt::format("{}; {}", error ? error.message() : "this is not a folder", kRemedy));
+  }
+  for (const fs::path& part : {run.metrics(), run.evaluations(), run.folder / "rollbacks.jsonl",
+                               run.checkpoint_folder(), run.alignment_picture(0).parent_path()}) {
+    if (fs::exists(part, error)) return;
+  }
+  throw io::InputError(run.folder, fmt::format("this is not a run, as it has no metrics.jsonl; {}", kRemedy));
+}
+
+/// Full precision would triple the size of the curves.
+double five_digits(double value) {
+  const std::string text = fmt::format("{:.5g}", value);
+  std::from_chars(text.data(), text.data() + text.size(), value);
+  return value;
+}
+
+Json points_of(const Curve& curve) {
+  Json points = Json::array();
+  for (const Curve::Bucket& bucket : curve.buckets()) {
+    points.push_back({bucket.first_step, bucket.last_step,
+                      five_digits(bucket.sum / static_cast<double>(bucket.count)), five_digits(bucket.low),
+                      five_digits(bucket.high)});
+  }
+  return points;
+}
+
+std::string verdict_of(const Json& record) {
+  if (record.contains("verdict")) return bounded_text(record["verdict"]);
+  return record.contains("aligned") && record["aligned"] == true ? "aligned" : "not aligned";
+}
+
+EvaluationHistory read_evaluations(const fs::path& log, const std::vector<std::int64_t>& pictured_steps) {
+  EvaluationHistory history;
+  for_each_record(log, [&](Json& record) {
+    const auto step = record["step"].get<std::int64_t>();
+    for (const char* name : kHeldOutCurves) {
+      if (record[name].is_number()) history.curves[name].add(step, record[name].get<double>());
+    }
+    if (std::ranges::binary_search(pictured_steps, step)) history.verdicts[step] = verdict_of(record);
+
+    Json kept = plain_fields(record, {"step", "clips", "loss", "within_one_token", "skips", "repeats",
+                                      "stop_rate", "mcd_dtw", "frames_per_second", "likely_causes"});
+    kept["verdict"] = verdict_of(record);
+    kept["worst"] =
+        plain_rows(record, "worst", kMaxWorstClips, {"id", "text", "mcd_dtw", "skips", "repeats", "stopped"});
+    kept["samples"] = plain_rows(record, "samples", kMaxSamples, {"text", "file"});
+    Json& reasons = kept["reasons"] = Json::array();
+    for (const Json& reason : record["reasons"]) {
+      if (reason.is_string() && reasons.size() < kMaxReasons) reasons.push_back(bounded_text(reason));
+    }
+    if (record["best"] == true) history.best = kept;
+    history.latest = std::move(kept);
+  });
+  if (!history.best.is_null() && history.best["step"] == history.latest["step"])
+    history.best["samples"].clear();
+  return history;
+}
+
+Json with_audio(Json evaluation, const fs::path& run) {
+  if (evaluation.is_null()) return evaluation;
+  Embedder embedder(run, MediaType::kWav, kAudioBudgetBytes);
+  for (Json& sample : evaluation["samples"]) {
+    const std::string file = bounded_text(sample["file"]);
+    sample["url"] = embedder.url_of(run / file);
+  }
+  return evaluation;
+}
+
+/// Newest first, so that it is the early ones that a spent budget leaves out.
+Json embed_pictures(const io::RunLayout& run, const std::vector<std::int64_t>& steps,
+                    const std::map<std::int64_t, std::string>& verdicts) {
+  Embedder embedder(run.folder, MediaType::kPng, kPictureBudgetBytes);
+  Json pictures = Json::array();
+  for (auto step = steps.rbegin(); step != steps.rend(); ++step) {
+    std::string url = embedder.url_of(run.alignment_picture(*step));
+    if (url.empty()) continue;
+    const std::string verdict = verdicts.contains(*step) ? verdicts.at(*step) : "";
+    pictures.insert(pictures.begin(), Json{{"step", *step}, {"url", std::move(url)}, {"verdict", verdict}});
+  }
+  return pictures;
+}
+
+Json read_rollbacks(const fs::path& log) {
+  Json rollbacks = Json::array();
+  for_each_record(log, [&](const Json& record) {
+    if (rollbacks.size() == kMaxRollbacks) rollbacks.erase(0);
+    rollbacks.push_back(plain_fields(record, {"step", "to_step", "reason"}));
+  });
+  return rollbacks;
+}
+
+Json describe_steps(const StepHistory& steps) {
+  Json run = {{"last_step", steps.last_step}, {"skipped", Json::array()}, {"stages", Json::array()}};
+  run["curves"] = {{"loss", points_of(steps.loss)},
+                   {"grad_norm", points_of(steps.grad_norm)},
+                   {"loss_scale", points_of(steps.loss_scale)},
+                   {"learning_rate", points_of(steps.learning_rate)}};
+  for (const Curve::Bucket& skips : steps.skipped.buckets()) {
+    run["skipped"].push_back({skips.first_step, skips.last_step, skips.count});
+  }
+  for (const Stage& stage : steps.stages) {
+    run["stages"].push_back({{"step", stage.first_step}, {"r", stage.r}, {"batch_size", stage.batch_size}});
+  }
+  return run;
+}
+
+}  // namespace
+
+Json read_run(const fs::path& folder) {
+  const io::RunLayout layout{folder};
+  require_run(layout);
+  const StepHistory steps = read_steps(layout.metrics());
+  const std::vector<std::int64_t> pictured_steps =
+      picture_steps(folder, steps.last_step > 0 ? steps.last_step : std::numeric_limits<std::int64_t>::max());
+  EvaluationHistory evaluations = read_evaluations(layout.evaluations(), pictured_steps);
+
+  Json run = describe_steps(steps);
+  run["name"] = fs::canonical(folder).filename().string();
+  for (const auto& [name, curve] : evaluations.curves) run["curves"]["held_out/" + name] = points_of(curve);
+  run["rollbacks"] = read_rollbacks(folder / "rollbacks.jsonl");
+  run["pictures"] = embed_pictures(layout, pictured_steps, evaluations.verdicts);
+  run["latest"] = with_audio(std::move(evaluations.latest), folder);
+  run["best"] = with_audio(std::move(evaluations.best), folder);
+  return run;
+}
+
+}  // namespace tacodca::report

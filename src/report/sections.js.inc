@@ -1,0 +1,105 @@
+R"js(
+// The page, section by section.
+
+const VERDICT_TONES = new Map([['aligned', 'good'], ['aligning', 'wait'], ['not aligned', 'wait']]);
+
+function verdictCard(run) {
+  const latest = run.latest;
+  const figures = [
+    ['Steps', whole(Math.max(run.last_step, latest?.step ?? 0))],
+    ['Skipped steps', whole(run.skipped.reduce((sum, [, , count]) => sum + count, 0))],
+    ['Rollbacks', whole(run.rollbacks.length)],
+    ['Best voice', run.best ? `step ${whole(run.best.step)}` : '–'],
+    ['Held-out loss', decimal(latest?.loss)],
+    ['MCD, dB', decimal(latest?.mcd_dtw)],
+    ['Clips that stop', percent(latest?.stop_rate)],
+    ['Within one token', percent(latest?.within_one_token)],
+    ['Frames a second', whole(latest?.frames_per_second)],
+  ].filter(([, value]) => value !== '–');
+  return [
+    latest ? [
+      html('div', {class: `verdict ${VERDICT_TONES.get(latest.verdict) ?? 'bad'}`}, latest.verdict),
+      note(`At step ${whole(latest.step)}`, latest.clips > 0 && `, on ${whole(latest.clips)} clips`),
+      latest.reasons.length > 0 && html('ul', {}, latest.reasons.map(reason => html('li', {}, reason))),
+      latest.likely_causes && html('p', {}, html('b', {}, 'Likely causes: '), latest.likely_causes),
+    ] : html('div', {class: 'verdict wait'}, 'Not evaluated yet'),
+    html('dl', {}, figures.map(([name, value]) => html('div', {}, html('dt', {}, name), html('dd', {}, value)))),
+  ];
+}
+
+/** One slider moves all runs, each to its picture nearest to the step. */
+function alignmentSection() {
+  const steps = [...new Set(runs.flatMap(run => run.pictures.map(picture => picture.step)))].sort((a, b) => a - b);
+  if (steps.length === 0) return note('No alignment has been drawn yet.');
+  const frames = [];
+  const cards = runCards(run => {
+    if (run.pictures.length === 0) return note('No alignment has been drawn yet.');
+    const frame = {run, caption: note(), image: html('img', {})};
+    frames.push(frame);
+    return [frame.caption, frame.image];
+  });
+  const label = html('label', {for: 'picture-step'});
+  const slider = html('input', {id: 'picture-step', type: 'range', min: 0, max: steps.length - 1, value: steps.length - 1});
+  const show = () => {
+    const step = steps[slider.value];
+    label.textContent = `Step ${whole(step)}`;
+    slider.setAttribute('aria-valuetext', label.textContent);
+    for (const {run, caption, image} of frames) {
+      const picture = nearest(run.pictures, each => each.step, step);
+      caption.textContent = [`Step ${whole(picture.step)}`, picture.verdict].filter(Boolean).join(': ');
+      image.alt = `Attention of ${run.name} over tokens and time, at step ${whole(picture.step)}`;
+      image.src = picture.url;
+    }
+  };
+  slider.addEventListener('input', show);
+  show();
+  return [html('div', {class: 'card slider'}, label, slider), cards];
+}
+
+function audioCard({latest, best}) {
+  const group = (title, evaluation) => evaluation?.samples.length > 0 && [
+    html('h4', {}, `${title}, step ${whole(evaluation.step)}`),
+    html('div', {class: 'samples'}, evaluation.samples.map(({text, file, url}) => html('figure', {},
+        html('figcaption', {dir: 'auto'}, text),
+        url ? html('audio', {controls: '', src: url, 'aria-label': text ?? file}) :
+              note('Left out (missing, too large, or no WAV file in the run): ', file)))),
+  ];
+  const groups = [group(best?.step === latest?.step ? 'Latest and best' : 'Latest', latest), group('Best voice', best)];
+  return groups.some(Boolean) ? groups : note('No audio yet. Each evaluation speaks train.test_sentences.');
+}
+
+function worstClipsCard({latest}) {
+  if (!latest?.worst.length) return note('No clips are listed yet.');
+  return table([`Clip, at step ${whole(latest.step)}`, 'MCD', 'Skips', 'Repeats'], latest.worst.map(clip => [
+    [html('div', {dir: 'auto'}, clip.text),
+     html('div', {class: 'note'}, html('bdi', {}, clip.id), clip.stopped === false && html('b', {class: 'bad'}, ' · did not stop'))],
+    decimal(clip.mcd_dtw), whole(clip.skips), whole(clip.repeats),
+  ]));
+}
+
+function historyCard({stages, rollbacks}) {
+  const events = [
+    ...stages.map(({step, r, batch_size}) => ({step, what: `Stage with r = ${r} and batches of ${batch_size}`})),
+    ...rollbacks.map(({step, to_step, reason}) => ({
+      step, what: [html('b', {class: 'bad'}, `Rolled back to step ${whole(to_step)}`), reason && `: ${reason}`],
+    })),
+  ].sort((a, b) => a.step - b.step);
+  if (events.length === 0) return note('No step has been logged yet.');
+  return table(['Event', 'Step'], events.map(({step, what}) => [what, whole(step)]));
+}
+
+const SECTIONS = [
+  ['verdict', 'Verdict', runCards(verdictCard)],
+  ['curves', 'Curves', curvesSection()],
+  ['audio', 'Audio', runCards(audioCard)],
+  ['worst', 'Worst clips', runCards(worstClipsCard)],
+  ['history', 'Stages and rollbacks', runCards(historyCard)],
+  ['alignment', 'Alignment', alignmentSection()],
+];
+const heading = runs.length === 1 ? runs[0].name : `${runs.length} runs`;
+document.title = `${heading} · tacodca`;
+document.body.append(
+    html('header', {}, note('tacodca training report'), html('h1', {}, heading),
+        html('nav', {}, SECTIONS.map(([id, title]) => html('a', {href: `#${id}`}, title)))),
+    html('main', {}, SECTIONS.map(([id, title, content]) => html('section', {id}, html('h2', {}, title), content))));
+)js"
