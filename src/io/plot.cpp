@@ -57,17 +57,24 @@ struct Range {
 };
 
 /// Night blue through teal to cream. Brightness rises all the way, so it also reads in grey.
-Color ramp(double position) {
-  static constexpr std::array<Color, 6> kStops{
+constexpr auto kShades = [] {
+  constexpr std::array<Color, 6> kStops{
       {{10, 10, 36}, {36, 52, 124}, {24, 116, 156}, {52, 176, 144}, {184, 216, 96}, {255, 250, 200}}};
-  const double scaled = std::clamp(position, 0.0, 1.0) * (kStops.size() - 1);
-  const std::size_t index = std::min(static_cast<std::size_t>(scaled), kStops.size() - 2);
-  const auto mix = [&](std::uint8_t Color::* channel) {
-    const double from = kStops[index].*channel;
-    const double to = kStops[index + 1].*channel;
-    return static_cast<std::uint8_t>(std::lround(std::lerp(from, to, scaled - static_cast<double>(index))));
-  };
-  return {mix(&Color::red), mix(&Color::green), mix(&Color::blue)};
+  constexpr int kGap = 25;  // Few shades compress well.
+  std::array<Color, (kStops.size() - 1) * kGap + 1> shades{};
+  for (int index = 0; index < std::ssize(shades); ++index) {
+    const Color from = kStops[index / kGap];
+    const Color to = kStops[(index + kGap - 1) / kGap];
+    const auto mix = [&](int a, int b) {
+      return static_cast<std::uint8_t>(a + (b - a) * (index % kGap) / kGap);
+    };
+    shades[index] = {mix(from.red, to.red), mix(from.green, to.green), mix(from.blue, to.blue)};
+  }
+  return shades;
+}();
+
+Color shade(double position) {
+  return kShades[std::min(static_cast<std::size_t>(position * kShades.size()), kShades.size() - 1)];
 }
 
 Range value_range(const Heatmap& map) {
@@ -140,13 +147,20 @@ float largest_in(const Heatmap& map, Cells columns, Cells rows) {
   return largest;
 }
 
+/// The pixel after the last that shows the same cells as `pixel`.
+int end_of_block(std::int64_t pixel, int pixels, int cells) {
+  return static_cast<int>((cells_under(pixel, pixels, cells).end * pixels + cells - 1) / cells);
+}
+
 void draw_cells(Canvas& canvas, const Heatmap& map, Box box, Range range) {
-  for (int x = 0; x < box.width; ++x) {
-    const Cells columns = cells_under(x, box.width, map.columns);
-    for (int y = 0; y < box.height; ++y) {
-      const float value = largest_in(map, columns, cells_under(y, box.height, map.rows));
-      const Color color = std::isfinite(value) ? ramp(range.position(value)) : kNotFinite;
-      canvas.fill(box.left + x, box.bottom() - 1 - y, 1, 1, color);
+  for (int y = 0, y_end = 0; y < box.height; y = y_end) {
+    y_end = end_of_block(y, box.height, map.rows);
+    const Cells rows = cells_under(y, box.height, map.rows);
+    for (int x = 0, x_end = 0; x < box.width; x = x_end) {
+      x_end = end_of_block(x, box.width, map.columns);
+      const float value = largest_in(map, cells_under(x, box.width, map.columns), rows);
+      const Color color = std::isfinite(value) ? shade(range.position(value)) : kNotFinite;
+      canvas.fill(box.left + x, box.bottom() - y_end, x_end - x, y_end - y, color);
     }
   }
 }
@@ -202,7 +216,7 @@ void draw_y_axis(Canvas& canvas, const Heatmap& map, Box box) {
 void draw_color_bar(Canvas& canvas, Box bar, Range range) {
   draw_frame(canvas, bar);
   for (int y = 0; y < bar.height; ++y) {
-    canvas.fill(bar.left, bar.bottom() - 1 - y, bar.width, 1, ramp(y / (bar.height - 1.0)));
+    canvas.fill(bar.left, bar.bottom() - 1 - y, bar.width, 1, shade(y / (bar.height - 1.0)));
   }
   for (const double tick : ticks_in(range, 7)) {
     const int y = bar.bottom() - 1 - static_cast<int>(range.position(tick) * (bar.height - 1));
@@ -239,27 +253,27 @@ void draw_panel(Canvas& canvas, const Heatmap& map, Box box) {
   draw_color_bar(canvas, {box.right() + 14, box.top, kColorBarWidth, box.height}, range);
 }
 
-void check_sizes(const Heatmap& map, const std::filesystem::path& path) {
+void check_sizes(const Heatmap& map) {
   if (map.columns >= 0 && map.rows >= 0 && std::ssize(map.values) == std::int64_t{map.columns} * map.rows &&
       (map.row_labels.empty() || std::ssize(map.row_labels) == map.rows) &&
       (map.overlay.empty() || std::ssize(map.overlay) == map.columns) && map.x_scale > 0 &&
       std::isfinite(map.x_scale)) {
     return;
   }
-  throw InputError(path, fmt::format("cannot draw {} columns by {} rows from {} values, {} row labels, {} "
-                                     "overlay points and an x_scale of {}",
-                                     map.columns, map.rows, map.values.size(), map.row_labels.size(),
-                                     map.overlay.size(), map.x_scale));
+  throw InputError(fmt::format(
+      "cannot draw {} columns by {} rows from {} values, {} row labels, {} "
+      "overlay points and an x_scale of {}",
+      map.columns, map.rows, map.values.size(), map.row_labels.size(), map.overlay.size(), map.x_scale));
 }
 
 }  // namespace
 
-void write_heatmaps_png(const std::filesystem::path& path, std::span<const Heatmap> panels) {
-  if (panels.empty()) throw InputError(path, "there is nothing to draw");
+std::string encode_heatmaps_png(std::span<const Heatmap> panels) {
+  if (panels.empty()) throw InputError("there is nothing to draw");
   int width = kMinPlotWidth;
   int height = 0;
   for (const Heatmap& map : panels) {
-    check_sizes(map, path);
+    check_sizes(map);
     width = std::clamp(map.columns, width, kMaxPlotWidth);
     height += kTopMargin + plot_height(map) + kBottomMargin;
   }
@@ -271,7 +285,11 @@ void write_heatmaps_png(const std::filesystem::path& path, std::span<const Heatm
     draw_panel(canvas, map, box);
     top = box.bottom() + kBottomMargin;
   }
-  write_file_atomically(path, canvas.encode_png(), /*durable=*/false);
+  return canvas.encode_png();
+}
+
+void write_heatmaps_png(const std::filesystem::path& path, std::span<const Heatmap> panels) {
+  write_file_atomically(path, encode_heatmaps_png(panels), /*durable=*/false);
 }
 
 }  // namespace tacodca::io

@@ -24,6 +24,7 @@ struct Heatmap {
 
 /// Stacks the panels, each with axes and a colour bar. Where cells share a pixel the largest is shown,
 /// so a one-cell ridge stays visible at any size.
+std::string encode_heatmaps_png(std::span<const Heatmap> panels);
 void write_heatmaps_png(const std::filesystem::path& path, std::span<const Heatmap> panels);
 
 }  // namespace tacodca::io
