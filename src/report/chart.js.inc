@@ -2,7 +2,7 @@ R"js(
 // One chart: a curve of every run, its marks, and a cursor for pointer and keyboard.
 
 const CHART_HEIGHT = 190;
-const PLOT = {left: 48, rightMargin: 12, top: 18, bottom: CHART_HEIGHT - 22};
+const PLOT = {left: 50, rightMargin: 12, top: 18, bottom: CHART_HEIGHT - 22};
 
 function pointsOf(run, curve) {
   return (run.curves[curve] ?? [])
@@ -121,8 +121,9 @@ class Chart {
     const step = this.steps[index ?? this.steps.length - 1];
     const readings = this.series.map(({run, points}) => {
       const {first, last, mean, low, high} = nearest(points, point => point.step, step);
+      const spread = low === high ? '' : ` (${decimal(low)} to ${decimal(high)})`;
       const text = first === last ? `${decimal(mean)} at step ${whole(first)}` :
-          `${decimal(mean)} (${decimal(low)} to ${decimal(high)}) at ${whole(first)}–${whole(last)}`;
+          `${decimal(mean)}${spread} at ${whole(first)}–${whole(last)}`;
       return {run, text};
     });
     this.cursor.setAttribute('d', index === null ? '' : `M${this.x.pixel(step)},${PLOT.top}V${PLOT.bottom}`);

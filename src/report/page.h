@@ -6,7 +6,7 @@
 namespace tacodca::report {
 
 /// Replaces `out` with one self-contained HTML page about the runs, which may still be training.
-/// Its size, and the memory it takes, do not grow with the length of a run.
+/// Its size, and the memory it takes, stay small however long a run is.
 ///
 /// Throws io::InputError for a folder that is not a run.
 void write_report(std::span<const std::filesystem::path> runs, const std::filesystem::path& out);

@@ -53,16 +53,16 @@ void require_run(const io::RunLayout& run) {
     throw io::InputError(run.folder,
                          fmt::format("{}; {}", error ? error.message() : "this is not a folder", kRemedy));
   }
-  for (const fs::path& part : {run.metrics(), run.evaluations(), run.folder / "rollbacks.jsonl",
-                               run.checkpoint_folder(), run.alignment_picture(0).parent_path()}) {
+  for (const fs::path& part : {run.metrics(), run.evaluations(), run.rollbacks(), run.checkpoint_folder(),
+                               run.alignment_picture(0).parent_path()}) {
     if (fs::exists(part, error)) return;
   }
   throw io::InputError(run.folder, fmt::format("this is not a run, as it has no metrics.jsonl; {}", kRemedy));
 }
 
-/// Full precision would triple the size of the curves.
-double five_digits(double value) {
-  const std::string text = fmt::format("{:.5g}", value);
+/// Full precision would double the size of the curves.
+double six_digits(double value) {
+  const std::string text = fmt::format("{:.6g}", value);
   std::from_chars(text.data(), text.data() + text.size(), value);
   return value;
 }
@@ -71,8 +71,8 @@ Json points_of(const Curve& curve) {
   Json points = Json::array();
   for (const Curve::Bucket& bucket : curve.buckets()) {
     points.push_back({bucket.first_step, bucket.last_step,
-                      five_digits(bucket.sum / static_cast<double>(bucket.count)), five_digits(bucket.low),
-                      five_digits(bucket.high)});
+                      six_digits(bucket.sum / static_cast<double>(bucket.count)), six_digits(bucket.low),
+                      six_digits(bucket.high)});
   }
   return points;
 }
@@ -170,7 +170,7 @@ Json read_run(const fs::path& folder) {
   Json run = describe_steps(steps);
   run["name"] = fs::canonical(folder).filename().string();
   for (const auto& [name, curve] : evaluations.curves) run["curves"]["held_out/" + name] = points_of(curve);
-  run["rollbacks"] = read_rollbacks(folder / "rollbacks.jsonl");
+  run["rollbacks"] = read_rollbacks(layout.rollbacks());
   run["pictures"] = embed_pictures(layout, pictured_steps, evaluations.verdicts);
   run["latest"] = with_audio(std::move(evaluations.latest), folder);
   run["best"] = with_audio(std::move(evaluations.best), folder);

@@ -42,10 +42,11 @@ nav, .legend { display: flex; flex-wrap: wrap; gap: 4px 18px; }
 .good { color: var(--good); }
 .wait { color: var(--wait); }
 .bad { color: var(--bad); }
-dl { display: grid; gap: 10px 16px; grid-template-columns: repeat(auto-fill, minmax(118px, 1fr)); margin: 14px 0 0; }
+dl { display: grid; gap: 10px 16px; grid-template-columns: repeat(auto-fill, minmax(112px, 1fr)); margin: 14px 0 0; }
 dd { margin: 0; font-size: 17px; font-weight: 600; }
 
 .legend { margin-bottom: 10px; color: var(--soft); font-size: 13px; }
+.legend input { margin: 0; vertical-align: -2px; }
 .chart { display: block; width: 100%; height: 190px; touch-action: pan-y; }
 .chart text { fill: var(--soft); font-size: 11px; }
 .chart path { fill: none; stroke: currentColor; stroke-linejoin: round; stroke-linecap: round; }
