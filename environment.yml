@@ -22,7 +22,8 @@ dependencies:
   - libpng=1.6
   - zlib=1.3
   - gtest=1.18
-  # For the scripts that prepare corpora.
+  - openmpi=5.0
+  # For the scripts that prepare corpora, and the tests of the program.
   - python=3.12
   - ffmpeg
   - flite=2.3

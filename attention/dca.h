@@ -23,7 +23,9 @@ struct DcaWeights {
   Tensor energy;          ///< [W]
   Prior prior;
 
-  std::vector<Tensor> tensors() const { return {query, query_bias, filter, static_filters, mix, mix_bias, energy}; }
+  std::vector<Tensor> tensors() const {
+    return {query, query_bias, filter, static_filters, mix, mix_bias, energy};
+  }
 };
 
 /// What is attended to. Values beyond a row's length must be finite, and have no effect.
@@ -50,6 +52,7 @@ Tensor prior_logits(const Tensor& log_alignment, const Prior& prior);
 /// The FP32 island: autocast does not reach inside, and 16-bit inputs are widened.
 ///
 /// query: [rows, Q], for the first `rows` of the batch.
-DcaState dca_step(const Tensor& query, const DcaState& previous, const Memory& memory, const DcaWeights& weights);
+DcaState dca_step(const Tensor& query, const DcaState& previous, const Memory& memory,
+                  const DcaWeights& weights);
 
 }  // namespace tacodca::attention

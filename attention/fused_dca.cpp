@@ -10,7 +10,8 @@ namespace {
 template <class Kernel>
 void for_each_row(const kernels::DcaModel& model, const Memory& memory, const DcaState& previous,
                   const DcaRecord& record, const Kernel& kernel) {
-  const Rows values(memory.values), previous_log(previous.log_alignment), previous_alignment(previous.alignment);
+  const Rows values(memory.values), previous_log(previous.log_alignment),
+      previous_alignment(previous.alignment);
   const Rows keys(record.keys), log(record.state.log_alignment), alignment(record.state.alignment);
   const Rows context(record.state.context);
   const std::int64_t cost = 64 * memory.values.size(1) * model.width;
@@ -20,16 +21,17 @@ void for_each_row(const kernels::DcaModel& model, const Memory& memory, const Dc
     const auto needed = static_cast<std::size_t>(kernels::DcaScratch(model, tokens).size);
     if (scratch.size() < needed) scratch.resize(needed);
     kernel(row,
-           kernels::DcaRow{tokens, values[row], previous_log[row], previous_alignment[row], keys[row], log[row],
-                           alignment[row], context[row]},
+           kernels::DcaRow{tokens, values[row], previous_log[row], previous_alignment[row], keys[row],
+                           log[row], alignment[row], context[row]},
            scratch.data());
   });
 }
 
 DcaWeights contiguous(const DcaWeights& weights) {
   const auto plain = [](const Tensor& tensor) { return tensor.detach().contiguous(); };
-  return {plain(weights.query), plain(weights.query_bias), plain(weights.filter), plain(weights.static_filters),
-          plain(weights.mix),   plain(weights.mix_bias),   plain(weights.energy), weights.prior};
+  return {
+      plain(weights.query), plain(weights.query_bias), plain(weights.filter), plain(weights.static_filters),
+      plain(weights.mix),   plain(weights.mix_bias),   plain(weights.energy), weights.prior};
 }
 
 Tensor zeros_per_sequence(const Tensor& weight, const StepLayout& layout) {
@@ -64,12 +66,13 @@ FusedDca::FusedDca(const DcaWeights& weights, std::int64_t memory_width)
              .mix_bias = weights_.mix_bias.const_data_ptr<float>(),
              .energy = weights_.energy.const_data_ptr<float>()} {
   const std::int64_t width = model_.width;
-  TORCH_CHECK(model_.filter_length % 2 == 1 && model_.prior_length > 0 && weights.mix.size(0) == width &&
-                  weights.filter.sizes() == at::IntArrayRef({model_.dynamic_count * model_.filter_length, width}) &&
-                  weights.query_bias.numel() == width && weights.mix_bias.numel() == width &&
-                  weights.energy.numel() == width,
-              "DCA weights do not fit together: filter ", weights.filter.sizes(), ", static_filters ",
-              weights.static_filters.sizes(), ", mix ", weights.mix.sizes(), ", query ", weights.query.sizes());
+  TORCH_CHECK(
+      model_.filter_length % 2 == 1 && model_.prior_length > 0 && weights.mix.size(0) == width &&
+          weights.filter.sizes() == at::IntArrayRef({model_.dynamic_count * model_.filter_length, width}) &&
+          weights.query_bias.numel() == width && weights.mix_bias.numel() == width &&
+          weights.energy.numel() == width,
+      "DCA weights do not fit together: filter ", weights.filter.sizes(), ", static_filters ",
+      weights.static_filters.sizes(), ", mix ", weights.mix.sizes(), ", query ", weights.query.sizes());
 }
 
 DcaRecord FusedDca::allocate(std::int64_t rows, std::int64_t tokens) const {
@@ -101,22 +104,25 @@ FusedDcaBackward::FusedDcaBackward(const FusedDca& dca, const Memory& memory, co
       d_energy_(zeros_per_sequence(dca.weights().energy, layout)) {
   const auto tokens = static_cast<int>(memory.values.size(1));
   memory_transpose_ =
-      at::constant_pad_nd(memory.values.transpose(1, 2), {0, kernels::padded_tokens(tokens) - tokens}).contiguous();
+      at::constant_pad_nd(memory.values.transpose(1, 2), {0, kernels::padded_tokens(tokens) - tokens})
+          .contiguous();
 }
 
 void FusedDcaBackward::step(std::int64_t step, const DcaRecord& record, const Tensor& d_context,
                             const Tensor& d_alignment, const Tensor& d_query) {
   const Tensor d_keys = step_rows(d_keys_, layout_, step);
-  const Rows transpose(memory_transpose_), context(d_context), alignment(d_alignment), carried(d_log_alignment_);
+  const Rows transpose(memory_transpose_), context(d_context), alignment(d_alignment),
+      carried(d_log_alignment_);
   const Rows keys(d_keys), dynamic_filters(step_rows(d_dynamic_filters_, layout_, step));
   const Rows static_filters(d_static_filters_), mix(d_mix_), mix_bias(d_mix_bias_), energy(d_energy_);
   const std::int64_t memory_stride = memory_transpose_.size(2);
   for_each_row(dca_.model(), memory_, step == 0 ? first_ : record.at_step(layout_, step - 1).state,
-               record.at_step(layout_, step), [&](std::int64_t i, const kernels::DcaRow& row, float* scratch) {
+               record.at_step(layout_, step),
+               [&](std::int64_t i, const kernels::DcaRow& row, float* scratch) {
                  kernels::cpu_kernels().dca_backward(
                      dca_.model(), row,
-                     {transpose[i], memory_stride, context[i], alignment[i], carried[i], keys[i], dynamic_filters[i],
-                      static_filters[i], mix[i], mix_bias[i], energy[i]},
+                     {transpose[i], memory_stride, context[i], alignment[i], carried[i], keys[i],
+                      dynamic_filters[i], static_filters[i], mix[i], mix_bias[i], energy[i]},
                      scratch);
                });
   query_.multiply(d_keys, d_query, {}, /*accumulate=*/true);

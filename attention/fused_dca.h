@@ -41,7 +41,8 @@ class FusedDcaBackward {
  public:
   FusedDcaBackward(const FusedDca& dca, const Memory& memory, const StepLayout& layout);
 
-  /// `record` is the whole scan's and the gradients are this step's. Adds to d_query; d_alignment is optional.
+  /// `record` is the whole scan's and the gradients are this step's. Adds to d_query; d_alignment is
+  /// optional.
   void step(std::int64_t step, const DcaRecord& record, const Tensor& d_context, const Tensor& d_alignment,
             const Tensor& d_query);
 

@@ -11,7 +11,7 @@ class Cells {
  public:
   Cells(const LstmFeed& feed, const Tensor& previous_cell, const Tensor& gates)
       : width_(static_cast<int>(previous_cell.size(1))),
-        
+
         previous_cell_(previous_cell),
         hidden_mask_(feed.hidden_mask),
         cell_mask_(feed.cell_mask),
@@ -23,7 +23,7 @@ class Cells {
 
  private:
   int width_;
-  
+
   Rows previous_cell_, hidden_mask_, cell_mask_, gates_;
 };
 
@@ -53,8 +53,8 @@ void FusedLstm::step(const LstmFeed& feed, const Tensor& input, const LstmState&
   const Rows inputs(input), previous_hidden(previous.hidden), operand(next.operand);
   for (std::int64_t row = 0; row < rows; ++row) {
     std::copy_n(inputs[row], input_width, operand[row]);
- std::copy_n(previous_hidden[row], width, operand[row] + input_width);
-}
+    std::copy_n(previous_hidden[row], width, operand[row] + input_width);
+  }
   weight_.multiply(next.operand, next.gates);
 
   const Cells cells(feed, previous.cell, next.gates);
@@ -65,7 +65,8 @@ void FusedLstm::step(const LstmFeed& feed, const Tensor& input, const LstmState&
 }
 
 FusedLstmBackward::FusedLstmBackward(const Tensor& weight, ProductFormat format, const StepLayout& layout)
-    : weight_(weight, format), format_(format),
+    : weight_(weight, format),
+      format_(format),
       layout_(layout),
       d_operand_(at::zeros({layout.sequences(), weight.size(1)}, at::kFloat)),
       d_cell_(at::zeros({layout.sequences(), weight.size(0) / 4}, at::kFloat)),
@@ -82,7 +83,8 @@ void FusedLstmBackward::step(std::int64_t step, const LstmFeed& feed, const Lstm
   const Cells cells(feed.at_step(layout_, step), previous_cell, step_rows(record.gates, layout_, step));
   const Rows hidden(d_hidden), carried(d_operand_), cell(d_cell_), gates(d_gates);
   for_each_piece(rows, kCellCost * width / 2, [&](std::int64_t row) {
-    kernels::cpu_kernels().lstm_backward(cells[row], {hidden[row], carried[row] + input_width, cell[row], gates[row]});
+    kernels::cpu_kernels().lstm_backward(cells[row],
+                                         {hidden[row], carried[row] + input_width, cell[row], gates[row]});
   });
   if (step > 0) weight_.multiply(d_gates, d_operand_.narrow(0, 0, rows));
 }

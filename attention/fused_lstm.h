@@ -24,7 +24,8 @@ class FusedLstm {
 
   LstmRecord allocate(std::int64_t rows) const;
   /// As lstm_step, into `next`.
-  void step(const LstmFeed& feed, const Tensor& input, const LstmState& previous, const LstmRecord& next) const;
+  void step(const LstmFeed& feed, const Tensor& input, const LstmState& previous,
+            const LstmRecord& next) const;
 
  private:
   PackedMatrix weight_;

@@ -77,7 +77,8 @@ class Scan : public torch::CustomClassHolder {
       dca.step(step, dca_record_, d_context, step_rows(d_alignments, layout_, step), d_query);
       lstm.step(step, feed_, lstm_record_, d_query);
     }
-    variable_list gradients{lstm.d_gates(), lstm.d_weight(lstm_record_), dca.d_memory(dca_record_, d_contexts)};
+    variable_list gradients{lstm.d_gates(), lstm.d_weight(lstm_record_),
+                            dca.d_memory(dca_record_, d_contexts)};
     for (Tensor& gradient : dca.d_weights(dca_record_, lstm_record_.state.hidden)) {
       gradients.push_back(std::move(gradient));
     }

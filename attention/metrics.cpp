@@ -16,7 +16,8 @@ constexpr int kJitterTokens = 2;
 
 void Alignment::append(const float* weights, int first_token, int count) {
   for (int index = 0; index < count; ++index) {
-    if (weights[index] > kNegligibleWeight) weights_.push_back({steps(), first_token + index, weights[index]});
+    if (weights[index] > kNegligibleWeight)
+      weights_.push_back({steps(), first_token + index, weights[index]});
   }
   peaks_.push_back(first_token + static_cast<int>(std::max_element(weights, weights + count) - weights));
 }
@@ -41,7 +42,8 @@ double focus(const Alignment& alignment) {
   std::vector<float> best(alignment.tokens());
   std::vector<float> nearby(alignment.tokens());
   const auto for_neighbours = [&](const Alignment::Weight& weight, const auto& function) {
-    for (int token = std::max(weight.token - 1, 0); token < std::min(weight.token + 2, alignment.tokens()); ++token) {
+    for (int token = std::max(weight.token - 1, 0); token < std::min(weight.token + 2, alignment.tokens());
+         ++token) {
       function(token);
     }
   };
@@ -50,7 +52,8 @@ double focus(const Alignment& alignment) {
       for_neighbours(*end, [&](int token) { nearby[token] += end->value; });
     }
     for (auto weight = begin; weight != end; ++weight) {
-      for_neighbours(*weight, [&](int token) { best[token] = std::max(best[token], std::exchange(nearby[token], 0)); });
+      for_neighbours(
+          *weight, [&](int token) { best[token] = std::max(best[token], std::exchange(nearby[token], 0)); });
     }
   }
   return std::accumulate(best.begin(), best.end(), 0.0) / alignment.tokens();
@@ -92,7 +95,8 @@ std::vector<int> reference_path(std::span<const double> end_seconds, int steps, 
 
 double within_one_token(std::span<const int> path, std::span<const int> reference) {
   int close = 0;
-  for (std::size_t step = 0; step < path.size(); ++step) close += std::abs(path[step] - reference[step]) <= 1 ? 1 : 0;
+  for (std::size_t step = 0; step < path.size(); ++step)
+    close += std::abs(path[step] - reference[step]) <= 1 ? 1 : 0;
   return static_cast<double>(close) / static_cast<double>(path.size());
 }
 

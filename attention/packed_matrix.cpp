@@ -22,11 +22,12 @@ constexpr std::int64_t round_up(std::int64_t size, std::int64_t unit) { return p
 constexpr int padded_rows(int rows) { return rows <= 64 ? rows : static_cast<int>(round_up(rows, kRowUnit)); }
 
 /// Copies part of `matrix`, and zeros up to `padded_rows` by `padded_columns`.
-void copy_padded(const Tensor& matrix, std::int64_t first_row, std::int64_t first_column, kernels::Block block,
-                 int padded_rows, int padded_columns) {
+void copy_padded(const Tensor& matrix, std::int64_t first_row, std::int64_t first_column,
+                 kernels::Block block, int padded_rows, int padded_columns) {
   block.from_stride = matrix.stride(0);
   block.from_step = matrix.stride(1);
-  block.from = matrix.const_data_ptr<float>() + first_row * block.from_stride + first_column * block.from_step;
+  block.from =
+      matrix.const_data_ptr<float>() + first_row * block.from_stride + first_column * block.from_step;
   kernels::cpu_kernels().copy_block(block);
   for (int row = block.columns < padded_columns ? 0 : block.rows; row < padded_rows; ++row) {
     float* to = block.to + row * block.to_stride;
@@ -65,19 +66,24 @@ void PackedMatrix::pack(const Tensor& matrix) {
     const std::int64_t tile = along_rows ? index / panels : index % tiles;
     const std::int64_t offset = (panel * tiles + tile) * kTile;
     alignas(64) std::array<float, kTile> wide;
-    copy_padded(matrix, tile * kDepthUnit, panel * kPanelColumns,
-                {.to = native ? wide.data() : static_cast<float*>(packed) + offset,
-                 .to_stride = kPanelColumns,
-                 .rows = static_cast<int>(std::min<std::int64_t>(kDepthUnit, depth_ - tile * kDepthUnit)),
-                 .columns = static_cast<int>(std::min<std::int64_t>(kPanelColumns, columns_ - panel * kPanelColumns)),
-                 .rounding = format_.rounding},
-                kDepthUnit, kPanelColumns);
-    if (native) kernels::cpu_kernels().interleave_bf16(wide.data(), static_cast<std::uint32_t*>(packed) + offset / 2, kDepthUnit);
+    copy_padded(
+        matrix, tile * kDepthUnit, panel * kPanelColumns,
+        {.to = native ? wide.data() : static_cast<float*>(packed) + offset,
+         .to_stride = kPanelColumns,
+         .rows = static_cast<int>(std::min<std::int64_t>(kDepthUnit, depth_ - tile * kDepthUnit)),
+         .columns = static_cast<int>(std::min<std::int64_t>(kPanelColumns, columns_ - panel * kPanelColumns)),
+         .rounding = format_.rounding},
+        kDepthUnit, kPanelColumns);
+    if (native)
+      kernels::cpu_kernels().interleave_bf16(wide.data(), static_cast<std::uint32_t*>(packed) + offset / 2,
+                                             kDepthUnit);
   });
 }
 
 void PackedMatrix::quantize() {
-  scales_ = at::maximum(panels_.amax(1, /*keepdim=*/true), -panels_.amin(1, /*keepdim=*/true)).clamp_min_(1e-20) / 127;
+  scales_ =
+      at::maximum(panels_.amax(1, /*keepdim=*/true), -panels_.amin(1, /*keepdim=*/true)).clamp_min_(1e-20) /
+      127;
   panels_ = panels_.div_(scales_).round_().to(at::kChar);
 }
 
@@ -85,7 +91,8 @@ const void* PackedMatrix::stage(const Tensor& left, std::int64_t first_row, int 
   constexpr int kStrip = 48;  // Rows narrowed at a time, while they are in the cache.
   const std::int64_t block_size = std::int64_t{padded_rows(rows)} * kStagedStride;
   const bool native = format_.native_bf16();
-  float* wide = scratch(kStrip * kStagedStride + pieces_of(depth_, kDepthBlock) * block_size / (native ? 2 : 1));
+  float* wide =
+      scratch(kStrip * kStagedStride + pieces_of(depth_, kDepthBlock) * block_size / (native ? 2 : 1));
   float* staged = wide + kStrip * kStagedStride;
   for (std::int64_t first = 0, offset = 0; first < depth_; first += kDepthBlock, offset += block_size) {
     const auto depth = static_cast<int>(std::min<std::int64_t>(kDepthBlock, depth_ - first));
@@ -101,9 +108,9 @@ const void* PackedMatrix::stage(const Tensor& left, std::int64_t first_row, int 
                    .rounding = format_.rounding},
                   count, padded_depth);
       for (int i = 0; native && i < count; ++i) {
-        kernels::cpu_kernels().narrow_bf16(wide + i * kStagedStride,
-                                           reinterpret_cast<std::uint16_t*>(staged) + offset + (row + i) * kStagedStride,
-                                           padded_depth);
+        kernels::cpu_kernels().narrow_bf16(
+            wide + i * kStagedStride,
+            reinterpret_cast<std::uint16_t*>(staged) + offset + (row + i) * kStagedStride, padded_depth);
       }
     }
   }
@@ -112,16 +119,18 @@ const void* PackedMatrix::stage(const Tensor& left, std::int64_t first_row, int 
 
 void PackedMatrix::multiply_panel(const void* staged, int rows, std::int64_t panel, float* sums) const {
   const std::int64_t padded_depth = panels_.size(1);
-  const std::int64_t columns = std::min<std::int64_t>(kPanelColumns, round_up(columns_ - panel * kPanelColumns, kColumnUnit));
+  const std::int64_t columns =
+      std::min<std::int64_t>(kPanelColumns, round_up(columns_ - panel * kPanelColumns, kColumnUnit));
   const void* packed = panels_.const_data_ptr();
   for (std::int64_t first = 0; first < padded_depth; first += kDepthBlock) {
     const auto depth = static_cast<int>(std::min<std::int64_t>(kDepthBlock, padded_depth - first));
     const std::int64_t left = first / kDepthBlock * padded_rows(rows) * kStagedStride;
     const std::int64_t right = (panel * padded_depth + first) * kPanelColumns;
     const auto run = [&]<class Stored>(Stored /*type*/) {
-      at::native::cpublas::brgemm(padded_rows(rows), columns, depth, kStagedStride, kPanelColumns, kPanelColumns, first > 0,
-                                  static_cast<const Stored*>(staged) + left, static_cast<const Stored*>(packed) + right,
-                                  sums, /*is_vnni=*/sizeof(Stored) == 2);
+      at::native::cpublas::brgemm(padded_rows(rows), columns, depth, kStagedStride, kPanelColumns,
+                                  kPanelColumns, first > 0, static_cast<const Stored*>(staged) + left,
+                                  static_cast<const Stored*>(packed) + right, sums,
+                                  /*is_vnni=*/sizeof(Stored) == 2);
     };
     if (format_.int8_weights) {
       kernels::cpu_kernels().multiply_int8({.out = sums,
@@ -139,7 +148,8 @@ void PackedMatrix::multiply_panel(const void* staged, int rows, std::int64_t pan
   }
 }
 
-void PackedMatrix::multiply(const Tensor& left, const Tensor& out, const Tensor& bias, bool accumulate) const {
+void PackedMatrix::multiply(const Tensor& left, const Tensor& out, const Tensor& bias,
+                            bool accumulate) const {
   const std::int64_t rows = out.size(0);
   TORCH_CHECK(left.size(0) >= rows && left.size(1) == depth_ && out.size(1) == columns_ &&
                   (!bias.defined() || (bias.numel() == columns_ && bias.is_contiguous())),
@@ -163,7 +173,8 @@ void PackedMatrix::multiply(const Tensor& left, const Tensor& out, const Tensor&
       multiply_panel(staged, count, panel, sums.data());
       kernels::cpu_kernels().finish_block(
           {sums.data(), kPanelColumns, 1, outputs[first_row] + first_column, outputs.stride(), count,
-           static_cast<int>(std::min<std::int64_t>(kPanelColumns, columns_ - first_column)), format_.rounding},
+           static_cast<int>(std::min<std::int64_t>(kPanelColumns, columns_ - first_column)),
+           format_.rounding},
           {scales[panel], biases[first_column], accumulate});
     }
     at::native::cpublas::brgemm_release(format_.native_bf16());

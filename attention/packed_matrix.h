@@ -16,7 +16,8 @@ class PackedMatrix {
 
   /// out [rows, columns] = left [rows, depth] * matrix + bias, or += with `accumulate`. `out` sets the rows.
   /// `left` may have any strides. The result depends neither on the other rows nor on the number of threads.
-  void multiply(const Tensor& left, const Tensor& out, const Tensor& bias = {}, bool accumulate = false) const;
+  void multiply(const Tensor& left, const Tensor& out, const Tensor& bias = {},
+                bool accumulate = false) const;
   /// The same into a new tensor.
   Tensor multiplied(const Tensor& left, const Tensor& bias = {}) const;
 

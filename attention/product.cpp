@@ -29,7 +29,8 @@ struct Linear : torch::autograd::Function<Linear> {
 
 }  // namespace
 
-Tensor multiply(const Tensor& left, const Tensor& right, ProductFormat format, Path path, const Tensor& bias) {
+Tensor multiply(const Tensor& left, const Tensor& right, ProductFormat format, Path path,
+                const Tensor& bias) {
   if (path == Path::kFused) return PackedMatrix(right, format).multiplied(left, bias);
   const NoAutocast no_autocast;
   Tensor product = format.rounded(at::mm(format.rounded(left), format.rounded(right)));

@@ -11,7 +11,8 @@ enum class Path {
   kReference,  ///< Plain operations under autograd.
 };
 
-/// left [rows, depth] * right [depth, columns] + an optional FP32 bias, without autograd. Any strides will do.
+/// left [rows, depth] * right [depth, columns] + an optional FP32 bias, without autograd. Any strides will
+/// do.
 Tensor multiply(const Tensor& left, const Tensor& right, ProductFormat format, Path path = Path::kFused,
                 const Tensor& bias = {});
 

@@ -6,15 +6,17 @@
 namespace tacodca::attention {
 namespace {
 
-void check_lstm(const LstmFeed& feed, const Tensor& weight, std::int64_t input_width, const StepLayout& layout) {
+void check_lstm(const LstmFeed& feed, const Tensor& weight, std::int64_t input_width,
+                const StepLayout& layout) {
   const std::int64_t width = weight.size(0) / 4;
   TORCH_CHECK(weight.sizes() == at::IntArrayRef({4 * width, input_width + width}), "an LSTM weight of ",
               weight.sizes(), " does not fit ", input_width, " inputs");
   TORCH_CHECK(feed.gates.sizes() == at::IntArrayRef({layout.rows(), 4 * width}), "LSTM gates of ",
               feed.gates.sizes(), " do not fit ", layout.rows(), " rows of width ", width);
   for (const Tensor& mask : {feed.hidden_mask, feed.cell_mask}) {
-    TORCH_CHECK(!mask.defined() || mask.sizes() == at::IntArrayRef({layout.rows(), width}), "a dropout mask of ",
-                mask.sizes(), " does not fit ", layout.rows(), " rows of width ", width);
+    TORCH_CHECK(!mask.defined() || mask.sizes() == at::IntArrayRef({layout.rows(), width}),
+                "a dropout mask of ", mask.sizes(), " does not fit ", layout.rows(), " rows of width ",
+                width);
   }
 }
 
@@ -40,7 +42,8 @@ Tensor step_rows(const Tensor& rows, const StepLayout& layout, std::int64_t step
 }
 
 LstmFeed LstmFeed::at_step(const StepLayout& layout, std::int64_t step) const {
-  return {step_rows(gates, layout, step), step_rows(hidden_mask, layout, step), step_rows(cell_mask, layout, step)};
+  return {step_rows(gates, layout, step), step_rows(hidden_mask, layout, step),
+          step_rows(cell_mask, layout, step)};
 }
 
 std::vector<LstmFeed> LstmFeed::split(const StepLayout& layout) const {
@@ -62,11 +65,13 @@ LstmState lstm_cell(const LstmFeed& feed, const Tensor& product, const Tensor& p
           feed.cell_mask.defined() ? cell * feed.cell_mask : cell};
 }
 
-LstmState lstm_step(const LstmFeed& feed, const Tensor& input, const LstmState& previous, const Tensor& weight) {
+LstmState lstm_step(const LstmFeed& feed, const Tensor& input, const LstmState& previous,
+                    const Tensor& weight) {
   const std::int64_t rows = feed.gates.size(0);
   Tensor operand = previous.hidden.narrow(0, 0, rows);
   if (input.defined()) operand = at::cat({input.narrow(0, 0, rows), operand}, 1);
-  return lstm_cell(feed, autocast_linear(operand, weight, Path::kReference), previous.cell.narrow(0, 0, rows));
+  return lstm_cell(feed, autocast_linear(operand, weight, Path::kReference),
+                   previous.cell.narrow(0, 0, rows));
 }
 
 Tensor lstm_scan(const LstmFeed& feed, const Tensor& weight, const StepLayout& layout, Path path) {

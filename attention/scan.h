@@ -49,6 +49,7 @@ using AttentionScan = decltype(&attention_scan);
 LstmState lstm_cell(const LstmFeed& feed, const Tensor& product, const Tensor& previous_cell);
 
 /// One step of the reference LSTM. `input` (optional) comes before the hidden state in `weight`'s columns.
-LstmState lstm_step(const LstmFeed& feed, const Tensor& input, const LstmState& previous, const Tensor& weight);
+LstmState lstm_step(const LstmFeed& feed, const Tensor& input, const LstmState& previous,
+                    const Tensor& weight);
 
 }  // namespace tacodca::attention

@@ -19,7 +19,9 @@ class StepLayout {
 
   std::int64_t first_row(std::int64_t step) const { return first_rows_[step]; }
   std::int64_t running(std::int64_t step) const { return first_rows_[step + 1] - first_rows_[step]; }
-  std::int64_t row(std::int64_t sequence, std::int64_t step) const { return first_rows_[step] + ranks_[sequence]; }
+  std::int64_t row(std::int64_t sequence, std::int64_t step) const {
+    return first_rows_[step] + ranks_[sequence];
+  }
   /// The sequences in the order that they have within a step.
   const std::vector<std::int64_t>& order() const { return order_; }
 
@@ -29,7 +31,8 @@ class StepLayout {
     std::vector<decltype(function(0, 0))> values;
     values.reserve(rows());
     for (std::int64_t step = 0; step < steps(); ++step) {
-      for (std::int64_t rank = 0; rank < running(step); ++rank) values.push_back(function(order_[rank], step));
+      for (std::int64_t rank = 0; rank < running(step); ++rank)
+        values.push_back(function(order_[rank], step));
     }
     return values;
   }

@@ -13,12 +13,14 @@ namespace tacodca::attention {
 class LinearStepper {
  public:
   /// weight: [out, in]; the bias is optional.
-  LinearStepper(const Tensor& weight, Tensor bias, ProductChoice product) : weight_(weight), bias_(std::move(bias)) {
+  LinearStepper(const Tensor& weight, Tensor bias, ProductChoice product)
+      : weight_(weight), bias_(std::move(bias)) {
     if (product.path == Path::kFused) packed_.emplace(weight.t(), product.format);
   }
 
   Tensor operator()(const Tensor& input) const {
-    return packed_ ? packed_->multiplied(input, bias_) : autocast_linear(input, weight_, Path::kReference, bias_);
+    return packed_ ? packed_->multiplied(input, bias_)
+                   : autocast_linear(input, weight_, Path::kReference, bias_);
   }
 
  private:

@@ -32,7 +32,8 @@ class Blocks {
     }
     for (int column = 0; column < block.columns; column += kLanes) {
       for (int row = 0; row < block.rows; row += kLanes) {
-        transpose(block, row, column, std::min(kLanes, block.rows - row), std::min(kLanes, block.columns - column));
+        transpose(block, row, column, std::min(kLanes, block.rows - row),
+                  std::min(kLanes, block.columns - column));
       }
     }
   }
@@ -43,7 +44,7 @@ class Blocks {
       float* to = block.to + row * block.to_stride;
       Executor().each(block.columns, [&](auto lane) {
         __builtin_prefetch(to + lane.index + kPanelColumns, /*for writing*/ 1);
- Value value = Executor::round(lane.load(from), block.rounding);
+        Value value = Executor::round(lane.load(from), block.rounding);
         if (finish.scale) value *= lane.load(finish.scale);
         if (finish.bias) value += lane.load(finish.bias);
         lane.store(to, finish.accumulate ? value + lane.load(to) : value);
@@ -64,7 +65,8 @@ class Blocks {
   using Value = typename Executor::Value;
   static constexpr int kLanes = Executor::kLanes;
 
-  /// Lanes i and i + kLanes / 2 of a vector hold neighbours after this; log2(kLanes) rounds transpose a square.
+  /// Lanes i and i + kLanes / 2 of a vector hold neighbours after this; log2(kLanes) rounds transpose a
+  /// square.
   template <int kFirst, int... kIndex>
   static Value zip(Value a, Value b, std::integer_sequence<int, kIndex...> /*lanes*/) {
     return __builtin_shufflevector(a.data, b.data, (kFirst + kIndex / 2 + kIndex % 2 * kLanes)...);
@@ -76,8 +78,10 @@ class Blocks {
     std::array<Value, kLanes> square;
     if (rows < kLanes || columns < kLanes || block.from_stride != 1) {
       for (int row = 0; row < rows; ++row, to += block.to_stride) {
-        for (int column = 0; column < columns; ++column) to[column] = from[row * block.from_stride + column * block.from_step];
-        Executor().each(columns, [&](auto lane) { lane.store(to, Executor::round(lane.load(to), block.rounding)); });
+        for (int column = 0; column < columns; ++column)
+          to[column] = from[row * block.from_stride + column * block.from_step];
+        Executor().each(columns,
+                        [&](auto lane) { lane.store(to, Executor::round(lane.load(to), block.rounding)); });
       }
       return;
     }
@@ -97,7 +101,8 @@ class Blocks {
       }
     }
 #pragma GCC unroll 16
-    for (int i = 0; i < kLanes; ++i) Executor::round(square[i], block.rounding).store_unaligned(to + i * block.to_stride);
+    for (int i = 0; i < kLanes; ++i)
+      Executor::round(square[i], block.rounding).store_unaligned(to + i * block.to_stride);
   }
 
   /// Compilers widen bytes in three steps where the instruction sets need one.
@@ -120,11 +125,13 @@ class Blocks {
     float* out = p.out + row * kPanelColumns;
     std::array<Value, kRows * kVectors> sums;
 #pragma GCC unroll 16
-    for (int i = 0; i < kRows * kVectors; ++i) sums[i] = p.accumulate ? Value::load_unaligned(out + i * kLanes) : Value(0.0F);
+    for (int i = 0; i < kRows * kVectors; ++i)
+      sums[i] = p.accumulate ? Value::load_unaligned(out + i * kLanes) : Value(0.0F);
     for (int k = 0; k < p.depth; ++k, panel += kPanelColumns) {
 #pragma GCC unroll 16
       for (int i = 0; i < kRows * kVectors; ++i) {
-        sums[i] = xsimd::fma(Value(left[i / kVectors * p.left_stride + k]), widen(panel + i % kVectors * kLanes), sums[i]);
+        sums[i] = xsimd::fma(Value(left[i / kVectors * p.left_stride + k]),
+                             widen(panel + i % kVectors * kLanes), sums[i]);
       }
     }
 #pragma GCC unroll 16

@@ -40,7 +40,9 @@ void dropout(const float* from, float* to, int count, std::uint64_t key, float r
 // Flattened, so that no helper compiled for this instruction set is shared with another by the linker.
 [[gnu::flatten]] void copy_block(const Block& block) { Blocks<Executor>::copy(block); }
 
-[[gnu::flatten]] void finish_block(const Block& block, const Finish& finish) { Blocks<Executor>::finish(block, finish); }
+[[gnu::flatten]] void finish_block(const Block& block, const Finish& finish) {
+  Blocks<Executor>::finish(block, finish);
+}
 
 [[gnu::flatten]] void multiply_int8(const Product& product, const std::int8_t* panel) {
   Blocks<Executor>::multiply_int8(product, panel);
@@ -66,8 +68,9 @@ void dropout(const float* from, float* to, int count, std::uint64_t key, float r
 }  // namespace
 
 const CpuKernels& TACODCA_KERNELS() {
-  static constexpr CpuKernels kKernels{TACODCA_ISA,      copy_block, finish_block, narrow_bf16, interleave_bf16, multiply_int8, dropout,
-                                       run_lstm_forward, run_lstm_backward, run_dca_forward, run_dca_backward};
+  static constexpr CpuKernels kKernels{TACODCA_ISA,       copy_block,      finish_block,    narrow_bf16,
+                                       interleave_bf16,   multiply_int8,   dropout,         run_lstm_forward,
+                                       run_lstm_backward, run_dca_forward, run_dca_backward};
   return kKernels;
 }
 

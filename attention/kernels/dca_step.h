@@ -73,12 +73,13 @@ class DcaKernel {
     float* energy = scratch_ + at_.energy;
     executor_.each(at_.stride, [&](auto lane) {
       Value sum(0.0F);
-      for (int unit = 0; unit < model_.width; ++unit) sum += Value(model_.energy[unit]) * activation(lane, unit);
+      for (int unit = 0; unit < model_.width; ++unit)
+        sum += Value(model_.energy[unit]) * activation(lane, unit);
       lane.store(energy, sum + Executor::larger(lane.load(scratch_ + at_.prior), Value(model_.log_floor)));
     });
     const Value peak(executor_.max(row_.tokens, [&](auto lane) { return lane.load(energy); }));
-    const Value log_total(
-        std::log(executor_.sum(row_.tokens, [&](auto lane) { return Executor::exp(lane.load(energy) - peak); })));
+    const Value log_total(std::log(
+        executor_.sum(row_.tokens, [&](auto lane) { return Executor::exp(lane.load(energy) - peak); })));
     executor_.each(row_.tokens, [&](auto lane) {
       const Value log_weight = lane.load(energy) - peak - log_total;
       lane.store(row_.log_alignment, log_weight);
@@ -131,8 +132,8 @@ class DcaKernel {
     copy(model_.static_count * length, model_.static_filters, filters);
     executor_.product({filters + model_.static_count * length, 0, row_.key, 0, 1, model_.filter_transpose,
                        dynamic_size, 1, dynamic_size, model_.width});
-    executor_.product(
-        {features, at_.stride, filters, length, 1, scratch_ + at_.alignment - half_, 1, filters_, at_.stride, length});
+    executor_.product({features, at_.stride, filters, length, 1, scratch_ + at_.alignment - half_, 1,
+                       filters_, at_.stride, length});
     executor_.product({layer_row(0), at_.stride, model_.mix, filters_, 1, features, at_.stride, model_.width,
                        at_.stride, filters_});
 
@@ -182,8 +183,8 @@ class DcaKernel {
     executor_.each_scalar(row_.tokens, [&](int token) {
       for (int f = 0; f < filters_; ++f) transpose[token * filters_ + f] = features[f * at_.stride + token];
     });
-    executor_.product(
-        {grad.mix, filters_, layer_row(0), at_.stride, 1, transpose, filters_, model_.width, filters_, row_.tokens, true});
+    executor_.product({grad.mix, filters_, layer_row(0), at_.stride, 1, transpose, filters_, model_.width,
+                       filters_, row_.tokens, true});
     executor_.product({features, at_.stride, model_.mix, 1, filters_, layer_row(0), at_.stride, filters_,
                        at_.stride, model_.width});
   }
@@ -198,7 +199,8 @@ class DcaKernel {
         grad.static_filters[f * length + tap] += d_filters[f * at_.filter_stride + tap];
       }
       for (int f = 0; f < model_.dynamic_count; ++f) {
-        grad.dynamic_filters[f * length + tap] = d_filters[(model_.static_count + f) * at_.filter_stride + tap];
+        grad.dynamic_filters[f * length + tap] =
+            d_filters[(model_.static_count + f) * at_.filter_stride + tap];
       }
     });
     executor_.product({grad.key, 0, grad.dynamic_filters, 0, 1, model_.filter, model_.width, 1, model_.width,

@@ -18,7 +18,8 @@ std::vector<const CpuKernels*> supported() {
 #ifdef __x86_64__
   if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma")) all.push_back(&avx2_kernels());
   if (__builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512dq") &&
-      __builtin_cpu_supports("avx512cd") && __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512vl")) {
+      __builtin_cpu_supports("avx512cd") && __builtin_cpu_supports("avx512bw") &&
+      __builtin_cpu_supports("avx512vl")) {
     all.push_back(&avx512_kernels());
   }
 #endif
@@ -31,7 +32,8 @@ const CpuKernels* named(std::string_view name) {
     if (kernels->name == name) return kernels;
     names += std::string(names.empty() ? "" : ", ") + kernels->name;
   }
-  throw std::invalid_argument("TACODCA_ISA: this CPU has no \"" + std::string(name) + "\"; choose from " + names);
+  throw std::invalid_argument("TACODCA_ISA: this CPU has no \"" + std::string(name) + "\"; choose from " +
+                              names);
 }
 
 const CpuKernels*& chosen() {

@@ -10,8 +10,7 @@ template <class Executor>
 void lstm_forward(const Executor& executor, const LstmCell& cell, const LstmOutputs& out) {
   executor.each(cell.width, [&](auto lane) {
     const auto gate = [&](int index) {
-      return lane.load(out.input_gates + index * cell.width) +
-             lane.load(cell.gates + index * cell.width);
+      return lane.load(out.input_gates + index * cell.width) + lane.load(cell.gates + index * cell.width);
     };
     const auto input = Executor::sigmoid(gate(0));
     const auto forget = Executor::sigmoid(gate(1));

@@ -80,7 +80,8 @@ class SimdExecutor {
     }
     // Adding 2^13 times the value's power of two pushes the 13 spare bits out of the mantissa.
     const Value infinity(std::numeric_limits<float>::infinity());
-    const Value shift = xsimd::min(xsimd::max(x & infinity, Value(0x1p-14F)), Value(0x1p16F)) * Value(0x1p13F);
+    const Value shift =
+        xsimd::min(xsimd::max(x & infinity, Value(0x1p-14F)), Value(0x1p16F)) * Value(0x1p13F);
     const Value size = (xsimd::abs(x) + shift) - shift;
     return xsimd::select(size > Value(65504.0F), infinity, size) | (x & Value(-0.0F));
   }
@@ -151,13 +152,14 @@ class SimdExecutor {
     std::array<Value, kRows * kVectors> sums;
 #pragma GCC unroll 12
     for (int i = 0; i < kRows * kVectors; ++i) {
-      sums[i] = p.accumulate ? lane.load(out + i / kVectors * out_stride + i % kVectors * kLanes) : Value(0.0F);
+      sums[i] =
+          p.accumulate ? lane.load(out + i / kVectors * out_stride + i % kVectors * kLanes) : Value(0.0F);
     }
     for (int k = 0; k < p.depth; ++k, left += p.left_step, right += p.right_stride) {
 #pragma GCC unroll 12
       for (int i = 0; i < kRows * kVectors; ++i) {
-        sums[i] = xsimd::fma(Value(left[i / kVectors * left_stride]), lane.load(right + i % kVectors * kLanes),
-                             sums[i]);
+        sums[i] = xsimd::fma(Value(left[i / kVectors * left_stride]),
+                             lane.load(right + i % kVectors * kLanes), sums[i]);
       }
     }
 #pragma GCC unroll 12

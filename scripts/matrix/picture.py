@@ -44,6 +44,9 @@ def draw(results: dict[str, Result]) -> str:
         "seed. Dashed: a straight line's score. Upright: a change of r.</text>",
     ]
     for index, (name, group) in enumerate(groups.items()):
-        left, top = MARGIN + index % COLUMNS * (WIDTH + MARGIN), 30 + index // COLUMNS * (HEIGHT + MARGIN + 10)
+        left, top = (
+            MARGIN + index % COLUMNS * (WIDTH + MARGIN),
+            30 + index // COLUMNS * (HEIGHT + MARGIN + 10),
+        )
         parts += [f'<g transform="translate({left} {top})">', *panel(name, group), "</g>"]
     return "\n".join([*parts, "</svg>\n"])

@@ -35,7 +35,10 @@ RUNS = [
     Run("r1", 1, (BF16, "train.gradual=[[0,6,16],[1200,4,16],[1600,2,16],[2000,1,16]]"), steps=2500),
     # The reporter's steps over 15, and their batches over 4.
     Run("ddc", 1, (FP16, "train.gradual=[[0,6,16],[1000,4,16],[2000,2,8]]", "train.ddc_r=6"), steps=3000),
-    *(Run("plain-encoder", seed, (BF16, "train.final_rate_fraction=1"), "plain-encoder", 1500) for seed in (1, 2, 3)),
+    *(
+        Run("plain-encoder", seed, (BF16, "train.final_rate_fraction=1"), "plain-encoder", 1500)
+        for seed in (1, 2, 3)
+    ),
     *(Run("no-spike-limit", seed, NO_SPIKE_LIMIT, steps=1500) for seed in (1, 2, 3)),
 ]
 

@@ -73,7 +73,10 @@ def judge(results: dict[str, Result]) -> list[tuple[bool, str]]:
         (all(final(result) >= FINAL for result in ours), f"every run of ours ends at {FINAL} or more"),
         (not any(r.non_finite_losses or r.rollbacks or r.diverged for r in ours), "no NaN and no rollback"),
         (all(result.skipped < 0.005 * result.steps for result in ours), "under 0.5% of steps are skipped"),
-        (all(least_after(result) >= HELD for result in ours), f"once past {ALIGNED}, none falls under {HELD}"),
+        (
+            all(least_after(result) >= HELD for result in ours),
+            f"once past {ALIGNED}, none falls under {HELD}",
+        ),
     ]
     steps = {name: median(map(first_aligned, groups[name])) for name in PRECISIONS}
     loss = {name: median(result.held_out_loss for result in groups[name]) for name in PRECISIONS}

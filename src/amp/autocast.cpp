@@ -14,7 +14,8 @@ Precision choose_precision(std::string_view name) {
   for (const Precision precision : {Precision::kFp32, Precision::kBf16, Precision::kFp16}) {
     if (name == name_of(precision)) return precision;
   }
-  throw std::invalid_argument("unknown precision \"" + std::string(name) + "\"; choose auto, fp32, bf16 or fp16");
+  throw std::invalid_argument("unknown precision \"" + std::string(name) +
+                              "\"; choose auto, fp32, bf16 or fp16");
 }
 
 std::string_view name_of(Precision precision) {

@@ -2,7 +2,6 @@
 
 #include <ATen/ATen.h>
 
-
 namespace tacodca::amp {
 namespace {
 
@@ -68,7 +67,8 @@ Inspection Supervisor::inspect(double loss, const std::vector<at::Tensor>& weigh
   }
   const double overall = (total > clip_norm ? clip_norm / total : 1) / seen.loss_scale;
   for (std::size_t index = 0; index < weights.size(); ++index) {
-    const double factor = clipped[index] < seen.norms[index] ? overall * clipped[index] / seen.norms[index] : overall;
+    const double factor =
+        clipped[index] < seen.norms[index] ? overall * clipped[index] / seen.norms[index] : overall;
     if (factor != 1 && weights[index].grad().defined()) weights[index].grad().mul_(factor);
   }
   return seen;

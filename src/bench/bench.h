@@ -1,6 +1,7 @@
 #pragma once
 
-// Timings of whole pieces of work. Each checks its result first, and throws std::runtime_error if it is wrong.
+// Timings of whole pieces of work. Each checks its result first, and throws std::runtime_error if it is
+// wrong.
 
 #include <filesystem>
 #include <string>

@@ -13,7 +13,8 @@ Timings features(const config::Recipe& recipe, int repeats) {
     timings.frames = 0;
     add_sorted(timings.seconds, seconds_of([&] {
                  for (const data::Utterance& clip : dataset.train) {
-                   const audio::Wave wave = audio::resample(audio::read_audio(clip.audio), recipe.audio.mel.sample_rate);
+                   const audio::Wave wave =
+                       audio::resample(audio::read_audio(clip.audio), recipe.audio.mel.sample_rate);
                    timings.frames += extract(wave.samples).frames;
                  }
                }));

@@ -7,7 +7,9 @@ Timings speech(const Options& options) {
   model::Voice voice = random_voice(options, "fp32");
   const double pace = (options.frames + 0.5) / options.tokens;
   const std::vector<data::Example> few_tokens = random_batch(1, 4, 0);
-  const auto speak = [&](const synth::Generator& generate) { return std::vector{at::tensor(generate(few_tokens)[0].mel.values)}; };
+  const auto speak = [&](const synth::Generator& generate) {
+    return std::vector{at::tensor(generate(few_tokens)[0].mel.values)};
+  };
   voice.recipe.train.kernels = "reference";
   const std::vector<Tensor> reference = speak(synth::Generator(voice, {"fp32", pace}));
   voice.recipe.train.kernels = "fused";
@@ -18,7 +20,8 @@ Timings speech(const Options& options) {
   for (int repeat = 0; repeat < options.repeats; ++repeat) {
     timings.frames = 0;
     add_sorted(timings.seconds, seconds_of([&] {
-                 for (const synth::Generated& generated : generate(batch)) timings.frames += generated.mel.frames;
+                 for (const synth::Generated& generated : generate(batch))
+                   timings.frames += generated.mel.frames;
                }));
   }
   return timings;

@@ -18,7 +18,8 @@ double check_gradients(train::State& state) {
     return all;
   };
   const std::vector<Tensor> reference = gradients("reference");
-  return checked_difference(gradients("fused"), reference, state.supervisor.precision == amp::Precision::kFp32);
+  return checked_difference(gradients("fused"), reference,
+                            state.supervisor.precision == amp::Precision::kFp32);
 }
 
 /// A skipped step does less work, so it must not be timed.
@@ -57,7 +58,8 @@ Timings training_epoch(const config::Recipe& recipe, int repeats, int threads) {
   train::State state(train::untrained_voice(recipe, dataset));
   state.supervisor.scaler.scale = 1024;
   data::Loader loader(dataset, recipe.train, 1);
-  const std::size_t steps = std::max<std::size_t>(1, dataset.train.size() / recipe.train.gradual[0].batch_size);
+  const std::size_t steps =
+      std::max<std::size_t>(1, dataset.train.size() / recipe.train.gradual[0].batch_size);
 
   Timings timings;
   double waiting = 0;

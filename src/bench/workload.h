@@ -15,18 +15,20 @@ namespace tacodca::bench {
 inline constexpr int kSymbols = 64;
 
 inline model::Voice random_voice(const Options& options, const std::string& precision) {
-  const config::Recipe recipe = config::parse_recipe(
-      "", "bench",
-      {"data.path=none", "model.size=" + options.size, "train.precision=" + precision,
-       fmt::format("train.gradual=[[0, {}, {}]]", options.r, options.batch_size)});
-  return {recipe, text::Frontend(), model::Tacotron2({recipe.model, kSymbols, recipe.audio.mel.bands, options.r}, 1),
-          options.r};
+  const config::Recipe recipe =
+      config::parse_recipe("", "bench",
+                           {"data.path=none", "model.size=" + options.size, "train.precision=" + precision,
+                            fmt::format("train.gradual=[[0, {}, {}]]", options.r, options.batch_size)});
+  return {recipe, text::Frontend(),
+          model::Tacotron2({recipe.model, kSymbols, recipe.audio.mel.bands, options.r}, 1), options.r};
 }
 
 inline std::vector<data::Example> random_batch(int clips, int tokens, int frames) {
   std::vector<data::Example> batch(clips);
   std::uint64_t counter = 0;
-  const auto draw = [&](std::uint64_t limit) { return static_cast<std::int32_t>(io::derive_key(0, counter++) % limit); };
+  const auto draw = [&](std::uint64_t limit) {
+    return static_cast<std::int32_t>(io::derive_key(0, counter++) % limit);
+  };
   for (data::Example& example : batch) {
     example.noise_key = draw(1 << 30);
     example.mel = audio::Spectrogram(frames, audio::MelSettings().bands);
@@ -43,10 +45,13 @@ double seconds_of(const Work& work) {
   return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
 }
 
-inline void add_sorted(std::vector<double>& sorted, double value) { sorted.insert(std::ranges::upper_bound(sorted, value), value); }
+inline void add_sorted(std::vector<double>& sorted, double value) {
+  sorted.insert(std::ranges::upper_bound(sorted, value), value);
+}
 
 /// Throws unless the fused result is within the precision's tolerance of the reference; NaN is not.
-inline double checked_difference(const std::vector<Tensor>& fused, const std::vector<Tensor>& reference, bool exact) {
+inline double checked_difference(const std::vector<Tensor>& fused, const std::vector<Tensor>& reference,
+                                 bool exact) {
   double difference = 0;
   double size = 0;
   for (std::size_t index = 0; index < fused.size(); ++index) {
@@ -55,8 +60,10 @@ inline double checked_difference(const std::vector<Tensor>& fused, const std::ve
   }
   const double tolerance = exact ? 5e-3 : 0.1;
   if (difference <= tolerance * size) return difference / size;
-  throw std::runtime_error(fmt::format("the fused path differs from the reference by {:.2g}, over {}; "
-                                       "train with --set train.kernels=reference", difference / size, tolerance));
+  throw std::runtime_error(
+      fmt::format("the fused path differs from the reference by {:.2g}, over {}; "
+                  "train with --set train.kernels=reference",
+                  difference / size, tolerance));
 }
 
 }  // namespace tacodca::bench

@@ -18,10 +18,26 @@ class Bench : public Command {
   std::string example() const override { return R"(--size small --frames 260 --tokens 45 -r 3)"; }
 
   std::vector<Option> options() override {
-    return {{"--work", &work_, "What to time (default: step)", "WORK", false, {"step", "speech", "epoch", "features"}},
+    return {{"--work",
+             &work_,
+             "What to time (default: step)",
+             "WORK",
+             false,
+             {"step", "speech", "epoch", "features"}},
             {"--size", &options_.size, "The model (default: full)", "SIZE", false, {"tiny", "small", "full"}},
-            {"--precision", &options_.precision, "Default: fp32; int8 is for speech", "TYPE", false, {"fp32", "bf16", "fp16", "int8"}},
-            {"--batch", &batch_size_, "Clips in a batch (default: 16, and 1 for speech)", "N", false, {}, {1, 1024}},
+            {"--precision",
+             &options_.precision,
+             "Default: fp32; int8 is for speech",
+             "TYPE",
+             false,
+             {"fp32", "bf16", "fp16", "int8"}},
+            {"--batch",
+             &batch_size_,
+             "Clips in a batch (default: 16, and 1 for speech)",
+             "N",
+             false,
+             {},
+             {1, 1024}},
             {"--tokens", &options_.tokens, "Of each clip (default: 100)", "N", false, {}, {1, 100'000}},
             {"--frames", &options_.frames, "Of each clip (default: 564)", "N", false, {}, {1, 1'000'000}},
             {"-r", &options_.r, "Frames per decoder step (default: 2)", "N", false, {}, {1, 32}},
@@ -47,12 +63,15 @@ class Bench : public Command {
                   {"ranks", group.size()}});
       return kSuccess;
     }
-    if (recipe_.empty()) fmt::print("the result differs from the reference path's by {:.1e} of its norm\n", timings.difference);
+    if (recipe_.empty())
+      fmt::print("the result differs from the reference path's by {:.1e} of its norm\n", timings.difference);
     const double fused = print_row(work_, timings.seconds, timings.frames);
     if (!timings.reference_seconds.empty()) {
-      fmt::print("fused is {:.2f} times as fast\n", print_row("reference", timings.reference_seconds, timings.frames) / fused);
+      fmt::print("fused is {:.2f} times as fast\n",
+                 print_row("reference", timings.reference_seconds, timings.frames) / fused);
     }
-    if (work_ == "epoch") fmt::print("{:.2f}% of the time was spent waiting for data\n", 100 * timings.waiting_share);
+    if (work_ == "epoch")
+      fmt::print("{:.2f}% of the time was spent waiting for data\n", 100 * timings.waiting_share);
     fmt::print("peak memory {} MB\n", usage.ru_maxrss / 1024);
     return kSuccess;
   }
@@ -67,14 +86,15 @@ class Bench : public Command {
     if (work_ == "step") return bench::training_step(options_, group);
     if (work_ == "speech") return bench::speech(options_);
     const config::Recipe recipe = config::load_recipe(recipe_, overrides_);
-    return work_ == "epoch" ? bench::training_epoch(recipe, options_.repeats, threads) : bench::features(recipe, options_.repeats);
+    return work_ == "epoch" ? bench::training_epoch(recipe, options_.repeats, threads)
+                            : bench::features(recipe, options_.repeats);
   }
 
   /// Returns the median.
   static double print_row(const std::string& label, const std::vector<double>& sorted, double frames) {
     const double median = (sorted[(sorted.size() - 1) / 2] + sorted[sorted.size() / 2]) / 2;
-    fmt::print("{:<10} {:.4f} s (from {:.4f} to {:.4f}), {:.0f} frames/s\n", label, median, sorted.front(), sorted.back(),
-               frames / median);
+    fmt::print("{:<10} {:.4f} s (from {:.4f} to {:.4f}), {:.0f} frames/s\n", label, median, sorted.front(),
+               sorted.back(), frames / median);
     return median;
   }
 

@@ -13,11 +13,12 @@ class Eval : public Command {
   std::string example() const override { return R"(runs/voice --baseline before.json)"; }
 
   std::vector<Option> options() override {
-    return {model_argument(model_),
-            {"--recipe", &recipe_, "Take the data from this recipe instead of the one in the model", "RECIPE"},
-            {"--baseline", &baseline_, "Fail on a regression from this earlier --json output", "F.json"},
-            {"--plot", &plot_, "Draw the alignments of two clips", "X.png"},
-            set_option(overrides_)};
+    return {
+        model_argument(model_),
+        {"--recipe", &recipe_, "Take the data from this recipe instead of the one in the model", "RECIPE"},
+        {"--baseline", &baseline_, "Fail on a regression from this earlier --json output", "F.json"},
+        {"--plot", &plot_, "Draw the alignments of two clips", "X.png"},
+        set_option(overrides_)};
   }
 
   Status run(const Common& common) override {
@@ -35,7 +36,8 @@ class Eval : public Command {
     }
     if (!plot_.empty()) io::write_heatmaps_png(plot_, evaluation.pictures);
 
-    const std::vector<std::string> regressions = baseline ? eval::regressions(scores, *baseline) : std::vector<std::string>();
+    const std::vector<std::string> regressions =
+        baseline ? eval::regressions(scores, *baseline) : std::vector<std::string>();
     if (common.json) {
       fmt::print("{}\n", eval::to_json(scores, baseline ? &regressions : nullptr));
     } else {

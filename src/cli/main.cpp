@@ -20,7 +20,10 @@ void declare(CLI::App& app, const Option& option) {
           return app.add_flag(option.names, *value, option.help);
         } else if constexpr (std::is_same_v<Value, std::vector<std::string>>) {
           // One value each time, taken as it is: CLI11 would otherwise split "[a,b]".
-          return app.add_option(option.names, [value](const CLI::results_t& all) { return *value = all, true; }, option.help)
+          return app
+              .add_option(
+                  option.names, [value](const CLI::results_t& all) { return *value = all, true; },
+                  option.help)
               ->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
         } else {
           return app.add_option(option.names, *value, option.help);
@@ -36,7 +39,8 @@ void declare(CLI::App& app, const Option& option) {
 }
 
 void declare_common(CLI::App& app, Common& common, std::string& device) {
-  declare(app, {"--threads", &common.threads, "CPU threads (default: every core)", "N", false, {}, {1, 1024}});
+  declare(app,
+          {"--threads", &common.threads, "CPU threads (default: every core)", "N", false, {}, {1, 1024}});
   declare(app, {"--device", &device, "auto or cpu", "DEVICE"});
   declare(app, {"--json", &common.json, "Print the result as one JSON object"});
 }
@@ -50,16 +54,20 @@ Status fail(const Common& common, const std::string& message, Status status) {
 }
 
 Status run(int argc, char** argv, Common& common) {
-  CLI::App app("Trains Tacotron2 voices with dynamic convolution attention, and speaks with them.", "tacodca");
-  app.set_version_flag("--version", [] { return "tacodca " TACODCA_VERSION " (" + model::describe_runtime() + ")"; });
-  app.footer("Exit status: 0 success, 1 the job failed, 2 bad usage or input, 3 synthesis hit its length limit.");
+  CLI::App app("Trains Tacotron2 voices with dynamic convolution attention, and speaks with them.",
+               "tacodca");
+  app.set_version_flag("--version",
+                       [] { return "tacodca " TACODCA_VERSION " (" + model::describe_runtime() + ")"; });
+  app.footer(
+      "Exit status: 0 success, 1 the job failed, 2 bad usage or input, 3 synthesis hit its length limit.");
   std::string device = "auto";
   declare_common(app, common, device);
   app.require_subcommand(0, 1);
 
   Command* chosen = nullptr;
-  for (Command* command : {&init_command(), &check_command(), &train_command(), &synth_command(), &eval_command(),
-                           &mel_command(), &text_command(), &report_command(), &replay_command(), &bench_command()}) {
+  for (Command* command :
+       {&init_command(), &check_command(), &train_command(), &synth_command(), &eval_command(),
+        &mel_command(), &text_command(), &report_command(), &replay_command(), &bench_command()}) {
     CLI::App& parser = *app.add_subcommand(command->name(), command->summary());
     parser.footer("Example: tacodca " + command->name() + " " + command->example());
     parser.callback([&chosen, command] { chosen = command; });
@@ -72,12 +80,14 @@ Status run(int argc, char** argv, Common& common) {
     app.exit(help);
     return kSuccess;
   } catch (const CLI::ParseError& error) {
-    const std::string command = app.get_subcommands().empty() ? "" : app.get_subcommands()[0]->get_name() + " ";
+    const std::string command =
+        app.get_subcommands().empty() ? "" : app.get_subcommands()[0]->get_name() + " ";
     throw io::InputError(std::string(error.what()) + "; see `tacodca " + command + "--help`");
   }
   if (chosen == nullptr) throw io::InputError("no command; `tacodca --help` lists them");
   if (device != "auto" && device != "cpu") {
-    throw io::InputError("--device " + device + ": this build has no CUDA path and runs on the CPU; use --device cpu");
+    throw io::InputError("--device " + device +
+                         ": this build has no CUDA path and runs on the CPU; use --device cpu");
   }
   model::configure_runtime(common.threads);
   return chosen->run(common);

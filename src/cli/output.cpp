@@ -6,7 +6,9 @@
 
 namespace tacodca::cli {
 
-void print_json(const Json& json) { std::cout << json.dump(-1, ' ', false, Json::error_handler_t::replace) << '\n'; }
+void print_json(const Json& json) {
+  std::cout << json.dump(-1, ' ', false, Json::error_handler_t::replace) << '\n';
+}
 
 void write_mel(const std::filesystem::path& path, const audio::Spectrogram& mel) {
   std::vector<float> by_band;

@@ -10,12 +10,24 @@ class Replay : public Command {
  public:
   std::string name() const override { return "replay"; }
   std::string summary() const override { return "Run a step that gave a non-finite value again"; }
-  std::string example() const override { return R"(runs/voice/failures/step-000001234.safetensors --precision fp32)"; }
+  std::string example() const override {
+    return R"(runs/voice/failures/step-000001234.safetensors --precision fp32)";
+  }
 
   std::vector<Option> options() override {
     return {{"FILE", &file_, "A file from the failures folder of a run"},
-            {"--precision", &options_.precision, "Instead of that of the run", "TYPE", false, {"fp32", "bf16", "fp16"}},
-            {"--kernels", &options_.kernels, "Instead of those of the run", "PATH", false, {"fused", "reference"}}};
+            {"--precision",
+             &options_.precision,
+             "Instead of that of the run",
+             "TYPE",
+             false,
+             {"fp32", "bf16", "fp16"}},
+            {"--kernels",
+             &options_.kernels,
+             "Instead of those of the run",
+             "PATH",
+             false,
+             {"fused", "reference"}}};
   }
 
   Status run(const Common& common) override {

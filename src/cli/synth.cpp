@@ -12,22 +12,43 @@ namespace {
 class Synth : public Command {
  public:
   std::string name() const override { return "synth"; }
-  std::string summary() const override { return "Turn text into a spectrogram, sound and an alignment picture"; }
-  std::string example() const override { return R"(runs/voice --text "Good morning." -o hello.wav --plot hello.png)"; }
+  std::string summary() const override {
+    return "Turn text into a spectrogram, sound and an alignment picture";
+  }
+  std::string example() const override {
+    return R"(runs/voice --text "Good morning." -o hello.wav --plot hello.png)";
+  }
 
   std::vector<Option> options() override {
     std::vector<Option> all = source_.options();
-    all.insert(all.end(),
-               {model_argument(model_),
-                {"-o,--out", &wave_, "Write the sound", "X.wav"},
-                {"--mel", &mel_, "Write the log-mel spectrogram, [bands, frames]", "X.npy"},
-                {"--plot", &plot_, "Draw the alignment and the spectrogram", "X.png"},
-                {"--seed", &seed_, "Another seed gives another reading (default: 1)", "N"},
-                {"--vocoder", &vocoder_, "What turns the spectrogram into sound", "NAME", false, {"griffin-lim"}},
-                {"--weights", &generate_.weights, "Fewer bits are faster (default: fp32)", "TYPE", false, {"fp32", "bf16", "int8"}},
-                {"--band", &generate_.band_tokens, "Tokens of a long text that attention sees at a time (default: 256)", "N", false, {}, {64, 1e9}},
-                {"--max-frames-per-token", &generate_.limit_frames_per_token, "The length limit (default: from the pace of the voice)", "N", false,
-                 {}, {0.1, 1000}}});
+    all.insert(
+        all.end(),
+        {model_argument(model_),
+         {"-o,--out", &wave_, "Write the sound", "X.wav"},
+         {"--mel", &mel_, "Write the log-mel spectrogram, [bands, frames]", "X.npy"},
+         {"--plot", &plot_, "Draw the alignment and the spectrogram", "X.png"},
+         {"--seed", &seed_, "Another seed gives another reading (default: 1)", "N"},
+         {"--vocoder", &vocoder_, "What turns the spectrogram into sound", "NAME", false, {"griffin-lim"}},
+         {"--weights",
+          &generate_.weights,
+          "Fewer bits are faster (default: fp32)",
+          "TYPE",
+          false,
+          {"fp32", "bf16", "int8"}},
+         {"--band",
+          &generate_.band_tokens,
+          "Tokens of a long text that attention sees at a time (default: 256)",
+          "N",
+          false,
+          {},
+          {64, 1e9}},
+         {"--max-frames-per-token",
+          &generate_.limit_frames_per_token,
+          "The length limit (default: from the pace of the voice)",
+          "N",
+          false,
+          {},
+          {0.1, 1000}}});
     return all;
   }
 

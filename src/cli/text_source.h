@@ -27,7 +27,8 @@ class TextSource {
   text::SpeechOptions speech_options() const { return {.split = !no_split_, .drop_unknown = drop_unknown_}; }
 
   std::string read() const {
-    if (text_.size() + (file_.empty() ? 0 : 1) > 1) throw io::InputError("give one --text or one --text-file");
+    if (text_.size() + (file_.empty() ? 0 : 1) > 1)
+      throw io::InputError("give one --text or one --text-file");
     if (!text_.empty()) return io::decode_text(text_.front(), "--text");
     if (!file_.empty() && file_ != "-") return io::read_text_file(file_, encoding_);
     if (file_.empty() && isatty(STDIN_FILENO) != 0) {

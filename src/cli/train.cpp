@@ -36,7 +36,13 @@ class Train : public Command {
             {"-o,--out", &folder_, "The run folder", "RUN", true},
             {"--resume", &resume_, "Continue from the newest checkpoint there, if there is one"},
             {"--from", &from_, "Start from the weights of this model", "MODEL"},
-            {"--stop-after", &stop_after_, "Save and stop at this step, keeping the schedule", "STEP", false, {}, {1, 1e15}},
+            {"--stop-after",
+             &stop_after_,
+             "Save and stop at this step, keeping the schedule",
+             "STEP",
+             false,
+             {},
+             {1, 1e15}},
             set_option(overrides_)};
   }
 
@@ -46,10 +52,11 @@ class Train : public Command {
     std::signal(SIGINT, request_stop);
     std::signal(SIGTERM, request_stop);
     std::signal(SIGUSR1, request_stop);  // The one that mpirun passes on without ending the job.
-    const train::TrainResult result =
-        train::train(recipe, {folder_, resume_, from_, common.threads, [&](std::int64_t step) {
-                                return stop_requested != 0 || (stop_after_ > 0 && step >= stop_after_);
-                              }}, group);
+    const train::TrainResult result = train::train(
+        recipe,
+        {folder_, resume_, from_, common.threads,
+         [&](std::int64_t step) { return stop_requested != 0 || (stop_after_ > 0 && step >= stop_after_); }},
+        group);
     if (!group.leads()) return kSuccess;  // A launcher would otherwise end the leader before it has reported.
     if (!result.diagnosis.empty()) fmt::print(stderr, "error: {}\n", result.diagnosis);
     if (common.json) {
@@ -62,7 +69,8 @@ class Train : public Command {
                   {"scores", result.scores ? Json::parse(eval::to_json(*result.scores)) : Json()}});
     } else if (result.diagnosis.empty()) {
       fmt::print("{} at step {} ({} skipped); the run is in {}{}\n", name_of(result.ending), result.step,
-                 result.skipped_steps, folder_, result.ending == train::Ending::kStopped ? "; go on with --resume" : "");
+                 result.skipped_steps, folder_,
+                 result.ending == train::Ending::kStopped ? "; go on with --resume" : "");
     }
     return result.diagnosis.empty() ? kSuccess : kFailed;
   }

@@ -189,7 +189,8 @@ Recipe load_recipe(const fs::path& file, const std::vector<std::string>& overrid
 Recipe with_overrides(const Recipe& stored, const std::vector<std::string>& overrides) {
   Recipe copy = stored;  // Keys bind to fields that they can write.
   std::vector<Assignment> assignments;
-  for (const Key& key : keys_of(copy)) assignments.push_back({std::string(key.name), key.get(), "the stored recipe"});
+  for (const Key& key : keys_of(copy))
+    assignments.push_back({std::string(key.name), key.get(), "the stored recipe"});
   for (const std::string& override_text : overrides) assignments.push_back(assignment_from(override_text));
   return assemble(assignments);
 }

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cctype>
 
 #include "io/error.h"
 #include "text/symbols.h"
@@ -29,6 +30,14 @@ std::size_t end_of_string(std::u32string_view toml, std::size_t begin) {
   return toml.size();
 }
 
+/// toml++ assumes this of a section's header, and does not check it.
+bool begins_a_name(std::u32string_view toml, std::size_t bracket) {
+  std::size_t i = bracket + (toml.substr(bracket).starts_with(U"[[") ? 2 : 1);
+  while (i < toml.size() && (toml[i] == ' ' || toml[i] == '\t' || toml[i] >= 0x80)) ++i;
+  return i < toml.size() && (std::isalnum(static_cast<int>(toml[i])) != 0 ||
+                             std::u32string_view(U"_-\"'").find(toml[i]) != std::u32string_view::npos);
+}
+
 std::string stray_character_message(char32_t c) {
   const std::string character = text::to_utf8(c);
   if (std::u32string_view(U"“”„‘’‚«»").find(c) != std::u32string_view::npos) {
@@ -50,6 +59,7 @@ std::string screen_toml(std::string_view toml, const std::filesystem::path& file
     throw io::InputError(file, 1 + std::count(chars.data(), chars.data() + at, U'\n'), message);
   };
   int depth = 0;
+  bool in_value = false;
   int dots = 0;  // In the present key.
   for (std::size_t i = 0; i < chars.size();) {
     char32_t& c = chars[i];
@@ -65,6 +75,10 @@ std::string screen_toml(std::string_view toml, const std::filesystem::path& file
       if (!text::is_space(c) && !text::is_invisible(c)) refuse(i, stray_character_message(c));
       c = ' ';
     }
+    if (c == '[' && depth == 0 && !in_value && !begins_a_name(chars, i)) {
+      refuse(i, "a section's name must follow the [, as in [train]");
+    }
+    if (c == '=' || c == '\n') in_value = c == '=' || depth > 0;
     if (c == '[' || c == '{') ++depth;
     if (c == ']' || c == '}') depth = std::max(depth - 1, 0);
     if (c == '.') ++dots;

@@ -15,7 +15,7 @@ struct Size {
   int attention_dim;
   int postnet_dim;
   int postnet_layers;
-  int batch_size;  ///< Of the default stages.
+  int batch_size;              ///< Of the default stages.
   double convolution_dropout;  ///< Of the encoder and the postnet. Narrow layers cannot spare half.
   double learning_rate;
 };

@@ -12,7 +12,8 @@ namespace {
 /// Adds up the scores of one clip after another.
 class Tally {
  public:
-  Tally(const model::Voice& voice, std::span<const data::Utterance> clips, std::filesystem::path reference_times)
+  Tally(const model::Voice& voice, std::span<const data::Utterance> clips,
+        std::filesystem::path reference_times)
       : voice_(voice),
         reference_times_(std::move(reference_times)),
         step_seconds_(voice.r / voice.recipe.audio.mel.frames_per_second()),
@@ -41,13 +42,16 @@ class Tally {
     scores.skips += errors.skips;
     scores.repeats += errors.repeats;
     stopped_ += generated.stopped ? 1 : 0;
-    result_.clips.push_back({clip.id, clip.text, audio::mcd_dtw(generated.mel, truth, settings), errors.skips, errors.repeats, generated.stopped});
+    result_.clips.push_back({clip.id, clip.text, audio::mcd_dtw(generated.mel, truth, settings), errors.skips,
+                             errors.repeats, generated.stopped});
     scores.mcd_dtw += share_ * result_.clips.back().mcd_dtw;
     scores.mcd_dtw_mean_frame += share_ * audio::mcd_dtw(mean_frame, truth, settings);
 
     const std::vector<int> reference = compare_with_reference(clip, forced.alignment);
-    if (std::ranges::count(pictured_, &clip) > 0) draw(clip, forced.alignment, reference, generated.alignment);
-    if (&clip == pictured_[0]) std::tie(result_.example_text, result_.example_mel) = std::tie(clip.text, generated.mel);
+    if (std::ranges::count(pictured_, &clip) > 0)
+      draw(clip, forced.alignment, reference, generated.alignment);
+    if (&clip == pictured_[0])
+      std::tie(result_.example_text, result_.example_mel) = std::tie(clip.text, generated.mel);
   }
 
   Evaluation finish() && {
@@ -59,36 +63,41 @@ class Tally {
       scores.straight_line = straight_line_ / timed_clips_;
     }
     std::ranges::stable_sort(result_.clips, std::greater{}, [](const ClipScore& clip) {
-      return std::tuple(!clip.stopped, clip.skips + clip.repeats, std::isnan(clip.mcd_dtw) ? HUGE_VAL : clip.mcd_dtw);
+      return std::tuple(!clip.stopped, clip.skips + clip.repeats,
+                        std::isnan(clip.mcd_dtw) ? HUGE_VAL : clip.mcd_dtw);
     });
     return std::move(result_);
   }
 
  private:
   /// Returns the reference path, which is empty for a clip without times.
-  std::vector<int> compare_with_reference(const data::Utterance& clip, const attention::Alignment& alignment) {
+  std::vector<int> compare_with_reference(const data::Utterance& clip,
+                                          const attention::Alignment& alignment) {
     const auto times = data::reference_times(reference_times_, clip);
     if (!times) return {};
     std::vector<double> ends;
     for (const data::TokenTime& time : *times) ends.push_back(time.end);
     std::vector<int> reference = attention::reference_path(ends, alignment.steps(), step_seconds_);
     within_one_token_ += attention::within_one_token(alignment.peaks(), reference);
-    straight_line_ +=
-        attention::within_one_token(attention::straight_line(alignment.tokens(), alignment.steps()), reference);
+    straight_line_ += attention::within_one_token(
+        attention::straight_line(alignment.tokens(), alignment.steps()), reference);
     ++timed_clips_;
     return reference;
   }
 
-  void draw(const data::Utterance& clip, const attention::Alignment& forced, const std::vector<int>& reference,
-            const attention::Alignment& free_running) {
+  void draw(const data::Utterance& clip, const attention::Alignment& forced,
+            const std::vector<int>& reference, const attention::Alignment& free_running) {
     std::vector<std::string> tokens;
     tokens.reserve(clip.tokens.size());
     for (const std::int32_t id : clip.tokens) tokens.push_back(voice_.frontend.symbols().names()[id]);
-    const std::string title = clip.id + ", step " + std::to_string(voice_.step) + ", r = " + std::to_string(voice_.r);
-    const char* mode = reference.empty() ? ", teacher-forced" : ", teacher-forced (the line is the reference)";
+    const std::string title =
+        clip.id + ", step " + std::to_string(voice_.step) + ", r = " + std::to_string(voice_.r);
+    const char* mode =
+        reference.empty() ? ", teacher-forced" : ", teacher-forced (the line is the reference)";
     result_.pictures.push_back(synth::alignment_panel(forced, tokens, step_seconds_, title + mode));
     result_.pictures.back().overlay.assign(reference.begin(), reference.end());
-    result_.pictures.push_back(synth::alignment_panel(free_running, tokens, step_seconds_, title + ", free-running"));
+    result_.pictures.push_back(
+        synth::alignment_panel(free_running, tokens, step_seconds_, title + ", free-running"));
   }
 
   const model::Voice& voice_;
@@ -112,8 +121,8 @@ std::span<const data::Utterance> evaluation_clips(const data::Dataset& dataset) 
   return std::span(dataset.train).first(std::min(kMostTrainingClips, dataset.train.size()));
 }
 
-Evaluation evaluate(const model::Voice& voice, const data::Dataset& dataset, std::span<const data::Utterance> clips,
-                    const std::filesystem::path& reference_times) {
+Evaluation evaluate(const model::Voice& voice, const data::Dataset& dataset,
+                    std::span<const data::Utterance> clips, const std::filesystem::path& reference_times) {
   const std::vector<std::int32_t> other_words = running_text(dataset);
   const synth::Generator generate(voice);
   Tally tally(voice, clips, reference_times);

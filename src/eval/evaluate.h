@@ -38,7 +38,7 @@ std::span<const data::Utterance> evaluation_clips(const data::Dataset& dataset);
 
 /// Scores a voice in FP32 with fixed noise, so the same weights always get the same scores.
 /// `reference_times` is a folder of .lab files, or empty.
-Evaluation evaluate(const model::Voice& voice, const data::Dataset& dataset, std::span<const data::Utterance> clips,
-                    const std::filesystem::path& reference_times);
+Evaluation evaluate(const model::Voice& voice, const data::Dataset& dataset,
+                    std::span<const data::Utterance> clips, const std::filesystem::path& reference_times);
 
 }  // namespace tacodca::eval

@@ -14,7 +14,8 @@ Examiner::Examiner(const std::filesystem::path& model, const std::filesystem::pa
                                   : config::load_recipe(recipe_file, overrides)) {
   for (const std::filesystem::path& path : recipe_.data.paths) {
     if (std::filesystem::exists(path)) continue;
-    throw io::InputError(path, "the model's corpus is not here; name it with --recipe or --set data.path=DIR");
+    throw io::InputError(path,
+                         "the model's corpus is not here; name it with --recipe or --set data.path=DIR");
   }
   recipe_.audio.preset = voice_->recipe.audio.preset;
   recipe_.audio.mel = voice_->recipe.audio.mel;

@@ -23,7 +23,8 @@ std::vector<data::Example> with_other_words(data::Batch batch, std::span<const s
 }
 
 double clip_loss(const model::Prediction& prediction, std::int64_t clip) {
-  return at::l1_loss(prediction.speech.slice(prediction.refined, clip), prediction.speech.slice(prediction.targets, clip))
+  return at::l1_loss(prediction.speech.slice(prediction.refined, clip),
+                     prediction.speech.slice(prediction.targets, clip))
       .item<double>();
 }
 
@@ -52,7 +53,8 @@ std::vector<Forced> teacher_force(const model::Voice& voice, data::Batch batch,
                                   std::span<const std::int32_t> other_words) {
   const at::NoGradGuard no_grad;
   const auto predict = [&](data::Batch examples) {
-    return voice.model.teacher_force(examples, voice.r, model::make_pass(examples, /*training=*/false, voice.path()));
+    return voice.model.teacher_force(examples, voice.r,
+                                     model::make_pass(examples, /*training=*/false, voice.path()));
   };
   const model::Prediction own = predict(batch);
   const model::Prediction other = predict(with_other_words(batch, other_words));
@@ -62,7 +64,8 @@ std::vector<Forced> teacher_force(const model::Voice& voice, data::Batch batch,
   std::vector<Forced> results;
   for (std::int64_t clip = 0; clip < std::ssize(batch); ++clip) {
     attention::Alignment alignment(static_cast<int>(batch[clip].tokens.size()));
-    for (std::int64_t step = 0; step < layout.length(clip); ++step) alignment.append(rows[layout.row(clip, step)]);
+    for (std::int64_t step = 0; step < layout.length(clip); ++step)
+      alignment.append(rows[layout.row(clip, step)]);
     results.push_back({std::move(alignment), clip_loss(own, clip), clip_loss(other, clip)});
   }
   return results;

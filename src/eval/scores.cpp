@@ -14,13 +14,15 @@ namespace {
 constexpr int kScoresVersion = 1;
 constexpr std::uintmax_t kMaxScoresBytes = 1 << 20;
 
-constexpr double kLeastTextGain = 0.05;
-constexpr double kLeastFocus = 0.6;
+constexpr double kLeastTextGain = 0.1;
+constexpr double kLeastFocus = 0.85;
 constexpr double kLeastDistanceFromLine = 0.35;
 constexpr double kLeastReadInOrder = 0.8;
 constexpr double kLeastWithinOneToken = 0.9;
 
-double errors_per_clip(const Scores& scores) { return static_cast<double>(scores.skips + scores.repeats) / scores.clips; }
+double errors_per_clip(const Scores& scores) {
+  return static_cast<double>(scores.skips + scores.repeats) / scores.clips;
+}
 
 /// Calls visit(name, field) for every score.
 template <class AnyScores, class Visit>
@@ -50,7 +52,8 @@ constexpr bool kOptional = std::is_same_v<std::remove_cvref_t<Field>, std::optio
 std::vector<std::string> reasons_not_aligned(const Scores& scores) {
   std::vector<std::string> reasons;
   const auto require = [&](const char* name, double value, double least, const char* meaning) {
-    if (!(value >= least)) reasons.push_back(fmt::format("{} ({} {:.2f}, under {})", meaning, name, value, least));
+    if (!(value >= least))
+      reasons.push_back(fmt::format("{} ({} {:.2f}, under {})", meaning, name, value, least));
   };
   require("text_gain", scores.text_gain, kLeastTextGain, "the sound hardly depends on the words");
   require("focus", scores.focus, kLeastFocus, "attention is blurred or misses tokens");

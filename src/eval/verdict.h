@@ -26,7 +26,8 @@ constexpr std::string_view name_of(Verdict verdict) {
 /// Empty when all is well.
 constexpr std::string_view likely_causes(Verdict verdict) {
   if (verdict == Verdict::kLost) {
-    return "a fall in r that came too early or was too large (train.gradual), or too high a train.learning_rate";
+    return "a fall in r that came too early or was too large (train.gradual), or too high a "
+           "train.learning_rate";
   }
   if (verdict != Verdict::kNotAligning) return {};
   return "too few steps or too little speech, transcripts that do not match their clips, long silences "

@@ -32,7 +32,18 @@ fs::path RunLayout::sample(std::int64_t step, int number) const {
   return folder / "samples" / step_name(step, fmt::format("-{}.wav", number));
 }
 
-bool RunLayout::holds_a_run() const { return fs::exists(metrics()) || fs::exists(best_voice()) || !checkpoints().empty(); }
+bool RunLayout::holds_a_run() const {
+  return fs::exists(metrics()) || fs::exists(best_voice()) || !checkpoints().empty();
+}
+
+void RunLayout::remove_leftovers() const {
+  for (const fs::path& place : {folder, checkpoint_folder()}) {
+    std::error_code absent;
+    for (const fs::path& file : fs::directory_iterator(place, absent)) {
+      if (file.filename().string().starts_with('.') && file.extension() == ".partial") fs::remove(file);
+    }
+  }
+}
 
 fs::path RunLayout::failure(std::int64_t step) const {
   return folder / "failures" / step_name(step, ".safetensors");
@@ -58,7 +69,8 @@ fs::path model_file(const fs::path& model) {
   if (fs::exists(run.best_voice())) return run.best_voice();
   const std::vector<CheckpointFile> checkpoints = run.checkpoints();
   if (checkpoints.empty()) {
-    throw InputError(model, "no voice or checkpoint in this folder; give a run folder or a .safetensors file");
+    throw InputError(model,
+                     "no voice or checkpoint in this folder; give a run folder or a .safetensors file");
   }
   return checkpoints.back().path;
 }

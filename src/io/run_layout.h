@@ -29,6 +29,8 @@ struct RunLayout {
   std::filesystem::path failure(std::int64_t step) const;
 
   bool holds_a_run() const;
+  /// Removes the half-written files that a killed trainer leaves. Only the holder of the lock may.
+  void remove_leftovers() const;
 
   /// Oldest first.
   std::vector<CheckpointFile> checkpoints() const;

@@ -17,7 +17,9 @@ Band::Band(Tensor encoded, Ragged text, std::int64_t tokens)
 
 void Band::fill(std::int64_t row) {
   const std::int64_t count = memory_.lengths[row];
-  memory_.values[row].narrow(0, 0, count).copy_(encoded_.narrow(0, text_.row(utterances_[row], first_tokens_[row]), count));
+  memory_.values[row]
+      .narrow(0, 0, count)
+      .copy_(encoded_.narrow(0, text_.row(utterances_[row], first_tokens_[row]), count));
 }
 
 void Band::follow(const attention::DcaState& state) {
@@ -29,7 +31,8 @@ void Band::follow(const attention::DcaState& state) {
     const std::int64_t peak = std::max_element(alignments[row], alignments[row] + count) - alignments[row];
     if (peak <= count / 2) continue;
     const std::int64_t shift = std::min(ahead, peak - count * 3 / 8);
-    std::fill(std::shift_left(alignments[row], alignments[row] + count, shift), alignments[row] + count, 0.0F);
+    std::fill(std::shift_left(alignments[row], alignments[row] + count, shift), alignments[row] + count,
+              0.0F);
     std::fill(std::shift_left(logs[row], logs[row] + count, shift), logs[row] + count, kernels::kNoMass);
     first_tokens_[row] += shift;
     fill(row);

@@ -7,8 +7,6 @@ using attention::ProductChoice;
 using torch::autograd::AutogradContext;
 using torch::autograd::variable_list;
 
-
-
 /// With zero rows around each utterance, a convolution is one product whose left rows overlap.
 class Gaps {
  public:
@@ -17,7 +15,8 @@ class Gaps {
   Tensor insert(const Tensor& joined) const {
     const Tensor zeros = at::zeros({gap_, joined.size(1)}, joined.options());
     std::vector<Tensor> parts{zeros};
-    for (const Tensor& utterance : joined.split_with_sizes(lengths_)) parts.insert(parts.end(), {utterance, zeros});
+    for (const Tensor& utterance : joined.split_with_sizes(lengths_))
+      parts.insert(parts.end(), {utterance, zeros});
     return at::cat(parts);
   }
 
@@ -26,7 +25,8 @@ class Gaps {
 
   /// Each inner row with its neighbours: [inner rows, taps * channels].
   Tensor windows(const Tensor& gapped) const {
-    return gapped.as_strided({gapped.size(0) - 2 * gap_, (2 * gap_ + 1) * gapped.size(1)}, {gapped.size(1), 1});
+    return gapped.as_strided({gapped.size(0) - 2 * gap_, (2 * gap_ + 1) * gapped.size(1)},
+                             {gapped.size(1), 1});
   }
 
   /// Joins the utterances of the inner rows again.
@@ -46,8 +46,8 @@ class Gaps {
 };
 
 struct Convolution : torch::autograd::Function<Convolution> {
-  static Tensor forward(AutogradContext* context, const Tensor& input, const Tensor& weight, const Ragged& ragged,
-                        ProductChoice product) {
+  static Tensor forward(AutogradContext* context, const Tensor& input, const Tensor& weight,
+                        const Ragged& ragged, ProductChoice product) {
     const attention::NoAutocast no_autocast;
     const Gaps gaps(ragged.lengths(), weight.size(0));
     const Tensor gapped = gaps.insert(input);
@@ -83,15 +83,17 @@ ConvolutionBlock::ConvolutionBlock(Parameters& parameters, const std::string& na
       dropout_(name, dropout),
       weight_(parameters.uniform(name + ".weight", {kTaps, in, out}, std::sqrt(6.0 / (kTaps * (in + out))))),
       // A block without activation ends a residual branch, which learns sooner from a quiet start.
-      scale_(parameters.weight(name + ".scale", at::full({out}, activation == Activation::kNone ? 0.05F : 1.0F))),
+      scale_(parameters.weight(name + ".scale",
+                               at::full({out}, activation == Activation::kNone ? 0.05F : 1.0F))),
       shift_(parameters.weight(name + ".shift", at::zeros({out}))),
       mean_(parameters.statistic(name + ".mean", at::zeros({out}))),
       variance_(parameters.statistic(name + ".variance", at::ones({out}))) {}
 
 Tensor ConvolutionBlock::operator()(const Tensor& input, const Ragged& ragged, const Pass& pass) const {
   const bool batch_statistics = pass.training && !pass.frozen_statistics && ragged.rows() > 1;
-  Tensor values = at::batch_norm(convolve(input, weight_, ragged, pass.path), scale_, shift_, mean_, variance_,
-                                 batch_statistics, /*momentum=*/0.1, /*eps=*/1e-5, /*cudnn_enabled=*/false);
+  Tensor values =
+      at::batch_norm(convolve(input, weight_, ragged, pass.path), scale_, shift_, mean_, variance_,
+                     batch_statistics, /*momentum=*/0.1, /*eps=*/1e-5, /*cudnn_enabled=*/false);
   if (activation_ == Activation::kRelu) values.relu_();
   if (activation_ == Activation::kTanh) values.tanh_();
   return dropout_(values, pass, ragged);

@@ -6,11 +6,14 @@ namespace {
 /// About the log-odds that a step is an utterance's last, so an untrained model does not stop by chance.
 constexpr float kInitialStopLogit = -4.5F;
 
-attention::DcaWeights make_dca(Parameters& parameters, const std::string& name, const config::ModelSettings& s) {
-  const auto matrix = [&](const char* part, int rows, int columns) { return parameters.uniform(name + part, {rows, columns}, 1 / std::sqrt(columns));
+attention::DcaWeights make_dca(Parameters& parameters, const std::string& name,
+                               const config::ModelSettings& s) {
+  const auto matrix = [&](const char* part, int rows, int columns) {
+    return parameters.uniform(name + part, {rows, columns}, 1 / std::sqrt(columns));
   };
   const int width = s.attention_dim;
-  return {matrix(".query", width, s.attention_rnn_dim), parameters.weight(name + ".query_bias", at::zeros({width})),
+  return {matrix(".query", width, s.attention_rnn_dim),
+          parameters.weight(name + ".query_bias", at::zeros({width})),
           matrix(".filter", s.dynamic_filters * s.filter_length, width),
           matrix(".static_filters", s.static_filters, s.filter_length),
           matrix(".mix", width, s.static_filters + s.dynamic_filters),
@@ -21,7 +24,8 @@ attention::DcaWeights make_dca(Parameters& parameters, const std::string& name, 
 
 }  // namespace
 
-attention::Memory make_memory(const Tensor& encoded, const Ragged& text, const std::vector<std::int64_t>& order) {
+attention::Memory make_memory(const Tensor& encoded, const Ragged& text,
+                              const std::vector<std::int64_t>& order) {
   const std::int64_t longest = std::ranges::max(text.lengths());
   attention::Memory memory;
   std::vector<std::int64_t> rows;
@@ -46,10 +50,13 @@ Decoder::Decoder(Parameters& parameters, const std::string& prefix, const config
       hidden_dropout_(prefix + "hidden", s.rnn_dropout),
       prenet_{parameters.glorot(prefix + "prenet.layer0", {s.prenet_dim, bands}),
               parameters.glorot(prefix + "prenet.layer1", {s.prenet_dim, s.prenet_dim})},
-      attention_lstm_(parameters, prefix + "attention_lstm", s.prenet_dim, s.encoder_dim, s.attention_rnn_dim),
+      attention_lstm_(parameters, prefix + "attention_lstm", s.prenet_dim, s.encoder_dim,
+                      s.attention_rnn_dim),
       dca_(make_dca(parameters, prefix + "attention", s)),
-      decoder_lstm_(parameters, prefix + "decoder_lstm", s.attention_rnn_dim + s.encoder_dim, 0, s.decoder_rnn_dim),
-      projection_(parameters.glorot(prefix + "projection.weight", {max_r * bands, s.decoder_rnn_dim + s.encoder_dim})),
+      decoder_lstm_(parameters, prefix + "decoder_lstm", s.attention_rnn_dim + s.encoder_dim, 0,
+                    s.decoder_rnn_dim),
+      projection_(parameters.glorot(prefix + "projection.weight",
+                                    {max_r * bands, s.decoder_rnn_dim + s.encoder_dim})),
       projection_bias_(parameters.weight(prefix + "projection.bias", at::zeros({max_r * bands}))),
       stop_(parameters.weight(prefix + "stop.weight", at::zeros({1, s.decoder_rnn_dim + max_r * bands}))),
       stop_bias_(parameters.weight(prefix + "stop.bias", at::full({1}, kInitialStopLogit))) {}
@@ -59,13 +66,14 @@ std::pair<Tensor, Tensor> Decoder::folded_stop_layer() const {
   const std::int64_t width = decoder_lstm_.width();
   const Tensor on_frames = stop_.narrow(1, width, projection_.size(0));
   const Tensor on_hidden = at::constant_pad_nd(stop_.narrow(1, 0, width), {0, projection_.size(1) - width});
-  return {on_hidden + at::mm(on_frames, projection_.detach()), stop_bias_ + at::mv(on_frames, projection_bias_.detach())};
+  return {on_hidden + at::mm(on_frames, projection_.detach()),
+          stop_bias_ + at::mv(on_frames, projection_bias_.detach())};
 }
 
 Decoded Decoder::teacher_force(const Tensor& encoded, const Ragged& text, const Tensor& targets,
                                const Ragged& speech, int r, const Pass& pass) const {
-  TORCH_CHECK(r >= 1 && r * bands_ <= projection_.size(0), "r = ", r, " is more than this decoder's largest, ",
-              projection_.size(0) / bands_);
+  TORCH_CHECK(r >= 1 && r * bands_ <= projection_.size(0), "r = ", r,
+              " is more than this decoder's largest, ", projection_.size(0) / bands_);
   std::vector<std::int64_t> steps;
   steps.reserve(speech.count());
   for (const std::int64_t frames : speech.lengths()) steps.push_back((frames + r - 1) / r);
@@ -76,24 +84,26 @@ Decoded Decoder::teacher_force(const Tensor& encoded, const Ragged& text, const 
   });
   inputs.narrow(0, 0, layout.sequences()).zero_();  // Step 0 has no frame before it.
   for (std::size_t layer = 0; layer < prenet_.size(); ++layer) {
-    inputs = prenet_dropout_[layer](attention::autocast_linear(inputs, prenet_[layer], pass.path).relu_(), pass, layout);
+    inputs = prenet_dropout_[layer](attention::autocast_linear(inputs, prenet_[layer], pass.path).relu_(),
+                                    pass, layout);
   }
 
   const attention::AttentionOutputs attended = attention_scan_(
       {attention_lstm_.project(inputs, pass.path), query_dropout_.mask(pass, layout, attention_lstm_.width()),
        query_cell_dropout_.mask(pass, layout, attention_lstm_.width())},
       attention_lstm_.recurrent, dca_, make_memory(encoded, text, layout.order()), layout, pass.path);
-  const Tensor hidden =
-      attention::lstm_scan({decoder_lstm_.project(at::cat({attended.queries, attended.contexts}, 1), pass.path),
-                            hidden_dropout_.mask(pass, layout, decoder_lstm_.width())},
-                           decoder_lstm_.recurrent, layout, pass.path);
+  const Tensor hidden = attention::lstm_scan(
+      {decoder_lstm_.project(at::cat({attended.queries, attended.contexts}, 1), pass.path),
+       hidden_dropout_.mask(pass, layout, decoder_lstm_.width())},
+      decoder_lstm_.recurrent, layout, pass.path);
 
   const Tensor features = at::cat({hidden, attended.contexts}, 1);
-  const Tensor projected =
-      attention::autocast_linear(features, projection_.narrow(0, 0, r * bands_), pass.path, projection_bias_.narrow(0, 0, r * bands_));
-  Tensor frames = gather_rows(projected.view({-1, bands_}), speech, [&](std::int64_t utterance, std::int64_t frame) {
-    return layout.row(utterance, frame / r) * r + frame % r;
-  });
+  const Tensor projected = attention::autocast_linear(features, projection_.narrow(0, 0, r * bands_),
+                                                      pass.path, projection_bias_.narrow(0, 0, r * bands_));
+  Tensor frames =
+      gather_rows(projected.view({-1, bands_}), speech, [&](std::int64_t utterance, std::int64_t frame) {
+        return layout.row(utterance, frame / r) * r + frame % r;
+      });
 
   const attention::NoAutocast no_autocast;
   const auto [stop_weight, stop_bias] = folded_stop_layer();

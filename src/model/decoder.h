@@ -19,7 +19,8 @@ struct Decoded {
 };
 
 /// The encoder's output as attention reads it, with the utterances in `order`.
-attention::Memory make_memory(const Tensor& encoded, const Ragged& text, const std::vector<std::int64_t>& order);
+attention::Memory make_memory(const Tensor& encoded, const Ragged& text,
+                              const std::vector<std::int64_t>& order);
 
 /// Prenet, attention LSTM, DCA, decoder LSTM, and the projections to r frames and a stop logit.
 class Decoder {
@@ -31,17 +32,17 @@ class Decoder {
   /// Each step is given the last true frame of the step before.
   ///
   /// encoded: [text.rows(), encoder_dim]; targets: [speech.rows(), bands], normalised.
-  Decoded teacher_force(const Tensor& encoded, const Ragged& text, const Tensor& targets, const Ragged& speech,
-                        int r, const Pass& pass) const;
+  Decoded teacher_force(const Tensor& encoded, const Ragged& text, const Tensor& targets,
+                        const Ragged& speech, int r, const Pass& pass) const;
 
- /// Teacher forcing then uses another formulation of attention, for experiments.
+  /// Teacher forcing then uses another formulation of attention, for experiments.
   void replace_attention(attention::AttentionScan scan) { attention_scan_ = scan; }
 
  private:
   friend class PackedDecoder;
 
-  /// The stop layer reads [hidden, whole projection]. This is the same layer as a weight [1, hidden + context]
-  /// and a bias, so that the frames that r leaves out need not be computed.
+  /// The stop layer reads [hidden, whole projection]. This is the same layer as a weight [1, hidden +
+  /// context] and a bias, so that the frames that r leaves out need not be computed.
   std::pair<Tensor, Tensor> folded_stop_layer() const;
 
   int bands_;

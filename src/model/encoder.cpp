@@ -14,7 +14,8 @@ std::vector<ConvolutionBlock> make_blocks(Parameters& parameters, const config::
   return blocks;
 }
 
-Tensor read(const LstmWeights& lstm, const Tensor& values, const Ragged& text, bool backwards, const Pass& pass) {
+Tensor read(const LstmWeights& lstm, const Tensor& values, const Ragged& text, bool backwards,
+            const Pass& pass) {
   const attention::StepLayout layout(text.lengths());
   const auto turned = [&](std::int64_t utterance, std::int64_t position) {
     return backwards ? text.length(utterance) - 1 - position : position;
@@ -22,7 +23,8 @@ Tensor read(const LstmWeights& lstm, const Tensor& values, const Ragged& text, b
   const Tensor inputs = gather_rows(values, layout, [&](std::int64_t utterance, std::int64_t step) {
     return text.row(utterance, turned(utterance, step));
   });
-  const Tensor hidden = attention::lstm_scan({lstm.project(inputs, pass.path)}, lstm.recurrent, layout, pass.path);
+  const Tensor hidden =
+      attention::lstm_scan({lstm.project(inputs, pass.path)}, lstm.recurrent, layout, pass.path);
   return gather_rows(hidden, text, [&](std::int64_t utterance, std::int64_t position) {
     return layout.row(utterance, turned(utterance, position));
   });

@@ -13,7 +13,6 @@ class Encoder {
   /// then settles, and drifts, a token or two beside the one being spoken.
   static constexpr double kIdentityGain = 5;
 
-
   Encoder(Parameters& parameters, const config::ModelSettings& settings, int symbols);
 
   /// tokens: [text.rows()], int64.  Returns [text.rows(), encoder_dim].

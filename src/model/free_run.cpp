@@ -18,7 +18,8 @@ PackedDecoder::PackedDecoder(const Decoder& decoder, int r, attention::ProductCh
       decoder_lstm_(decoder.decoder_lstm_.joined(), decoder.decoder_lstm_.bias, product),
       output_(output_layer(decoder, r, exact(product))) {}
 
-attention::LinearStepper PackedDecoder::output_layer(const Decoder& decoder, int r, attention::ProductChoice product) {
+attention::LinearStepper PackedDecoder::output_layer(const Decoder& decoder, int r,
+                                                     attention::ProductChoice product) {
   const auto [stop_weight, stop_bias] = decoder.folded_stop_layer();
   const std::int64_t outputs = r * decoder.bands_;
   return {at::cat({decoder.projection_.narrow(0, 0, outputs), stop_weight}),
@@ -55,8 +56,8 @@ void FreeRun::keep(const std::vector<std::int64_t>& rows) {
   if (rows.size() == band_.utterances().size()) return;
   band_.keep(rows);
   const Tensor index = at::tensor(rows, at::kLong);
-  for (Tensor* state : {&last_frame_, &query_.hidden, &query_.cell, &attention_.log_alignment, &attention_.alignment,
-                        &attention_.context, &hidden_.hidden, &hidden_.cell}) {
+  for (Tensor* state : {&last_frame_, &query_.hidden, &query_.cell, &attention_.log_alignment,
+                        &attention_.alignment, &attention_.context, &hidden_.hidden, &hidden_.cell}) {
     *state = state->index_select(0, index);
   }
 }

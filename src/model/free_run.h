@@ -14,7 +14,8 @@ class PackedDecoder {
  private:
   friend class FreeRun;
 
-  static attention::LinearStepper output_layer(const Decoder& decoder, int r, attention::ProductChoice product);
+  static attention::LinearStepper output_layer(const Decoder& decoder, int r,
+                                               attention::ProductChoice product);
 
   int bands_;
   std::array<Dropout, 2> prenet_dropout_;

@@ -9,8 +9,8 @@ constexpr double kStopWeight = 5;
 constexpr double kGuideWidth = 0.2;
 
 Tensor token_counts(const attention::StepLayout& layout, const Ragged& text) {
-  return at::tensor(
-      layout.map_rows([&](std::int64_t utterance, std::int64_t) { return static_cast<float>(text.length(utterance)); }));
+  return at::tensor(layout.map_rows(
+      [&](std::int64_t utterance, std::int64_t) { return static_cast<float>(text.length(utterance)); }));
 }
 
 Tensor stop_error(const Decoded& decoded) {
@@ -25,8 +25,9 @@ LossScope::LossScope(data::Batch batch, int r) : frames(data::frame_count(batch)
 }
 
 Tensor stop_targets(const attention::StepLayout& layout) {
-  return at::tensor(layout.map_rows(
-      [&](std::int64_t utterance, std::int64_t step) { return step + 1 == layout.length(utterance) ? 1.0F : 0.0F; }));
+  return at::tensor(layout.map_rows([&](std::int64_t utterance, std::int64_t step) {
+    return step + 1 == layout.length(utterance) ? 1.0F : 0.0F;
+  }));
 }
 
 Tensor off_diagonal_weight(const Decoded& decoded, const Ragged& text) {
@@ -58,16 +59,17 @@ Losses compute_losses(const Prediction& prediction, const LossScope& scope, doub
     return at::l1_loss(frames, prediction.targets, at::Reduction::Sum) / (scope.frames * frames.size(1));
   };
 
-  Losses losses{mel_error(decoded.frames),
-                stop_error(decoded) / scope.steps,
-                at::zeros({})};
-  if (!prediction.refined.is_same(decoded.frames)) losses.mel = (losses.mel + mel_error(prediction.refined)) / 2;
+  Losses losses{mel_error(decoded.frames), stop_error(decoded) / scope.steps, at::zeros({})};
+  if (!prediction.refined.is_same(decoded.frames))
+    losses.mel = (losses.mel + mel_error(prediction.refined)) / 2;
   if (guided_attention_weight > 0) {
     losses.alignment = off_diagonal_weight(decoded, text).sum() * (guided_attention_weight / scope.steps);
   }
   if (prediction.coarse) {
-    losses.alignment = losses.alignment + mel_error(prediction.coarse->frames) +
-                       (stop_error(*prediction.coarse) + alignment_disagreement(decoded, *prediction.coarse, text).sum()) / scope.steps;
+    losses.alignment =
+        losses.alignment + mel_error(prediction.coarse->frames) +
+        (stop_error(*prediction.coarse) + alignment_disagreement(decoded, *prediction.coarse, text).sum()) /
+            scope.steps;
   }
   return losses;
 }

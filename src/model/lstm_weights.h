@@ -16,11 +16,14 @@ struct LstmWeights {
 
   LstmWeights(Parameters& parameters, const std::string& name, int inputs, int fed_back, int width)
       : input(parameters.uniform(name + ".input", {4 * width, inputs}, 1 / std::sqrt(width))),
-        recurrent(parameters.uniform(name + ".recurrent", {4 * width, fed_back + width}, 1 / std::sqrt(width))),
+        recurrent(
+            parameters.uniform(name + ".recurrent", {4 * width, fed_back + width}, 1 / std::sqrt(width))),
         bias(parameters.weight(name + ".bias", at::zeros({4 * width}))) {}
 
   std::int64_t width() const { return bias.size(0) / 4; }
-  Tensor project(const Tensor& sequence, attention::Path path) const { return attention::autocast_linear(sequence, input, path, bias); }
+  Tensor project(const Tensor& sequence, attention::Path path) const {
+    return attention::autocast_linear(sequence, input, path, bias);
+  }
   /// For one step at a time: [4H, inputs + fed back + H].
   Tensor joined() const { return at::cat({input, recurrent}, 1); }
 };

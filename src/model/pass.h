@@ -13,7 +13,7 @@ struct Pass {
   bool training = false;  ///< Dropout everywhere, and batch statistics.
   attention::Path path = attention::Path::kFused;
   std::vector<std::uint64_t> noise_keys;  ///< One for each utterance.
-  bool frozen_statistics = false;  ///< Batch norm uses its running statistics in training too.
+  bool frozen_statistics = false;         ///< Batch norm uses its running statistics in training too.
 };
 
 /// A place in the model where dropout applies. A mask depends on the place's name, the utterance's noise key
@@ -35,7 +35,8 @@ class Dropout {
   /// What the values would be multiplied by; undefined when nothing is dropped.
   template <class Layout>
   Tensor mask(const Pass& pass, const Layout& layout, std::int64_t width) const {
-    return applies(pass) ? (*this)(at::ones({1, width}).expand({layout.rows(), width}), pass, layout) : Tensor();
+    return applies(pass) ? (*this)(at::ones({1, width}).expand({layout.rows(), width}), pass, layout)
+                         : Tensor();
   }
 
  private:

@@ -19,7 +19,9 @@ class Ragged {
   std::int64_t rows() const { return lengths_.empty() ? 0 : first_rows_.back() + lengths_.back(); }
   std::int64_t length(std::int64_t utterance) const { return lengths_[utterance]; }
   const std::vector<std::int64_t>& lengths() const { return lengths_; }
-  std::int64_t row(std::int64_t utterance, std::int64_t position) const { return first_rows_[utterance] + position; }
+  std::int64_t row(std::int64_t utterance, std::int64_t position) const {
+    return first_rows_[utterance] + position;
+  }
 
   Tensor slice(const Tensor& matrix, std::int64_t utterance) const {
     return matrix.narrow(0, first_rows_[utterance], lengths_[utterance]);
@@ -43,7 +45,8 @@ class Ragged {
   std::vector<std::int64_t> first_rows_;
 };
 
-/// The rows of `matrix` that `layout` (a Ragged or a StepLayout) asks for through source_row(utterance, position).
+/// The rows of `matrix` that `layout` (a Ragged or a StepLayout) asks for through source_row(utterance,
+/// position).
 template <class Layout, class Function>
 Tensor gather_rows(const Tensor& matrix, const Layout& layout, const Function& source_row) {
   const std::vector<std::int64_t> rows = layout.map_rows(source_row);

@@ -17,6 +17,7 @@ void configure_runtime(int threads) {
   mallopt(M_MMAP_MAX, 0);
   mallopt(M_TRIM_THRESHOLD, -1);
 #endif
+  setenv("THP_MEM_ALLOC_ENABLE", "1", /*overwrite=*/0);  // Huge pages for large tensors.
   at::set_num_threads(threads);
   kernels::cpu_kernels();  // A wrong TACODCA_ISA is refused here.
 }

@@ -80,7 +80,8 @@ Prediction Tacotron2::teacher_force(data::Batch batch, int r, const Pass& pass) 
     coarse = coarse_decoder_->teacher_force(encoded.values.detach(), encoded.text, targets, speech,
                                             architecture_.ddc_r, pass);
   }
-  return {std::move(encoded), std::move(speech), targets, std::move(decoded), std::move(refined), std::move(coarse)};
+  return {std::move(encoded), std::move(speech),  targets,
+          std::move(decoded), std::move(refined), std::move(coarse)};
 }
 
 void Tacotron2::set_mel_statistics(const std::vector<float>& mean, const std::vector<float>& deviation) {

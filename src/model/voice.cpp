@@ -37,8 +37,9 @@ Voice without_weights(const io::SafetensorsFile& file) {
     throw io::InputError("it is not a tacodca voice or checkpoint; give one that `tacodca train` wrote");
   }
   if (const int version = number(file, "version", 1, 1'000'000); version > kModelFileVersion) {
-    throw io::InputError(fmt::format("it has format version {}, and this tacodca reads up to {}; upgrade tacodca",
-                                     version, kModelFileVersion));
+    throw io::InputError(
+        fmt::format("it has format version {}, and this tacodca reads up to {}; upgrade tacodca", version,
+                    kModelFileVersion));
   }
   config::Recipe recipe = config::recipe_from_json(field(file, "recipe"));
   text::Frontend frontend = text::Frontend::from_json(field(file, "text"));
@@ -58,8 +59,11 @@ void ModelFile::write(const std::filesystem::path& path) const {
   std::vector<io::StoredTensor> stored;
   stored.reserve(tensors.size());
   for (const auto& [name, tensor] : tensors) {
-    TORCH_CHECK(tensor.is_contiguous() && tensor.scalar_type() == at::kFloat, name, " is not contiguous FP32");
-    stored.push_back({name, "F32", tensor.sizes().vec(),
+    TORCH_CHECK(tensor.is_contiguous() && tensor.scalar_type() == at::kFloat, name,
+                " is not contiguous FP32");
+    stored.push_back({name,
+                      "F32",
+                      tensor.sizes().vec(),
                       {static_cast<const std::byte*>(tensor.const_data_ptr()), tensor.nbytes()}});
   }
   io::write_safetensors(path, stored, metadata);
@@ -82,8 +86,8 @@ void read_tensors(const io::SafetensorsFile& file, const std::filesystem::path& 
   for (const auto& [name, tensor] : tensors) {
     const io::StoredTensor* stored = file.find(name);
     if (stored == nullptr || stored->dtype != "F32" || stored->shape != tensor.sizes().vec()) {
-      throw io::InputError(path, fmt::format("it lacks the F32 tensor \"{}\" of shape [{}]; use another copy", name,
-                                             fmt::join(tensor.sizes().vec(), ", ")));
+      throw io::InputError(path, fmt::format("it lacks the F32 tensor \"{}\" of shape [{}]; use another copy",
+                                             name, fmt::join(tensor.sizes().vec(), ", ")));
     }
     std::memcpy(tensor.data_ptr(), stored->bytes.data(), stored->bytes.size());
   }

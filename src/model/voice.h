@@ -18,8 +18,8 @@ struct Voice {
   config::Recipe recipe;
   text::Frontend frontend;
   Tacotron2 model;
-  int r = 1;              ///< As last trained.
-  std::int64_t step = 0;  ///< Steps trained.
+  int r = 1;                    ///< As last trained.
+  std::int64_t step = 0;        ///< Steps trained.
   double frames_per_token = 1;  ///< The speaker's pace.
 
   attention::Path path() const {

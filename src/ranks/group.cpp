@@ -22,7 +22,8 @@ namespace {
 /// The first of these environment variables that is set, or 1.
 int count_from(std::initializer_list<const char*> variables) {
   for (const char* variable : variables) {
-    if (const char* value = std::getenv(variable)) return std::max(1, static_cast<int>(std::strtol(value, nullptr, 10)));
+    if (const char* value = std::getenv(variable))
+      return std::max(1, static_cast<int>(std::strtol(value, nullptr, 10)));
   }
   return 1;
 }
@@ -51,7 +52,8 @@ class Group::Connection {
   void sum(std::span<Number> values) {
     MPI_Datatype type = sizeof(Number) == sizeof(float) ? MPI_FLOAT : MPI_DOUBLE;
     watchdog_.guard([&] {
-      MPI_Allreduce(MPI_IN_PLACE, values.data(), static_cast<int>(values.size()), type, MPI_SUM, MPI_COMM_WORLD);
+      MPI_Allreduce(MPI_IN_PLACE, values.data(), static_cast<int>(values.size()), type, MPI_SUM,
+                    MPI_COMM_WORLD);
     });
   }
   static void wait() { MPI_Barrier(MPI_COMM_WORLD); }
@@ -84,8 +86,9 @@ Group Group::join(double timeout_seconds) {
   if (launched_ranks() == 1) return group;
   group.connection_ = std::make_unique<Connection>(timeout_seconds, group);
   if (group.size_ != launched_ranks()) {
-    throw io::InputError("the launcher started " + std::to_string(launched_ranks()) + " ranks, but MPI joined " +
-                         std::to_string(group.size_) + "; use `srun --mpi=pmix`, or the mpirun of this build's MPI");
+    throw io::InputError("the launcher started " + std::to_string(launched_ranks()) +
+                         " ranks, but MPI joined " + std::to_string(group.size_) +
+                         "; use `srun --mpi=pmix`, or the mpirun of this build's MPI");
   }
   return group;
 }
@@ -109,7 +112,8 @@ void Group::wait_without_limit() const {
 }
 
 int default_threads() {
-  const int share = static_cast<int>(std::thread::hardware_concurrency()) / count_from({"OMPI_COMM_WORLD_LOCAL_SIZE", "MPI_LOCALNRANKS"});
+  const int share = static_cast<int>(std::thread::hardware_concurrency()) /
+                    count_from({"OMPI_COMM_WORLD_LOCAL_SIZE", "MPI_LOCALNRANKS"});
   return std::clamp(share, 1, io::available_cores());
 }
 

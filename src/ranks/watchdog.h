@@ -14,7 +14,8 @@ namespace tacodca::ranks {
 /// that has died, not one that hangs or never started.
 class Watchdog {
  public:
-  explicit Watchdog(double seconds) : limit_(seconds), thread_([this](const std::stop_token& stop) { watch(stop); }) {}
+  explicit Watchdog(double seconds)
+      : limit_(seconds), thread_([this](const std::stop_token& stop) { watch(stop); }) {}
 
   template <class Call>
   void guard(const Call& call) {
@@ -34,12 +35,14 @@ class Watchdog {
   void watch(const std::stop_token& stop) {
     std::unique_lock lock(mutex_);
     std::condition_variable_any sleep;
-    while (!sleep.wait_for(lock, stop, std::chrono::milliseconds(250), [&] { return stop.stop_requested(); })) {
+    while (
+        !sleep.wait_for(lock, stop, std::chrono::milliseconds(250), [&] { return stop.stop_requested(); })) {
       if (!start_ || Clock::now() - *start_ < limit_) continue;
-      std::fprintf(stderr,
-                   "error: another rank is dead, stuck or missing: no answer in %g s (train.rank_timeout_seconds); "
-                   "go on with --resume, on any number of ranks\n",
-                   limit_.count());
+      std::fprintf(
+          stderr,
+          "error: another rank is dead, stuck or missing: no answer in %g s (train.rank_timeout_seconds); "
+          "go on with --resume, on any number of ranks\n",
+          limit_.count());
       std::_Exit(1);
     }
   }

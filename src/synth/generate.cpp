@@ -12,8 +12,8 @@ model::PackedDecoder pack(const model::Voice& voice, const std::string& weights)
   if (weights != "fp32" && weights != "bf16" && weights != "int8") {
     throw std::invalid_argument("unknown weights \"" + weights + "\"; choose fp32, bf16 or int8");
   }
-  const attention::ProductFormat format{weights == "bf16" ? kernels::Rounding::kBFloat16 : kernels::Rounding::kNone,
-                                        weights == "int8"};
+  const attention::ProductFormat format{
+      weights == "bf16" ? kernels::Rounding::kBFloat16 : kernels::Rounding::kNone, weights == "int8"};
   return {voice.model.decoder(), voice.r, {format, voice.path()}};
 }
 
@@ -24,16 +24,17 @@ Generator::Generator(const model::Voice& voice, GenerateOptions options)
 
 std::int64_t Generator::step_limit(std::int64_t tokens) const {
   const auto count = static_cast<double>(tokens);
-  const double frames =
-      options_.limit_frames_per_token > 0
-          ? options_.limit_frames_per_token * count
-          : std::min(39 * count, 3 * voice_.frames_per_token * count + voice_.recipe.audio.mel.frames_per_second());
+  const double frames = options_.limit_frames_per_token > 0
+                            ? options_.limit_frames_per_token * count
+                            : std::min(39 * count, 3 * voice_.frames_per_token * count +
+                                                       voice_.recipe.audio.mel.frames_per_second());
   return std::max<std::int64_t>(1, static_cast<std::int64_t>(frames) / voice_.r);
 }
 
 std::vector<Generated> Generator::operator()(data::Batch batch) const {
   const at::NoGradGuard no_grad;
-  const amp::Autocast autocast(options_.weights == "fp32" ? amp::Precision::kFp32 : amp::choose_precision("auto"));
+  const amp::Autocast autocast(options_.weights == "fp32" ? amp::Precision::kFp32
+                                                          : amp::choose_precision("auto"));
   const model::Pass pass = model::make_pass(batch, /*training=*/false, voice_.path());
   const model::EncodedText encoded = voice_.model.encode(batch, pass);
   model::FreeRun run(decoder_, model::Band(encoded.values, encoded.text, options_.band_tokens), pass);
@@ -56,15 +57,19 @@ std::vector<Generated> Generator::operator()(data::Batch batch) const {
       const std::int64_t index = band.utterances()[row];
       attention::Alignment& alignment = results[index].alignment;
       frames[index].insert(frames[index].end(), new_frames[row], new_frames[row] + step.frames.size(1));
-      alignment.append(alignments[row], static_cast<int>(band.first_token(row)), static_cast<int>(band.memory().lengths[row]));
-      results[index].stopped = stop_rules[index].stops_after(alignment.peaks().back(), stop_probabilities[row]);
-      if (!results[index].stopped && alignment.steps() < step_limit(alignment.tokens())) going_on.push_back(row);
+      alignment.append(alignments[row], static_cast<int>(band.first_token(row)),
+                       static_cast<int>(band.memory().lengths[row]));
+      results[index].stopped =
+          stop_rules[index].stops_after(alignment.peaks().back(), stop_probabilities[row]);
+      if (!results[index].stopped && alignment.steps() < step_limit(alignment.tokens()))
+        going_on.push_back(row);
     }
     run.keep(going_on);
   }
 
   for (std::size_t index = 0; index < batch.size(); ++index) {
-    const Tensor decoded = at::tensor(std::exchange(frames[index], {})).view({-1, voice_.model.architecture().bands});
+    const Tensor decoded =
+        at::tensor(std::exchange(frames[index], {})).view({-1, voice_.model.architecture().bands});
     results[index].mel = voice_.model.to_spectrogram(voice_.model.refine_in_chunks(decoded, pass));
   }
   return results;

@@ -20,7 +20,8 @@ class Generator {
  public:
   explicit Generator(const model::Voice& voice, GenerateOptions options = {});
 
-  /// Reads only the examples' tokens and noise keys. Each result is, but for rounding, what it would be alone.
+  /// Reads only the examples' tokens and noise keys. Each result is, but for rounding, what it would be
+  /// alone.
   std::vector<Generated> operator()(data::Batch batch) const;
 
  private:

@@ -19,7 +19,8 @@ io::Heatmap alignment_panel(const attention::Alignment& alignment, const std::ve
                     .x_label = "seconds",
                     .y_label = "token",
                     .x_scale = step_seconds};
-  if (panel.columns < alignment.steps() || panel.rows < alignment.tokens()) panel.title.insert(0, "the start of: ");
+  if (panel.columns < alignment.steps() || panel.rows < alignment.tokens())
+    panel.title.insert(0, "the start of: ");
   panel.row_labels.assign(tokens.begin(), tokens.begin() + panel.rows);
   panel.values.resize(static_cast<std::size_t>(panel.columns) * panel.rows);
   for (const auto& [step, token, value] : alignment.weights()) {
@@ -29,16 +30,24 @@ io::Heatmap alignment_panel(const attention::Alignment& alignment, const std::ve
 }
 
 io::Heatmap spectrogram_panel(const audio::Spectrogram& mel, const audio::MelSettings& settings) {
-  return {mel.frames, mel.bands, mel.values, "log-mel spectrogram", "seconds", "mel band", 1 / settings.frames_per_second()};
+  return {mel.frames,
+          mel.bands,
+          mel.values,
+          "log-mel spectrogram",
+          "seconds",
+          "mel band",
+          1 / settings.frames_per_second()};
 }
 
 void write_picture(const std::filesystem::path& path, const Spoken& spoken) {
   const double frame_seconds = 1 / spoken.settings.frames_per_second();
   std::vector<io::Heatmap> panels;
-  for (const SpokenPiece& piece : std::span(spoken.pieces).first(std::min(kMostPieces, spoken.pieces.size()))) {
-    panels.push_back(alignment_panel(piece.alignment, piece.text.tokens, spoken.r * frame_seconds, piece.text.cleaned));
+  for (const SpokenPiece& piece :
+       std::span(spoken.pieces).first(std::min(kMostPieces, spoken.pieces.size()))) {
+    panels.push_back(
+        alignment_panel(piece.alignment, piece.text.tokens, spoken.r * frame_seconds, piece.text.cleaned));
     panels.push_back(spectrogram_panel(piece.mel, spoken.settings));
-}
+  }
   io::write_heatmaps_png(path, panels);
 }
 

@@ -25,11 +25,13 @@ std::int64_t Spoken::tokens() const {
 }
 
 audio::Spectrogram Spoken::mel() const {
-  const auto silence = static_cast<float>(settings.log10 ? std::log10(settings.log_floor) : std::log(settings.log_floor));
+  const auto silence =
+      static_cast<float>(settings.log10 ? std::log10(settings.log_floor) : std::log(settings.log_floor));
   audio::Spectrogram joined(0, settings.bands);
   for (const SpokenPiece& piece : pieces) {
     joined.values.insert(joined.values.end(), piece.mel.values.begin(), piece.mel.values.end());
-    joined.values.insert(joined.values.end(), static_cast<std::size_t>(piece.pause_frames) * settings.bands, silence);
+    joined.values.insert(joined.values.end(), static_cast<std::size_t>(piece.pause_frames) * settings.bands,
+                         silence);
     joined.frames += piece.mel.frames + piece.pause_frames;
   }
   return joined;
@@ -37,18 +39,21 @@ audio::Spectrogram Spoken::mel() const {
 
 audio::Wave Spoken::wave(int threads) const {
   std::vector<audio::Wave> waves(pieces.size());
-  io::parallel_for(pieces.size(), threads,
-                   [&](std::size_t index) { waves[index] = audio::griffin_lim(pieces[index].mel, settings); });
+  io::parallel_for(pieces.size(), threads, [&](std::size_t index) {
+    waves[index] = audio::griffin_lim(pieces[index].mel, settings);
+  });
   audio::Wave joined{settings.sample_rate, {}};
   for (std::size_t index = 0; index < pieces.size(); ++index) {
     joined.samples.insert(joined.samples.end(), waves[index].samples.begin(), waves[index].samples.end());
-    joined.samples.resize(joined.samples.size() + static_cast<std::size_t>(pieces[index].pause_frames) * settings.hop_size);
+    joined.samples.resize(joined.samples.size() +
+                          static_cast<std::size_t>(pieces[index].pause_frames) * settings.hop_size);
   }
   return joined;
 }
 
-Speaker::Speaker(const std::filesystem::path& model, const GenerateOptions& options) : voice_(std::make_shared<const model::Voice>(model::load_voice(model))),
- generator_(std::make_shared<const Generator>(*voice_, options)) {}
+Speaker::Speaker(const std::filesystem::path& model, const GenerateOptions& options)
+    : voice_(std::make_shared<const model::Voice>(model::load_voice(model))),
+      generator_(std::make_shared<const Generator>(*voice_, options)) {}
 
 const text::Frontend& Speaker::frontend() const { return voice_->frontend; }
 
@@ -63,12 +68,14 @@ Spoken Speaker::speak(std::string_view text, const SpeakOptions& options) const 
   Spoken spoken{{}, std::move(speech.dropped), voice_->recipe.audio.mel, voice_->r};
   const double steps_per_second = spoken.settings.frames_per_second() / spoken.r;
   for (std::size_t first = 0; first < examples.size(); first += kPiecesPerBatch) {
-    const data::Batch batch = data::Batch(examples).subspan(first, std::min(kPiecesPerBatch, examples.size() - first));
+    const data::Batch batch =
+        data::Batch(examples).subspan(first, std::min(kPiecesPerBatch, examples.size() - first));
     for (Generated& generated : (*generator_)(batch)) {
       text::SpeechPiece& piece = speech.pieces[spoken.pieces.size()];
-      const int pause_frames = spoken.r * static_cast<int>(std::lround(pause_seconds(piece.pause) * steps_per_second));
-      spoken.pieces.push_back(
-          {std::move(piece), std::move(generated.mel), std::move(generated.alignment), generated.stopped, pause_frames});
+      const int pause_frames =
+          spoken.r * static_cast<int>(std::lround(pause_seconds(piece.pause) * steps_per_second));
+      spoken.pieces.push_back({std::move(piece), std::move(generated.mel), std::move(generated.alignment),
+                               generated.stopped, pause_frames});
     }
   }
   spoken.pieces.back().pause_frames = 0;

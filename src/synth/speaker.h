@@ -24,7 +24,6 @@ class Generator;
 struct SpeakOptions {
   text::SpeechOptions text;
   std::uint64_t seed = 1;
-  
 };
 
 /// One sentence or clause.

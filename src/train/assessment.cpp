@@ -18,9 +18,11 @@ std::vector<Sample> speak_test_sentences(const model::Voice& voice) {
   std::vector<data::Example> examples;
   for (const std::string& sentence : voice.recipe.train.test_sentences) {
     try {
-      examples.push_back({.tokens = text::prepare_speech(voice.frontend, sentence, {.split = false}).pieces[0].ids});
+      examples.push_back(
+          {.tokens = text::prepare_speech(voice.frontend, sentence, {.split = false}).pieces[0].ids});
     } catch (const io::InputError& error) {
-      throw io::InputError(voice.recipe.file, fmt::format("train.test_sentences, \"{}\": {}", sentence, error.what()));
+      throw io::InputError(voice.recipe.file,
+                           fmt::format("train.test_sentences, \"{}\": {}", sentence, error.what()));
     }
   }
   std::vector<Sample> samples;
@@ -36,7 +38,8 @@ Assessment assess(const State& state, const data::Dataset& dataset, std::span<co
   const model::Voice& voice = state.voice;
   Assessment result{eval::evaluate(voice, dataset, clips, voice.recipe.data.reference_times)};
   const eval::Evaluation& evaluation = result.evaluation;
-  result.verdict = eval::judge(eval::aligned(evaluation.scores), state.progress.has_aligned, voice.step, voice.recipe.train.steps);
+  result.verdict = eval::judge(eval::aligned(evaluation.scores), state.progress.has_aligned, voice.step,
+                               voice.recipe.train.steps);
   result.best = eval::free_running_cost(evaluation.scores) < state.progress.best_cost;
   result.samples = voice.recipe.train.test_sentences.empty()
                        ? std::vector<Sample>{{evaluation.example_text, evaluation.example_mel}}
@@ -47,11 +50,13 @@ Assessment assess(const State& state, const data::Dataset& dataset, std::span<co
 
 std::string describe(const Assessment& assessment) {
   const eval::Scores& scores = assessment.evaluation.scores;
-  std::string text = fmt::format("step {}: {}; held-out loss {:.3f}, MCD {:.2f} dB, {:.0f}% stop, {} skips, {} repeats",
-                                 scores.step, eval::name_of(assessment.verdict), scores.loss, scores.mcd_dtw,
-                                 100 * scores.stop_rate, scores.skips, scores.repeats);
+  std::string text =
+      fmt::format("step {}: {}; held-out loss {:.3f}, MCD {:.2f} dB, {:.0f}% stop, {} skips, {} repeats",
+                  scores.step, eval::name_of(assessment.verdict), scores.loss, scores.mcd_dtw,
+                  100 * scores.stop_rate, scores.skips, scores.repeats);
   if (scores.within_one_token) {
-    text += fmt::format(", {:.3f} within one token (a straight line: {:.3f})", *scores.within_one_token, *scores.straight_line);
+    text += fmt::format(", {:.3f} within one token (a straight line: {:.3f})", *scores.within_one_token,
+                        *scores.straight_line);
   }
   if (assessment.best) text += " (best voice so far)";
   if (eval::likely_causes(assessment.verdict).empty()) return text;
@@ -59,7 +64,8 @@ std::string describe(const Assessment& assessment) {
   return text + fmt::format("\n  likely causes: {}", eval::likely_causes(assessment.verdict));
 }
 
-std::string to_json(const Assessment& assessment, const std::vector<std::string>& sample_files, double frames_per_second) {
+std::string to_json(const Assessment& assessment, const std::vector<std::string>& sample_files,
+                    double frames_per_second) {
   using Json = nlohmann::ordered_json;
   Json json = Json::parse(eval::to_json(assessment.evaluation.scores));
   json["verdict"] = eval::name_of(assessment.verdict);
@@ -68,8 +74,12 @@ std::string to_json(const Assessment& assessment, const std::vector<std::string>
   json["frames_per_second"] = std::round(frames_per_second);
   const std::span<const eval::ClipScore> clips = assessment.evaluation.clips;
   for (const eval::ClipScore& clip : clips.first(std::min(kWorstClips, clips.size()))) {
-    json["worst"].push_back({{"id", clip.id}, {"text", clip.text}, {"mcd_dtw", clip.mcd_dtw},
-                             {"skips", clip.skips}, {"repeats", clip.repeats}, {"stopped", clip.stopped}});
+    json["worst"].push_back({{"id", clip.id},
+                             {"text", clip.text},
+                             {"mcd_dtw", clip.mcd_dtw},
+                             {"skips", clip.skips},
+                             {"repeats", clip.repeats},
+                             {"stopped", clip.stopped}});
   }
   for (std::size_t index = 0; index < sample_files.size(); ++index) {
     json["samples"].push_back({{"text", assessment.samples[index].text}, {"file", sample_files[index]}});

@@ -29,6 +29,7 @@ Assessment assess(const State& state, const data::Dataset& dataset, std::span<co
 std::string describe(const Assessment& assessment);
 
 /// One line of evaluations.jsonl. `sample_files` are relative to the run folder.
-std::string to_json(const Assessment& assessment, const std::vector<std::string>& sample_files, double frames_per_second);
+std::string to_json(const Assessment& assessment, const std::vector<std::string>& sample_files,
+                    double frames_per_second);
 
 }  // namespace tacodca::train

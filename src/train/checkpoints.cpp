@@ -52,7 +52,8 @@ std::optional<State> Checkpoints::load_newest() {
     return state;
   }
   if (files.empty()) return std::nullopt;
-  throw io::InputError(run_.checkpoint_folder(), "every checkpoint is damaged; restore one, or start in a new folder");
+  throw io::InputError(run_.checkpoint_folder(),
+                       "every checkpoint is damaged; restore one, or start in a new folder");
 }
 
 }  // namespace tacodca::train

@@ -16,7 +16,8 @@ std::string mel_name(std::size_t index) { return "batch.mel" + std::to_string(in
 
 Tensor view_of(audio::Spectrogram& mel) { return at::from_blob(mel.values.data(), {mel.frames, mel.bands}); }
 
-std::vector<data::Example> read_batch(const std::filesystem::path& path, const model::Architecture& architecture) {
+std::vector<data::Example> read_batch(const std::filesystem::path& path,
+                                      const model::Architecture& architecture) {
   const io::SafetensorsFile file(path);
   std::vector<data::Example> batch;
   try {
@@ -32,26 +33,31 @@ std::vector<data::Example> read_batch(const std::filesystem::path& path, const m
   } catch (const std::exception&) {
     batch.clear();
   }
-  if (batch.empty()) throw io::InputError(path, "no batch is saved here; give a file from a run's failures/ folder");
+  if (batch.empty())
+    throw io::InputError(path, "no batch is saved here; give a file from a run's failures/ folder");
   return batch;
 }
 
 }  // namespace
 
-std::string save_failure(const std::filesystem::path& path, const State& state, data::Batch batch, const StepReport& report) {
+std::string save_failure(const std::filesystem::path& path, const State& state, data::Batch batch,
+                         const StepReport& report) {
   model::ModelFile file = to_checkpoint(state);
   file.metadata["step"] = std::to_string(state.voice.step - 1);
   nlohmann::json rows;
   std::string ids;
   for (const data::Example& example : batch) {
-    file.tensors.push_back({mel_name(rows.size()), at::tensor(example.mel.values).view({example.mel.frames, -1})});
+    file.tensors.push_back(
+        {mel_name(rows.size()), at::tensor(example.mel.values).view({example.mel.frames, -1})});
     rows.push_back({{"id", example.id}, {"tokens", example.tokens}, {"noise_key", example.noise_key}});
     ids += " " + example.id;
   }
   file.metadata[kBatchKey] = rows.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
   file.write(path);
-  return fmt::format("warning: step {} was skipped: a value that is not finite arose in {}\n  clips:{}\n"
-                     "  run the step again with: tacodca replay {}", report.step, report.non_finite, ids, path.string());
+  return fmt::format(
+      "warning: step {} was skipped: a value that is not finite arose in {}\n  clips:{}\n"
+      "  run the step again with: tacodca replay {}",
+      report.step, report.non_finite, ids, path.string());
 }
 
 StepReport replay_failure(const std::filesystem::path& path, const ReplayOptions& options) {

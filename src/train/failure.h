@@ -13,7 +13,8 @@ struct State;
 
 /// Call it right after the skipped step. The file is a checkpoint from before that step, with the batch.
 /// Returns a warning that names the module, the pass and the clips.
-std::string save_failure(const std::filesystem::path& path, const State& state, data::Batch batch, const StepReport& report);
+std::string save_failure(const std::filesystem::path& path, const State& state, data::Batch batch,
+                         const StepReport& report);
 
 struct ReplayOptions {
   std::string precision;  ///< Empty: as it was.

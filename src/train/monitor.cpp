@@ -26,14 +26,15 @@ Monitor::Monitor(io::RunLayout run, const State& state)
 
 void Monitor::record(const StepReport& report, const State& state) {
   const Clock::time_point now = Clock::now();
-  recent_seconds_ = 0.95 * recent_seconds_ + std::chrono::duration<double>(now - std::exchange(last_time_, now)).count();
+  recent_seconds_ =
+      0.95 * recent_seconds_ + std::chrono::duration<double>(now - std::exchange(last_time_, now)).count();
   recent_frames_ = 0.95 * recent_frames_ + static_cast<double>(report.frames);
 
   metrics_.append(to_json(report));
   chart(report, report.step - state.progress.updates);
   watch_skips(report);
-  bar_.update(report.step, fmt::format("loss {:.3f}, r {}, {:.0f} frames/s", state.supervisor.guard.mean_loss, report.r,
-                                       frames_per_second()));
+  bar_.update(report.step, fmt::format("loss {:.3f}, r {}, {:.0f} frames/s", state.supervisor.guard.mean_loss,
+                                       report.r, frames_per_second()));
 }
 
 void Monitor::chart(const StepReport& report, std::int64_t skipped_steps) {
@@ -55,9 +56,10 @@ void Monitor::chart(const StepReport& report, std::int64_t skipped_steps) {
 
 void Monitor::watch_skips(const StepReport& report) {
   if (report.skipped() && ++window_skips_ == kAbnormalSkips) {
-    say(fmt::format("warning: {} of the last {} steps were skipped, most recently because {}. An odd skip is normal; "
-                    "this many suggests too high a train.learning_rate, or damaged clips",
-                    window_skips_, window_steps_ + 1, report.skip_reason));
+    say(fmt::format(
+        "warning: {} of the last {} steps were skipped, most recently because {}. An odd skip is normal; "
+        "this many suggests too high a train.learning_rate, or damaged clips",
+        window_skips_, window_steps_ + 1, report.skip_reason));
   }
   if (++window_steps_ == kSkipWindowSteps) window_steps_ = window_skips_ = 0;
 }
@@ -78,7 +80,8 @@ void Monitor::publish(const Assessment& assessment, const audio::MelSettings& se
     const std::string sound = audio::encode_wav(wave);
     io::write_file_atomically(run_.sample(scores.step, number), sound, /*durable=*/false);
     files.push_back(io::RunLayout().sample(scores.step, number).generic_string());
-    events_.audio(scores.step, fmt::format("speech/{}", number), sound, wave.sample_rate, std::ssize(wave.samples));
+    events_.audio(scores.step, fmt::format("speech/{}", number), sound, wave.sample_rate,
+                  std::ssize(wave.samples));
     events_.image(scores.step, fmt::format("spectrogram/{}", number),
                   io::encode_heatmaps_png(std::array{synth::spectrogram_panel(mel, settings)}));
   }
@@ -89,7 +92,8 @@ void Monitor::publish(const Assessment& assessment, const audio::MelSettings& se
   last_time_ = Clock::now();
 }
 
-void record_rollback(const io::RunLayout& run, std::int64_t failed_step, std::int64_t to_step, const std::string& reason) {
+void record_rollback(const io::RunLayout& run, std::int64_t failed_step, std::int64_t to_step,
+                     const std::string& reason) {
   StepLog(run.rollbacks(), std::numeric_limits<std::int64_t>::max())
       .append(nlohmann::ordered_json{{"step", failed_step}, {"to_step", to_step}, {"reason", reason}}.dump());
 }

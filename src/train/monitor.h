@@ -40,6 +40,7 @@ class Monitor {
 };
 
 /// Adds a line to rollbacks.jsonl, which unlike the other logs is never cut back.
-void record_rollback(const io::RunLayout& run, std::int64_t failed_step, std::int64_t to_step, const std::string& reason);
+void record_rollback(const io::RunLayout& run, std::int64_t failed_step, std::int64_t to_step,
+                     const std::string& reason);
 
 }  // namespace tacodca::train

@@ -6,7 +6,9 @@ namespace {
 /// Joins small tensors, each of which would cost a round trip. Large ones are summed where they are.
 void sum_tensors(const ranks::Group& group, const std::vector<Tensor>& tensors) {
   constexpr std::int64_t kSmall = 1 << 16;
-  const auto sum = [&](const Tensor& tensor) { group.sum(std::span(tensor.data_ptr<float>(), tensor.numel())); };
+  const auto sum = [&](const Tensor& tensor) {
+    group.sum(std::span(tensor.data_ptr<float>(), tensor.numel()));
+  };
   std::vector<Tensor> small;
   for (const Tensor& tensor : tensors) {
     if (tensor.numel() < kSmall) {
@@ -28,7 +30,8 @@ void sum_tensors(const ranks::Group& group, const std::vector<Tensor>& tensors) 
 }  // namespace
 
 void pool_counts(const ranks::Group& group, model::LossScope& scope, StepReport& report) {
-  std::array counts{static_cast<double>(scope.frames), static_cast<double>(scope.steps), static_cast<double>(report.clips)};
+  std::array counts{static_cast<double>(scope.frames), static_cast<double>(scope.steps),
+                    static_cast<double>(report.clips)};
   group.sum(counts);
   report.frames = scope.frames = static_cast<std::int64_t>(counts[0]);
   scope.steps = static_cast<std::int64_t>(counts[1]);
@@ -39,7 +42,8 @@ void pool_losses(const ranks::Group& group, StepReport& report) {
   std::array losses{report.mel_loss, report.stop_loss, report.alignment_loss};
   group.sum(losses);
   std::tie(report.mel_loss, report.stop_loss, report.alignment_loss) = std::tuple_cat(losses);
-  if (!std::isfinite(report.loss()) && report.non_finite.empty()) report.non_finite = "the forward pass of another rank";
+  if (!std::isfinite(report.loss()) && report.non_finite.empty())
+    report.non_finite = "the forward pass of another rank";
 }
 
 void pool_gradients(const ranks::Group& group, const std::vector<model::NamedTensor>& weights) {
@@ -52,7 +56,8 @@ void pool_gradients(const ranks::Group& group, const std::vector<model::NamedTen
   sum_tensors(group, gradients);
 }
 
-void pool_statistics(const ranks::Group& group, const std::vector<model::NamedTensor>& statistics, double share) {
+void pool_statistics(const ranks::Group& group, const std::vector<model::NamedTensor>& statistics,
+                     double share) {
   if (group.size() == 1) return;
   std::vector<Tensor> moving;
   for (const auto& [name, tensor] : statistics) {

@@ -14,6 +14,7 @@ void pool_losses(const ranks::Group& group, StepReport& report);
 /// A rank with no clips has no gradients yet.
 void pool_gradients(const ranks::Group& group, const std::vector<model::NamedTensor>& weights);
 /// Averages batch norm's running statistics, each rank weighing `share`.
-void pool_statistics(const ranks::Group& group, const std::vector<model::NamedTensor>& statistics, double share);
+void pool_statistics(const ranks::Group& group, const std::vector<model::NamedTensor>& statistics,
+                     double share);
 
 }  // namespace tacodca::train

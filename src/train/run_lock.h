@@ -12,7 +12,8 @@
 
 namespace tacodca::train {
 
-/// Makes a run folder and keeps other trainers out of it. The system lets go when the process ends in any way.
+/// Makes a run folder and keeps other trainers out of it. The system lets go when the process ends in any
+/// way.
 class RunLock {
  public:
   explicit RunLock(const std::filesystem::path& folder) {
@@ -20,7 +21,8 @@ class RunLock {
     std::filesystem::create_directories(folder, reported_below);
     descriptor_ = open((folder / ".lock").c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666);
     if (descriptor_ < 0) {
-      throw io::InputError(folder, std::string("cannot write here (") + std::strerror(errno) + "); choose another --out");
+      throw io::InputError(
+          folder, std::string("cannot write here (") + std::strerror(errno) + "); choose another --out");
     }
     // Other failures mean a file system without locks, which is no reason to refuse to train.
     if (flock(descriptor_, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {

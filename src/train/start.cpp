@@ -14,11 +14,11 @@ namespace tacodca::train {
 namespace {
 
 bool shapes_the_model(const std::string& key) {
-  
   if (key.starts_with("audio.trim") || key.starts_with("audio.loudness")) return false;
   // The voice holds the lexicon's entries, so the file may move.
   if (key == "text.lexicon") return false;
-  return key.starts_with("model.") || key.starts_with("audio.") || key.starts_with("text.") || key == "train.ddc_r";
+  return key.starts_with("model.") || key.starts_with("audio.") || key.starts_with("text.") ||
+         key == "train.ddc_r";
 }
 
 std::vector<data::Example> longest_batch(const data::Dataset& dataset, const config::TrainSettings& train,
@@ -29,7 +29,8 @@ std::vector<data::Example> longest_batch(const data::Dataset& dataset, const con
   std::ranges::stable_sort(clips, std::greater{}, &data::Utterance::frames);
   std::vector<data::Example> batch;
   for (const data::Utterance* clip : clips) {
-    const bool over_cap = train.max_batch_frames > 0 && data::frame_count(batch) + clip->frames > train.max_batch_frames;
+    const bool over_cap =
+        train.max_batch_frames > 0 && data::frame_count(batch) + clip->frames > train.max_batch_frames;
     if (std::ssize(batch) == stage.batch_size || (over_cap && !batch.empty())) break;
     batch.push_back(data::load_example(dataset, *clip, 0));
   }
@@ -38,9 +39,11 @@ std::vector<data::Example> longest_batch(const data::Dataset& dataset, const con
 
 /// A stage with no larger a batch and no smaller an r than another needs no more memory.
 std::vector<config::Stage> heaviest_stages(const config::TrainSettings& train, std::int64_t steps_done) {
-  std::vector<config::Stage> stages(train.gradual.begin() + config::stage_index_at(train, steps_done),
-                                    train.gradual.begin() + config::stage_index_at(train, train.steps - 1) + 1);
-  std::ranges::sort(stages, {}, [](const config::Stage& stage) { return std::pair(stage.r, -stage.batch_size); });
+  std::vector<config::Stage> stages(
+      train.gradual.begin() + config::stage_index_at(train, steps_done),
+      train.gradual.begin() + config::stage_index_at(train, train.steps - 1) + 1);
+  std::ranges::sort(stages, {},
+                    [](const config::Stage& stage) { return std::pair(stage.r, -stage.batch_size); });
   std::vector<config::Stage> heaviest;
   for (const config::Stage& stage : stages) {
     if (heaviest.empty() || stage.batch_size > heaviest.back().batch_size) heaviest.push_back(stage);
@@ -75,14 +78,15 @@ void rehearse(const State& state, const data::Dataset& dataset, const io::RunLay
       try_batch(state, data::Batch(batch).first((batch.size() + ranks - 1) / ranks), stage.r);
     } catch (const std::exception& error) {
       if (std::string_view(error.what()).find("alloc") == std::string_view::npos) throw;
-      throw io::InputError(recipe.file, fmt::format("the {} longest clips at r = {} do not fit in memory; raise "
-                                                    "train.accumulate, or set train.max_batch_frames",
-                                                    stage.batch_size, stage.r));
+      throw io::InputError(recipe.file,
+                           fmt::format("the {} longest clips at r = {} do not fit in memory; raise "
+                                       "train.accumulate, or set train.max_batch_frames",
+                                       stage.batch_size, stage.r));
     }
   }
 
   const Assessment assessment = assess(state, dataset, eval::evaluation_clips(dataset).first(1));
-  const std::filesystem::path trial = run.checkpoint_folder() / ".trial";
+  const std::filesystem::path trial = run.checkpoint_folder() / ".trial.partial";
   io::write_heatmaps_png(trial, assessment.evaluation.pictures);
   to_checkpoint(state).write(trial);
   std::filesystem::remove(trial);
@@ -90,15 +94,16 @@ void rehearse(const State& state, const data::Dataset& dataset, const io::RunLay
 
 std::string describe_setup(const State& state, int ranks) {
   std::int64_t weights = 0;
-  for (const model::NamedTensor& weight : state.voice.model.parameters().weights()) weights += weight.tensor.numel();
+  for (const model::NamedTensor& weight : state.voice.model.parameters().weights())
+    weights += weight.tensor.numel();
   const amp::Precision precision = state.supervisor.precision;
-  const bool emulated =
-      precision == amp::Precision::kFp16 || (precision == amp::Precision::kBf16 && !kernels::has_bf16_instructions());
+  const bool emulated = precision == amp::Precision::kFp16 ||
+                        (precision == amp::Precision::kBf16 && !kernels::has_bf16_instructions());
   return fmt::format("{:.1f} M weights; device cpu, {}{} threads; precision {}{}; {} kernels ({})\n",
                      static_cast<double>(weights) / 1e6, ranks > 1 ? fmt::format("{} ranks of ", ranks) : "",
                      at::get_num_threads(), amp::name_of(precision),
-                     emulated ? " (rounded to 16 bits, multiplied in FP32)" : "", state.voice.recipe.train.kernels,
-                     kernels::cpu_kernels().name);
+                     emulated ? " (rounded to 16 bits, multiplied in FP32)" : "",
+                     state.voice.recipe.train.kernels, kernels::cpu_kernels().name);
 }
 
 }  // namespace tacodca::train

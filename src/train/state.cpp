@@ -49,7 +49,8 @@ model::Voice untrained_voice(const config::Recipe& recipe, const data::Dataset& 
     frames += utterance.frames;
     tokens += static_cast<double>(utterance.tokens.size());
   }
-  return {recipe, dataset.frontend, std::move(model), config::stage_at(recipe.train, 0).r, 0, frames / tokens};
+  return {recipe, dataset.frontend, std::move(model), config::stage_at(recipe.train, 0).r,
+          0,      frames / tokens};
 }
 
 model::ModelFile to_checkpoint(const State& state) {

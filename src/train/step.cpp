@@ -10,7 +10,8 @@ namespace {
 /// Puts batch norm's running statistics back as they were, unless told to keep the new ones.
 class StatisticsGuard {
  public:
-  explicit StatisticsGuard(const model::Tacotron2& model) : live_(model::tensors_of(model.parameters().statistics())) {
+  explicit StatisticsGuard(const model::Tacotron2& model)
+      : live_(model::tensors_of(model.parameters().statistics())) {
     for (const Tensor& tensor : live_) saved_.push_back(tensor.clone());
   }
   ~StatisticsGuard() {
@@ -32,9 +33,9 @@ bool is_finite(const Tensor& tensor) { return at::isfinite(tensor).all().item<bo
 
 std::string first_non_finite_module(const model::Prediction& prediction) {
   const std::initializer_list<std::pair<const char*, Tensor>> outputs{
-      {"the mel targets", prediction.targets},          {"encoder", prediction.encoded.values},
-      {"attention", prediction.decoded.alignments},     {"the decoder", prediction.decoded.frames},
-      {"stop", prediction.decoded.stop_logits},         {"postnet", prediction.refined}};
+      {"the mel targets", prediction.targets},      {"encoder", prediction.encoded.values},
+      {"attention", prediction.decoded.alignments}, {"the decoder", prediction.decoded.frames},
+      {"stop", prediction.decoded.stop_logits},     {"postnet", prediction.refined}};
   for (const auto& [name, output] : outputs) {
     if (!is_finite(output)) return name;
   }
@@ -48,7 +49,8 @@ StepReport run_batch(const State& state, data::Batch batch, int r, const ranks::
   model::LossScope scope(batch, r);
   StepReport report{.r = r, .clips = static_cast<int>(batch.size())};
   pool_counts(group, scope, report);
-  for (const model::NamedTensor& weight : voice.model.parameters().weights()) weight.tensor.mutable_grad().reset();
+  for (const model::NamedTensor& weight : voice.model.parameters().weights())
+    weight.tensor.mutable_grad().reset();
 
   const std::size_t pieces = std::min<std::size_t>(train.accumulate, batch.size());
   for (std::size_t piece = 0; piece < pieces; ++piece) {
@@ -75,7 +77,8 @@ StepReport run_batch(const State& state, data::Batch batch, int r, const ranks::
   return report;
 }
 
-void add_norms(const std::vector<model::NamedTensor>& weights, const amp::Inspection& seen, StepReport& report) {
+void add_norms(const std::vector<model::NamedTensor>& weights, const amp::Inspection& seen,
+               StepReport& report) {
   report.grad_norm = seen.norm;
   for (std::size_t index = 0; index < weights.size(); ++index) {
     const std::string module = weights[index].name.substr(0, weights[index].name.find('.'));
@@ -115,7 +118,8 @@ StepReport take_step(State& state, data::Batch batch, const ranks::Group& group)
   }
   statistics.keep();
   if (!train.freeze_batch_norm) {
-    pool_statistics(group, voice.model.parameters().statistics(), static_cast<double>(batch.size()) / report.clips);
+    pool_statistics(group, voice.model.parameters().statistics(),
+                    static_cast<double>(batch.size()) / report.clips);
   }
   state.adam.step(++state.progress.updates, report.learning_rate, train.weight_decay);
   voice.r = stage.r;

@@ -1,6 +1,7 @@
 #pragma once
 
-// `batch` is this rank's share, which may be empty. Reports are of the whole batch, and the same on every rank.
+// `batch` is this rank's share, which may be empty. Reports are of the whole batch, and the same on every
+// rank.
 
 #include "ranks/group.h"
 #include "train/state.h"

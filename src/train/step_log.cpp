@@ -25,7 +25,8 @@ std::uintmax_t bytes_up_to(const std::filesystem::path& path, std::int64_t last_
 }  // namespace
 
 StepLog::StepLog(std::filesystem::path path, std::int64_t last_step) : path_(std::move(path)) {
-  if (std::filesystem::is_regular_file(path_)) std::filesystem::resize_file(path_, bytes_up_to(path_, last_step));
+  if (std::filesystem::is_regular_file(path_))
+    std::filesystem::resize_file(path_, bytes_up_to(path_, last_step));
   file_.open(path_, std::ios::app | std::ios::binary);
 }
 

@@ -20,9 +20,10 @@ std::string to_json(const StepReport& report) {
   return fmt::format(
       R"({{"step":{},"loss":{},"grad_norm":{},"loss_scale":{},"skipped":{},"r":{},"batch_size":{},"clips":{},)"
       R"("frames":{},"learning_rate":{},"mel_loss":{},"stop_loss":{},"alignment_loss":{},"grad_norms":{{{}}}}})",
-      report.step, number(report.loss()), number(report.grad_norm), number(report.loss_scale), report.skipped(),
-      report.r, report.batch_size, report.clips, report.frames, number(report.learning_rate), number(report.mel_loss),
-      number(report.stop_loss), number(report.alignment_loss), norms);
+      report.step, number(report.loss()), number(report.grad_norm), number(report.loss_scale),
+      report.skipped(), report.r, report.batch_size, report.clips, report.frames,
+      number(report.learning_rate), number(report.mel_loss), number(report.stop_loss),
+      number(report.alignment_loss), norms);
 }
 
 }  // namespace tacodca::train

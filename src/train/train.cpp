@@ -18,6 +18,8 @@
 namespace tacodca::train {
 namespace {
 
+constexpr int kRoutineSkips = 2;
+
 /// Every rank holds the same state and takes the same turns. Only the leader has a lock and a monitor.
 class Run {
  public:
@@ -35,7 +37,8 @@ class Run {
       }
       result_.ending = Ending::kDiverged;
       result_.diagnosis = fmt::format(
-          "training diverged at step {}, after {} rollbacks: {}. Lower train.learning_rate, and look for damaged "
+          "training diverged at step {}, after {} rollbacks: {}. Lower train.learning_rate, and look for "
+          "damaged "
           "clips with `tacodca check`. Every saved checkpoint is from before the fault",
           state_->voice.step, state_->progress.rollbacks, fault_);
       break;
@@ -55,10 +58,13 @@ class Run {
     State& state = *state_;
     options_.adapt(state.voice);
     const config::TrainSettings& train = recipe_.train;
-    data::Loader loader(dataset_, train, io::derive_key(train.seed, state.progress.rollbacks), {group_.rank(), group_.size()});
+    data::Loader loader(dataset_, train, io::derive_key(train.seed, state.progress.rollbacks),
+                        {group_.rank(), group_.size()});
     std::optional<Monitor> monitor;
     if (group_.leads()) monitor.emplace(layout_, state);
-    const auto due = [&](std::int64_t every) { return state.voice.step % every == 0 || state.voice.step == train.steps; };
+    const auto due = [&](std::int64_t every) {
+      return state.voice.step % every == 0 || state.voice.step == train.steps;
+    };
     bool failure_saved = false;
 
     while (state.voice.step < train.steps && result_.ending == Ending::kFinished) {
@@ -66,23 +72,30 @@ class Run {
       const StepReport report = take_step(state, batch, group_);
       if (monitor) monitor->record(report, state);
       if (monitor && !report.non_finite.empty() && !std::exchange(failure_saved, true)) {
-        monitor->say(save_failure(layout_.failure(report.step), state, loader.whole_batch(report.step - 1), report));
+        monitor->say(
+            save_failure(layout_.failure(report.step), state, loader.whole_batch(report.step - 1), report));
       }
       if (state.supervisor.guard.diverged()) {
-        fault_ = fmt::format("{} steps in a row were skipped because {}{}", state.supervisor.guard.skips_in_a_row,
-                             report.skip_reason, report.non_finite.empty() ? "" : ", first in " + report.non_finite);
+        fault_ = fmt::format("{} steps in a row were skipped because {}{}",
+                             state.supervisor.guard.skips_in_a_row, report.skip_reason,
+                             report.non_finite.empty() ? "" : ", first in " + report.non_finite);
         return false;
       }
-      if (group_.any(options_.should_stop(report.step)) && report.step < train.steps) result_.ending = Ending::kStopped;
+      if (group_.any(options_.should_stop(report.step)) && report.step < train.steps)
+        result_.ending = Ending::kStopped;
 
       const bool stopping = result_.ending != Ending::kFinished;
       if (!stopping && !due(train.eval_every_steps) && !due(train.checkpoint_every_steps)) continue;
+      // While skips go on, the run may be failing: a rollback must find a checkpoint from before them.
+      if (state.supervisor.guard.skips_in_a_row > kRoutineSkips && !stopping && report.step < train.steps)
+        continue;
       if (!is_healthy(state, batch, group_)) {
         fault_ = "the weights give a loss that is not finite, or is over ten times its best";
         return false;
       }
       if (due(train.eval_every_steps) && group_.any(monitor && is_hopeless(*monitor))) give_up();
-      if (monitor && (result_.ending != Ending::kFinished || due(train.checkpoint_every_steps))) checkpoints_.save(state);
+      if (monitor && (result_.ending != Ending::kFinished || due(train.checkpoint_every_steps)))
+        checkpoints_.save(state);
     }
     return true;
   }
@@ -116,34 +129,40 @@ class Run {
     state_->progress.best_cost = failed.best_cost;  // That voice is still on the disk.
     result_.ending = Ending::kFinished;
     if (group_.leads()) record_rollback(layout_, failed_step, state_->voice.step, fault_);
-    tell(fmt::format("warning: diverged at step {}: {}\n  rollback {} of {}: back to step {}, with other data and half "
-                     "the learning rate\n",
-                     failed_step, fault_, failed.rollbacks + 1, recipe_.train.max_rollbacks, state_->voice.step));
+    tell(fmt::format(
+        "warning: diverged at step {}: {}\n  rollback {} of {}: back to step {}, with other data and half "
+        "the learning rate\n",
+        failed_step, fault_, failed.rollbacks + 1, recipe_.train.max_rollbacks, state_->voice.step));
   }
 
   void open() {
     if (group_.leads()) {
       lock_.emplace(layout_.folder);
       if (!options_.resume && layout_.holds_a_run()) {
-        throw io::InputError(layout_.folder, "this folder holds a run; add --resume, or choose another --out");
+        throw io::InputError(layout_.folder,
+                             "this folder holds a run; add --resume, or choose another --out");
       }
+      layout_.remove_leftovers();
     }
     state_ = checkpoints_.load_newest();
     if (state_) {
-      tell(fmt::format("resuming from step {}\n{}", state_->voice.step, check_recipe_change(state_->voice, recipe_)));
+      tell(fmt::format("resuming from step {}\n{}", state_->voice.step,
+                       check_recipe_change(state_->voice, recipe_)));
       state_->follow(recipe_);
     }
     read_corpus();
     if (!state_) begin();
-    if (group_.leads() && state_->voice.step < recipe_.train.steps) rehearse(*state_, dataset_, layout_, group_.size());
+    if (group_.leads() && state_->voice.step < recipe_.train.steps)
+      rehearse(*state_, dataset_, layout_, group_.size());
   }
 
   void read_corpus() {
-    data::CheckResult checked =
-        data::check_corpus(recipe_, {.threads = options_.threads, .frontend = state_ ? &state_->voice.frontend : nullptr});
+    data::CheckResult checked = data::check_corpus(
+        recipe_, {.threads = options_.threads, .frontend = state_ ? &state_->voice.frontend : nullptr});
     tell(data::describe_briefly(checked, recipe_));
     if (checked.dataset.train.empty()) {
-      throw io::InputError(recipe_.data.paths.front(), "no clip is usable for training; `tacodca check` says why");
+      throw io::InputError(recipe_.data.paths.front(),
+                           "no clip is usable for training; `tacodca check` says why");
     }
     dataset_ = std::move(checked.dataset);
   }

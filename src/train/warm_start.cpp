@@ -18,7 +18,8 @@ io::InputError mismatch(const config::Recipe& recipe, const char* what, const Ad
   for (const config::Difference& difference : config::differences(recipe, needed)) {
     settings.push_back(fmt::format("{} = {} (not {})", difference.key, difference.after, difference.before));
   }
-  return {recipe.file, fmt::format("the model given to --from has other {}; set {}", what, fmt::join(settings, ", "))};
+  return {recipe.file,
+          fmt::format("the model given to --from has other {}; set {}", what, fmt::join(settings, ", "))};
 }
 
 std::string copy_embedding(const Tensor& to, const text::SymbolTable& symbols, const Tensor& from,
@@ -35,8 +36,8 @@ std::string copy_embedding(const Tensor& to, const text::SymbolTable& symbols, c
   for (std::int32_t id = 1; id < source_symbols.size(); ++id) {
     if (!symbols.find(source_symbols.names()[id])) dropped.push_back('"' + source_symbols.names()[id] + '"');
   }
-  return fmt::format("symbols: {} kept, {} new [{}], {} dropped [{}]", symbols.size() - 1 - added.size(), added.size(),
-                     fmt::join(added, " "), dropped.size(), fmt::join(dropped, " "));
+  return fmt::format("symbols: {} kept, {} new [{}], {} dropped [{}]", symbols.size() - 1 - added.size(),
+                     added.size(), fmt::join(added, " "), dropped.size(), fmt::join(dropped, " "));
 }
 
 /// Copies the corner that both have.
@@ -54,7 +55,8 @@ void copy_overlap(Tensor to, Tensor from) {
 std::string warm_start(const model::Voice& voice, const model::Voice& source) {
   const at::NoGradGuard no_grad;
   if (voice.recipe.audio.mel != source.recipe.audio.mel) {
-    throw mismatch(voice.recipe, "mel settings", [&](config::Recipe& r) { r.audio.mel = source.recipe.audio.mel; });
+    throw mismatch(voice.recipe, "mel settings",
+                   [&](config::Recipe& r) { r.audio.mel = source.recipe.audio.mel; });
   }
   std::map<std::string, Tensor> unused;
   for (const auto& [name, tensor] : source.model.parameters().all()) unused[name] = tensor;

@@ -3,8 +3,8 @@
 #include <random>
 
 #include "amp/autocast.h"
-#include "attention/kernels/dispatch.h"
-#include "attention/product.h"
+#include "tests/regression/coqui_attention.h"
+#include "tests/support/instruction_sets.h"
 #include "tests/support/tensors.h"
 
 namespace tacodca::attention {
@@ -36,7 +36,9 @@ struct Problem {
 
   explicit Problem(const Shape& s, int seed = 1) : layout(s.steps) {
     at::manual_seed(seed);
-    const auto leaf = [](at::IntArrayRef shape, double scale) { return (at::randn(shape) * scale).requires_grad_(); };
+    const auto leaf = [](at::IntArrayRef shape, double scale) {
+      return (at::randn(shape) * scale).requires_grad_();
+    };
     const auto mask = [&] { return (at::rand({layout.rows(), s.lstm}) > 0.2).to(at::kFloat) / 0.8; };
     const std::int64_t longest = std::ranges::max(s.tokens);
     feed = {leaf({layout.rows(), 4 * s.lstm}, 1), mask(), mask()};
@@ -50,7 +52,8 @@ struct Problem {
            leaf({s.width}, 0.4),
            beta_binomial_prior(s.prior_length, 0.1, 0.9, s.floor)};
     memory = {leaf({layout.sequences(), longest, s.memory}, 1), s.tokens};
-    for (const std::int64_t columns : {s.lstm, s.memory, longest}) loss_weights.push_back(at::randn({layout.rows(), columns}));
+    for (const std::int64_t columns : {s.lstm, s.memory, longest})
+      loss_weights.push_back(at::randn({layout.rows(), columns}));
   }
 
   std::vector<Tensor> leaves() const {
@@ -78,22 +81,17 @@ struct Problem {
   }
 };
 
-void expect_paths_agree(const Problem& problem, Precision precision = Precision::kFp32, double tolerance = 3e-4) {
+void expect_paths_agree(const Problem& problem, Precision precision = Precision::kFp32,
+                        double tolerance = 3e-4) {
   const std::vector<Tensor> fused = problem.run(Path::kFused, precision);
   const std::vector<Tensor> reference = problem.run(Path::kReference, precision);
-  for (std::size_t i = 0; i < fused.size(); ++i) EXPECT_TRUE(close(fused[i], reference[i], tolerance)) << "result " << i;
+  for (std::size_t i = 0; i < fused.size(); ++i)
+    EXPECT_TRUE(close(fused[i], reference[i], tolerance)) << "result " << i;
 }
 
-class OnEachInstructionSet : public ::testing::TestWithParam<const char*> {
- protected:
-  void SetUp() override {
-    if (std::ranges::count(kernels::instruction_sets(), GetParam()) == 0) GTEST_SKIP() << "this CPU has no " << GetParam();
-    kernels::use_instruction_set(GetParam());
-  }
-  void TearDown() override { kernels::use_instruction_set(kernels::instruction_sets().back()); }
-};
-INSTANTIATE_TEST_SUITE_P(Fused, OnEachInstructionSet, ::testing::Values("baseline", "avx2", "avx512"),
-                         [](const auto& test) { return test.param; });
+using OnEachInstructionSet = testing::InstructionSetTest;
+INSTANTIATE_TEST_SUITE_P(Fused, OnEachInstructionSet, testing::kInstructionSets,
+                         testing::InstructionSetName());
 
 TEST_P(OnEachInstructionSet, MatchesTheReferenceOnRaggedBatches) { expect_paths_agree(Problem({})); }
 
@@ -107,7 +105,8 @@ TEST_P(OnEachInstructionSet, MatchesAroundEveryVectorWidth) {
   for (const std::int64_t size : {3, 4, 5, 7, 8, 9, 15, 16, 17, 31, 32, 33, 65, 129}) {
     SCOPED_TRACE(size);
     expect_paths_agree(Problem({.steps = {4, 3}, .tokens = {size, size - 1}}));
-    expect_paths_agree(Problem({.steps = {3, 3}, .tokens = {5, 12}, .lstm = size, .memory = size, .width = size}));
+    expect_paths_agree(
+        Problem({.steps = {3, 3}, .tokens = {5, 12}, .lstm = size, .memory = size, .width = size}));
   }
 }
 
@@ -136,8 +135,9 @@ TEST_P(OnEachInstructionSet, PlainLstmMatchesLibTorchs) {
   const Problem problem({.steps = {6, 6, 6}, .lstm = 17});
   const Tensor weight = (at::randn({68, 17}) * 0.3).requires_grad_();
   const Tensor zeros = at::zeros({1, 3, 17});
-  const Tensor expected = std::get<0>(at::lstm(problem.feed.gates.view({6, 3, 68}), {zeros, zeros}, {at::eye(68), weight},
-                                               false, 1, 0, true, false, false)).view({18, 17});
+  const Tensor expected = std::get<0>(at::lstm(problem.feed.gates.view({6, 3, 68}), {zeros, zeros},
+                                               {at::eye(68), weight}, false, 1, 0, true, false, false))
+                              .view({18, 17});
   for (const Path path : {Path::kFused, Path::kReference}) {
     const Tensor hidden = lstm_scan({problem.feed.gates}, weight, problem.layout, path);
     EXPECT_TRUE(close(hidden, expected));
@@ -145,17 +145,6 @@ TEST_P(OnEachInstructionSet, PlainLstmMatchesLibTorchs) {
       return torch::autograd::grad({output}, {problem.feed.gates, weight}, {problem.loss_weights[0]}, true);
     };
     for (const int leaf : {0, 1}) EXPECT_TRUE(close(gradients(hidden)[leaf], gradients(expected)[leaf]));
-  }
-}
-
-TEST_P(OnEachInstructionSet, RoundsExactlyAsTheSixteenBitTypesDo) {
-  at::manual_seed(1);
-  const Tensor edges = at::tensor({0.0F, 65504.0F, 65519.9F, 65520.0F, -7e4F, 3e38F, 0x1p-24F, 0x1p-25F, 0x1.8p-24F,
-                                   1.00048828125F, 1.00390625F, INFINITY, -INFINITY, NAN});
-  const Tensor values = at::cat({edges, at::randn({5000}) * (at::randn({5000}) * 8).exp()});
-  for (const auto& [rounding, type] : {std::pair(kernels::Rounding::kFloat16, at::kHalf),
-                                       std::pair(kernels::Rounding::kBFloat16, at::kBFloat16)}) {
-    EXPECT_TRUE(at::allclose(ProductFormat(rounding).rounded(values), values.to(type).to(at::kFloat), 0, 0, true));
   }
 }
 
@@ -182,19 +171,22 @@ TEST(Fused, FiniteDifferencesConfirmEveryGradient) {
 }
 
 TEST(Fused, ResultsDoNotDependOnTheThreadCount) {
-  const Problem problem({.steps = {5, 5, 4, 2}, .tokens = {60, 80, 9, 70}, .lstm = 128, .memory = 64, .width = 64});
+  const Problem problem(
+      {.steps = {5, 5, 4, 2}, .tokens = {60, 80, 9, 70}, .lstm = 128, .memory = 64, .width = 64});
   at::set_num_threads(1);
   const std::vector<Tensor> alone = problem.run(Path::kFused);
   at::set_num_threads(3);
   const std::vector<Tensor> shared = problem.run(Path::kFused);
-  for (std::size_t i = 0; i < alone.size(); ++i) EXPECT_TRUE(close(shared[i], alone[i], i < 3 ? 0 : 1e-5)) << i;
+  for (std::size_t i = 0; i < alone.size(); ++i)
+    EXPECT_TRUE(close(shared[i], alone[i], i < 3 ? 0 : 1e-5)) << i;
 }
 
 TEST(Dca, ExtraPaddingChangesNothing) {
   for (const Path path : {Path::kFused, Path::kReference}) {
     Problem problem({});
     const std::vector<Tensor> tight = problem.run(path);
-    problem.memory.values = at::cat({problem.memory.values.detach(), 100 * at::randn({3, 13, 10})}, 1).requires_grad_();
+    problem.memory.values =
+        at::cat({problem.memory.values.detach(), 100 * at::randn({3, 13, 10})}, 1).requires_grad_();
     const std::vector<Tensor> padded = problem.run(path);
     for (std::size_t i = 0; i < tight.size(); ++i) {
       const bool over_tokens = tight[i].sizes() != padded[i].sizes();
@@ -225,7 +217,8 @@ TEST(Dca, TheIslandIsTheSameWithAutocastOnAndOff) {
     const std::vector<Tensor> off = problem.run(path);
     for (const Precision precision : {Precision::kBf16, Precision::kFp16}) {
       const std::vector<Tensor> on = problem.run(path, precision);
-      for (const std::size_t i : {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 11}) EXPECT_TRUE(at::equal(on[i], off[i])) << i;
+      for (const std::size_t i : {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 11})
+        EXPECT_TRUE(at::equal(on[i], off[i])) << i;
       EXPECT_FALSE(at::equal(on[12], off[12])) << "the LSTM's products should follow autocast";
     }
   }
@@ -248,27 +241,45 @@ TEST(Scan, ShapesThatDoNotFitAreRefused) {
   EXPECT_THROW(lstm_scan(problem.feed, problem.weight, problem.layout, Path::kFused), c10::Error);
 }
 
-TEST(Product, AWeightUsedEightHundredTimesGetsAllOfItsGradient) {
-  const Tensor weight = at::ones({1, 1}).requires_grad_();
-  const amp::Autocast autocast(Precision::kBf16);
-  Tensor ours = at::zeros({1, 1});
-  Tensor libtorchs = at::zeros({1, 1});
-  for (int step = 0; step < 800; ++step) {
-    ours = ours + autocast_linear(at::ones({1, 1}), weight);
-    libtorchs = libtorchs + at::linear(at::ones({1, 1}), weight);
-  }
-  for (const Tensor& sum : {ours, libtorchs}) EXPECT_EQ(torch::autograd::grad({sum.sum()}, {weight})[0].item<float>(), 800);
+/// The gradient of each leaf in FP16, when the loss asks for more weight on a token that has almost none.
+std::vector<Tensor> scaled_fp16_gradients(AttentionScan scan) {
+  Problem problem({.steps = {12}, .tokens = {40}});
+  const amp::Autocast autocast(Precision::kFp16);
+  const Tensor alignments =
+      scan(problem.feed, problem.weight, problem.dca, problem.memory, problem.layout, Path::kFused)
+          .alignments;
+  const Tensor faint = (alignments > 2e-6) & (alignments < 1e-4);
+  EXPECT_GT(faint.sum().item<int>(), 0);
+  return torch::autograd::grad({-64 * alignments.masked_select(faint).log().mean()}, problem.dca.tensors());
 }
 
-TEST(Product, Fp16OverflowsAndUnderflowsForReal) {
-  const amp::Autocast autocast(Precision::kFp16);
-  EXPECT_TRUE(std::isinf(autocast_linear(at::full({1, 1}, 300.0F), at::full({1, 1}, 300.0F)).item<float>()));
-  const Tensor weight = at::ones({1, 1}).requires_grad_();
-  const auto gradient = [&](double scale) {
-    return torch::autograd::grad({autocast_linear(at::ones({1, 1}), weight).sum() * scale}, {weight})[0].item<float>();
+TEST(Control, CoquisGradientOverflowsFp16WhereOursDoesNot) {
+  EXPECT_TRUE(std::ranges::all_of(scaled_fp16_gradients(attention_scan), testing::finite));
+  EXPECT_FALSE(std::ranges::all_of(scaled_fp16_gradients(control::coqui_scan), testing::finite));
+}
+
+TEST(Control, IsOurMathematicsInFp32WithoutPadding) {
+  const Problem problem({.steps = {7, 5}, .tokens = {20, 20}, .floor = 1e-6});
+  const auto run = [&](AttentionScan scan) {
+    const Tensor contexts =
+        scan(problem.feed, problem.weight, problem.dca, problem.memory, problem.layout, Path::kFused)
+            .contexts;
+    std::vector<Tensor> results =
+        torch::autograd::grad({contexts}, problem.leaves(), {problem.loss_weights[1]});
+    results.push_back(contexts);
+    return results;
   };
-  EXPECT_EQ(gradient(1e-8), 0);
-  EXPECT_TRUE(std::isinf(gradient(1e5)));
+  const std::vector<Tensor> ours = run(attention_scan);
+  const std::vector<Tensor> theirs = run(control::coqui_scan);
+  for (std::size_t i = 0; i < ours.size(); ++i) EXPECT_TRUE(close(theirs[i], ours[i], 1e-3)) << i;
+}
+
+TEST(Control, LosesWeightToPadding) {
+  const Problem problem({.steps = {20, 20}, .tokens = {3, 60}});
+  const Tensor sums = control::coqui_scan(problem.feed, problem.weight, problem.dca, problem.memory,
+                                          problem.layout, Path::kFused)
+                          .alignments.sum(1);
+  EXPECT_LT(sums.min().item<float>(), 0.9);
 }
 
 }  // namespace

@@ -45,6 +45,23 @@ TEST(Recipe, SingleFieldsOverruleSizeAndPresetInAnyOrder) {
   EXPECT_EQ(recipe.audio.mel.sample_rate, 16000);
 }
 
+TEST(Recipe, OverridesOnAStoredRecipeChangeOnlyTheirKeys) {
+  const Recipe stored = parse_recipe("data.path = 'a'\nmodel.size = 'small'\ntrain.steps = 50", "r.toml");
+  const Recipe changed = with_overrides(stored, {"data.held_out=3"});
+  EXPECT_EQ(changed.data.held_out, 3);
+  EXPECT_EQ(changed.data.paths, stored.data.paths);
+  EXPECT_EQ(changed.model, stored.model);
+  EXPECT_EQ(changed.train.gradual, stored.train.gradual);
+}
+
+TEST(Recipe, AHeaderWithoutANameIsRefusedByLine) {
+  for (const std::string header : {"[`udio]", "[]", "[[ $a]]", "["}) {
+    EXPECT_TRUE(
+        testing::contains(testing::error_of([&] { parse_recipe("data.path = ['a']\n" + header, "r.toml"); }),
+                          "r.toml:2: a section's name"));
+  }
+}
+
 TEST(Recipe, DefaultStagesFollowOverriddenSteps) {
   EXPECT_EQ(parse("train.steps = 1e5", {"train.steps=1000", "model.size=small"}).train.gradual,
             (std::vector<Stage>{{0, 6, 16}, {150, 4, 16}, {300, 2, 16}}));

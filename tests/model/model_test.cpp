@@ -27,11 +27,12 @@ TEST(Convolution, MatchesLibTorchsOnEachUtteranceAlone) {
   at::manual_seed(1);
   const Ragged speech = ragged({9, 1, 2, 14});
   const Tensor input = at::randn({speech.rows(), 6}).requires_grad_();
-  const Tensor weight = at::randn({7, 6, 5}).requires_grad_();
+  const Tensor weight = at::randn({5, 6, 7}).requires_grad_();
   std::vector<Tensor> alone;
-  for (int i = 0; i < 4; ++i) alone.push_back(at::conv1d(speech.slice(input, i).t(), weight, {}, 1, 2).t());
+  for (int i = 0; i < 4; ++i)
+    alone.push_back(at::conv1d(speech.slice(input, i).t(), weight.permute({2, 1, 0}), {}, 1, 2).t());
   const Tensor expected = at::cat(alone);
-  const Tensor actual = convolve(input, weight, speech);
+  const Tensor actual = convolve(input, weight, speech, Path::kFused);
   EXPECT_TRUE(close(actual, expected));
   const Tensor upstream = at::randn_like(actual);
   const auto ours = torch::autograd::grad({actual}, {input, weight}, {upstream});
@@ -54,6 +55,21 @@ TEST(Dropout, DropsItsShareIndependentlyAtEachPlace) {
   }
 }
 
+TEST(Dropout, TheGradientGetsTheSameMask) {
+  const Pass pass{true, Path::kFused, {1, 2}};
+  const Dropout dropout("here", 0.5);
+  const Tensor values = at::randn({7, 33}).requires_grad_();
+  const Tensor gradient = torch::autograd::grad({dropout(values, pass, ragged({3, 4})).sum()}, {values})[0];
+  EXPECT_TRUE(at::equal(gradient, dropout.mask(pass, ragged({3, 4}), 33)));
+}
+
+TEST(Tacotron2, ThePostnetGivesTheSameInChunks) {
+  const Voice voice = tiny_voice();
+  const Tensor frames = at::randn({4100, 80});
+  EXPECT_TRUE(
+      close(voice.model.refine_in_chunks(frames, {}), voice.model.refine(frames, ragged({4100}), {}), 1e-6));
+}
+
 TEST(Tacotron2, FullHasTwentyEightMillionWeights) {
   const Tacotron2 model({.symbols = 130, .max_r = 2}, 1);
   EXPECT_NEAR(static_cast<double>(testing::flattened(model.parameters().weights()).numel()), 28.2e6, 0.2e6);
@@ -64,7 +80,7 @@ TEST(Tacotron2, FusedAndReferenceAgreeOnEveryGradient) {
   const auto batch = random_examples({{5, 20}, {33, 61}, {1, 2}, {17, 40}});
   const std::vector<NamedTensor>& weights = voice.model.parameters().weights();
   const auto gradients = [&](Path path) {
-    const Losses losses = compute_losses(voice.model.teacher_force(batch, 3, true, path), {batch, 3}, 1);
+    const Losses losses = compute_losses(testing::predict(voice, batch, 3, true, path), {batch, 3}, 1);
     return torch::autograd::grad({1000 * losses.total()}, tensors_of(weights), {}, false, false, true);
   };
   const auto fused = gradients(Path::kFused);
@@ -80,9 +96,9 @@ TEST(Tacotron2, AnUtteranceGivesTheSameResultAloneAndInABatch) {
   const Voice voice = tiny_voice();
   const auto batch = random_examples({{40, 30}, {6, 25}, {19, 90}});
   for (const Path path : {Path::kFused, Path::kReference}) {
-    const Prediction together = voice.model.teacher_force(batch, 3, false, path);
+    const Prediction together = testing::predict(voice, batch, 3, false, path);
     for (int i = 0; i < 3; ++i) {
-      const Prediction alone = voice.model.teacher_force(data::Batch(batch).subspan(i, 1), 3, false, path);
+      const Prediction alone = testing::predict(voice, data::Batch(batch).subspan(i, 1), 3, false, path);
       EXPECT_TRUE(close(together.speech.slice(together.refined, i), alone.refined, 1e-5));
     }
   }
@@ -91,9 +107,9 @@ TEST(Tacotron2, AnUtteranceGivesTheSameResultAloneAndInABatch) {
 TEST(Tacotron2, InTrainingTheOrderOfABatchChangesNothing) {
   const Voice voice = tiny_voice();
   auto batch = random_examples({{40, 30}, {6, 25}, {19, 90}});
-  const Prediction before = voice.model.teacher_force(batch, 3, true, Path::kFused);
+  const Prediction before = testing::predict(voice, batch, 3, true, Path::kFused);
   std::swap(batch[0], batch[2]);
-  const Prediction after = voice.model.teacher_force(batch, 3, true, Path::kFused);
+  const Prediction after = testing::predict(voice, batch, 3, true, Path::kFused);
   EXPECT_TRUE(close(after.speech.slice(after.refined, 0), before.speech.slice(before.refined, 2)));
 }
 
@@ -101,9 +117,9 @@ TEST(Tacotron2, TeacherForcingOnItsOwnOutputRepeatsTheFreeRun) {
   for (const char* kernels : {"train.kernels=fused", "train.kernels=reference"}) {
     const Voice voice = tiny_voice({"model.postnet_layers=0", kernels});
     auto batch = random_examples({{12, 0}, {3, 0}, {7, 0}});
-    const std::vector<synth::Generated> generated = synth::generate(voice, batch);
+    const std::vector<synth::Generated> generated = synth::Generator(voice)(batch);
     for (int i = 0; i < 3; ++i) batch[i].mel = generated[i].mel;
-    const Prediction forced = voice.model.teacher_force(batch, voice.r, false, voice.path());
+    const Prediction forced = testing::predict(voice, batch, voice.r, false, voice.path());
     EXPECT_TRUE(close(forced.refined, forced.targets));
   }
 }
@@ -112,12 +128,13 @@ TEST(Loss, EveryRLosesNoFrameAndHasOneStopTarget) {
   const Voice voice = tiny_voice({"train.gradual=[[0, 7, 4]]"});
   const auto batch = random_examples({{3, 1}, {4, 6}, {2, 7}, {5, 8}, {20, 101}});
   for (int r = 1; r <= 7; ++r) {
-    Prediction prediction = voice.model.teacher_force(batch, r, true, Path::kFused);
+    Prediction prediction = testing::predict(voice, batch, r, true, Path::kFused);
     const attention::StepLayout& layout = prediction.decoded.layout;
     EXPECT_EQ(prediction.refined.size(0), 123);
     const Tensor targets = stop_targets(layout);
     EXPECT_EQ(targets.sum().item<float>(), 5);
-    for (int i = 0; i < 5; ++i) EXPECT_EQ(targets[layout.row(i, (batch[i].mel.frames - 1) / r)].item<float>(), 1);
+    for (int i = 0; i < 5; ++i)
+      EXPECT_EQ(targets[layout.row(i, (batch[i].mel.frames - 1) / r)].item<float>(), 1);
     prediction.refined = prediction.decoded.frames = prediction.targets + 0.25;
     EXPECT_NEAR(compute_losses(prediction, {batch, r}, 0).mel.item<double>(), 0.25, 1e-5);
   }
@@ -139,7 +156,9 @@ TEST(Loss, GuidedAttentionIsNearZeroOnEachUtterancesOwnDiagonal) {
   EXPECT_EQ(diagonal.layout.length(0), 34);
   EXPECT_EQ(diagonal.layout.length(1), 11);
   EXPECT_LT(off_diagonal_weight(diagonal, ragged({30, 9})).max().item<double>(), 0.1);
-  EXPECT_GT(off_diagonal_weight(drawn_path(3, [](double) { return 0.0; }), ragged({30, 9})).mean().item<double>(), 0.7);
+  EXPECT_GT(
+      off_diagonal_weight(drawn_path(3, [](double) { return 0.0; }), ragged({30, 9})).mean().item<double>(),
+      0.7);
 }
 
 TEST(Loss, TwoDecodersAgreeAtAnyPairOfR) {
@@ -148,7 +167,10 @@ TEST(Loss, TwoDecodersAgreeAtAnyPairOfR) {
   for (int fine = 1; fine <= 7; ++fine) {
     for (int coarse = 1; coarse <= 7; ++coarse) {
       const auto disagreeing_steps = [&](const Decoded& other) {
-        return (alignment_disagreement(drawn_path(fine, halves), other, ragged({30, 9})) > 0).to(at::kDouble).mean().item<double>();
+        return (alignment_disagreement(drawn_path(fine, halves), other, ragged({30, 9})) > 0)
+            .to(at::kDouble)
+            .mean()
+            .item<double>();
       };
       EXPECT_LT(disagreeing_steps(drawn_path(coarse, halves)), 0.12) << fine << " " << coarse;
       EXPECT_GT(disagreeing_steps(drawn_path(coarse, reversed)), 0.88) << fine << " " << coarse;
@@ -159,13 +181,35 @@ TEST(Loss, TwoDecodersAgreeAtAnyPairOfR) {
 TEST(Generate, UntrainedWeightsAreCutOffUnderFortyFramesAToken) {
   const Voice voice = tiny_voice();
   const auto batch = random_examples({{1, 0}, {10, 0}, {100, 0}});
-  const std::vector<synth::Generated> generated = synth::generate(voice, batch);
+  const std::vector<synth::Generated> generated = synth::Generator(voice)(batch);
   for (int i = 0; i < 3; ++i) {
     EXPECT_FALSE(generated[i].stopped);
     EXPECT_LT(generated[i].mel.frames, 40 * std::ssize(batch[i].tokens));
     EXPECT_GT(generated[i].mel.frames, 10 * std::ssize(batch[i].tokens));
-    const synth::Generated alone = synth::generate(voice, data::Batch(batch).subspan(i, 1))[0];
+    const synth::Generated alone = synth::Generator(voice)(data::Batch(batch).subspan(i, 1))[0];
     EXPECT_TRUE(close(at::tensor(alone.mel.values), at::tensor(generated[i].mel.values)));
+  }
+}
+
+TEST(Generate, ABandThatSlidesGivesWhatFullAttentionGives) {
+  const Voice voice = tiny_voice({"model.prior_alpha=3", "model.prior_beta=27"});
+  const auto batch = random_examples({{700, 0}, {30, 0}, {300, 0}});
+  const auto whole = synth::Generator(voice, {.band_tokens = 1000})(batch);
+  const auto banded = synth::Generator(voice, {.band_tokens = 256})(batch);
+  for (int i = 0; i < 3; ++i) {
+    EXPECT_EQ(banded[i].alignment.peaks().back(), std::ssize(batch[i].tokens) - 1);
+    EXPECT_TRUE(close(at::tensor(banded[i].mel.values), at::tensor(whole[i].mel.values), 0.02));
+  }
+}
+
+TEST(Generate, FewerBitsChangeTheMelALittle) {
+  const Voice voice = tiny_voice();
+  const auto mel = [&](const char* weights) {
+    return at::tensor(synth::Generator(voice, {weights})(random_examples({{9, 0}}))[0].mel.values);
+  };
+  for (const char* weights : {"bf16", "int8"}) {
+    EXPECT_TRUE(close(mel(weights), mel("fp32"), 0.03));
+    EXPECT_FALSE(at::equal(mel(weights), mel("fp32")));
   }
 }
 
@@ -187,7 +231,7 @@ TEST(VoiceFile, HoldsAllThatIsNeededToSpeak) {
   EXPECT_EQ(loaded.r, 2);
   EXPECT_EQ(loaded.recipe.audio.mel, voice.recipe.audio.mel);
   EXPECT_EQ(loaded.frontend.symbols(), voice.frontend.symbols());
-  EXPECT_EQ(synth::generate(loaded, batch)[0].mel.values, synth::generate(voice, batch)[0].mel.values);
+  EXPECT_EQ(synth::Generator(loaded)(batch)[0].mel.values, synth::Generator(voice)(batch)[0].mel.values);
 }
 
 TEST(VoiceFile, OneThatIsNewerForeignOrIncompleteIsRefusedByName) {
@@ -199,8 +243,10 @@ TEST(VoiceFile, OneThatIsNewerForeignOrIncompleteIsRefusedByName) {
     return error_of([&] { load_voice(folder / "v.safetensors"); });
   };
   EXPECT_TRUE(contains(error_with([](ModelFile& f) { f.metadata["version"] = "2"; }), "upgrade tacodca"));
-  EXPECT_TRUE(contains(error_with([](ModelFile& f) { f.metadata.clear(); }), "v.safetensors: it is not a tacodca"));
-  EXPECT_TRUE(contains(error_with([](ModelFile& f) { f.metadata["r"] = "4"; }), "\"r\" is not a number from 1 to 3"));
+  EXPECT_TRUE(
+      contains(error_with([](ModelFile& f) { f.metadata.clear(); }), "v.safetensors: it is not a tacodca"));
+  EXPECT_TRUE(
+      contains(error_with([](ModelFile& f) { f.metadata["r"] = "4"; }), "\"r\" is not a number from 1 to 3"));
   EXPECT_TRUE(contains(error_with([](ModelFile& f) { f.tensors.pop_back(); }), "lacks the F32 tensor"));
 }
 

@@ -4,16 +4,19 @@
 // probabilities and floors the prior before the log, and it masks after the softmax.
 
 #include "attention/scan.h"
+#include "tests/regression/step_product.h"
 
 namespace tacodca::control {
 
 /// Takes the place of attention::attention_scan.
 inline attention::AttentionOutputs coqui_scan(const attention::LstmFeed& feed, const Tensor& weight,
-                                              const attention::DcaWeights& dca, const attention::Memory& memory,
+                                              const attention::DcaWeights& dca,
+                                              const attention::Memory& memory,
                                               const attention::StepLayout& layout, attention::Path /*path*/) {
   constexpr double kPriorFloor = 1e-6;
   constexpr double kMaskValue = 1e-8;
   const attention::ProductFormat format = attention::ProductFormat::current();
+  const StepProduct lstm_product(weight), query(dca.query), filter(dca.filter);
   const attention::NoAutocast no_autocast;
   // The gradient is rounded on its way back too.
   const auto narrow = [&](const Tensor& values) { return format.rounded(values); };
@@ -21,8 +24,9 @@ inline attention::AttentionOutputs coqui_scan(const attention::LstmFeed& feed, c
   const Tensor padding = at::arange(memory.values.size(1)) >= at::tensor(memory.lengths).unsqueeze(1);
   const Tensor values = narrow(memory.values.masked_fill(padding.unsqueeze(2), 0));
   const Tensor taps = narrow(at::tensor(dca.prior.log_taps).exp().flip(0));
-  const Tensor lstm_weight = narrow(weight), query = narrow(dca.query), filter = narrow(dca.filter);
-  const Tensor static_filters = narrow(dca.static_filters), mix = narrow(dca.mix), energy = narrow(dca.energy);
+
+  const Tensor static_filters = narrow(dca.static_filters), mix = narrow(dca.mix),
+               energy = narrow(dca.energy);
   const std::int64_t length = static_filters.size(1);
 
   const Tensor zeros = at::zeros({layout.sequences(), weight.size(0) / 4});
@@ -31,17 +35,21 @@ inline attention::AttentionOutputs coqui_scan(const attention::LstmFeed& feed, c
   std::vector<Tensor> queries, contexts, alignments;
   for (const attention::LstmFeed& step : feed.split(layout)) {
     const std::int64_t rows = step.gates.size(0);
-    const auto running = [&](const Tensor& all) { return all.size(0) == rows ? all : all.narrow(0, 0, rows); };
-    const Tensor operand = narrow(at::cat({running(state.context), running(lstm.hidden)}, 1));
-    lstm = attention::lstm_cell(step, narrow(at::linear(operand, lstm_weight)), running(lstm.cell));
+    const auto running = [&](const Tensor& all) {
+      return all.size(0) == rows ? all : all.narrow(0, 0, rows);
+    };
+    const Tensor operand = at::cat({running(state.context), running(lstm.hidden)}, 1);
+    lstm = attention::lstm_cell(step, lstm_product(operand), running(lstm.cell));
 
     const Tensor previous = narrow(running(state.alignment));
-    const Tensor key = narrow(narrow(at::linear(narrow(lstm.hidden), query, dca.query_bias)).tanh());
-    const Tensor filters = at::cat({static_filters.expand({rows, -1, -1}), narrow(at::linear(key, filter)).view({rows, -1, length})}, 1);
+    const Tensor key = (query(lstm.hidden) + dca.query_bias).tanh();
+    const Tensor filters =
+        at::cat({static_filters.expand({rows, -1, -1}), filter(key).view({rows, -1, length})}, 1);
     const Tensor windows = at::constant_pad_nd(previous, {length / 2, length / 2}).unfold(1, length, 1);
     const Tensor features = narrow(at::bmm(windows, filters.transpose(1, 2)));
     const Tensor layer = narrow(narrow(at::linear(features, mix, dca.mix_bias)).tanh());
-    const Tensor prior = narrow(at::constant_pad_nd(previous, {taps.size(0) - 1, 0}).unfold(1, taps.size(0), 1).matmul(taps));
+    const Tensor prior =
+        narrow(at::constant_pad_nd(previous, {taps.size(0) - 1, 0}).unfold(1, taps.size(0), 1).matmul(taps));
     const Tensor energies = narrow(layer.matmul(energy)) + narrow(prior.clamp_min(kPriorFloor)).log();
     state.alignment = energies.softmax(1).masked_fill(running(padding), kMaskValue);
     state.context = narrow(at::bmm(narrow(state.alignment).unsqueeze(1), running(values)).squeeze(1));

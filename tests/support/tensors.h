@@ -7,7 +7,8 @@
 namespace tacodca::testing {
 
 /// Whether the largest difference is within `tolerance` of the largest expected value. NaN never is.
-inline ::testing::AssertionResult close(const Tensor& actual, const Tensor& expected, double tolerance = 1e-4) {
+inline ::testing::AssertionResult close(const Tensor& actual, const Tensor& expected,
+                                        double tolerance = 1e-4) {
   if (actual.sizes() != expected.sizes()) {
     return ::testing::AssertionFailure() << "shape " << actual.sizes() << " is not " << expected.sizes();
   }

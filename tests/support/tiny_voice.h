@@ -10,9 +10,11 @@ namespace tacodca::testing {
 
 /// An untrained tiny voice for the symbols a to h. `overrides` are as for --set.
 inline model::Voice tiny_voice(const std::vector<std::string>& overrides = {},
-                               const std::vector<std::string>& symbols = {"a", "b", "c", "d", "e", "f", "g", "h"}) {
+                               const std::vector<std::string>& symbols = {"a", "b", "c", "d", "e", "f", "g",
+                                                                          "h"}) {
   const config::Recipe recipe = config::parse_recipe(
-      "data.path = 'none'\nmodel.size = 'tiny'\n[train]\nprecision = 'fp32'\nsteps = 100\ngradual = [[0, 3, 4]]",
+      "data.path = 'none'\nmodel.size = 'tiny'\n[train]\nprecision = 'fp32'\nsteps = 100\ngradual = [[0, 3, "
+      "4]]",
       "tiny.toml", overrides);
   text::Frontend frontend;
   frontend.set_symbols(text::SymbolTable(symbols));
@@ -28,7 +30,8 @@ inline std::vector<data::Example> random_examples(const std::vector<std::pair<in
   std::normal_distribution<float> normal;
   std::vector<data::Example> examples;
   for (const auto& [tokens, frames] : sizes) {
-    data::Example example{"clip" + std::to_string(examples.size()), {}, audio::Spectrogram(frames, 80), random()};
+    data::Example example{
+        "clip" + std::to_string(examples.size()), {}, audio::Spectrogram(frames, 80), random()};
     for (int token = 0; token < tokens; ++token) example.tokens.push_back(static_cast<int>(1 + random() % 8));
     for (float& value : example.mel.values) value = normal(random);
     examples.push_back(std::move(example));
@@ -36,11 +39,17 @@ inline std::vector<data::Example> random_examples(const std::vector<std::pair<in
   return examples;
 }
 
+inline model::Prediction predict(const model::Voice& voice, data::Batch batch, int r, bool training,
+                                 attention::Path path) {
+  return voice.model.teacher_force(batch, r, model::make_pass(batch, training, path));
+}
+
 /// A copy of all the tensors' values, as one vector.
 inline Tensor flattened(const std::vector<model::NamedTensor>& tensors, bool gradients = false) {
   std::vector<Tensor> parts;
   parts.reserve(tensors.size());
-  for (const auto& [name, tensor] : tensors) parts.push_back((gradients ? tensor.grad() : tensor).detach().flatten());
+  for (const auto& [name, tensor] : tensors)
+    parts.push_back((gradients ? tensor.grad() : tensor).detach().flatten());
   return at::cat(parts);
 }
 

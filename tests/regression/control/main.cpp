@@ -21,7 +21,8 @@ void remove_identity(const model::Voice& voice) {
 
 int run(const std::vector<std::string>& arguments) {
   const std::string& variant = arguments.at(0);
-  if (variant != "coqui-attention" && variant != "plain-encoder") throw std::invalid_argument("no variant " + variant);
+  if (variant != "coqui-attention" && variant != "plain-encoder")
+    throw std::invalid_argument("no variant " + variant);
   model::configure_runtime(1);
   train::TrainOptions options{.folder = arguments.at(2), .resume = true};
   options.adapt = [&](model::Voice& voice) {

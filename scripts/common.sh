@@ -1,0 +1,43 @@
+# What the shell scripts share. They source it, and then run in the root of the checkout.
+# shellcheck shell=bash
+
+cd "$(dirname "${BASH_SOURCE[0]}")/.." || exit
+# First, so that the pinned tools are the ones that run.
+PATH=$PWD/.env/bin:$PATH
+
+fail() {
+  echo "error: $*" >&2
+  exit 2
+}
+
+find_conda() {
+  command -v micromamba || command -v mamba || command -v conda
+}
+
+# The name of a preset in CMakePresets.json.
+route() {
+  if [[ -n ${TACODCA_ROUTE:-} ]]; then
+    echo "$TACODCA_ROUTE"
+  elif [[ -d .env/conda-meta ]] || { [[ $(uname -m) == x86_64 ]] && find_conda >/dev/null; }; then
+    echo conda
+  else
+    echo system
+  fi
+}
+
+# make_environment FOLDER FILE: makes it unless it was made, to the end, from the same file in the same place.
+make_environment() {
+  local stamp conda
+  stamp="$PWD $(sha256sum <"$2")"
+  [[ $(cat "$1/.made-from" 2>/dev/null) != "$stamp" ]] || return 0
+  conda=$(find_conda) || fail "making $1 needs micromamba, mamba or conda on the PATH"
+  echo "Making $1 from $2" >&2
+  rm -rf "$1"
+  "$conda" env create --yes --quiet --prefix "$PWD/$1" --file "$2" >&2
+  echo "$stamp" >"$1/.made-from"
+}
+
+# A compiler takes up to 3 GB over LibTorch's headers.
+job_count() {
+  awk -v cores="$(nproc)" '/MemTotal/ { n = int($2 / 3e6); print (n < 1 ? 1 : n < cores ? n : cores) }' /proc/meminfo
+}

@@ -1,0 +1,95 @@
+"""Trains for real on a generated corpus, and judges attention against the known durations."""
+
+import json
+import random
+import shutil
+
+from support import tones
+from support.program import ProgramTest, checkpoints, command, read_lines
+
+SCHEDULE = {"steps": 1200, "gradual": "[[0, 6, 16], [700, 3, 16], [1000, 2, 16]]", "eval_every_steps": 100}
+
+
+class Alignment(ProgramTest):
+    clips = 600
+    held_out = 40
+
+    def trained(self, precision):
+        run = self.folder / precision
+        self.assertEqual(
+            self.json("train", self.recipe, "--out", run, "--resume", precision=precision, **SCHEDULE)[
+                "rollbacks"
+            ],
+            0,
+        )
+        return run
+
+    def rewritten(self, change):
+        """The recipe of a copy of the corpus whose transcripts `change` has edited."""
+        corpus = shutil.copytree(self.folder / "tones", self.out / "tones")
+        texts = tones.read_transcripts(corpus)
+        change(texts)
+        tones.write_transcripts(corpus, texts)
+        recipe = self.out / "tones.toml"
+        recipe.write_text(self.recipe.read_text().replace("reference_times", "# reference_times"))
+        return recipe
+
+    def test_every_precision_aligns_stays_aligned_and_reads_ten_times_the_length(self):
+        long_recipe = tones.make_corpus(self.folder / "long", 9, (200, 210), held_out=8)
+        for precision in ("fp32", "bf16", "fp16"):
+            with self.subTest(precision):
+                run = self.trained(precision)
+                steps, scores = read_lines(run / "metrics.jsonl"), read_lines(run / "evaluations.jsonl")
+                self.assertTrue(all(row["loss"] is not None for row in steps))
+                self.assertLess(sum(row["skipped"] for row in steps), 0.005 * len(steps))
+                curve = [row["within_one_token"] for row in scores]
+                self.assertLess(scores[-1]["straight_line"], 0.9)
+                self.assertGreaterEqual(min(curve[6:]), 0.95, curve)
+                self.assertEqual(scores[-1]["verdict"], "aligned")
+
+                long = self.json("eval", checkpoints(run)[-1], "--recipe", long_recipe)
+                self.assertEqual((long["skips"], long["repeats"], long["stop_rate"]), (0, 0, 1))
+                self.assertGreaterEqual(long["within_one_token"], 0.95)
+                self.assertLess(long["mcd_dtw"], long["mcd_dtw_mean_frame"] / 2)
+
+    def test_a_short_text_stops_soon(self):
+        result = self.json("synth", self.trained("fp32"), "--text", "pau b pau")
+        self.assertEqual(result["stop_reason"], "stop")
+        self.assertLess(result["seconds"], 2)
+
+    def test_a_baseline_catches_a_regression(self):
+        run = self.trained("fp32")
+        scores = self.json("eval", run)
+        self.out.write_text(json.dumps(scores))
+        self.assertEqual(self.json("eval", run, "--baseline", self.out)["regressions"], [])
+        self.out.write_text(json.dumps({**scores, "mcd_dtw": scores["mcd_dtw"] / 2}))
+        self.assertIn("mcd_dtw", self.json("eval", run, "--baseline", self.out, status=1)["regressions"][0])
+
+    def test_a_run_on_shuffled_transcripts_is_called_hopeless_and_stopped(self):
+        def shuffle(texts):
+            """Among clips of one length, so that a diagonal still fits."""
+            chance = random.Random(1)
+            for length in {text.count(" ") for text in texts.values()}:
+                names = [name for name, text in texts.items() if text.count(" ") == length]
+                texts.update(zip(names, chance.sample([texts[name] for name in names], len(names))))
+
+        words = command(
+            "train",
+            self.rewritten(shuffle),
+            "--out",
+            self.out / "run",
+            stop_if_not_aligning="true",
+            **SCHEDULE,
+        )
+        self.assertIn("transcripts that do not match", self.call(words, 1).stderr)
+        verdicts = [row["verdict"] for row in read_lines(self.out / "run" / "evaluations.jsonl")]
+        self.assertEqual(verdicts, ["aligning"] * 5 + ["not aligning"])
+
+    def test_check_ranks_swapped_transcripts_among_the_worst(self):
+        swapped = random.Random(1).sample([f"clip{number}" for number in range(self.clips)], self.clips // 20)
+        recipe = self.rewritten(
+            lambda texts: texts.update(zip(swapped, [texts[name] for name in swapped[1:] + swapped[:1]]))
+        )
+        suspects = self.json("check", recipe, "--model", self.trained("fp32"))["suspects"]
+        worst = {suspect["id"] for suspect in suspects[: self.clips // 10]}
+        self.assertGreaterEqual(len(worst & set(swapped)), 0.9 * len(swapped))

@@ -1,0 +1,98 @@
+"""A generated corpus whose durations are known exactly: each phone is a chord of its own."""
+
+import array
+import functools
+import math
+import random
+import wave
+from pathlib import Path
+
+RATE, HOP = 8000, 128
+PHONES = {name: frames for name, frames in zip("abcdefghijkl", (3, 14, 5, 9, 4, 16, 7, 3, 11, 6, 13, 4))}
+PAUSE, PAUSE_FRAMES = "pau", 6
+RECIPE = """\
+[data]
+path = "{name}"
+cache_dir = "cache"
+reference_times = "{name}/lab"
+held_out = {held_out}
+
+[audio]
+sample_rate = 8000
+fft_size = 256
+window_size = 256
+hop_size = 128
+bands = 20
+max_hz = 4000
+trim = false
+
+[text]
+input = "phones"
+
+[model]
+size = "tiny"
+
+[train]
+steps = 40
+precision = "fp32"
+gradual = [[0, 6, 8], [20, 3, 6]]
+"""
+
+
+@functools.cache
+def sound_of(phone):
+    """A second of it, with faint noise."""
+    noise = random.Random(phone)
+    index = list(PHONES).index(phone) if phone != PAUSE else None
+    tones = [] if index is None else [200 + 130 * index, 1900 + 170 * (index * 5 % 12)]
+    return array.array(
+        "h",
+        (
+            round(noise.gauss(0, 60) + sum(6000 * math.sin(2 * math.pi * hz * i / RATE) for hz in tones))
+            for i in range(RATE)
+        ),
+    )
+
+
+def sentence(chance, length):
+    phones = [PAUSE]
+    while len(phones) < length - 1:
+        phones.append(chance.choice([phone for phone in PHONES if phone != phones[-1]]))
+    return [*phones, PAUSE]
+
+
+def write_clip(corpus, name, phones, chance):
+    samples, times = array.array("h"), []
+    for phone in phones:
+        count = round(HOP * PHONES.get(phone, PAUSE_FRAMES) * chance.uniform(0.85, 1.15))
+        times.append(f"{len(samples) / RATE} {(len(samples) + count) / RATE} {phone}\n")
+        start = chance.randrange(RATE - count)
+        samples += sound_of(phone)[start : start + count]
+    with wave.open(str(corpus / "wavs" / f"{name}.wav"), "wb") as file:
+        file.setparams((1, 2, RATE, 0, "NONE", ""))
+        file.writeframes(samples.tobytes())
+    (corpus / "lab" / f"{name}.lab").write_text("".join(times))
+
+
+def write_transcripts(corpus, texts):
+    (corpus / "metadata.csv").write_text("".join(f"{name}|{text}\n" for name, text in texts.items()))
+
+
+def read_transcripts(corpus):
+    return dict(line.split("|") for line in (corpus / "metadata.csv").read_text().splitlines())
+
+
+def make_corpus(corpus: Path, clips, lengths=(8, 20), held_out=4):
+    """Returns its recipe, which lies beside it."""
+    chance = random.Random(clips)
+    for folder in ("wavs", "lab"):
+        (corpus / folder).mkdir(parents=True)
+    texts = {}
+    for number in range(clips):
+        phones = sentence(chance, chance.randint(*lengths))
+        write_clip(corpus, f"clip{number}", phones, chance)
+        texts[f"clip{number}"] = " ".join(phones)
+    write_transcripts(corpus, texts)
+    recipe = corpus.with_suffix(".toml")
+    recipe.write_text(RECIPE.format(name=corpus.name, held_out=held_out))
+    return recipe

@@ -1,0 +1,100 @@
+#include <nlohmann/json.hpp>
+#include <random>
+
+#include "audio/wave.h"
+#include "io/run_layout.h"
+#include "tests/support/error_of.h"
+#include "tests/support/temp_dir.h"
+#include "tests/support/tensors.h"
+#include "tests/support/tiny_voice.h"
+#include "train/state.h"
+#include "train/train.h"
+
+namespace tacodca::train {
+namespace {
+
+/// Whole runs in which a test makes the decoder's gradient infinite.
+class Sabotaged : public ::testing::Test {
+ protected:
+  /// is_bad(step, attempt): both count from 1.
+  TrainResult run(const std::function<bool(std::int64_t, int)>& is_bad) {
+    std::mt19937 random(1);
+    std::string metadata;
+    for (int clip = 0; clip < 8; ++clip) {
+      audio::Wave wave{22050, std::vector<float>(4000 + 500 * clip)};
+      for (float& sample : wave.samples) sample = static_cast<float>(random() % 1000) / 4000 - 0.125F;
+      folder.write("corpus/wavs/" + std::to_string(clip) + ".wav", audio::encode_wav(wave));
+      metadata += std::to_string(clip) + "|so " + std::string(clip + 1, 'a') + "\n";
+    }
+    folder.write("corpus/metadata.csv", metadata);
+    const config::Recipe recipe = config::parse_recipe(
+        "data = {path = 'corpus', cache_dir = 'cache'}\naudio.trim = false\nmodel.size = 'tiny'\n"
+        "train = {steps = 240, precision = 'fp16', gradual = [[0, 6, 2]], checkpoint_every_steps = 10}",
+        folder / "r.toml");
+    TrainOptions options{.folder = layout.folder};
+    int attempt = 0;
+    options.adapt = [&](model::Voice& voice) {
+      ++attempt;
+      for (const auto& [name, weight] : voice.model.parameters().weights()) {
+        if (name != "decoder_lstm.bias") continue;
+        weight.register_hook([&](const Tensor& gradient) {
+          return is_bad(voice.step + 1, attempt) ? gradient * INFINITY : gradient;
+        });
+      }
+    };
+    ::testing::internal::CaptureStderr();
+    TrainResult result = train(recipe, options);
+    messages = ::testing::internal::GetCapturedStderr();
+    return result;
+  }
+
+  std::vector<nlohmann::json> metrics() const {
+    std::vector<nlohmann::json> rows;
+    std::ifstream file(layout.metrics());
+    for (std::string line; std::getline(file, line);) rows.push_back(nlohmann::json::parse(line));
+    return rows;
+  }
+
+  testing::TempDir folder;
+  io::RunLayout layout{folder / "run"};
+  std::string messages;
+};
+
+TEST_F(Sabotaged, OneInfiniteGradientIsOneQuietSkip) {
+  const TrainResult result = run([](std::int64_t step, int) { return step == 15; });
+  EXPECT_EQ(result.ending, Ending::kFinished);
+  EXPECT_EQ(result.skipped_steps, 1);
+  EXPECT_FALSE(testing::contains(messages, "skipped"));
+  EXPECT_EQ(metrics().at(14)["skipped"], true);
+  EXPECT_EQ(metrics().at(15)["loss_scale"], 32768);
+  EXPECT_TRUE(metrics().at(15)["grad_norm"].is_number());
+}
+
+TEST_F(Sabotaged, TwoHundredInARowEndWithTheCauseAfterBoundedRollbacks) {
+  const TrainResult result = run([](std::int64_t step, int) { return step > 15 && step <= 215; });
+  EXPECT_EQ(result.ending, Ending::kDiverged);
+  EXPECT_EQ(result.rollbacks, 3);
+  EXPECT_TRUE(testing::contains(result.diagnosis,
+                                "the gradient is not finite, first in the backward pass of decoder_lstm"));
+  EXPECT_TRUE(testing::contains(messages, "steps were skipped"));
+  for (const nlohmann::json& row : metrics()) EXPECT_GE(row["loss_scale"], 1);
+  for (const io::CheckpointFile& file : layout.checkpoints()) {
+    EXPECT_LE(file.step, 15) << "a checkpoint was saved while the run was failing";
+    EXPECT_TRUE(testing::finite(testing::flattened(to_checkpoint(load_checkpoint(file.path)).tensors)));
+  }
+}
+
+TEST_F(Sabotaged, ARollbackGoesOnWithOtherDataAndHalfTheRate) {
+  const TrainResult result = run([](std::int64_t step, int attempt) { return step > 15 && attempt == 1; });
+  EXPECT_EQ(result.ending, Ending::kFinished);
+  EXPECT_EQ(result.rollbacks, 1);
+  EXPECT_EQ(result.skipped_steps, 0);
+  const std::vector<nlohmann::json> rows = metrics();
+  ASSERT_EQ(rows.size(), 240U);
+  EXPECT_NEAR(rows[10]["learning_rate"].get<double>() / rows[9]["learning_rate"].get<double>(), 0.5 * 11 / 10,
+              1e-6);
+  EXPECT_TRUE(testing::contains(folder.read("run/rollbacks.jsonl"), R"({"step":40,"to_step":10,)"));
+}
+
+}  // namespace
+}  // namespace tacodca::train

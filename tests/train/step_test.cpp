@@ -1,0 +1,104 @@
+#include "train/step.h"
+
+#include "tests/support/error_of.h"
+#include "tests/support/temp_dir.h"
+#include "tests/support/tensors.h"
+#include "tests/support/tiny_voice.h"
+#include "train/failure.h"
+#include "train/warm_start.h"
+
+namespace tacodca::train {
+namespace {
+
+using testing::contains;
+using testing::flattened;
+using testing::tiny_voice;
+
+std::vector<data::Example> ragged_batch() {
+  return testing::random_examples({{5, 9}, {30, 120}, {2, 4}, {12, 50}, {7, 31}});
+}
+
+Tensor everything(const State& state) { return flattened(to_checkpoint(state).tensors); }
+
+TEST(Step, AccumulatedPiecesEqualTheLargeBatch) {
+  const auto run = [](const std::string& pieces) {
+    const State state(tiny_voice(
+        {"train.accumulate=" + pieces, "train.freeze_batch_norm=true", "train.guided_attention=1"}));
+    const double loss = try_batch(state, ragged_batch(), 3).loss();
+    return std::pair(loss, flattened(state.voice.model.parameters().weights(), /*gradients=*/true));
+  };
+  const auto [loss, gradient] = run("1");
+  for (const char* pieces : {"2", "5", "9"}) {
+    EXPECT_NEAR(run(pieces).first, loss, 1e-6);
+    EXPECT_TRUE(testing::close(run(pieces).second, gradient, 1e-5));
+  }
+}
+
+TEST(Step, OneThatOverflowsChangesNothingButTheStepAndTheScale) {
+  State state(tiny_voice({"train.precision=fp16", "train.accumulate=2"}));
+  ASSERT_FALSE(take_step(state, ragged_batch()).skipped());
+  const Tensor before = everything(state);
+  state.supervisor.scaler.scale = 0x1p40;
+  const StepReport report = take_step(state, ragged_batch());
+  EXPECT_TRUE(contains(report.skip_reason, "overflowed"));
+  EXPECT_EQ(report.non_finite, "") << "a routine skip is quiet";
+  EXPECT_TRUE(contains(to_json(report), R"("grad_norm":null)"));
+  EXPECT_TRUE(at::equal(everything(state), before));
+  EXPECT_EQ(state.voice.step, 2);
+  EXPECT_EQ(state.progress.updates, 1);
+}
+
+TEST(Step, LoggedNormsDoNotDependOnTheLossScale) {
+  State wide(tiny_voice());
+  State narrow(tiny_voice({"train.precision=fp16"}));
+  const StepReport expected = take_step(wide, ragged_batch());
+  const StepReport report = take_step(narrow, ragged_batch());
+  EXPECT_EQ(report.loss_scale, 65536);
+  ASSERT_EQ(report.module_norms.size(), 8U);
+  for (std::size_t i = 0; i < report.module_norms.size(); ++i) {
+    EXPECT_NEAR(report.module_norms[i].second / expected.module_norms[i].second, 1, 0.02)
+        << report.module_norms[i].first;
+  }
+}
+
+TEST(Step, TheFirstNonFiniteValueIsTracedAndCanBeReplayed) {
+  const testing::TempDir folder;
+  for (const auto& [weight, module] :
+       {std::pair("encoder.forward.bias", "encoder"), std::pair("attention.energy", "attention"),
+        std::pair("postnet.convolution1.shift", "postnet")}) {
+    State state(tiny_voice());
+    testing::tensor_named(state.voice, weight)[0] = NAN;
+    const StepReport report = take_step(state, ragged_batch());
+    EXPECT_EQ(report.non_finite, std::string("the forward pass of ") + module);
+    EXPECT_FALSE(is_healthy(state, ragged_batch()));
+    EXPECT_TRUE(contains(save_failure(folder / "f.safetensors", state, ragged_batch(), report),
+                         "clips: clip0 clip1"));
+    EXPECT_EQ(to_json(replay_failure(folder / "f.safetensors")), to_json(report));
+  }
+}
+
+TEST(WarmStart, RowsFollowTheirSymbols) {
+  const model::Voice source = tiny_voice({"train.seed=9"}, {"a", "b", "c"});
+  const auto row = [](const model::Voice& voice, const char* symbol) {
+    return testing::tensor_named(voice, "encoder.embedding")[*voice.frontend.symbols().find(symbol)];
+  };
+  for (const std::vector<std::string>& symbols :
+       {std::vector<std::string>{"c", "b", "a"}, {"c", "a", "ñ", "b"}}) {
+    const model::Voice voice = tiny_voice({"train.gradual=[[0, 5, 4]]"}, symbols);
+    EXPECT_TRUE(
+        contains(warm_start(voice, source), symbols.size() == 3 ? "3 kept, 0 new" : "3 kept, 1 new [\"ñ\"]"));
+    for (const char* symbol : {"a", "b", "c"})
+      EXPECT_TRUE(at::equal(row(voice, symbol), row(source, symbol)));
+  }
+}
+
+TEST(WarmStart, OtherSettingsAreRefusedByKey) {
+  const auto error_with = [](const std::string& setting) {
+    return testing::error_of([&] { warm_start(tiny_voice({setting}), tiny_voice()); });
+  };
+  EXPECT_TRUE(contains(error_with("audio.max_hz=7600"), "audio.max_hz"));
+  EXPECT_TRUE(contains(error_with("model.prenet_dim=9"), "model.prenet_dim"));
+}
+
+}  // namespace
+}  // namespace tacodca::train
