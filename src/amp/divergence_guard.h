@@ -22,6 +22,8 @@ struct DivergenceGuard {
   }
   bool diverged() const { return skips_in_a_row >= kPatienceSteps; }
 
+  /// Call it when the task changes, and a jump in the loss would be no fault.
+  void expect_other_losses() { mean_loss = best_mean_loss = 0; }
   void record_skip() { ++skips_in_a_row; }
   void record_update(double loss) {
     skips_in_a_row = 0;

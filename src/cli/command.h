@@ -55,6 +55,11 @@ inline Option model_argument(std::string& model) {
   return {"MODEL", &model, "A run folder (its best voice), a checkpoint or a voice file"};
 }
 
+inline Option weights_option(std::string& weights) {
+  return {"--weights", &weights, "Fewer bits speak faster (default: fp32)",
+          "TYPE",      false,    {"fp32", "bf16", "int8"}};
+}
+
 inline Option set_option(std::vector<std::string>& overrides) {
   return {"--set", &overrides, "Override a recipe key; may be repeated", "SECTION.KEY=VALUE"};
 }

@@ -18,6 +18,7 @@ class Eval : public Command {
         {"--recipe", &recipe_, "Take the data from this recipe instead of the one in the model", "RECIPE"},
         {"--baseline", &baseline_, "Fail on a regression from this earlier --json output", "F.json"},
         {"--plot", &plot_, "Draw the alignments of two clips", "X.png"},
+        weights_option(generate_.weights),
         set_option(overrides_)};
   }
 
@@ -29,7 +30,7 @@ class Eval : public Command {
       fmt::print(stderr, "warning: {} rows are left out; `tacodca check --model` lists them\n",
                  examiner.corpus().unusable_rows);
     }
-    const eval::Evaluation evaluation = examiner.evaluate_held_out();
+    const eval::Evaluation evaluation = examiner.evaluate_held_out(generate_);
     const eval::Scores& scores = evaluation.scores;
     if (examiner.corpus().dataset.held_out.empty()) {
       fmt::print(stderr, "warning: no clip is held out, so these scores are of training clips\n");
@@ -52,6 +53,7 @@ class Eval : public Command {
   std::string recipe_;
   std::string baseline_;
   std::string plot_;
+  synth::GenerateOptions generate_;
   std::vector<std::string> overrides_;
 };
 

@@ -31,6 +31,9 @@ void declare(CLI::App& app, const Option& option) {
       },
       option.value);
   declared->required(option.required || !option.names.starts_with('-'));
+  if (!option.names.starts_with('-') && std::holds_alternative<std::vector<std::string>*>(option.value)) {
+    declared->expected(1, -1)->allow_extra_args();
+  }
   if (!option.choices.empty()) declared->check(CLI::IsMember(option.choices));
   if (option.range.first < option.range.second) {
     declared->check(CLI::Range(option.range.first, option.range.second).description(""));

@@ -40,6 +40,16 @@ std::int64_t warmup_steps(const TrainSettings& train) {
   return std::clamp<std::int64_t>(train.steps / 20, 1, 4000);
 }
 
+double guided_attention_at(const TrainSettings& train, std::int64_t steps_done) {
+  constexpr double kGuidedSteps = 150;
+  const int index = stage_index_at(train, steps_done);
+  const Stage& stage = train.gradual[index];
+  const double excess_pace = index == 0 ? 1 : static_cast<double>(train.gradual[index - 1].r) / stage.r;
+  if (excess_pace <= 1.5) return train.guided_attention;
+  return train.guided_attention +
+         excess_pace * std::max(0.0, 1 - static_cast<double>(steps_done - stage.first_step) / kGuidedSteps);
+}
+
 double learning_rate_at(const TrainSettings& train, std::int64_t step) {
   // With no warm-up the peak is the first step.
   const std::int64_t peak = std::max<std::int64_t>(warmup_steps(train), 1);

@@ -24,4 +24,9 @@ std::int64_t warmup_steps(const TrainSettings& train);
 /// `final_rate_fraction` of it at `train.steps`. The first step is 1.
 double learning_rate_at(const TrainSettings& train, std::int64_t step);
 
+/// The weight of guided attention in the step that follows `steps_done` steps: `train.guided_attention`, and
+/// more for a short while after r falls by over a third. Attention then still moves at its old pace per step,
+/// and left alone it often learns to rush to the last token and rest there.
+double guided_attention_at(const TrainSettings& train, std::int64_t steps_done);
+
 }  // namespace tacodca::config

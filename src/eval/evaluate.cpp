@@ -122,9 +122,10 @@ std::span<const data::Utterance> evaluation_clips(const data::Dataset& dataset) 
 }
 
 Evaluation evaluate(const model::Voice& voice, const data::Dataset& dataset,
-                    std::span<const data::Utterance> clips, const std::filesystem::path& reference_times) {
+                    std::span<const data::Utterance> clips, const std::filesystem::path& reference_times,
+                    const synth::GenerateOptions& options) {
   const std::vector<std::int32_t> other_words = running_text(dataset);
-  const synth::Generator generate(voice);
+  const synth::Generator generate(voice, options);
   Tally tally(voice, clips, reference_times);
   for_each_batch(dataset, clips, [&](std::span<const data::Utterance> some, data::Batch batch) {
     const std::vector<Forced> forced = teacher_force(voice, batch, other_words);

@@ -7,6 +7,7 @@
 #include "data/dataset.h"
 #include "eval/scores.h"
 #include "io/plot.h"
+#include "synth/options.h"
 
 namespace tacodca::model {
 struct Voice;
@@ -36,9 +37,10 @@ struct Evaluation {
 /// The held-out clips, or the training clips when a corpus is too small to hold any out.
 std::span<const data::Utterance> evaluation_clips(const data::Dataset& dataset);
 
-/// Scores a voice in FP32 with fixed noise, so the same weights always get the same scores.
+/// Scores a voice with fixed noise, so the same weights always get the same scores.
 /// `reference_times` is a folder of .lab files, or empty.
 Evaluation evaluate(const model::Voice& voice, const data::Dataset& dataset,
-                    std::span<const data::Utterance> clips, const std::filesystem::path& reference_times);
+                    std::span<const data::Utterance> clips, const std::filesystem::path& reference_times,
+                    const synth::GenerateOptions& options = {});
 
 }  // namespace tacodca::eval

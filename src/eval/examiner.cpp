@@ -22,12 +22,12 @@ Examiner::Examiner(const std::filesystem::path& model, const std::filesystem::pa
   corpus_ = data::check_corpus(recipe_, {.threads = threads, .frontend = &voice_->frontend});
 }
 
-Evaluation Examiner::evaluate_held_out() const {
+Evaluation Examiner::evaluate_held_out(const synth::GenerateOptions& options) const {
   const std::span<const data::Utterance> clips = evaluation_clips(corpus_.dataset);
   if (clips.empty()) {
     throw io::InputError(recipe_.data.paths.front(), "no clip is usable; `tacodca check --model` says why");
   }
-  return evaluate(*voice_, corpus_.dataset, clips, recipe_.data.reference_times);
+  return evaluate(*voice_, corpus_.dataset, clips, recipe_.data.reference_times, options);
 }
 
 std::vector<Suspect> Examiner::rank_transcripts() const {

@@ -24,7 +24,7 @@ class Examiner {
   const config::Recipe& recipe() const { return recipe_; }
   const data::CheckResult& corpus() const { return corpus_; }
 
-  Evaluation evaluate_held_out() const;
+  Evaluation evaluate_held_out(const synth::GenerateOptions& options = {}) const;
   /// Every usable clip, those most likely to have a wrong transcript first.
   std::vector<Suspect> rank_transcripts() const;
 

@@ -85,9 +85,10 @@ void rehearse(const State& state, const data::Dataset& dataset, const io::RunLay
     }
   }
 
-  const Assessment assessment = assess(state, dataset, eval::evaluation_clips(dataset).first(1));
+  io::encode_heatmaps_png(
+      assess(state, dataset, eval::evaluation_clips(dataset).first(1)).evaluation.pictures);
   const std::filesystem::path trial = run.checkpoint_folder() / ".trial.partial";
-  io::write_heatmaps_png(trial, assessment.evaluation.pictures);
+
   to_checkpoint(state).write(trial);
   std::filesystem::remove(trial);
 }

@@ -63,7 +63,8 @@ StepReport run_batch(const State& state, data::Batch batch, int r, const ranks::
       pass.frozen_statistics = train.freeze_batch_norm;
       return voice.model.teacher_force(part, r, pass);
     }();
-    const model::Losses losses = model::compute_losses(prediction, scope, train.guided_attention);
+    const model::Losses losses =
+        model::compute_losses(prediction, scope, config::guided_attention_at(train, voice.step));
     report.mel_loss += losses.mel.item<double>();
     report.stop_loss += losses.stop.item<double>();
     report.alignment_loss += losses.alignment.item<double>();
@@ -75,6 +76,11 @@ StepReport run_batch(const State& state, data::Batch batch, int r, const ranks::
   pool_losses(group, report);
   if (at::GradMode::is_enabled()) pool_gradients(group, voice.model.parameters().weights());
   return report;
+}
+
+/// The coming step may be guided more than those that set the expectation.
+double unguided_loss(const StepReport& report) {
+  return std::isfinite(report.loss()) ? report.mel_loss + report.stop_loss : report.loss();
 }
 
 void add_norms(const std::vector<model::NamedTensor>& weights, const amp::Inspection& seen,
@@ -104,6 +110,7 @@ StepReport take_step(State& state, data::Batch batch, const ranks::Group& group)
   const config::Stage stage = config::stage_at(train, voice.step);
   const std::vector<model::NamedTensor>& weights = voice.model.parameters().weights();
 
+  if (stage.r != voice.r) state.supervisor.guard.expect_other_losses();
   StatisticsGuard statistics(voice.model);
   StepReport report = run_batch(state, batch, stage.r, group);
   const amp::Inspection seen = state.supervisor.inspect(report.loss(), model::tensors_of(weights));
@@ -134,7 +141,7 @@ StepReport try_batch(const State& state, data::Batch batch, int r, const ranks::
 bool is_healthy(const State& state, data::Batch batch, const ranks::Group& group) {
   const at::NoGradGuard no_grad;
   return std::ranges::all_of(model::tensors_of(state.voice.model.parameters().all()), is_finite) &&
-         state.supervisor.guard.plausible(try_batch(state, batch, state.voice.r, group).loss());
+         state.supervisor.guard.plausible(unguided_loss(try_batch(state, batch, state.voice.r, group)));
 }
 
 }  // namespace tacodca::train

@@ -43,7 +43,7 @@ class Alignment(ProgramTest):
                 self.assertTrue(all(row["loss"] is not None for row in steps))
                 self.assertLess(sum(row["skipped"] for row in steps), 0.005 * len(steps))
                 curve = [row["within_one_token"] for row in scores]
-                self.assertLess(scores[-1]["straight_line"], 0.9)
+                self.assertLess(scores[-1]["straight_line"], 0.85)
                 self.assertGreaterEqual(min(curve[6:]), 0.95, curve)
                 self.assertEqual(scores[-1]["verdict"], "aligned")
 

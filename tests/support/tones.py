@@ -55,9 +55,11 @@ def sound_of(phone):
 
 
 def sentence(chance, length):
-    phones = [PAUSE]
+    """Quick and slow phones come in streaks, so that no straight line fits."""
+    phones, quick = [PAUSE], chance.random() < 0.5
     while len(phones) < length - 1:
-        phones.append(chance.choice([phone for phone in PHONES if phone != phones[-1]]))
+        quick ^= chance.random() < 0.2
+        phones.append(chance.choice([p for p in PHONES if p != phones[-1] and (PHONES[p] < 7) == quick]))
     return [*phones, PAUSE]
 
 

@@ -34,11 +34,11 @@ TEST(Sampler, AnEpochHasEachClipOnceAmongOthersOfItsLength) {
 
 TEST(Sampler, ABatchDependsOnItsStepAndKeyAlone) {
   const config::TrainSettings train{.gradual = {{0, 6, 8}, {17, 3, 5}}};
-  Sampler in_order(random_lengths(50), train, 1);
+  Sampler in_order(random_lengths(130), train, 1);
   for (int step = 0; step < 60; ++step) {
     EXPECT_EQ(in_order.batch(step).size(), step < 17 ? 8U : 5U);
-    EXPECT_EQ(in_order.batch(step), Sampler(random_lengths(50), train, 1).batch(step));
-    EXPECT_NE(in_order.batch(step), Sampler(random_lengths(50), train, 2).batch(step));
+    EXPECT_EQ(in_order.batch(step), Sampler(random_lengths(130), train, 1).batch(step));
+    EXPECT_NE(in_order.batch(step), Sampler(random_lengths(130), train, 2).batch(step));
   }
 }
 

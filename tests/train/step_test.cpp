@@ -48,6 +48,14 @@ TEST(Step, OneThatOverflowsChangesNothingButTheStepAndTheScale) {
   EXPECT_EQ(state.progress.updates, 1);
 }
 
+TEST(Step, AJumpInTheLossAtAChangeOfRIsNoBlowUp) {
+  State state(tiny_voice({"train.gradual=[[0, 3, 4], [2, 1, 4]]"}));
+  take_step(state, ragged_batch());
+  state.supervisor.guard.best_mean_loss = 0.01;
+  EXPECT_TRUE(take_step(state, ragged_batch()).skipped());
+  EXPECT_FALSE(take_step(state, ragged_batch()).skipped());
+}
+
 TEST(Step, LoggedNormsDoNotDependOnTheLossScale) {
   State wide(tiny_voice());
   State narrow(tiny_voice({"train.precision=fp16"}));
