@@ -38,10 +38,11 @@ LstmRecord LstmRecord::at_step(const StepLayout& layout, std::int64_t step) cons
 FusedLstm::FusedLstm(const Tensor& weight, ProductFormat format)
     : weight_(weight.t(), format), operand_width_(weight.size(1)) {}
 
-LstmRecord FusedLstm::allocate(std::int64_t rows) const {
+LstmRecord FusedLstm::allocate(Tensor gates) const {
+  const std::int64_t rows = gates.size(0);
   const auto matrix = [&](std::int64_t columns) { return at::empty({rows, columns}, at::kFloat); };
   const std::int64_t width = weight_.columns() / 4;
-  return {matrix(operand_width_), matrix(4 * width), {matrix(width), matrix(width)}};
+  return {matrix(operand_width_), std::move(gates), {matrix(width), matrix(width)}};
 }
 
 void FusedLstm::step(const LstmFeed& feed, const Tensor& input, const LstmState& previous,
@@ -55,13 +56,12 @@ void FusedLstm::step(const LstmFeed& feed, const Tensor& input, const LstmState&
     std::copy_n(inputs[row], input_width, operand[row]);
     std::copy_n(previous_hidden[row], width, operand[row] + input_width);
   }
-  weight_.multiply(next.operand, next.gates);
+  weight_.multiply(next.operand, next.gates, {}, /*accumulate=*/true);
 
   const Cells cells(feed, previous.cell, next.gates);
-  const Rows input_gates(feed.gates), hidden(next.state.hidden), cell(next.state.cell);
-  for_each_piece(rows, kCellCost * width, [&](std::int64_t row) {
-    kernels.lstm_forward(cells[row], {input_gates[row], hidden[row], cell[row]});
-  });
+  const Rows hidden(next.state.hidden), cell(next.state.cell);
+  for_each_piece(rows, kCellCost * width,
+                 [&](std::int64_t row) { kernels.lstm_forward(cells[row], {hidden[row], cell[row]}); });
 }
 
 FusedLstmBackward::FusedLstmBackward(const Tensor& weight, ProductFormat format, const StepLayout& layout)
@@ -70,7 +70,7 @@ FusedLstmBackward::FusedLstmBackward(const Tensor& weight, ProductFormat format,
       layout_(layout),
       d_operand_(at::zeros({layout.sequences(), weight.size(1)}, at::kFloat)),
       d_cell_(at::zeros({layout.sequences(), weight.size(0) / 4}, at::kFloat)),
-      d_gates_(at::empty({layout.rows(), weight.size(0)}, at::kFloat)),
+
       first_cell_(at::zeros_like(d_cell_)) {}
 
 void FusedLstmBackward::step(std::int64_t step, const LstmFeed& feed, const LstmRecord& record,
@@ -79,14 +79,13 @@ void FusedLstmBackward::step(std::int64_t step, const LstmFeed& feed, const Lstm
   const std::int64_t width = d_cell_.size(1);
   const std::int64_t input_width = d_operand_.size(1) - width;
   const Tensor previous_cell = step == 0 ? first_cell_ : step_rows(record.state.cell, layout_, step - 1);
-  const Tensor d_gates = step_rows(d_gates_, layout_, step);
-  const Cells cells(feed.at_step(layout_, step), previous_cell, step_rows(record.gates, layout_, step));
-  const Rows hidden(d_hidden), carried(d_operand_), cell(d_cell_), gates(d_gates);
+  const Tensor gates = step_rows(record.gates, layout_, step);
+  const Cells cells(feed.at_step(layout_, step), previous_cell, gates);
+  const Rows hidden(d_hidden), carried(d_operand_), cell(d_cell_);
   for_each_piece(rows, kCellCost * width / 2, [&](std::int64_t row) {
-    kernels::cpu_kernels().lstm_backward(cells[row],
-                                         {hidden[row], carried[row] + input_width, cell[row], gates[row]});
+    kernels::cpu_kernels().lstm_backward(cells[row], {hidden[row], carried[row] + input_width, cell[row]});
   });
-  if (step > 0) weight_.multiply(d_gates, d_operand_.narrow(0, 0, rows));
+  if (step > 0) weight_.multiply(gates, d_operand_.narrow(0, 0, rows));
 }
 
 void FusedLstmBackward::add_input_gradient(const Tensor& d_input) const {
@@ -94,7 +93,7 @@ void FusedLstmBackward::add_input_gradient(const Tensor& d_input) const {
 }
 
 Tensor FusedLstmBackward::d_weight(const LstmRecord& record) const {
-  return multiply(d_gates_.t(), record.operand, format_);
+  return multiply(record.gates.t(), record.operand, format_);
 }
 
 }  // namespace tacodca::attention

@@ -11,7 +11,7 @@ namespace tacodca::attention {
 /// What LSTM steps write, a row for each sequence and step.
 struct LstmRecord {
   Tensor operand;  ///< The [input, previous hidden] that was multiplied.
-  Tensor gates;    ///< Activations.
+  Tensor gates;    ///< Activations, which the backward pass replaces with gradients.
   LstmState state;
 
   LstmRecord at_step(const StepLayout& layout, std::int64_t step) const;
@@ -22,8 +22,9 @@ class FusedLstm {
   /// weight: [4H, input width + H].
   FusedLstm(const Tensor& weight, ProductFormat format);
 
-  LstmRecord allocate(std::int64_t rows) const;
-  /// As lstm_step, into `next`.
+  /// `gates` is contiguous, and becomes part of the record.
+  LstmRecord allocate(Tensor gates) const;
+  /// As lstm_step, into `next`, whose gates hold the feed's.
   void step(const LstmFeed& feed, const Tensor& input, const LstmState& previous,
             const LstmRecord& next) const;
 
@@ -42,7 +43,6 @@ class FusedLstmBackward {
   /// Adds the gradient of the last step taken's `input` to the rows of `d_input`.
   void add_input_gradient(const Tensor& d_input) const;
 
-  const Tensor& d_gates() const { return d_gates_; }
   /// One large product, after the last step.
   Tensor d_weight(const LstmRecord& record) const;
 
@@ -53,7 +53,7 @@ class FusedLstmBackward {
   // The carried rows start as zeros, and stay so until their sequence's last step is reached.
   Tensor d_operand_;
   Tensor d_cell_;
-  Tensor d_gates_;
+
   Tensor first_cell_;
 };
 

@@ -21,7 +21,8 @@ class Scan : public torch::CustomClassHolder {
   Scan(const LstmFeed& feed, const Tensor& weight, StepLayout layout)
       : format_(ProductFormat::current()),
         layout_(std::move(layout)),
-        feed_{plain(feed.gates), plain(feed.hidden_mask), plain(feed.cell_mask)},
+        feed_{feed.disposable ? plain(feed.gates) : plain(feed.gates).clone(), plain(feed.hidden_mask),
+              plain(feed.cell_mask)},
         weight_(plain(weight)) {}
 
   void attend(const DcaWeights& weights, const Memory& memory) {
@@ -32,7 +33,7 @@ class Scan : public torch::CustomClassHolder {
   /// Hidden states, then with attention contexts and alignments.
   variable_list forward() {
     const FusedLstm lstm(weight_, format_);
-    lstm_record_ = lstm.allocate(layout_.rows());
+    lstm_record_ = lstm.allocate(std::exchange(feed_.gates, {}));
     const Tensor zeros = at::zeros({layout_.sequences(), weight_.size(0) / 4}, at::kFloat);
     LstmState state{zeros, zeros};
     DcaState attention;
@@ -49,7 +50,7 @@ class Scan : public torch::CustomClassHolder {
       dca_->step(state.hidden, attention, memory_, dca_next);
       attention = dca_next.state;
     }
-    feed_.gates.reset();
+
     // Aliases, because an output points to this object through its autograd node.
     if (!dca_) return {lstm_record_.state.hidden.detach()};
     return {lstm_record_.state.hidden.detach(), dca_record_.state.context.detach(),
@@ -64,7 +65,7 @@ class Scan : public torch::CustomClassHolder {
       for (std::int64_t step = layout_.steps() - 1; step >= 0; --step) {
         lstm.step(step, feed_, lstm_record_, step_rows(d_hidden, layout_, step));
       }
-      return {lstm.d_gates(), lstm.d_weight(lstm_record_)};
+      return {lstm_record_.gates, lstm.d_weight(lstm_record_)};
     }
 
     FusedDcaBackward dca(*dca_, memory_, layout_);
@@ -77,7 +78,7 @@ class Scan : public torch::CustomClassHolder {
       dca.step(step, dca_record_, d_context, step_rows(d_alignments, layout_, step), d_query);
       lstm.step(step, feed_, lstm_record_, d_query);
     }
-    variable_list gradients{lstm.d_gates(), lstm.d_weight(lstm_record_),
+    variable_list gradients{lstm_record_.gates, lstm.d_weight(lstm_record_),
                             dca.d_memory(dca_record_, d_contexts)};
     for (Tensor& gradient : dca.d_weights(dca_record_, lstm_record_.state.hidden)) {
       gradients.push_back(std::move(gradient));
@@ -112,7 +113,9 @@ struct ScanNode : torch::autograd::Function<ScanNode> {
 
   static variable_list backward(AutogradContext* context, const variable_list& d_outputs) {
     const NoAutocast no_autocast;
-    const auto scan = c10::static_intrusive_pointer_cast<Scan>(context->saved_data["scan"].toCapsule());
+    const c10::IValue saved = std::exchange(context->saved_data["scan"], {});
+    TORCH_CHECK(saved.isCapsule(), "the fused scan has one backward pass; use the reference path for more");
+    const auto scan = c10::static_intrusive_pointer_cast<Scan>(saved.toCapsule());
     variable_list gradients = scan->backward(d_outputs);
     gradients.emplace_back();  // For the `scan` argument.
     return gradients;

@@ -14,6 +14,7 @@ struct LstmFeed {
   Tensor gates;        ///< [rows, 4H]: the projected inputs, with the bias.
   Tensor hidden_mask;  ///< [rows, H] dropout, or undefined.
   Tensor cell_mask;
+  bool disposable = false;  ///< The fused path may then work in the memory of `gates`, which is large.
 
   LstmFeed at_step(const StepLayout& layout, std::int64_t step) const;
   /// All steps at once, since slicing at each would make autograd fill a whole gradient for each.

@@ -48,7 +48,7 @@ class LstmStepper {
   LstmState operator()(const Tensor& input, const LstmState& previous) const {
     const LstmFeed feed{bias_.expand({input.size(0), -1})};
     if (!fused_) return lstm_step(feed, input, previous, weight_);
-    const LstmRecord next = fused_->allocate(input.size(0));
+    const LstmRecord next = fused_->allocate(feed.gates.clone(at::MemoryFormat::Contiguous));
     fused_->step(feed, input, previous, next);
     return next.state;
   }

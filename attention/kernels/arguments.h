@@ -50,17 +50,27 @@ struct Finish {
   bool accumulate;
 };
 
+enum class Activation { kRelu, kTanh, kNone };
+
+/// activation(input * gain + offset), each `width` long.
+struct ActivationRow {
+  int width;
+  Activation activation;
+  const float* input;
+  const float* gain;
+  const float* offset;
+};
+
 /// Gates are ordered input, forget, candidate, output, each `width` long. A null mask means no dropout.
 struct LstmCell {
   int width;
   const float* previous_cell;
   const float* hidden_mask;
   const float* cell_mask;
-  float* gates;  ///< Forward: the recurrent product in, the activations out. Backward reads those.
+  float* gates;  ///< Forward: their sums in, their activations out. Backward: those in, gradients out.
 };
 
 struct LstmOutputs {
-  const float* input_gates;
   float* hidden;
   float* cell;
 };
@@ -69,7 +79,6 @@ struct LstmGradients {
   const float* hidden;          ///< From this step's consumers.
   const float* carried_hidden;  ///< From the next step's product.
   float* cell;                  ///< From the next step in, to the previous step out.
-  float* gates;
 };
 
 /// W is `width`, S and D the filter counts, L `filter_length`, M `memory_width`.

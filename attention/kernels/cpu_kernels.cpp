@@ -1,5 +1,6 @@
 // Compiled once for each instruction set, with TACODCA_ISA naming it and TACODCA_KERNELS the function below.
 
+#include "attention/kernels/activation.h"
 #include "attention/kernels/blocks.h"
 #include "attention/kernels/dca_step.h"
 #include "attention/kernels/dispatch.h"
@@ -48,6 +49,14 @@ void dropout(const float* from, float* to, int count, std::uint64_t key, float r
   Blocks<Executor>::multiply_int8(product, panel);
 }
 
+[[gnu::flatten]] void run_activation_forward(const ActivationRow& row, float* out) {
+  activation_forward(kExecutor, row, out);
+}
+
+[[gnu::flatten]] void run_activation_backward(const ActivationRow& row, float* gradient) {
+  activation_backward(kExecutor, row, gradient);
+}
+
 [[gnu::flatten]] void run_lstm_forward(const LstmCell& cell, const LstmOutputs& out) {
   lstm_forward(kExecutor, cell, out);
 }
@@ -68,9 +77,19 @@ void dropout(const float* from, float* to, int count, std::uint64_t key, float r
 }  // namespace
 
 const CpuKernels& TACODCA_KERNELS() {
-  static constexpr CpuKernels kKernels{TACODCA_ISA,       copy_block,      finish_block,    narrow_bf16,
-                                       interleave_bf16,   multiply_int8,   dropout,         run_lstm_forward,
-                                       run_lstm_backward, run_dca_forward, run_dca_backward};
+  static constexpr CpuKernels kKernels{TACODCA_ISA,
+                                       copy_block,
+                                       finish_block,
+                                       narrow_bf16,
+                                       interleave_bf16,
+                                       multiply_int8,
+                                       dropout,
+                                       run_activation_forward,
+                                       run_activation_backward,
+                                       run_lstm_forward,
+                                       run_lstm_backward,
+                                       run_dca_forward,
+                                       run_dca_backward};
   return kKernels;
 }
 

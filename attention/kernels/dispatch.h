@@ -20,6 +20,8 @@ struct CpuKernels {
   void (*multiply_int8)(const Product&, const std::int8_t* panel);
   /// Multiplies each value by 0 or 1 / (1 - rate), as a pure function of `key` and its index.
   void (*dropout)(const float* from, float* to, int count, std::uint64_t key, float rate);
+  void (*activation_forward)(const ActivationRow&, float* out);
+  void (*activation_backward)(const ActivationRow&, float* gradient);
   void (*lstm_forward)(const LstmCell&, const LstmOutputs&);
   void (*lstm_backward)(const LstmCell&, const LstmGradients&);
   void (*dca_forward)(const DcaModel&, const DcaRow&, float* scratch);

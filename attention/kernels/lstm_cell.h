@@ -9,9 +9,7 @@ namespace tacodca::kernels {
 template <class Executor>
 void lstm_forward(const Executor& executor, const LstmCell& cell, const LstmOutputs& out) {
   executor.each(cell.width, [&](auto lane) {
-    const auto gate = [&](int index) {
-      return lane.load(out.input_gates + index * cell.width) + lane.load(cell.gates + index * cell.width);
-    };
+    const auto gate = [&](int index) { return lane.load(cell.gates + index * cell.width); };
     const auto input = Executor::sigmoid(gate(0));
     const auto forget = Executor::sigmoid(gate(1));
     const auto candidate = Executor::tanh(gate(2));
@@ -47,7 +45,7 @@ void lstm_backward(const Executor& executor, const LstmCell& cell, const LstmGra
     lane.store(grad.cell, d_state * forget);
 
     const auto store_gate = [&](int index, auto value) {
-      lane.store(grad.gates + index * cell.width, value);
+      lane.store(cell.gates + index * cell.width, value);
     };
     store_gate(0, d_state * candidate * input * (one - input));
     store_gate(1, d_state * previous * forget * (one - forget));

@@ -79,24 +79,11 @@ Tensor convolve(const Tensor& input, const Tensor& weight, const Ragged& ragged,
 
 ConvolutionBlock::ConvolutionBlock(Parameters& parameters, const std::string& name, int in, int out,
                                    Activation activation, double dropout)
-    : activation_(activation),
-      dropout_(name, dropout),
-      weight_(parameters.uniform(name + ".weight", {kTaps, in, out}, std::sqrt(6.0 / (kTaps * (in + out))))),
-      // A block without activation ends a residual branch, which learns sooner from a quiet start.
-      scale_(parameters.weight(name + ".scale",
-                               at::full({out}, activation == Activation::kNone ? 0.05F : 1.0F))),
-      shift_(parameters.weight(name + ".shift", at::zeros({out}))),
-      mean_(parameters.statistic(name + ".mean", at::zeros({out}))),
-      variance_(parameters.statistic(name + ".variance", at::ones({out}))) {}
+    : weight_(parameters.uniform(name + ".weight", {kTaps, in, out}, std::sqrt(6.0 / (kTaps * (in + out))))),
+      normalization_(parameters, name, out, activation, dropout) {}
 
 Tensor ConvolutionBlock::operator()(const Tensor& input, const Ragged& ragged, const Pass& pass) const {
-  const bool batch_statistics = pass.training && !pass.frozen_statistics && ragged.rows() > 1;
-  Tensor values =
-      at::batch_norm(convolve(input, weight_, ragged, pass.path), scale_, shift_, mean_, variance_,
-                     batch_statistics, /*momentum=*/0.1, /*eps=*/1e-5, /*cudnn_enabled=*/false);
-  if (activation_ == Activation::kRelu) values.relu_();
-  if (activation_ == Activation::kTanh) values.tanh_();
-  return dropout_(values, pass, ragged);
+  return normalization_(convolve(input, weight_, ragged, pass.path), ragged, pass);
 }
 
 }  // namespace tacodca::model

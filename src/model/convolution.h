@@ -1,8 +1,6 @@
 #pragma once
 
-#include "model/parameters.h"
-#include "model/pass.h"
-#include "model/ragged.h"
+#include "model/normalization.h"
 
 namespace tacodca::model {
 
@@ -15,7 +13,6 @@ Tensor convolve(const Tensor& input, const Tensor& weight, const Ragged& ragged,
 class ConvolutionBlock {
  public:
   static constexpr std::int64_t kTaps = 5;
-  enum class Activation { kRelu, kTanh, kNone };
 
   ConvolutionBlock(Parameters& parameters, const std::string& name, int in, int out, Activation activation,
                    double dropout);
@@ -26,13 +23,8 @@ class ConvolutionBlock {
   Tensor operator()(const Tensor& input, const Ragged& ragged, const Pass& pass) const;
 
  private:
-  Activation activation_;
-  Dropout dropout_;
   Tensor weight_;  // No bias: the norm would subtract it.
-  Tensor scale_;
-  Tensor shift_;
-  Tensor mean_;
-  Tensor variance_;
+  Normalization normalization_;
 };
 
 }  // namespace tacodca::model

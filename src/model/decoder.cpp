@@ -89,13 +89,13 @@ Decoded Decoder::teacher_force(const Tensor& encoded, const Ragged& text, const 
   }
 
   const attention::AttentionOutputs attended = attention_scan_(
-      {attention_lstm_.project(inputs, pass.path), query_dropout_.mask(pass, layout, attention_lstm_.width()),
-       query_cell_dropout_.mask(pass, layout, attention_lstm_.width())},
+      attention_lstm_.feed(inputs, pass.path, query_dropout_.mask(pass, layout, attention_lstm_.width()),
+                           query_cell_dropout_.mask(pass, layout, attention_lstm_.width())),
       attention_lstm_.recurrent, dca_, make_memory(encoded, text, layout.order()), layout, pass.path);
-  const Tensor hidden = attention::lstm_scan(
-      {decoder_lstm_.project(at::cat({attended.queries, attended.contexts}, 1), pass.path),
-       hidden_dropout_.mask(pass, layout, decoder_lstm_.width())},
-      decoder_lstm_.recurrent, layout, pass.path);
+  const Tensor hidden =
+      attention::lstm_scan(decoder_lstm_.feed(at::cat({attended.queries, attended.contexts}, 1), pass.path,
+                                              hidden_dropout_.mask(pass, layout, decoder_lstm_.width())),
+                           decoder_lstm_.recurrent, layout, pass.path);
 
   const Tensor features = at::cat({hidden, attended.contexts}, 1);
   const Tensor projected = attention::autocast_linear(features, projection_.narrow(0, 0, r * bands_),

@@ -8,7 +8,7 @@ std::vector<ConvolutionBlock> make_blocks(Parameters& parameters, const config::
   blocks.reserve(settings.encoder_layers);
   for (int layer = 0; layer < settings.encoder_layers; ++layer) {
     blocks.emplace_back(parameters, "encoder.convolution" + std::to_string(layer), settings.encoder_dim,
-                        settings.encoder_dim, ConvolutionBlock::Activation::kRelu, settings.encoder_dropout);
+                        settings.encoder_dim, Activation::kRelu, settings.encoder_dropout);
     blocks.back().lean_on_own_position(Encoder::kIdentityGain);
   }
   return blocks;
@@ -23,8 +23,7 @@ Tensor read(const LstmWeights& lstm, const Tensor& values, const Ragged& text, b
   const Tensor inputs = gather_rows(values, layout, [&](std::int64_t utterance, std::int64_t step) {
     return text.row(utterance, turned(utterance, step));
   });
-  const Tensor hidden =
-      attention::lstm_scan({lstm.project(inputs, pass.path)}, lstm.recurrent, layout, pass.path);
+  const Tensor hidden = attention::lstm_scan(lstm.feed(inputs, pass.path), lstm.recurrent, layout, pass.path);
   return gather_rows(hidden, text, [&](std::int64_t utterance, std::int64_t position) {
     return layout.row(utterance, turned(utterance, position));
   });

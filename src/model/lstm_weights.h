@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "attention/product.h"
+#include "attention/scan.h"
 #include "model/parameters.h"
 
 namespace tacodca::model {
@@ -21,8 +21,10 @@ struct LstmWeights {
         bias(parameters.weight(name + ".bias", at::zeros({4 * width}))) {}
 
   std::int64_t width() const { return bias.size(0) / 4; }
-  Tensor project(const Tensor& sequence, attention::Path path) const {
-    return attention::autocast_linear(sequence, input, path, bias);
+  attention::LstmFeed feed(const Tensor& sequence, attention::Path path, Tensor hidden_mask = {},
+                           Tensor cell_mask = {}) const {
+    return {attention::autocast_linear(sequence, input, path, bias), std::move(hidden_mask),
+            std::move(cell_mask), /*disposable=*/true};
   }
   /// For one step at a time: [4H, inputs + fed back + H].
   Tensor joined() const { return at::cat({input, recurrent}, 1); }

@@ -9,30 +9,28 @@ namespace {
 using torch::autograd::AutogradContext;
 using torch::autograd::variable_list;
 
-/// keys: [rows], int64.
-Tensor dropped(const Tensor& values, const Tensor& keys, float rate) {
+Tensor dropped(const Tensor& values, const Noise& noise) {
   const Tensor source = values.stride(1) == 1 ? values : values.contiguous();
   Tensor result = at::empty(values.sizes(), at::kFloat);
   const attention::Rows from(source), to(result);
-  const auto* row_keys = keys.const_data_ptr<std::int64_t>();
+
   const auto width = static_cast<int>(values.size(1));
-  attention::for_each_piece(values.size(0), 8 * width, [&](std::int64_t row) {
-    kernels::cpu_kernels().dropout(from[row], to[row], width, row_keys[row], rate);
-  });
+  attention::for_each_piece(values.size(0), 8 * width,
+                            [&](std::int64_t row) { noise.apply(row, from[row], to[row], width); });
   return result;
 }
 
 /// Draws the mask again in the backward pass, which is quicker than keeping it.
 struct Drop : torch::autograd::Function<Drop> {
-  static Tensor forward(AutogradContext* context, const Tensor& values, const Tensor& keys, float rate) {
-    context->save_for_backward({keys});
-    context->saved_data["rate"] = static_cast<double>(rate);
-    return dropped(values, keys, rate);
+  static Tensor forward(AutogradContext* context, const Tensor& values, const Noise& noise) {
+    context->saved_data["keys"] = noise.row_keys;
+    context->saved_data["rate"] = static_cast<double>(noise.rate);
+    return dropped(values, noise);
   }
 
   static variable_list backward(AutogradContext* context, const variable_list& gradients) {
     const auto rate = static_cast<float>(context->saved_data["rate"].toDouble());
-    return {dropped(gradients[0], context->get_saved_variables()[0], rate), Tensor(), Tensor()};
+    return {dropped(gradients[0], {context->saved_data["keys"].toIntVector(), rate}), Tensor()};
   }
 };
 
@@ -41,8 +39,8 @@ struct Drop : torch::autograd::Function<Drop> {
 Dropout::Dropout(const std::string& name, double rate, bool always)
     : site_key_(io::hash_bytes(name)), rate_(static_cast<float>(rate)), always_(always) {}
 
-Tensor Dropout::drop(const Tensor& values, const std::vector<std::int64_t>& row_keys) const {
-  return Drop::apply(values, at::tensor(row_keys), rate_);
+Tensor Noise::operator()(const Tensor& values) const {
+  return row_keys.empty() ? values : Drop::apply(values, *this);
 }
 
 }  // namespace tacodca::model

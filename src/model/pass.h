@@ -16,6 +16,19 @@ struct Pass {
   bool frozen_statistics = false;         ///< Batch norm uses its running statistics in training too.
 };
 
+/// The dropout of one matrix.
+struct Noise {
+  std::vector<std::int64_t> row_keys;  ///< Empty when nothing is dropped.
+  float rate = 0;
+
+  void apply(std::int64_t row, const float* from, float* to, int width) const {
+    if (!row_keys.empty()) return kernels::cpu_kernels().dropout(from, to, width, row_keys[row], rate);
+    if (from != to) std::copy_n(from, width, to);
+  }
+  /// The same for a whole matrix, under autograd.
+  Tensor operator()(const Tensor& values) const;
+};
+
 /// A place in the model where dropout applies. A mask depends on the place's name, the utterance's noise key
 /// and the position, so an utterance gets the same noise in any batch, on either path, and after a resume.
 class Dropout {
@@ -23,13 +36,19 @@ class Dropout {
   /// With `always`, it applies outside training too.
   Dropout(const std::string& name, double rate, bool always = false);
 
-  /// values: [rows, width], for a Ragged or a StepLayout.
+  /// For the rows of a Ragged or a StepLayout.
+  template <class Layout>
+  Noise noise(const Pass& pass, const Layout& layout) const {
+    if (!applies(pass)) return {};
+    const auto key = [&](std::int64_t utterance, std::int64_t position) {
+      return static_cast<std::int64_t>(io::derive_key(pass.noise_keys[utterance] ^ site_key_, position));
+    };
+    return {layout.map_rows(key), rate_};
+  }
+
   template <class Layout>
   Tensor operator()(const Tensor& values, const Pass& pass, const Layout& layout) const {
-    if (!applies(pass)) return values;
-    return drop(values, layout.map_rows([&](std::int64_t utterance, std::int64_t position) {
-      return static_cast<std::int64_t>(io::derive_key(pass.noise_keys[utterance] ^ site_key_, position));
-    }));
+    return noise(pass, layout)(values);
   }
 
   /// What the values would be multiplied by; undefined when nothing is dropped.
@@ -41,7 +60,6 @@ class Dropout {
 
  private:
   bool applies(const Pass& pass) const { return rate_ > 0 && (pass.training || always_); }
-  Tensor drop(const Tensor& values, const std::vector<std::int64_t>& row_keys) const;
 
   std::uint64_t site_key_;
   float rate_;

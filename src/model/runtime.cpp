@@ -1,23 +1,41 @@
 #include "model/runtime.h"
 
+#include <c10/core/CPUAllocator.h>
 #include <torch/version.h>
 
 #include "attention/kernels/dispatch.h"
 #include "attention/torch.h"
-
-#ifdef __GLIBC__
-#include <malloc.h>
-#endif
+#include "model/arena.h"
 
 namespace tacodca::model {
+namespace {
+
+/// Never destroyed, because tensors outlive main.
+Arena& tensor_arena() {
+  static auto* arena = new Arena;
+  return *arena;
+}
+
+class TensorAllocator : public c10::Allocator {
+ public:
+  c10::DataPtr allocate(std::size_t bytes) override {
+    constexpr std::size_t kLarge = 64 << 10;
+    void* block = bytes >= kLarge ? tensor_arena().take(bytes) : nullptr;
+    if (block == nullptr) return c10::GetDefaultCPUAllocator()->allocate(bytes);
+    return {block, block, [](void* freed) { tensor_arena().give_back(freed); }, at::kCPU};
+  }
+  void copy_data(void* to, const void* from, std::size_t bytes) const override {
+    default_copy_data(to, from, bytes);
+  }
+};
+
+}  // namespace
 
 void configure_runtime(int threads) {
-#ifdef __GLIBC__
-  // By default each large tensor is mapped afresh and every page of it faults, at every step.
-  mallopt(M_MMAP_MAX, 0);
-  mallopt(M_TRIM_THRESHOLD, -1);
+#ifndef __SANITIZE_ADDRESS__  // The sanitizer must see each tensor's bounds.
+  static auto* allocator = new TensorAllocator;
+  c10::SetCPUAllocator(allocator);
 #endif
-  setenv("THP_MEM_ALLOC_ENABLE", "1", /*overwrite=*/0);  // Huge pages for large tensors.
   at::set_num_threads(threads);
   kernels::cpu_kernels();  // A wrong TACODCA_ISA is refused here.
 }

@@ -17,7 +17,6 @@ Tacotron2::Tacotron2(const Architecture& architecture, std::uint64_t seed)
       mel_deviation_(parameters_.statistic("mel.deviation", at::ones({architecture.bands}))) {
   const config::ModelSettings& settings = architecture.settings;
   for (int layer = 0; layer < settings.postnet_layers; ++layer) {
-    using Activation = ConvolutionBlock::Activation;
     const bool last = layer + 1 == settings.postnet_layers;
     postnet_.emplace_back(parameters_, "postnet.convolution" + std::to_string(layer),
                           layer == 0 ? architecture.bands : settings.postnet_dim,

@@ -144,7 +144,8 @@ TEST_P(OnEachInstructionSet, PlainLstmMatchesLibTorchs) {
     const auto gradients = [&](const Tensor& output) {
       return torch::autograd::grad({output}, {problem.feed.gates, weight}, {problem.loss_weights[0]}, true);
     };
-    for (const int leaf : {0, 1}) EXPECT_TRUE(close(gradients(hidden)[leaf], gradients(expected)[leaf]));
+    const std::vector<Tensor> ours = gradients(hidden);
+    for (const int leaf : {0, 1}) EXPECT_TRUE(close(ours[leaf], gradients(expected)[leaf]));
   }
 }
 

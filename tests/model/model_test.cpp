@@ -41,6 +41,28 @@ TEST(Convolution, MatchesLibTorchsOnEachUtteranceAlone) {
   EXPECT_TRUE(close(ours[1], theirs[1]));
 }
 
+TEST(Normalization, FusedMatchesTheReferenceWithBatchAndWithRunningStatistics) {
+  at::manual_seed(1);
+  const Tensor input = (3 * at::randn({23, 37}) + 1).requires_grad_(), upstream = at::randn({23, 37});
+  for (const Activation activation : {Activation::kRelu, Activation::kTanh, Activation::kNone}) {
+    const auto run = [&](Path path) {
+      Parameters parameters(1);
+      const Normalization layer(parameters, "n", 37, activation, 0.3);
+      std::vector<Tensor> leaves = tensors_of(parameters.weights()),
+                          results = tensors_of(parameters.statistics());
+      leaves.push_back(input);
+      for (const bool frozen : {false, true}) {
+        const Tensor output = layer(input, ragged({20, 3}), {true, path, {1, 2}, frozen});
+        results.push_back(output);
+        std::ranges::move(torch::autograd::grad({output}, leaves, {upstream}), std::back_inserter(results));
+      }
+      return results;
+    };
+    const std::vector<Tensor> fused = run(Path::kFused), reference = run(Path::kReference);
+    for (std::size_t i = 0; i < fused.size(); ++i) EXPECT_TRUE(close(fused[i], reference[i])) << i;
+  }
+}
+
 TEST(Dropout, DropsItsShareIndependentlyAtEachPlace) {
   const Pass pass{true, Path::kFused, {1, 2}};
   const Tensor mask = Dropout("here", 0.3).mask(pass, ragged({300, 300}), 256);
