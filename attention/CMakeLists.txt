@@ -1,3 +1,5 @@
+find_package(xsimd REQUIRED)
+
 add_library(tacodca_kernels STATIC kernels/dispatch.cpp)
 target_link_libraries(tacodca_kernels PUBLIC tacodca_options)
 

@@ -19,6 +19,7 @@ tacodca_torch_library(eval eval tacodca_synth)
 tacodca_torch_library(train train tacodca_eval tacodca_ranks tacodca_report)
 tacodca_torch_library(bench bench tacodca_train)
 
+find_package(CLI11 REQUIRED)
 tacodca_sources(cli_sources cli)
 add_executable(tacodca ${cli_sources})
 # FFTW comes before LibTorch, whose MKL exports the same symbols.

@@ -37,7 +37,8 @@ if(mpi_FOUND)
   find_program(TACODCA_MPIRUN NAMES mpirun.openmpi mpirun REQUIRED)
   list(APPEND environment TACODCA_MPIRUN=${TACODCA_MPIRUN})
 endif()
-foreach(module regression.test_alignment cli.test_commands cli.test_long_runs cli.test_ranks)
+foreach(module regression.test_alignment cli.test_commands cli.test_long_runs cli.test_ranks
+               cli.test_stored_formats cli.test_ljspeech)
   add_test(NAME ${module} COMMAND Python3::Interpreter -m unittest -v ${module}
     WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
   set_tests_properties(${module} PROPERTIES ENVIRONMENT "${environment}" COST 100 TIMEOUT 3600)

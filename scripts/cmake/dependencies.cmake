@@ -1,3 +1,4 @@
+# What the libraries link. The installed package includes this file too.
 find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(sndfile REQUIRED IMPORTED_TARGET sndfile)
@@ -16,14 +17,8 @@ add_library(soxr::soxr UNKNOWN IMPORTED)
 set_target_properties(soxr::soxr PROPERTIES
   IMPORTED_LOCATION ${SOXR_LIBRARY} INTERFACE_INCLUDE_DIRECTORIES ${SOXR_INCLUDE_DIR})
 
-if(TACODCA_MPI)
-  pkg_check_modules(mpi IMPORTED_TARGET ompi-c)
-endif()
-
 if(TACODCA_TORCH)
-  find_package(CLI11 REQUIRED)
-  find_package(xsimd REQUIRED)
-  find_package(OpenMP REQUIRED)
+  find_package(OpenMP REQUIRED COMPONENTS CXX)
 
   # Found by hand: the TorchConfig.cmake of PyTorch's wheel demands a CUDA toolkit even for CPU work.
   find_library(TORCH_CPU_LIBRARY torch_cpu REQUIRED)

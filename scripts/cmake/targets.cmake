@@ -1,9 +1,12 @@
-# Include paths and warnings that every target shares.
+# What every target of ours, and every user of one, needs.
 add_library(tacodca_options INTERFACE)
-target_include_directories(tacodca_options INTERFACE ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/src)
-target_compile_options(tacodca_options INTERFACE -Wall -Wextra -Wno-missing-field-initializers
-  $<$<BOOL:${TACODCA_WERROR}>:-Werror>)
+target_include_directories(tacodca_options INTERFACE
+  "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR};${PROJECT_SOURCE_DIR}/src>"
+  "$<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR};${CMAKE_INSTALL_INCLUDEDIR}/tacodca/detail>")
+target_compile_features(tacodca_options INTERFACE cxx_std_20)
 target_link_libraries(tacodca_options INTERFACE fmt::fmt Threads::Threads)
+
+add_compile_options(-Wall -Wextra -Wno-missing-field-initializers $<$<BOOL:${TACODCA_WERROR}>:-Werror>)
 
 # The sources directly in a folder.
 function(tacodca_sources variable folder)
@@ -16,6 +19,8 @@ function(tacodca_library name folder)
   tacodca_sources(sources ${folder})
   add_library(tacodca_${name} STATIC ${sources})
   target_link_libraries(tacodca_${name} PUBLIC tacodca_options ${ARGN})
+  add_library(tacodca::${name} ALIAS tacodca_${name})
+  set_target_properties(tacodca_${name} PROPERTIES EXPORT_NAME ${name})
 endfunction()
 
 # The same for a folder that includes LibTorch. All share the header that attention/ precompiles.

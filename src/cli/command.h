@@ -12,11 +12,10 @@ namespace tacodca::cli {
 
 enum Status { kSuccess = 0, kFailed = 1, kBadInput = 2, kLengthLimit = 3 };
 
-/// The options that every command takes.
-struct Common {
-  int threads = 1;
-  bool json = false;
-};
+inline constexpr const char* kDescription =
+    "Trains Tacotron2 voices with dynamic convolution attention, and speaks with them.";
+inline constexpr const char* kStatuses =
+    "0 success, 1 the job failed, 2 bad usage or input, 3 synthesis hit its length limit.";
 
 struct Option {
   std::string names;  ///< "-o,--out" for an option, "RECIPE" for a required positional argument.
@@ -26,6 +25,19 @@ struct Option {
   bool required = false;
   std::vector<std::string> choices;
   std::pair<double, double> range{0, 0};  ///< Unchecked when empty.
+};
+
+/// The options that every command takes.
+struct Common {
+  int threads = 1;
+  std::string device = "auto";
+  bool json = false;
+
+  std::vector<Option> options() {
+    return {{"--threads", &threads, "CPU threads (default: every core)", "N", false, {}, {1, 1024}},
+            {"--device", &device, "auto or cpu", "DEVICE"},
+            {"--json", &json, "Print the result as one JSON object"}};
+  }
 };
 
 class Command {
@@ -50,9 +62,22 @@ Command& text_command();
 Command& report_command();
 Command& replay_command();
 Command& bench_command();
+Command& export_command();
+Command& align_command();
+Command& manual_command();
+
+inline std::vector<Command*> all_commands() {
+  return {&init_command(),   &check_command(),  &train_command(), &synth_command(), &eval_command(),
+          &report_command(), &export_command(), &align_command(), &mel_command(),   &text_command(),
+          &replay_command(), &bench_command(),  &manual_command()};
+}
 
 inline Option model_argument(std::string& model) {
   return {"MODEL", &model, "A run folder (its best voice), a checkpoint or a voice file"};
+}
+
+inline Option recipe_option(std::string& recipe) {
+  return {"--recipe", &recipe, "Take the data from this recipe instead of the one in the model", "RECIPE"};
 }
 
 inline Option weights_option(std::string& weights) {

@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include "cli/command.h"
+#include "cli/output.h"
 #include "eval/examiner.h"
 
 namespace tacodca::cli {
@@ -13,23 +14,19 @@ class Eval : public Command {
   std::string example() const override { return R"(runs/voice --baseline before.json)"; }
 
   std::vector<Option> options() override {
-    return {
-        model_argument(model_),
-        {"--recipe", &recipe_, "Take the data from this recipe instead of the one in the model", "RECIPE"},
-        {"--baseline", &baseline_, "Fail on a regression from this earlier --json output", "F.json"},
-        {"--plot", &plot_, "Draw the alignments of two clips", "X.png"},
-        weights_option(generate_.weights),
-        set_option(overrides_)};
+    return {model_argument(model_),
+            recipe_option(recipe_),
+            {"--baseline", &baseline_, "Fail on a regression from this earlier --json output", "F.json"},
+            {"--plot", &plot_, "Draw the alignments of two clips", "X.png"},
+            weights_option(generate_.weights),
+            set_option(overrides_)};
   }
 
   Status run(const Common& common) override {
     const std::optional<eval::Scores> baseline =
         baseline_.empty() ? std::nullopt : std::optional(eval::read_scores(baseline_));
     const eval::Examiner examiner(model_, recipe_, overrides_, common.threads);
-    if (examiner.corpus().unusable_rows > 0) {
-      fmt::print(stderr, "warning: {} rows are left out; `tacodca check --model` lists them\n",
-                 examiner.corpus().unusable_rows);
-    }
+    warn_of_unusable_rows(examiner.corpus().unusable_rows);
     const eval::Evaluation evaluation = examiner.evaluate_held_out(generate_);
     const eval::Scores& scores = evaluation.scores;
     if (examiner.corpus().dataset.held_out.empty()) {

@@ -6,7 +6,6 @@
 #include "cli/command.h"
 #include "cli/output.h"
 #include "io/error.h"
-
 #include "model/runtime.h"
 #include "ranks/group.h"
 
@@ -41,13 +40,6 @@ void declare(CLI::App& app, const Option& option) {
   declared->type_name(option.placeholder);
 }
 
-void declare_common(CLI::App& app, Common& common, std::string& device) {
-  declare(app,
-          {"--threads", &common.threads, "CPU threads (default: every core)", "N", false, {}, {1, 1024}});
-  declare(app, {"--device", &device, "auto or cpu", "DEVICE"});
-  declare(app, {"--json", &common.json, "Print the result as one JSON object"});
-}
-
 /// LibTorch's messages go on with a stack trace.
 Status fail(const Common& common, const std::string& message, Status status) {
   const std::string brief = message.substr(0, message.find("\nException raised from"));
@@ -57,25 +49,20 @@ Status fail(const Common& common, const std::string& message, Status status) {
 }
 
 Status run(int argc, char** argv, Common& common) {
-  CLI::App app("Trains Tacotron2 voices with dynamic convolution attention, and speaks with them.",
-               "tacodca");
+  CLI::App app(kDescription, "tacodca");
   app.set_version_flag("--version",
                        [] { return "tacodca " TACODCA_VERSION " (" + model::describe_runtime() + ")"; });
-  app.footer(
-      "Exit status: 0 success, 1 the job failed, 2 bad usage or input, 3 synthesis hit its length limit.");
-  std::string device = "auto";
-  declare_common(app, common, device);
+  app.footer(std::string("Exit status: ") + kStatuses);
+  for (const Option& option : common.options()) declare(app, option);
   app.require_subcommand(0, 1);
 
   Command* chosen = nullptr;
-  for (Command* command :
-       {&init_command(), &check_command(), &train_command(), &synth_command(), &eval_command(),
-        &mel_command(), &text_command(), &report_command(), &replay_command(), &bench_command()}) {
+  for (Command* command : all_commands()) {
     CLI::App& parser = *app.add_subcommand(command->name(), command->summary());
     parser.footer("Example: tacodca " + command->name() + " " + command->example());
     parser.callback([&chosen, command] { chosen = command; });
     for (const Option& option : command->options()) declare(parser, option);
-    declare_common(parser, common, device);
+    for (const Option& option : common.options()) declare(parser, option);
   }
   try {
     app.parse(argc, argv);
@@ -88,8 +75,8 @@ Status run(int argc, char** argv, Common& common) {
     throw io::InputError(std::string(error.what()) + "; see `tacodca " + command + "--help`");
   }
   if (chosen == nullptr) throw io::InputError("no command; `tacodca --help` lists them");
-  if (device != "auto" && device != "cpu") {
-    throw io::InputError("--device " + device +
+  if (common.device != "auto" && common.device != "cpu") {
+    throw io::InputError("--device " + common.device +
                          ": this build has no CUDA path and runs on the CPU; use --device cpu");
   }
   model::configure_runtime(common.threads);

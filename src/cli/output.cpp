@@ -6,8 +6,15 @@
 
 namespace tacodca::cli {
 
-void print_json(const Json& json) {
-  std::cout << json.dump(-1, ' ', false, Json::error_handler_t::replace) << '\n';
+std::string to_line(const Json& json) {
+  return json.dump(-1, ' ', false, Json::error_handler_t::replace) + '\n';
+}
+
+void print_json(const Json& json) { std::cout << to_line(json); }
+
+void warn_of_unusable_rows(std::size_t count) {
+  if (count > 0)
+    std::cerr << "warning: " << count << " rows are left out; `tacodca check --model` lists them\n";
 }
 
 void write_mel(const std::filesystem::path& path, const audio::Spectrogram& mel) {

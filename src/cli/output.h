@@ -9,8 +9,12 @@ namespace tacodca::cli {
 
 using Json = nlohmann::ordered_json;
 
-/// One line on stdout, valid whatever bytes the strings hold.
+/// One line, valid whatever bytes the strings hold.
+std::string to_line(const Json& json);
 void print_json(const Json& json);
+
+/// Quiet for none.
+void warn_of_unusable_rows(std::size_t count);
 
 /// As vocoders take it: float32, [bands, frames].
 void write_mel(const std::filesystem::path& path, const audio::Spectrogram& mel);

@@ -50,7 +50,8 @@ class Synth : public Command {
   Status run(const Common& common) override {
     const synth::Speaker speaker(model_, generate_);
     const synth::Spoken spoken =
-        speaker.speak(source_.read(), {source_.speech_options(), static_cast<std::uint64_t>(seed_)});
+        speaker.speak(source_.read(),
+                      {source_.speech_options(), static_cast<std::uint64_t>(seed_), /*show_progress=*/true});
     warn(speaker, spoken);
 
     const audio::Spectrogram mel = spoken.mel();

@@ -5,6 +5,7 @@
 
 #include "data/check.h"
 #include "eval/evaluate.h"
+#include "eval/forced.h"
 
 namespace tacodca::eval {
 
@@ -27,6 +28,10 @@ class Examiner {
   Evaluation evaluate_held_out(const synth::GenerateOptions& options = {}) const;
   /// Every usable clip, those most likely to have a wrong transcript first.
   std::vector<Suspect> rank_transcripts() const;
+
+  /// Calls visit(clip, result) for every usable clip, teacher-forced. `other_words` is as for teacher_force.
+  void follow_every_clip(const std::function<void(const data::Utterance&, const Forced&)>& visit,
+                         std::span<const std::int32_t> other_words = {}) const;
 
  private:
   std::shared_ptr<const model::Voice> voice_;

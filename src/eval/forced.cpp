@@ -2,6 +2,7 @@
 
 #include "attention/rows.h"
 #include "data/loader.h"
+#include "model/voice.h"
 
 namespace tacodca::eval {
 namespace {
@@ -13,7 +14,6 @@ constexpr std::size_t kRunningTokens = 20'000;
 std::vector<data::Example> with_other_words(data::Batch batch, std::span<const std::int32_t> words) {
   std::vector<data::Example> examples(batch.begin(), batch.end());
   for (data::Example& example : examples) {
-    if (words.empty()) break;
     const std::uint64_t start = example.noise_key % words.size();
     for (std::size_t index = 1; index + 1 < example.tokens.size(); ++index) {
       example.tokens[index] = words[(start + index) % words.size()];
@@ -57,7 +57,7 @@ std::vector<Forced> teacher_force(const model::Voice& voice, data::Batch batch,
                                      model::make_pass(examples, /*training=*/false, voice.path()));
   };
   const model::Prediction own = predict(batch);
-  const model::Prediction other = predict(with_other_words(batch, other_words));
+  const model::Prediction other = other_words.empty() ? own : predict(with_other_words(batch, other_words));
   const attention::StepLayout& layout = own.decoded.layout;
   const attention::Rows rows(own.decoded.alignments);
 
@@ -66,7 +66,9 @@ std::vector<Forced> teacher_force(const model::Voice& voice, data::Batch batch,
     attention::Alignment alignment(static_cast<int>(batch[clip].tokens.size()));
     for (std::int64_t step = 0; step < layout.length(clip); ++step)
       alignment.append(rows[layout.row(clip, step)]);
-    results.push_back({std::move(alignment), clip_loss(own, clip), clip_loss(other, clip)});
+    results.push_back({std::move(alignment), voice.r,
+                       voice.model.to_spectrogram(own.speech.slice(own.refined, clip)), clip_loss(own, clip),
+                       clip_loss(other, clip)});
   }
   return results;
 }

@@ -1,17 +1,24 @@
 #pragma once
 
+#include <functional>
 #include <span>
 #include <vector>
 
 #include "attention/metrics.h"
+#include "data/batch.h"
 #include "data/dataset.h"
-#include "model/voice.h"
+
+namespace tacodca::model {
+struct Voice;
+}
 
 namespace tacodca::eval {
 
 /// A clip under teacher forcing.
 struct Forced {
   attention::Alignment alignment;
+  int r = 1;
+  audio::Spectrogram mel;  ///< As long as the clip's own.
   double loss = 0;
   double loss_with_other_words = 0;
 
@@ -23,6 +30,7 @@ void for_each_batch(const data::Dataset& dataset, std::span<const data::Utteranc
                     const std::function<void(std::span<const data::Utterance>, data::Batch)>& function);
 
 /// `other_words` is running text, which is read in place of each clip's own to see how much the text matters.
+/// Without any, that is not measured.
 std::vector<Forced> teacher_force(const model::Voice& voice, data::Batch batch,
                                   std::span<const std::int32_t> other_words);
 

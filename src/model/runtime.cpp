@@ -41,7 +41,7 @@ void configure_runtime(int threads) {
 }
 
 std::string describe_runtime() {
-  return std::string("LibTorch " TORCH_VERSION ", CPU only, ") + kernels::cpu_kernels().name + " kernels";
+  return std::string("LibTorch " TORCH_VERSION ", no CUDA, ") + kernels::cpu_kernels().name + " kernels";
 }
 
 }  // namespace tacodca::model

@@ -1,7 +1,10 @@
 #include "synth/speaker.h"
 
 #include "audio/griffin_lim.h"
+#include "io/error.h"
 #include "io/parallel.h"
+#include "io/progress.h"
+#include "io/run_layout.h"
 #include "synth/generate.h"
 
 namespace tacodca::synth {
@@ -66,6 +69,8 @@ Spoken Speaker::speak(std::string_view text, const SpeakOptions& options) const 
   }
 
   Spoken spoken{{}, std::move(speech.dropped), voice_->recipe.audio.mel, voice_->r};
+  std::optional<io::ProgressBar> bar;
+  if (options.show_progress) bar.emplace("speaking", std::ssize(examples));
   const double steps_per_second = spoken.settings.frames_per_second() / spoken.r;
   for (std::size_t first = 0; first < examples.size(); first += kPiecesPerBatch) {
     const data::Batch batch =
@@ -77,9 +82,20 @@ Spoken Speaker::speak(std::string_view text, const SpeakOptions& options) const 
       spoken.pieces.push_back({std::move(piece), std::move(generated.mel), std::move(generated.alignment),
                                generated.stopped, pause_frames});
     }
+    if (bar) bar->advance(std::ssize(batch));
   }
   spoken.pieces.back().pause_frames = 0;
   return spoken;
+}
+
+void export_voice(const std::filesystem::path& model, const std::filesystem::path& out) {
+  if (std::error_code absent; std::filesystem::equivalent(io::model_file(model), out, absent)) {
+    throw io::InputError(out, "this is the model itself; choose another name");
+  }
+  model::Voice voice = model::load_voice(model);
+  voice.recipe.data = {};
+  voice.recipe.text.lexicon.clear();  // The voice holds its entries.
+  model::to_file(voice).write(out);
 }
 
 }  // namespace tacodca::synth

@@ -24,6 +24,7 @@ class Generator;
 struct SpeakOptions {
   text::SpeechOptions text;
   std::uint64_t seed = 1;
+  bool show_progress = false;  ///< On stderr.
 };
 
 /// One sentence or clause.
@@ -62,5 +63,8 @@ class Speaker {
   std::shared_ptr<const model::Voice> voice_;
   std::shared_ptr<const Generator> generator_;
 };
+
+/// Writes a model as a voice file, which has no optimiser and names no path.
+void export_voice(const std::filesystem::path& model, const std::filesystem::path& out);
 
 }  // namespace tacodca::synth

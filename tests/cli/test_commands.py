@@ -5,6 +5,7 @@ import os
 import shutil
 import wave
 
+from support import tones
 from support.program import PROGRAM, ROOT, ProgramTest, checkpoints, command, read_lines
 
 
@@ -69,6 +70,45 @@ class Commands(ProgramTest):
 
         self.assertEqual(mel(1), mel(1))
         self.assertNotEqual(mel(1), mel(2))
+
+    def test_an_exported_voice_is_small_names_no_path_and_says_the_same(self):
+        voice, checkpoint = self.out / "voice.safetensors", checkpoints(self.trained)[-1]
+        self.call(command("export", checkpoint, "-o", voice))
+        self.assertLess(voice.stat().st_size, checkpoint.stat().st_size / 2)
+        self.assertNotIn(str(self.folder).encode(), voice.read_bytes())
+        for model in (voice, checkpoint):
+            self.call(command("synth", model, "--text", "a b", "--mel", self.out / model.stem), 3)
+        self.assertEqual((self.out / voice.stem).read_bytes(), (self.out / checkpoint.stem).read_bytes())
+        self.assertIn("--recipe", self.refusal(command("eval", voice)))
+
+    def test_mels_for_a_vocoder_match_their_sound_frame_for_frame(self):
+        recipe = tones.make_corpus(self.out / "tones", 5)
+        with wave.open(str(self.out / "tones/wavs/clip0.wav"), "wb") as sound:
+            sound.setparams((1, 2, 22050, 0, "NONE", ""))
+            sound.writeframes((tones.sound_of("a") * 4)[:25600].tobytes())
+        for preset, frames in (("hifigan", 100), ("tacotron2", 101)):
+            audio = f'[audio]\npreset = "{preset}"\ntrim = false\n'
+            recipe.write_text(f'data.path = "tones"\nmodel.size = "tiny"\ntext.input = "phones"\n{audio}')
+            self.json("train", recipe, "--out", self.out / preset, steps=1, gradual="[[0, 3, 2]]")
+            self.assertEqual(self.json("export", self.out / preset, "--mels", self.out / "mels")["clips"], 5)
+            self.assertEqual(npy_shape(self.out / "mels/clip0.npy"), (80, frames))
+            with wave.open(str(self.out / "mels/clip0.wav")) as sound:
+                self.assertEqual(sound.getnframes(), 25600)
+        self.assertIn(
+            "new folder",
+            self.refusal(command("export", self.out / preset, "--mels", self.out / "tones/wavs")),
+        )
+
+    def test_the_manual_and_completion_know_the_commands(self):
+        self.assertIn(r"\-\-stop\-after", self.call(command("manual", "man")).stdout)
+        script = self.call(command("manual", "bash")).stdout
+        for typed, expected in (
+            ("sy", "synth"),
+            ("--json train --res", "--resume"),
+            ("mel --preset hi", "hifigan"),
+        ):
+            ask = f"COMP_WORDS=(tacodca {typed}); COMP_CWORD={len(typed.split())}; _tacodca; echo ${{COMPREPLY[*]}}"
+            self.assertEqual(self.call(["bash", "-c", script + ask]).stdout.strip(), expected)
 
     def test_text_shows_the_tokens(self):
         result = self.json("text", self.trained, "--text", "a b a")

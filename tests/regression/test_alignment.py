@@ -1,8 +1,11 @@
 """Trains for real on a generated corpus, and judges attention against the known durations."""
 
+import itertools
 import json
 import random
+import re
 import shutil
+import statistics
 
 from support import tones
 from support.program import ProgramTest, checkpoints, command, read_lines
@@ -93,3 +96,15 @@ class Alignment(ProgramTest):
         suspects = self.json("check", recipe, "--model", self.trained("fp32"))["suspects"]
         worst = {suspect["id"] for suspect in suspects[: self.clips // 10]}
         self.assertGreaterEqual(len(worst & set(swapped)), 0.9 * len(swapped))
+
+    def test_align_finds_the_known_durations(self):
+        self.call(command("align", checkpoints(self.trained("fp32"))[-1], "-o", self.out))
+        errors = []
+        for row in read_lines(self.out / "durations.jsonl"):
+            known = (self.folder / "tones" / "lab" / f"{row['id']}.lab").read_text().splitlines()
+            ends = [float(line.split()[1]) * tones.RATE / tones.HOP for line in known]
+            self.assertEqual(sum(row["frames"]), 1 + int(ends[-1] + 1e-6))
+            errors += [abs(found - end) for found, end in zip(itertools.accumulate(row["frames"]), ends)]
+            grid = (self.out / f"{row['id']}.TextGrid").read_text()
+            self.assertEqual(re.findall('text = "(.+)"', grid), row["tokens"])
+        self.assertLess(statistics.median(errors), statistics.mean(tones.PHONES.values()) / 2)

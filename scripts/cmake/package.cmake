@@ -1,0 +1,44 @@
+# Three components. `program` and `runtime`, the shared libraries that it loads, make a package that needs
+# nothing installed. `library` is for find_package(tacodca).
+
+set(runtime_folder ${CMAKE_INSTALL_LIBDIR}/tacodca)
+# The old kind of path, because it also serves the libraries that those load.
+target_link_options(tacodca PRIVATE LINKER:--disable-new-dtags)
+set_target_properties(tacodca PROPERTIES INSTALL_RPATH "$ORIGIN/../${runtime_folder}")
+add_custom_command(TARGET tacodca POST_BUILD WORKING_DIRECTORY ${PROJECT_BINARY_DIR}
+  COMMAND tacodca manual man > tacodca.1
+  COMMAND tacodca manual bash > tacodca.bash)
+
+install(TARGETS tacodca RUNTIME_DEPENDENCY_SET loaded RUNTIME COMPONENT program)
+install(FILES ${PROJECT_BINARY_DIR}/tacodca.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1 COMPONENT program)
+install(FILES ${PROJECT_BINARY_DIR}/tacodca.bash RENAME tacodca
+  DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions COMPONENT program)
+install(DIRECTORY recipes DESTINATION ${CMAKE_INSTALL_DATADIR}/tacodca COMPONENT program)
+install(FILES README.md LICENSE TYPE DOC COMPONENT program)
+install(DIRECTORY docs TYPE DOC COMPONENT program)
+
+install(RUNTIME_DEPENDENCY_SET loaded
+  PRE_EXCLUDE_REGEXES "^(ld-linux.*|lib(c|m|dl|rt|pthread|util|resolv|mvec)\\.so)"
+  DIRECTORIES ${torch_library_dir}
+  LIBRARY DESTINATION ${runtime_folder} COMPONENT runtime)
+# MKL opens one of these by name, to suit the processor.
+file(GLOB mkl_kernels ${torch_library_dir}/libmkl_def.so.* ${torch_library_dir}/libmkl_avx*.so.*
+  ${torch_library_dir}/libmkl_mc3.so.* ${torch_library_dir}/libmkl_vml_*.so.*)
+install(FILES ${mkl_kernels} DESTINATION ${runtime_folder} COMPONENT runtime)
+
+set(libraries options kernels audio attention io text config data amp model synth)
+list(TRANSFORM libraries PREPEND tacodca_)
+set(cmake_folder ${CMAKE_INSTALL_LIBDIR}/cmake/tacodca)
+install(TARGETS ${libraries} EXPORT targets ARCHIVE COMPONENT library)
+install(EXPORT targets NAMESPACE tacodca:: DESTINATION ${cmake_folder} COMPONENT library)
+install(DIRECTORY src/tacodca TYPE INCLUDE COMPONENT library)
+install(DIRECTORY attention audio src/amp src/io src/model src/synth src/text
+  DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/tacodca/detail COMPONENT library FILES_MATCHING PATTERN "*.h")
+include(CMakePackageConfigHelpers)
+write_basic_package_version_file(tacodca-config-version.cmake COMPATIBILITY AnyNewerVersion)
+install(FILES scripts/cmake/tacodca-config.cmake scripts/cmake/dependencies.cmake
+  ${PROJECT_BINARY_DIR}/tacodca-config-version.cmake DESTINATION ${cmake_folder} COMPONENT library)
+
+set(CPACK_GENERATOR TGZ)
+set(CPACK_PACKAGE_FILE_NAME tacodca-${PROJECT_VERSION}-linux-${CMAKE_SYSTEM_PROCESSOR})
+include(CPack)

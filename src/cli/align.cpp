@@ -1,0 +1,61 @@
+#include <fmt/format.h>
+
+#include "cli/command.h"
+#include "cli/output.h"
+#include "eval/durations.h"
+#include "eval/examiner.h"
+#include "io/file.h"
+
+namespace tacodca::cli {
+namespace {
+
+class Align : public Command {
+ public:
+  std::string name() const override { return "align"; }
+  std::string summary() const override {
+    return "Write each token's duration, and a TextGrid, for every clip";
+  }
+  std::string example() const override { return R"(runs/voice -o aligned)"; }
+
+  std::vector<Option> options() override {
+    return {model_argument(model_),
+            {"-o,--out", &folder_, "Where durations.jsonl and ID.TextGrid go", "DIR", true},
+            recipe_option(recipe_),
+            set_option(overrides_)};
+  }
+
+  Status run(const Common& common) override {
+    const eval::Examiner examiner(model_, recipe_, overrides_, common.threads);
+    warn_of_unusable_rows(examiner.corpus().unusable_rows);
+    const std::filesystem::path folder = folder_;
+    std::string lines;
+    examiner.follow_every_clip([&](const data::Utterance& clip, const eval::Forced& forced) {
+      const eval::Durations durations(clip, examiner.corpus().dataset.frontend.symbols(), forced);
+      io::write_file_atomically(folder / (clip.id + ".TextGrid"),
+                                durations.textgrid(examiner.recipe().audio.mel), /*durable=*/false);
+      lines += to_line({{"id", clip.id}, {"tokens", durations.tokens()}, {"frames", durations.frames()}});
+    });
+    io::write_file_atomically(folder / "durations.jsonl", lines);
+    if (common.json) {
+      print_json({{"clips", examiner.corpus().utterances()}});
+    } else {
+      fmt::print("wrote {} clips to {}\n", examiner.corpus().utterances(), folder_);
+    }
+    return kSuccess;
+  }
+
+ private:
+  std::string model_;
+  std::string folder_;
+  std::string recipe_;
+  std::vector<std::string> overrides_;
+};
+
+}  // namespace
+
+Command& align_command() {
+  static Align command;
+  return command;
+}
+
+}  // namespace tacodca::cli

@@ -1,0 +1,44 @@
+#include "eval/durations.h"
+
+#include <cmath>
+#include <numeric>
+
+#include "io/textgrid.h"
+
+namespace tacodca::eval {
+
+Durations::Durations(const data::Utterance& clip, const text::SymbolTable& symbols, const Forced& forced)
+    : clip_(clip), end_frames_(clip.tokens.size()) {
+  for (const std::int32_t id : clip.tokens) tokens_.push_back(symbols.names()[id]);
+  const attention::Alignment& alignment = forced.alignment;
+  const auto frames_of = [&](int step) { return std::min(forced.r, clip.frames - step * forced.r); };
+  std::vector<double> unclaimed(alignment.steps(),
+                                1);  // Negligible weights go to the step's strongest token.
+  for (const auto& [step, token, value] : alignment.weights()) {
+    end_frames_[token] += static_cast<double>(value) * frames_of(step);
+    unclaimed[step] -= value;
+  }
+  for (int step = 0; step < alignment.steps(); ++step)
+    end_frames_[alignment.peaks()[step]] += unclaimed[step] * frames_of(step);
+  std::partial_sum(end_frames_.begin(), end_frames_.end(), end_frames_.begin());
+}
+
+std::vector<int> Durations::frames() const {
+  std::vector<int> frames(end_frames_.size());
+  std::ranges::transform(end_frames_, frames.begin(),
+                         [](double end) { return static_cast<int>(std::lround(end)); });
+  std::adjacent_difference(frames.begin(), frames.end(), frames.begin());
+  return frames;
+}
+
+std::string Durations::textgrid(const audio::MelSettings& settings) const {
+  std::vector<io::Interval> intervals{{clip_.trim_start_seconds, ""}};
+  for (std::size_t token = 0; token < tokens_.size(); ++token) {
+    const double end = clip_.trim_start_seconds + end_frames_[token] / settings.frames_per_second();
+    intervals.push_back({std::min(end, clip_.seconds), tokens_[token]});
+  }
+  intervals.push_back({clip_.seconds, ""});
+  return io::to_textgrid("tokens", intervals);
+}
+
+}  // namespace tacodca::eval

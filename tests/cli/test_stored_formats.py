@@ -1,0 +1,33 @@
+"""Files that a released version stored. They are never made again: add a folder for each new version."""
+
+import array
+import shutil
+
+from support.program import ROOT, ProgramTest, command, read_lines
+
+TEXT = "pau a b c pau"
+
+
+def npy_values(path):
+    return array.array("f", path.read_bytes()[10:].partition(b"\n")[2])
+
+
+class Version1(ProgramTest):
+    stored = ROOT / "tests" / "cli" / "stored" / "version1"
+
+    def test_the_voice_and_the_checkpoint_say_what_they_said(self):
+        for model in ("voice.safetensors", "step-000000030.safetensors"):
+            self.call(command("synth", self.stored / model, "--text", TEXT, "--mel", self.out), (0, 3))
+            now, then = npy_values(self.out), npy_values(self.stored / "said.npy")
+            self.assertEqual(len(now), len(then))
+            self.assertTrue(all(abs(a - b) < 1e-3 for a, b in zip(now, then)))
+
+    def test_the_checkpoint_resumes_under_its_recipe(self):
+        (self.out / "checkpoints").mkdir(parents=True)
+        shutil.copy(self.stored / "step-000000030.safetensors", self.out / "checkpoints")
+        recipe = shutil.copy(self.stored / "recipe.toml", self.folder)
+        self.assertEqual(self.json("train", recipe, "--out", self.out, "--resume")["step"], 40)
+        rows, expected = read_lines(self.out / "metrics.jsonl"), read_lines(self.stored / "metrics.jsonl")
+        self.assertEqual([row["step"] for row in rows], list(range(31, 41)))
+        for row, then in zip(rows, expected):
+            self.assertAlmostEqual(row["loss"], then["loss"], delta=1e-3)
