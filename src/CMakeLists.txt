@@ -27,3 +27,6 @@ target_link_libraries(tacodca PRIVATE PkgConfig::fftw tacodca_bench CLI11::CLI11
 target_compile_definitions(tacodca PRIVATE TACODCA_VERSION="${PROJECT_VERSION}")
 target_compile_options(tacodca PRIVATE -O0)  # No time is spent here, and it compiles twice as fast.
 set_target_properties(tacodca PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+add_custom_command(TARGET tacodca POST_BUILD WORKING_DIRECTORY ${PROJECT_BINARY_DIR}
+  COMMAND tacodca manual man > tacodca.1
+  COMMAND tacodca manual bash > tacodca.bash)

@@ -5,9 +5,6 @@ set(runtime_folder ${CMAKE_INSTALL_LIBDIR}/tacodca)
 # The old kind of path, because it also serves the libraries that those load.
 target_link_options(tacodca PRIVATE LINKER:--disable-new-dtags)
 set_target_properties(tacodca PROPERTIES INSTALL_RPATH "$ORIGIN/../${runtime_folder}")
-add_custom_command(TARGET tacodca POST_BUILD WORKING_DIRECTORY ${PROJECT_BINARY_DIR}
-  COMMAND tacodca manual man > tacodca.1
-  COMMAND tacodca manual bash > tacodca.bash)
 
 install(TARGETS tacodca RUNTIME_DEPENDENCY_SET loaded RUNTIME COMPONENT program)
 install(FILES ${PROJECT_BINARY_DIR}/tacodca.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1 COMPONENT program)

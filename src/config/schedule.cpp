@@ -41,13 +41,13 @@ std::int64_t warmup_steps(const TrainSettings& train) {
 }
 
 double guided_attention_at(const TrainSettings& train, std::int64_t steps_done) {
-  constexpr double kGuidedSteps = 150;
+  constexpr double kStepsForAHalving = 50;  // Longer, and the pull of the diagonal does harm of its own.
   const int index = stage_index_at(train, steps_done);
   const Stage& stage = train.gradual[index];
-  const double excess_pace = index == 0 ? 1 : static_cast<double>(train.gradual[index - 1].r) / stage.r;
-  if (excess_pace <= 1.5) return train.guided_attention;
-  return train.guided_attention +
-         excess_pace * std::max(0.0, 1 - static_cast<double>(steps_done - stage.first_step) / kGuidedSteps);
+  const double excess_pace = index == 0 ? 0 : static_cast<double>(train.gradual[index - 1].r) / stage.r - 1;
+  const bool guided = excess_pace > 0.5 &&
+                      static_cast<double>(steps_done - stage.first_step) < kStepsForAHalving * excess_pace;
+  return train.guided_attention + (guided ? excess_pace : 0);
 }
 
 double learning_rate_at(const TrainSettings& train, std::int64_t step) {

@@ -37,9 +37,9 @@ TEST(Schedule, TheRatePeaksExactlyAtTheEndOfWarmUpAndDecaysToItsFraction) {
 
 TEST(Schedule, AttentionIsGuidedBrieflyAfterALargeFallOfROnly) {
   const TrainSettings train{.gradual = {{0, 6, 8}, {1000, 4, 8}, {2000, 2, 8}}, .guided_attention = 0.5};
-  for (const int step : {0, 1000, 1999, 2150}) EXPECT_EQ(guided_attention_at(train, step), 0.5);
-  EXPECT_EQ(guided_attention_at(train, 2000), 2.5);
-  EXPECT_EQ(guided_attention_at(train, 2075), 1.5);
+  for (const int step : {0, 1000, 1999, 2050}) EXPECT_EQ(guided_attention_at(train, step), 0.5);
+  EXPECT_EQ(guided_attention_at(train, 2000), 1.5);
+  EXPECT_EQ(guided_attention_at(train, 2049), 1.5);
 }
 
 TEST(Schedule, WarmUpFollowsTheLengthOfTheRun) {
