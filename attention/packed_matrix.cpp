@@ -39,7 +39,9 @@ void copy_padded(const Tensor& matrix, std::int64_t first_row, std::int64_t firs
 float* scratch(std::int64_t count) {
   thread_local std::vector<float> buffer;
   if (std::ssize(buffer) < count + 16) buffer = std::vector<float>(count + 16);
-  return buffer.data() + (64 - reinterpret_cast<std::uintptr_t>(buffer.data()) % 64) / sizeof(float);
+  void* start = buffer.data();
+  std::size_t room = buffer.size() * sizeof(float);
+  return static_cast<float*>(std::align(64, count * sizeof(float), start, room));
 }
 
 }  // namespace

@@ -39,4 +39,8 @@ if(TACODCA_TORCH)
   target_include_directories(torch::cpu INTERFACE
     ${TORCH_INCLUDE_DIR} ${TORCH_INCLUDE_DIR}/torch/csrc/api/include)
   target_link_libraries(torch::cpu INTERFACE ${TORCH_CPU_LIBRARY} ${TORCH_C10_LIBRARY} OpenMP::OpenMP_CXX)
+  # The wheel carries the headers of its own fmt, which hide the system's, and no library for them.
+  if(EXISTS ${TORCH_INCLUDE_DIR}/fmt AND NOT EXISTS ${torch_library_dir}/libfmt.so)
+    target_compile_definitions(torch::cpu INTERFACE FMT_HEADER_ONLY=1)
+  endif()
 endif()

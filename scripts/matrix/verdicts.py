@@ -45,7 +45,7 @@ def table(results: dict[str, Result]) -> str:
         return " ".join(format(value, form) if math.isfinite(value) else "never" for value in values)
 
     lines = [
-        "| Runs | Steps | Reaches 0.93 at | Lowest after that | Final | Skipped steps | Rollbacks | Held-out loss |",
+        "| Runs | Steps | Reaches 0.93 at | Lowest after | Final | Skipped | Rollbacks | Held-out loss |",
         "| --- " * 8 + "|",
     ]
     for name, group in by_group(results).items():

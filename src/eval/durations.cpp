@@ -1,5 +1,6 @@
 #include "eval/durations.h"
 
+#include <algorithm>
 #include <cmath>
 #include <numeric>
 

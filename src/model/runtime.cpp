@@ -36,6 +36,9 @@ void configure_runtime(int threads) {
   static auto* allocator = new TensorAllocator;
   c10::SetCPUAllocator(allocator);
 #endif
+  // Before any thread starts, so that all inherit it. Fading gradients would otherwise be very slow on some
+  // CPUs.
+  at::globalContext().setFlushDenormal(true);
   at::set_num_threads(threads);
   kernels::cpu_kernels();  // A wrong TACODCA_ISA is refused here.
 }

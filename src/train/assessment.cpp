@@ -16,19 +16,21 @@ constexpr std::size_t kWorstClips = 5;
 
 std::vector<Sample> speak_test_sentences(const model::Voice& voice) {
   std::vector<data::Example> examples;
+  std::vector<Sample> samples;
   for (const std::string& sentence : voice.recipe.train.test_sentences) {
     try {
-      examples.push_back(
-          {.tokens = text::prepare_speech(voice.frontend, sentence, {.split = false}).pieces[0].ids});
+      text::Speech speech =
+          text::prepare_speech(voice.frontend, sentence, {.split = false, .drop_unknown = true});
+      examples.push_back({.tokens = speech.pieces[0].ids});
+      samples.push_back({.text = sentence, .dropped = std::move(speech.dropped)});
     } catch (const io::InputError& error) {
       throw io::InputError(voice.recipe.file,
                            fmt::format("train.test_sentences, \"{}\": {}", sentence, error.what()));
     }
   }
-  std::vector<Sample> samples;
-  for (synth::Generated& generated : synth::Generator(voice)(examples)) {
-    samples.push_back({voice.recipe.train.test_sentences[samples.size()], std::move(generated.mel)});
-  }
+  std::vector<synth::Generated> generated = synth::Generator(voice)(examples);
+  for (std::size_t index = 0; index < samples.size(); ++index)
+    samples[index].mel = std::move(generated[index].mel);
   return samples;
 }
 

@@ -12,6 +12,7 @@ struct Sample {
   std::string text;
   audio::Spectrogram mel;
   audio::Wave wave;
+  std::vector<text::UnknownSymbol> dropped;  ///< Of the text, because the corpus lacks them.
 };
 
 /// How a run stands at one step.

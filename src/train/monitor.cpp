@@ -75,7 +75,7 @@ void Monitor::publish(const Assessment& assessment, const audio::MelSettings& se
   events_.image(scores.step, "held_out/alignment", picture);
 
   std::vector<std::string> files;
-  for (const auto& [text, mel, wave] : assessment.samples) {
+  for (const auto& [text, mel, wave, dropped] : assessment.samples) {
     const int number = static_cast<int>(files.size()) + 1;
     const std::string sound = audio::encode_wav(wave);
     io::write_file_atomically(run_.sample(scores.step, number), sound, /*durable=*/false);

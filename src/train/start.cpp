@@ -85,8 +85,14 @@ void rehearse(const State& state, const data::Dataset& dataset, const io::RunLay
     }
   }
 
-  io::encode_heatmaps_png(
-      assess(state, dataset, eval::evaluation_clips(dataset).first(1)).evaluation.pictures);
+  const Assessment assessment = assess(state, dataset, eval::evaluation_clips(dataset).first(1));
+  io::encode_heatmaps_png(assessment.evaluation.pictures);
+  for (const Sample& sample : assessment.samples) {
+    if (sample.dropped.empty()) continue;
+    fmt::print(stderr,
+               "warning: train.test_sentences: \"{}\" is spoken without symbols that the corpus lacks:\n{}\n",
+               sample.text, text::unknown_symbol_table(sample.dropped));
+  }
   const std::filesystem::path trial = run.checkpoint_folder() / ".trial.partial";
 
   to_checkpoint(state).write(trial);

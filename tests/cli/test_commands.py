@@ -107,7 +107,7 @@ class Commands(ProgramTest):
             ("--json train --res", "--resume"),
             ("mel --preset hi", "hifigan"),
         ):
-            ask = f"COMP_WORDS=(tacodca {typed}); COMP_CWORD={len(typed.split())}; _tacodca; echo ${{COMPREPLY[*]}}"
+            ask = f"COMP_WORDS=(tacodca {typed}) COMP_CWORD={len(typed.split())}; _tacodca; echo $COMPREPLY"
             self.assertEqual(self.call(["bash", "-c", script + ask]).stdout.strip(), expected)
 
     def test_text_shows_the_tokens(self):
@@ -133,7 +133,7 @@ class Commands(ProgramTest):
         for recipe in sorted((ROOT / "recipes").glob("*.toml")):
             with self.subTest(recipe.name):
                 out = self.out / recipe.stem
-                self.json("train", recipe, "--out", out, *settings, steps=1, test_sentences="[]")
+                self.json("train", recipe, "--out", out, *settings, steps=1)
 
     def test_mels_come_from_fftw_and_not_from_mkls_copy_of_its_interface(self):
         words = command("mel", self.folder / "tones/wavs/clip0.wav", "-o", self.out)
@@ -150,7 +150,7 @@ class Commands(ProgramTest):
             (command("train", typo, "--out", self.out), 'typo.toml:4: unknown key "train.precison"'),
             (command("train", "absent.toml", "--out", self.out), "absent.toml"),
             (self.training(out=self.trained), "add --resume"),
-            (self.training(test_sentences='["z"]'), "train.test_sentences"),
+            (self.training(test_sentences='["..."]'), "train.test_sentences"),
             (self.training("--device", "cuda"), "--device cpu"),
             (command("synth", self.trained, "--text", ""), "othing to say"),
             (command("synth", self.trained, "--text", "..."), "othing to say"),

@@ -28,9 +28,9 @@ TEST(Convolution, MatchesLibTorchsOnEachUtteranceAlone) {
   const Ragged speech = ragged({9, 1, 2, 14});
   const Tensor input = at::randn({speech.rows(), 6}).requires_grad_();
   const Tensor weight = at::randn({5, 6, 7}).requires_grad_();
-  std::vector<Tensor> alone;
+  std::vector<Tensor> alone(4);
   for (int i = 0; i < 4; ++i)
-    alone.push_back(at::conv1d(speech.slice(input, i).t(), weight.permute({2, 1, 0}), {}, 1, 2).t());
+    alone[i] = at::conv1d(speech.slice(input, i).t(), weight.permute({2, 1, 0}), {}, 1, 2).t();
   const Tensor expected = at::cat(alone);
   const Tensor actual = convolve(input, weight, speech, Path::kFused);
   EXPECT_TRUE(close(actual, expected));
