@@ -7,6 +7,9 @@ target_link_options(tacodca PRIVATE LINKER:--disable-new-dtags)
 set_target_properties(tacodca PROPERTIES INSTALL_RPATH "$ORIGIN/../${runtime_folder}")
 
 install(TARGETS tacodca RUNTIME_DEPENDENCY_SET loaded RUNTIME COMPONENT program)
+# conda's compiler adds its own library folder to the path, behind CMake's back.
+install(CODE "file(RPATH_SET FILE \"\$ENV{DESTDIR}\${CMAKE_INSTALL_PREFIX}/${CMAKE_INSTALL_BINDIR}/tacodca\"
+                NEW_RPATH \"$ORIGIN/../${runtime_folder}\")" COMPONENT program)
 install(FILES ${PROJECT_BINARY_DIR}/tacodca.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1 COMPONENT program)
 install(FILES ${PROJECT_BINARY_DIR}/tacodca.bash RENAME tacodca
   DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions COMPONENT program)
