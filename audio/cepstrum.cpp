@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include <compare>
+
 #include <limits>
 #include <numbers>
 #include <stdexcept>
@@ -48,11 +48,22 @@ double distance(const Cepstrum& first, const Cepstrum& second) {
   return std::sqrt(sum);
 }
 
+/// The mean distance of one spectrogram's frames, each counting once however many frames it is paired with.
+struct Side {
+  double earlier_frames = 0;
+  double sum = 0;
+  int pairs = 0;
+
+  double total() const { return earlier_frames + (pairs > 0 ? sum / pairs : 0); }
+  Side paired(double distance, bool next_frame) const {
+    return next_frame ? Side{total(), distance, 1} : Side{earlier_frames, sum + distance, pairs + 1};
+  }
+};
+
 struct Path {
   double cost = std::numeric_limits<double>::infinity();
-  int length = 0;
-
-  auto operator<=>(const Path&) const = default;
+  Side first;
+  Side second;
 };
 
 bool is_finite(const Spectrogram& mel) {
@@ -77,11 +88,17 @@ double mcd_dtw(const Spectrogram& first, const Spectrogram& second, const MelSet
     previous.swap(current);
     current[0] = Path{};
     for (std::size_t column = 0; column < columns.size(); ++column) {
-      const Path best = std::min({previous[column], previous[column + 1], current[column]});
-      current[column + 1] = {best.cost + distance(row, columns[column]), best.length + 1};
+      const Path* best = &previous[column];
+      for (const Path* other : {&previous[column + 1], &current[column]}) {
+        if (other->cost < best->cost) best = other;
+      }
+      const double apart = distance(row, columns[column]);
+      current[column + 1] = {best->cost + apart, best->first.paired(apart, best != &current[column]),
+                             best->second.paired(apart, best != &previous[column + 1])};
     }
   }
-  return kDbPerDistance * current.back().cost / current.back().length;
+  return kDbPerDistance *
+         std::max(current.back().first.total() / first.frames, current.back().second.total() / second.frames);
 }
 
 }  // namespace tacodca::audio

@@ -211,7 +211,14 @@ TEST(Mcd, OverallLevelAndFineDetailDoNotCount) {
 TEST(Mcd, TempoIsFreeButOrderIsNot) {
   const Spectrogram rising = with_ripple(1, {0, 1, 2});
   EXPECT_EQ(mcd_dtw(rising, with_ripple(1, {0, 0, 0, 1, 2, 2}), {}), 0);
-  EXPECT_NEAR(mcd_dtw(rising, with_ripple(1, {2, 0}), {}), 5.0 / 3, 1e-4);
+  EXPECT_NEAR(mcd_dtw(rising, with_ripple(1, {2, 0}), {}), 1.75, 1e-4);
+}
+
+TEST(Mcd, ADroneScoresTheSameHoweverLongItIs) {
+  for (const int frames : {1, 3, 50}) {
+    EXPECT_NEAR(mcd_dtw(Spectrogram(frames, 80), with_ripple(1, {1, 4, 7}), {}), 4, 1e-4);
+    EXPECT_NEAR(mcd_dtw(with_ripple(1, {1, 4, 7}), Spectrogram(frames, 80), {}), 4, 1e-4);
+  }
 }
 
 TEST(Mcd, DigitalSilenceScoresLikeNearSilence) {
