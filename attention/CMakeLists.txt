@@ -1,7 +1,8 @@
 find_package(xsimd REQUIRED)
 
-add_library(tacodca_kernels STATIC kernels/dispatch.cpp)
+add_library(tacodca_kernels STATIC kernels/dispatch.cpp kernels/scan_loop.cpp)
 target_link_libraries(tacodca_kernels PUBLIC tacodca_options)
+set_target_properties(tacodca_kernels PROPERTIES UNITY_BUILD OFF)  # Tests replace the loop with a sanitized copy.
 
 function(tacodca_instruction_set name)
   add_library(tacodca_kernels_${name} OBJECT kernels/cpu_kernels.cpp)
@@ -21,3 +22,17 @@ endif()
 
 tacodca_library(attention . tacodca_kernels torch::cpu)
 target_precompile_headers(tacodca_attention PRIVATE torch.h)
+
+# Without TACODCA_CUDA this is compiled only to see that it compiles.
+if(CMAKE_CUDA_COMPILER_LOADED AND CMAKE_CUDA_COMPILER_VERSION VERSION_GREATER_EQUAL 12)
+  add_library(tacodca_kernels_cuda OBJECT kernels/cuda_accelerator.cu)
+  target_include_directories(tacodca_kernels_cuda PRIVATE ${PROJECT_SOURCE_DIR})
+  target_compile_options(tacodca_kernels_cuda PRIVATE -std=c++20 --expt-relaxed-constexpr -lineinfo
+    $<$<BOOL:${TACODCA_WERROR}>:--Werror=all-warnings>)
+  set_target_properties(tacodca_kernels_cuda PROPERTIES UNITY_BUILD OFF POSITION_INDEPENDENT_CODE ON)
+endif()
+if(TACODCA_CUDA)
+  target_sources(tacodca_attention PRIVATE $<TARGET_OBJECTS:tacodca_kernels_cuda>)
+  target_link_libraries(tacodca_attention PRIVATE torch::cuda)
+  set_source_files_properties(device.cpp PROPERTIES COMPILE_DEFINITIONS TACODCA_CUDA SKIP_PRECOMPILE_HEADERS ON)
+endif()

@@ -1,6 +1,7 @@
 #include "attention/dca.h"
 
 #include "attention/product.h"
+#include "attention/device.h"
 
 namespace tacodca::attention {
 namespace {
@@ -9,16 +10,20 @@ Tensor widened(const Tensor& values) { return values.element_size() < 4 ? values
 
 }  // namespace
 
+Tensor Memory::padding(std::int64_t rows) const {
+  return upload(at::arange(values.size(1)) >= at::tensor(lengths).narrow(0, 0, rows).unsqueeze(1), values.device());
+}
+
 DcaState initial_dca_state(const Memory& memory) {
   const Tensor values = widened(memory.values);
   const Tensor log_alignment = at::full({values.size(0), values.size(1)}, kernels::kNoMass, values.options());
-  log_alignment.select(1, 0).zero_();
+  log_alignment.narrow(1, 0, 1).zero_();
   return {log_alignment, log_alignment.exp(), at::zeros({values.size(0), values.size(2)}, values.options())};
 }
 
 Tensor prior_logits(const Tensor& log_alignment, const Prior& prior) {
   const auto length = static_cast<std::int64_t>(prior.log_taps.size());
-  const Tensor log_taps = at::tensor(prior.log_taps).flip(0).to(log_alignment.options());
+  const Tensor log_taps = upload(at::tensor(prior.log_taps).flip(0), log_alignment.device());
   const Tensor sources =
       at::constant_pad_nd(log_alignment, {length - 1, 0}, kernels::kNoMass).unfold(1, length, 1);
   return at::logsumexp(sources + log_taps, 2).clamp_min(prior.log_floor);
@@ -41,10 +46,7 @@ DcaState dca_step(const Tensor& query, const DcaState& previous, const Memory& m
   const Tensor energies = at::linear(features, weights.mix, weights.mix_bias).tanh().matmul(weights.energy) +
                           prior_logits(previous.log_alignment.narrow(0, 0, rows), weights.prior);
 
-  const Tensor padding =
-      at::arange(values.size(1)) >= at::tensor(memory.lengths).narrow(0, 0, rows).unsqueeze(1);
-  const Tensor log_alignment =
-      energies.masked_fill(padding.to(values.device()), kernels::kNoMass).log_softmax(1);
+  const Tensor log_alignment = energies.masked_fill(memory.padding(rows), kernels::kNoMass).log_softmax(1);
   const Tensor alignment = log_alignment.exp();
   return {log_alignment, alignment, at::bmm(alignment.unsqueeze(1), values).squeeze(1)};
 }

@@ -32,6 +32,9 @@ struct DcaWeights {
 struct Memory {
   Tensor values;  ///< [batch, tokens, width]
   std::vector<std::int64_t> lengths;
+
+  /// True beyond the lengths of the first `rows`: [rows, tokens].
+  Tensor padding(std::int64_t rows) const;
 };
 
 struct DcaState {

@@ -1,10 +1,35 @@
 #pragma once
 
-// The fused path behind scan.h, which checks the shapes.
+// The fused path behind scan.h, which checks the shapes: one autograd node for a whole scan.
+
+#include <optional>
 
 #include "attention/scan.h"
 
 namespace tacodca::attention {
+
+/// Contiguous FP32, and cut from autograd. The scan may write over the gates.
+struct ScanInputs {
+  ProductFormat format;
+  StepLayout layout;
+  LstmFeed feed;
+  Tensor weight;
+  std::optional<DcaWeights> dca;
+  Memory memory;
+};
+
+/// One run of an LSTM, with or without attention, and all that its backward pass needs.
+class FusedScan : public torch::CustomClassHolder {
+ public:
+  /// Hidden states, then with attention contexts and alignments.
+  virtual std::vector<Tensor> forward() = 0;
+  /// Takes the gradients of those, and may write over the first two; the third may be undefined.
+  /// Returns those of the gates and the weight, then with attention of the memory and DcaWeights::tensors().
+  virtual std::vector<Tensor> backward(const std::vector<Tensor>& d_outputs) = 0;
+};
+
+c10::intrusive_ptr<FusedScan> make_cpu_scan(ScanInputs inputs);
+c10::intrusive_ptr<FusedScan> make_gpu_scan(ScanInputs inputs);
 
 Tensor fused_lstm_scan(const LstmFeed& feed, const Tensor& weight, const StepLayout& layout);
 

@@ -31,15 +31,16 @@ struct Linear : torch::autograd::Function<Linear> {
 
 Tensor multiply(const Tensor& left, const Tensor& right, ProductFormat format, Path path,
                 const Tensor& bias) {
-  if (path == Path::kFused) return PackedMatrix(right, format).multiplied(left, bias);
+  if (left.is_cpu() && path == Path::kFused) return PackedMatrix(right, format).multiplied(left, bias);
   const NoAutocast no_autocast;
-  Tensor product = format.rounded(at::mm(format.rounded(left), format.rounded(right)));
+  Tensor product = left.is_cpu() ? format.rounded(at::mm(format.rounded(left), format.rounded(right)))
+                                 : at::mm(left.to(format.type()), right.to(format.type())).to(at::kFloat);
   return bias.defined() ? product.add_(bias) : product;
 }
 
 Tensor autocast_linear(const Tensor& input, const Tensor& weight, Path path, const Tensor& bias) {
   return Linear::apply(input, weight, bias.defined() ? std::optional(bias) : std::nullopt,
-                       ProductChoice{ProductFormat::current(), path});
+                       ProductChoice{ProductFormat::current(input.device()), path});
 }
 
 void ProductChoice::save(AutogradContext* context) const {

@@ -5,9 +5,10 @@
 
 namespace tacodca::attention {
 
-/// Keeps LibTorch from casting anything while it lives.
+/// Keeps LibTorch from casting anything, or multiplying in TF32, while it lives.
 class NoAutocast {
   c10::impl::ExcludeDispatchKeyGuard guard_{c10::autocast_dispatch_keyset};
+  at::NoTF32Guard no_tf32_;
 };
 
 /// How products between FP32 tensors are computed. In 16 bits they are as tensor cores do them: operands and
@@ -17,9 +18,10 @@ struct ProductFormat {
   bool int8_weights = false;  ///< For synthesis: each column of the right-hand side is scaled to 8 bits.
 
   /// What LibTorch's autocast state asks for on this thread.
-  static ProductFormat current() {
-    if (!at::autocast::is_autocast_enabled(at::kCPU)) return {};
-    const bool half = at::autocast::get_autocast_dtype(at::kCPU) == at::kHalf;
+  static ProductFormat current(at::Device device = at::kCPU) {
+    const at::DeviceType type = device.is_cuda() ? at::kCUDA : at::kCPU;
+    if (!at::autocast::is_autocast_enabled(type)) return {};
+    const bool half = at::autocast::get_autocast_dtype(type) == at::kHalf;
     return {half ? kernels::Rounding::kFloat16 : kernels::Rounding::kBFloat16};
   }
 
@@ -28,10 +30,14 @@ struct ProductFormat {
     return rounding == kernels::Rounding::kBFloat16 && !int8_weights && kernels::has_bf16_instructions();
   }
 
+  at::ScalarType type() const {
+    if (rounding == kernels::Rounding::kNone) return at::kFloat;
+    return rounding == kernels::Rounding::kFloat16 ? at::kHalf : at::kBFloat16;
+  }
+
   /// The values in the 16-bit type, stored as FP32 again.
   Tensor rounded(const Tensor& values) const {
-    if (rounding == kernels::Rounding::kNone) return values;
-    return values.to(rounding == kernels::Rounding::kFloat16 ? at::kHalf : at::kBFloat16).to(at::kFloat);
+    return rounding == kernels::Rounding::kNone ? values : values.to(type()).to(at::kFloat);
   }
 };
 

@@ -30,12 +30,12 @@ void check_memory(const Memory& memory, const StepLayout& layout) {
   }
 }
 
+}  // namespace
+
 LstmState zero_state(const Tensor& weight, const StepLayout& layout) {
-  const Tensor zeros = at::zeros({layout.sequences(), weight.size(0) / 4}, weight.options());
+  const Tensor zeros = weight.new_zeros({layout.sequences(), weight.size(0) / 4});
   return {zeros, zeros};
 }
-
-}  // namespace
 
 Tensor step_rows(const Tensor& rows, const StepLayout& layout, std::int64_t step) {
   return rows.defined() ? rows.narrow(0, layout.first_row(step), layout.running(step)) : rows;
@@ -93,19 +93,9 @@ AttentionOutputs attention_scan(const LstmFeed& feed, const Tensor& weight, cons
   check_lstm(feed, weight, memory.values.size(2), layout);
   if (path == Path::kFused) return fused_attention_scan(feed, weight, dca, memory, layout);
 
-  LstmState lstm = zero_state(weight, layout);
-  DcaState attention = initial_dca_state(memory);
-  std::vector<Tensor> queries;
-  std::vector<Tensor> contexts;
-  std::vector<Tensor> alignments;
-  for (const LstmFeed& step : feed.split(layout)) {
-    lstm = lstm_step(step, attention.context, lstm, weight);
-    attention = dca_step(lstm.hidden, attention, memory, dca);
-    queries.push_back(lstm.hidden);
-    contexts.push_back(attention.context);
-    alignments.push_back(attention.alignment);
-  }
-  return {at::cat(queries), at::cat(contexts), at::cat(alignments)};
+  return reference_scan(feed, weight, layout, initial_dca_state(memory), [&](const Tensor& query, const DcaState& previous) {
+    return dca_step(query, previous, memory, dca);
+  });
 }
 
 }  // namespace tacodca::attention

@@ -53,4 +53,24 @@ LstmState lstm_cell(const LstmFeed& feed, const Tensor& product, const Tensor& p
 LstmState lstm_step(const LstmFeed& feed, const Tensor& input, const LstmState& previous,
                     const Tensor& weight);
 
+LstmState zero_state(const Tensor& weight, const StepLayout& layout);
+
+/// The reference loop for any attention: attend(query, state) gives the next state, with a context and an alignment.
+template <class State, class Attend>
+AttentionOutputs reference_scan(const LstmFeed& feed, const Tensor& weight, const StepLayout& layout, State attention,
+                                const Attend& attend) {
+  LstmState lstm = zero_state(weight, layout);
+  std::vector<Tensor> queries;
+  std::vector<Tensor> contexts;
+  std::vector<Tensor> alignments;
+  for (const LstmFeed& step : feed.split(layout)) {
+    lstm = lstm_step(step, attention.context, lstm, weight);
+    attention = attend(lstm.hidden, attention);
+    queries.push_back(lstm.hidden);
+    contexts.push_back(attention.context);
+    alignments.push_back(attention.alignment);
+  }
+  return {at::cat(queries), at::cat(contexts), at::cat(alignments)};
+}
+
 }  // namespace tacodca::attention

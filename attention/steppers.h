@@ -1,7 +1,7 @@
 #pragma once
 
 // Layers for free-running decoding, where each step needs the one before. They have no gradients.
-// The fused path packs each weight once. A row's result does not depend on the other rows.
+// The fused path is for the CPU, and packs each weight once. A row's result does not depend on the other rows.
 
 #include <optional>
 
@@ -41,7 +41,7 @@ class LstmStepper {
   }
 
   LstmState initial(std::int64_t rows) const {
-    const Tensor zeros = at::zeros({rows, bias_.size(0) / 4}, at::kFloat);
+    const Tensor zeros = bias_.new_zeros({rows, bias_.size(0) / 4});
     return {zeros, zeros};
   }
 
@@ -61,19 +61,20 @@ class LstmStepper {
 
 class DcaStepper {
  public:
-  DcaStepper(const DcaWeights& weights, std::int64_t memory_width, Path path)
-      : fused_(weights, memory_width), path_(path) {}
+  DcaStepper(const DcaWeights& weights, std::int64_t memory_width, Path path) : weights_(weights) {
+    if (path == Path::kFused) fused_.emplace(weights, memory_width);
+  }
 
   DcaState operator()(const Tensor& query, const DcaState& previous, const Memory& memory) const {
-    if (path_ == Path::kReference) return dca_step(query, previous, memory, fused_.weights());
-    const DcaRecord next = fused_.allocate(query.size(0), memory.values.size(1));
-    fused_.step(query, previous, memory, next);
+    if (!fused_) return dca_step(query, previous, memory, weights_);
+    const DcaRecord next = fused_->allocate(query.size(0), memory.values.size(1));
+    fused_->step(query, previous, memory, next);
     return next.state;
   }
 
  private:
-  FusedDca fused_;
-  Path path_;
+  DcaWeights weights_;
+  std::optional<FusedDca> fused_;
 };
 
 }  // namespace tacodca::attention

@@ -1,3 +1,5 @@
+option(TACODCA_SANITIZE_KERNELS "Build the tests of the GPU's kernels with ASan and UBSan" ON)
+
 find_package(GTest REQUIRED)
 include(GoogleTest)
 
@@ -25,6 +27,21 @@ endif()
 
 tacodca_test(torch FOLDERS attention amp model eval train LIBRARIES PkgConfig::fftw tacodca_train)
 target_precompile_headers(torch_tests PRIVATE ${PROJECT_SOURCE_DIR}/attention/torch.h <gtest/gtest.h>)
+
+tacodca_test(gpu FOLDERS gpu LIBRARIES PkgConfig::fftw tacodca_train)
+target_precompile_headers(gpu_tests REUSE_FROM torch_tests)
+if(TACODCA_CUDA)
+  target_link_libraries(gpu_tests PRIVATE torch::cuda)
+  set_source_files_properties(gpu/training_test.cpp PROPERTIES COMPILE_DEFINITIONS TACODCA_CUDA)
+endif()
+
+# What a GPU runs, on an emulated block.
+tacodca_test(kernel FOLDERS kernels LIBRARIES tacodca_kernels)
+target_sources(kernel_tests PRIVATE ${PROJECT_SOURCE_DIR}/attention/kernels/scan_loop.cpp)
+if(TACODCA_SANITIZE_KERNELS)
+  target_compile_options(kernel_tests PRIVATE -O1 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all)
+  target_link_options(kernel_tests PRIVATE -fsanitize=address,undefined)
+endif()
 
 add_executable(control_trainer EXCLUDE_FROM_ALL regression/control/main.cpp)
 target_link_libraries(control_trainer PRIVATE PkgConfig::fftw tacodca_train)

@@ -4,6 +4,13 @@
 
 #include <cstdint>
 
+/// Marks a function that runs on the GPU too.
+#ifdef __CUDACC__
+#define TACODCA_BODY __device__
+#else
+#define TACODCA_BODY
+#endif
+
 namespace tacodca::kernels {
 
 /// The log of "no mass". Finite, because -inf turns every gradient into NaN.

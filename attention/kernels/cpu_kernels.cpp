@@ -6,6 +6,7 @@
 #include "attention/kernels/dispatch.h"
 #include "attention/kernels/lstm_cell.h"
 #include "attention/kernels/simd_executor.h"
+#include "attention/kernels/dropout.h"
 
 namespace tacodca::kernels {
 namespace {
@@ -26,16 +27,9 @@ void interleave_bf16(const float* from, std::uint32_t* to, int rows) {
   }
 }
 
-/// A counter-based generator: two rounds of multiply and shift, which the compiler vectorises.
-void dropout(const float* from, float* to, int count, std::uint64_t key, float rate) {
-  const auto threshold = static_cast<std::int32_t>(rate * 0x1p24F);
-  const float kept = 1.0F / (1.0F - rate);
-  for (int index = 0; index < count; ++index) {
-    std::uint32_t bits = static_cast<std::uint32_t>(key) + static_cast<std::uint32_t>(index) * 0x9E3779B9U;
-    bits = (bits ^ (bits >> 16)) * 0x85EBCA6BU + static_cast<std::uint32_t>(key >> 32);
-    bits = (bits ^ (bits >> 13)) * 0xC2B2AE35U;
-    to[index] = from[index] * kept * static_cast<float>(static_cast<std::int32_t>(bits >> 8) >= threshold);
-  }
+[[gnu::flatten]] void dropout(const float* from, float* to, int count, std::uint64_t key, float rate) {
+  const DropoutRow row(key, rate);
+  for (int index = 0; index < count; ++index) to[index] = row(from[index], index);
 }
 
 // Flattened, so that no helper compiled for this instruction set is shared with another by the linker.

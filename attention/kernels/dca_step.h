@@ -55,7 +55,7 @@ struct DcaScratch {
 template <class Executor>
 class DcaKernel {
  public:
-  DcaKernel(const Executor& executor, const DcaModel& model, const DcaRow& row, float* scratch)
+  TACODCA_BODY DcaKernel(const Executor& executor, const DcaModel& model, const DcaRow& row, float* scratch)
       : executor_(executor),
         model_(model),
         row_(row),
@@ -64,7 +64,7 @@ class DcaKernel {
         filters_(model.static_count + model.dynamic_count),
         half_(model.filter_length / 2) {}
 
-  void forward() const {
+  TACODCA_BODY void forward() const {
     executor_.each(model_.width, [&](auto lane) {
       lane.store(row_.key, Executor::tanh(lane.load(row_.key) + lane.load(model_.query_bias)));
     });
@@ -90,7 +90,7 @@ class DcaKernel {
   }
 
   /// Recomputes the tanh layer, which is far too large to keep for every step.
-  void backward(const DcaGradients& grad) const {
+  TACODCA_BODY void backward(const DcaGradients& grad) const {
     compute_layer_and_prior();
     softmax_backward(grad);
     layer_backward(grad);
@@ -102,23 +102,23 @@ class DcaKernel {
   using Value = typename Executor::Value;
 
   /// Weights this small change no sum, and their products would be slow denormal numbers.
-  static Value exp_or_zero(Value x) { return Executor::zero_under(x, -50.0F, Executor::exp(x)); }
+  TACODCA_BODY static Value exp_or_zero(Value x) { return Executor::zero_under(x, -50.0F, Executor::exp(x)); }
 
   template <class Lane>
-  Value activation(Lane lane, int unit) const {
+  TACODCA_BODY Value activation(Lane lane, int unit) const {
     return Executor::tanh(lane.load(layer_row(unit)) + Value(model_.mix_bias[unit]));
   }
-  float* layer_row(int unit) const { return scratch_ + at_.layer + std::int64_t{unit} * at_.stride; }
+  TACODCA_BODY float* layer_row(int unit) const { return scratch_ + at_.layer + std::int64_t{unit} * at_.stride; }
 
-  void fill_wide(std::int64_t offset, int rows, float value) const {
+  TACODCA_BODY void fill_wide(std::int64_t offset, int rows, float value) const {
     executor_.each(std::int64_t{rows} * at_.wide_stride,
                    [&](auto lane) { lane.store(scratch_ + offset - at_.margin, Value(value)); });
   }
-  void copy(int count, const float* from, float* to) const {
+  TACODCA_BODY void copy(int count, const float* from, float* to) const {
     executor_.each(count, [&](auto lane) { lane.store(to, lane.load(from)); });
   }
 
-  void compute_layer_and_prior() const {
+  TACODCA_BODY void compute_layer_and_prior() const {
     const int length = model_.filter_length;
     const int dynamic_size = model_.dynamic_count * length;
     float* filters = scratch_ + at_.filters;
@@ -149,7 +149,7 @@ class DcaKernel {
   }
 
   /// Leaves the gradient of the energies in scratch, zero outside the tokens.
-  void softmax_backward(const DcaGradients& grad) const {
+  TACODCA_BODY void softmax_backward(const DcaGradients& grad) const {
     float* d_energy = scratch_ + at_.energy;
     float* from_context = scratch_ + at_.transpose;
     executor_.product({from_context, 0, grad.context, 0, 1, grad.memory_transpose, grad.memory_stride, 1,
@@ -168,18 +168,17 @@ class DcaKernel {
   }
 
   /// Replaces the features with their gradient.
-  void layer_backward(const DcaGradients& grad) const {
+  TACODCA_BODY void layer_backward(const DcaGradients& grad) const {
     float* features = scratch_ + at_.features;
     float* transpose = scratch_ + at_.transpose;
-    for (int unit = 0; unit < model_.width; ++unit) {
-      grad.energy[unit] += executor_.sum(at_.stride, [&](auto lane) {
-        const Value value = activation(lane, unit);
-        const Value d_energy = lane.load(scratch_ + at_.energy);
-        lane.store(layer_row(unit), d_energy * Value(model_.energy[unit]) * (Value(1.0F) - value * value));
-        return d_energy * value;
-      });
-      grad.mix_bias[unit] += executor_.sum(at_.stride, [&](auto lane) { return lane.load(layer_row(unit)); });
-    }
+    executor_.add_row_sums(grad.energy, model_.width, at_.stride, [&](int unit, auto lane) {
+      const Value value = activation(lane, unit);
+      const Value d_energy = lane.load(scratch_ + at_.energy);
+      lane.store(layer_row(unit), d_energy * Value(model_.energy[unit]) * (Value(1.0F) - value * value));
+      return d_energy * value;
+    });
+    executor_.add_row_sums(grad.mix_bias, model_.width, at_.stride,
+                           [&](int unit, auto lane) { return lane.load(layer_row(unit)); });
     executor_.each_scalar(row_.tokens, [&](int token) {
       for (int f = 0; f < filters_; ++f) transpose[token * filters_ + f] = features[f * at_.stride + token];
     });
@@ -189,7 +188,7 @@ class DcaKernel {
                        at_.stride, model_.width});
   }
 
-  void filters_backward(const DcaGradients& grad) const {
+  TACODCA_BODY void filters_backward(const DcaGradients& grad) const {
     const int length = model_.filter_length;
     float* d_filters = scratch_ + at_.d_filters;
     executor_.product({d_filters, at_.filter_stride, scratch_ + at_.features, at_.stride, 1,
@@ -212,7 +211,7 @@ class DcaKernel {
   }
 
   /// The gradient of the previous log alignment, through the convolutions and through the prior.
-  void carry_backward(const DcaGradients& grad) const {
+  TACODCA_BODY void carry_backward(const DcaGradients& grad) const {
     const int length = model_.filter_length;
     float* d_taps = scratch_ + at_.d_taps;
     float* d_prior = scratch_ + at_.energy;

@@ -7,7 +7,7 @@
 namespace tacodca::kernels {
 
 template <class Executor>
-void lstm_forward(const Executor& executor, const LstmCell& cell, const LstmOutputs& out) {
+TACODCA_BODY void lstm_forward(const Executor& executor, const LstmCell& cell, const LstmOutputs& out) {
   executor.each(cell.width, [&](auto lane) {
     const auto gate = [&](int index) { return lane.load(cell.gates + index * cell.width); };
     const auto input = Executor::sigmoid(gate(0));
@@ -27,7 +27,7 @@ void lstm_forward(const Executor& executor, const LstmCell& cell, const LstmOutp
 }
 
 template <class Executor>
-void lstm_backward(const Executor& executor, const LstmCell& cell, const LstmGradients& grad) {
+TACODCA_BODY void lstm_backward(const Executor& executor, const LstmCell& cell, const LstmGradients& grad) {
   executor.each(cell.width, [&](auto lane) {
     const typename Executor::Value one(1.0F);
     const auto input = lane.load(cell.gates);

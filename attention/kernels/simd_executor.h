@@ -2,7 +2,7 @@
 
 // Runs a kernel body on the SIMD lanes of one core.
 //
-// A body is a sequence of phases: each, sum, max and product. Inside a phase the elements are independent;
+// A body is a sequence of phases: each, sum, max, add_row_sums and product. In one, the elements are independent;
 // a phase may read whatever earlier phases wrote. A phase's function gets a lane, whose load(p) and
 // store(p, value) touch p[index].
 
@@ -39,6 +39,12 @@ class SimdExecutor {
   float max(int count, const Function& function) const {
     return reduce(count, std::numeric_limits<float>::lowest(), function,
                   [](auto a, auto b) { return larger(a, b); });
+  }
+
+  /// Adds to each of `totals` the sum of function(row, lane) over `count` elements.
+  template <class Function>
+  void add_row_sums(float* totals, int rows, int count, const Function& function) const {
+    for (int row = 0; row < rows; ++row) totals[row] += sum(count, [&](auto lane) { return function(row, lane); });
   }
 
   /// Calls function(index) for work that does not suit vectors.

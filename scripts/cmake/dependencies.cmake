@@ -43,4 +43,24 @@ if(TACODCA_TORCH)
   if(EXISTS ${TORCH_INCLUDE_DIR}/fmt AND NOT EXISTS ${torch_library_dir}/libfmt.so)
     target_compile_definitions(torch::cpu INTERFACE FMT_HEADER_ONLY=1)
   endif()
+
+  if(TACODCA_CUDA)
+    find_package(CUDAToolkit 12 REQUIRED)
+    find_library(TORCH_CUDA_LIBRARY torch_cuda PATHS ${torch_library_dir} NO_DEFAULT_PATH)
+    find_library(TORCH_C10_CUDA_LIBRARY c10_cuda PATHS ${torch_library_dir} NO_DEFAULT_PATH)
+    if(NOT TORCH_CUDA_LIBRARY OR NOT TORCH_C10_CUDA_LIBRARY)
+      message(FATAL_ERROR "The LibTorch in ${torch_library_dir} has no CUDA. Run scripts/setup --cuda.")
+    endif()
+    # A wheel brings the CUDA libraries that it was built for, and those must be the ones loaded.
+    file(GLOB wheel_folders ${torch_library_dir}/../../nvidia/*/lib)
+    foreach(name cudart cublas)
+      find_library(TORCH_${name}_LIBRARY NAMES lib${name}.so.${CUDAToolkit_VERSION_MAJOR} ${name} NAMES_PER_DIR
+        HINTS ${wheel_folders} ${torch_library_dir} ${CUDAToolkit_LIBRARY_DIR} REQUIRED)
+    endforeach()
+    add_library(torch::cuda INTERFACE IMPORTED)
+    target_include_directories(torch::cuda INTERFACE ${CUDAToolkit_INCLUDE_DIRS})
+    # Nothing calls torch_cuda by name: it registers its operations when it is loaded.
+    target_link_libraries(torch::cuda INTERFACE -Wl,--push-state,--no-as-needed ${TORCH_CUDA_LIBRARY} -Wl,--pop-state
+      ${TORCH_C10_CUDA_LIBRARY} ${TORCH_cudart_LIBRARY} ${TORCH_cublas_LIBRARY})
+  endif()
 endif()

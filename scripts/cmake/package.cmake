@@ -18,7 +18,7 @@ install(FILES README.md LICENSE TYPE DOC COMPONENT program)
 install(DIRECTORY docs TYPE DOC COMPONENT program)
 
 install(RUNTIME_DEPENDENCY_SET loaded
-  PRE_EXCLUDE_REGEXES "^(ld-linux.*|lib(c|m|dl|rt|pthread|util|resolv|mvec)\\.so)"
+  PRE_EXCLUDE_REGEXES "^(ld-linux.*|lib(c|m|dl|rt|pthread|util|resolv|mvec|cuda)\\.so)"
   DIRECTORIES ${torch_library_dir}
   LIBRARY DESTINATION ${runtime_folder} COMPONENT runtime)
 # MKL opens one of these by name, to suit the processor.
@@ -36,7 +36,8 @@ install(DIRECTORY attention audio src/amp src/io src/model src/synth src/text
   DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/tacodca/detail COMPONENT library FILES_MATCHING PATTERN "*.h")
 include(CMakePackageConfigHelpers)
 write_basic_package_version_file(tacodca-config-version.cmake COMPATIBILITY AnyNewerVersion)
-install(FILES scripts/cmake/tacodca-config.cmake scripts/cmake/dependencies.cmake
+configure_file(scripts/cmake/tacodca-config.cmake tacodca-config.cmake @ONLY)
+install(FILES ${PROJECT_BINARY_DIR}/tacodca-config.cmake scripts/cmake/dependencies.cmake
   ${PROJECT_BINARY_DIR}/tacodca-config-version.cmake DESTINATION ${cmake_folder} COMPONENT library)
 
 set(CPACK_GENERATOR TGZ)

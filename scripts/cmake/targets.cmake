@@ -6,7 +6,8 @@ target_include_directories(tacodca_options INTERFACE
 target_compile_features(tacodca_options INTERFACE cxx_std_20)
 target_link_libraries(tacodca_options INTERFACE fmt::fmt Threads::Threads)
 
-add_compile_options(-Wall -Wextra -Wno-missing-field-initializers $<$<BOOL:${TACODCA_WERROR}>:-Werror>)
+set(warnings -Wall -Wextra -Wno-missing-field-initializers $<$<BOOL:${TACODCA_WERROR}>:-Werror>)
+add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:${warnings}>")
 
 # The sources directly in a folder.
 function(tacodca_sources variable folder)

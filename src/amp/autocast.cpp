@@ -23,18 +23,21 @@ std::string_view name_of(Precision precision) {
   return precision == Precision::kBf16 ? "bf16" : "fp16";
 }
 
-Autocast::Autocast(Precision precision)
-    : was_enabled_(at::autocast::is_autocast_enabled(at::kCPU)),
-      was_cached_(at::autocast::is_autocast_cache_enabled()),
-      previous_type_(at::autocast::get_autocast_dtype(at::kCPU)) {
-  at::autocast::set_autocast_enabled(at::kCPU, precision != Precision::kFp32);
-  at::autocast::set_autocast_dtype(at::kCPU, precision == Precision::kFp16 ? at::kHalf : at::kBFloat16);
+Autocast::Autocast(Precision precision) : was_cached_(at::autocast::is_autocast_cache_enabled()) {
+  for (auto& [device, enabled, type] : previous_) {
+    enabled = at::autocast::is_autocast_enabled(device);
+    type = at::autocast::get_autocast_dtype(device);
+    at::autocast::set_autocast_enabled(device, precision != Precision::kFp32);
+    at::autocast::set_autocast_dtype(device, precision == Precision::kFp16 ? at::kHalf : at::kBFloat16);
+  }
   at::autocast::set_autocast_cache_enabled(false);
 }
 
 Autocast::~Autocast() {
-  at::autocast::set_autocast_enabled(at::kCPU, was_enabled_);
-  at::autocast::set_autocast_dtype(at::kCPU, previous_type_);
+  for (const auto& [device, enabled, type] : previous_) {
+    at::autocast::set_autocast_enabled(device, enabled);
+    at::autocast::set_autocast_dtype(device, type);
+  }
   at::autocast::set_autocast_cache_enabled(was_cached_);
 }
 

@@ -1,7 +1,9 @@
 #pragma once
 
+#include <c10/core/DeviceType.h>
 #include <c10/core/ScalarType.h>
 
+#include <array>
 #include <string_view>
 
 namespace tacodca::amp {
@@ -12,7 +14,7 @@ enum class Precision { kFp32, kBf16, kFp16 };
 Precision choose_precision(std::string_view name);
 std::string_view name_of(Precision precision);
 
-/// Turns LibTorch's CPU autocast on, or for FP32 off, on this thread while it lives. Wrap the forward pass.
+/// Turns LibTorch's autocast on, for the CPU and CUDA, or for FP32 off, on this thread while it lives. Wrap the forward pass.
 ///
 /// The weight cache is off: with it, a weight used at many steps would sum its gradient in 16 bits.
 class Autocast {
@@ -23,9 +25,14 @@ class Autocast {
   Autocast& operator=(const Autocast&) = delete;
 
  private:
-  bool was_enabled_;
+  struct Setting {
+    c10::DeviceType device;
+    bool enabled;
+    c10::ScalarType type;
+  };
+
+  std::array<Setting, 2> previous_{{{c10::kCPU}, {c10::kCUDA}}};
   bool was_cached_;
-  c10::ScalarType previous_type_;
 };
 
 }  // namespace tacodca::amp

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <algorithm>
+
 #include <cmath>
 #include <cstdint>
 
@@ -24,12 +24,6 @@ struct DivergenceGuard {
 
   /// Call it when the task changes, and a jump in the loss would be no fault.
   void expect_other_losses() { mean_loss = best_mean_loss = 0; }
-  void record_skip() { ++skips_in_a_row; }
-  void record_update(double loss) {
-    skips_in_a_row = 0;
-    mean_loss = mean_loss == 0 ? loss : mean_loss + 0.02 * (loss - mean_loss);
-    best_mean_loss = best_mean_loss == 0 ? loss : std::min(best_mean_loss, mean_loss);
-  }
-};
+  };
 
 }  // namespace tacodca::amp

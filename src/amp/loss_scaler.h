@@ -1,11 +1,12 @@
 #pragma once
 
-#include <algorithm>
+
 #include <cstdint>
 
 namespace tacodca::amp {
 
-/// Keeps FP16 gradients as large as they can be without overflowing.
+/// Keeps FP16 gradients as large as they can be without overflowing: halved at an overflow, and doubled
+/// after kGrowthSteps without one.
 struct LossScaler {
   static constexpr double kInitial = 65536;
   /// Gradients that overflow unscaled are a fault, not a matter of scale.
@@ -16,11 +17,6 @@ struct LossScaler {
   double scale = kInitial;
   std::int64_t clean_steps = 0;
 
-  void update(bool overflowed) {
-    if (!overflowed && ++clean_steps < kGrowthSteps) return;
-    scale = std::clamp(overflowed ? scale / 2 : scale * 2, kFloor, kCeiling);
-    clean_steps = 0;
-  }
-};
+  };
 
 }  // namespace tacodca::amp

@@ -29,6 +29,7 @@ struct Inspection {
   std::vector<double> norms;  ///< The same for each weight.
 
   bool skipped() const { return fault != Fault::kNone; }
+  bool routine() const { return fault == Fault::kNone || fault == Fault::kOverflow; }
 };
 
 /// Everything between the loss and the optimiser, for any model:
@@ -55,6 +56,7 @@ struct Supervisor {
   at::Tensor scaled(const at::Tensor& loss) const;
 
   /// Unscales the weights' gradients and then clips them. A skipped step moves no running mean.
+  /// On a GPU this waits for the step to end, and DeviceSupervisor does not.
   Inspection inspect(double loss, const std::vector<at::Tensor>& weights);
 };
 

@@ -20,6 +20,7 @@ struct Options {
   int frames = 564;
   int r = 2;
   int repeats = 3;
+  bool graphs = true;
   bool reference = true;  ///< Whether to time the reference path too.
 };
 

@@ -10,22 +10,30 @@ namespace {
 /// On two short clips, since the reference path's memory would otherwise be taken for the fused path's.
 double check_gradients(train::State& state) {
   const std::vector<data::Example> batch = random_batch(2, 12, 8 * state.voice.r);
-  const auto gradients = [&](const char* kernels) {
-    state.voice.recipe.train.kernels = kernels;
-    train::try_batch(state, batch, state.voice.r);
-    std::vector<Tensor> all;
-    for (const auto& [name, weight] : state.voice.model.parameters().weights()) all.push_back(weight.grad());
-    return all;
-  };
-  const std::vector<Tensor> reference = gradients("reference");
-  return checked_difference(gradients("fused"), reference,
-                            state.supervisor.precision == amp::Precision::kFp32);
+  const amp::Precision precision = state.supervisor.precision;
+  const auto gradients = [&](attention::Path path) { return train::gradients_on(path, precision, state, batch); };
+  return checked_difference(gradients(attention::Path::kFused), gradients(attention::Path::kReference),
+                            precision == amp::Precision::kFp32);
 }
 
 /// A skipped step does less work, so it must not be timed.
-void full_step(train::State& state, data::Batch batch, const ranks::Group& group) {
-  const train::StepReport report = train::take_step(state, batch, group);
+void expect_update(const train::StepReport& report) {
   if (report.skipped()) throw std::runtime_error("a step was skipped because " + report.skip_reason);
+}
+
+/// The mean over a few steps on a GPU, where each is queued while the one before runs, as in training.
+double seconds_per_step(train::State& state, data::Batch batch, const ranks::Group& group) {
+  const int steps = state.voice.model.device().is_cpu() ? 1 : 4;
+  const auto work = [&] {
+    train::QueuedStep current(state, batch, group);
+    for (int step = 1; step < steps; ++step) {
+      train::QueuedStep next(state, batch, group, &current);
+      expect_update(current.finish(state, group).report);
+      current = std::move(next);
+    }
+    expect_update(current.finish(state, group).report);
+  };
+  return seconds_of(work) / steps;
 }
 
 }  // namespace
@@ -42,9 +50,10 @@ Timings training_step(const Options& options, const ranks::Group& group) {
 
   const auto time = [&](const char* kernels) {
     state.voice.recipe.train.kernels = kernels;
-    return seconds_of([&] { full_step(state, batch, group); });
+    return seconds_per_step(state, batch, group);
   };
   time("fused");
+  if (options.reference && !state.voice.model.device().is_cpu()) time("reference");
   for (int repeat = 0; repeat < options.repeats; ++repeat) {
     add_sorted(timings.seconds, time("fused"));
     if (options.reference) add_sorted(timings.reference_seconds, time("reference"));
@@ -69,7 +78,7 @@ Timings training_epoch(const config::Recipe& recipe, int repeats, int threads) {
     for (std::size_t step = 0; step < steps; ++step) {
       std::vector<data::Example> batch;
       waiting += seconds_of([&] { batch = loader.batch(state.voice.step); });
-      full_step(state, batch, {});
+      expect_update(train::take_step(state, batch));
       timings.frames += static_cast<double>(data::frame_count(batch));
     }
   };

@@ -9,6 +9,7 @@
 #include "bench/bench.h"
 #include "config/load.h"
 #include "model/voice.h"
+#include "train/parity.h"
 
 namespace tacodca::bench {
 
@@ -18,7 +19,7 @@ inline model::Voice random_voice(const Options& options, const std::string& prec
   const config::Recipe recipe =
       config::parse_recipe("", "bench",
                            {"data.path=none", "model.size=" + options.size, "train.precision=" + precision,
-                            fmt::format("train.gradual=[[0, {}, {}]]", options.r, options.batch_size)});
+                            fmt::format("train.gradual=[[0, {}, {}]]", options.r, options.batch_size), fmt::format("train.cuda_graphs={}", options.graphs)});
   return {recipe, text::Frontend(),
           model::Tacotron2({recipe.model, kSymbols, recipe.audio.mel.bands, options.r}, 1), options.r};
 }
@@ -52,18 +53,13 @@ inline void add_sorted(std::vector<double>& sorted, double value) {
 /// Throws unless the fused result is within the precision's tolerance of the reference; NaN is not.
 inline double checked_difference(const std::vector<Tensor>& fused, const std::vector<Tensor>& reference,
                                  bool exact) {
-  double difference = 0;
-  double size = 0;
-  for (std::size_t index = 0; index < fused.size(); ++index) {
-    difference = std::hypot(difference, at::dist(fused[index], reference[index]).item<double>());
-    size = std::hypot(size, reference[index].norm().item<double>());
-  }
+  const double difference = train::relative_difference(fused, reference);
   const double tolerance = exact ? 5e-3 : 0.1;
-  if (difference <= tolerance * size) return difference / size;
+  if (difference <= tolerance) return difference;
   throw std::runtime_error(
       fmt::format("the fused path differs from the reference by {:.2g}, over {}; "
                   "train with --set train.kernels=reference",
-                  difference / size, tolerance));
+                  difference, tolerance));
 }
 
 }  // namespace tacodca::bench

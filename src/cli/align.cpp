@@ -17,6 +17,8 @@ class Align : public Command {
   }
   std::string example() const override { return R"(runs/voice -o aligned)"; }
 
+  bool prefers_gpu() const override { return true; }
+
   std::vector<Option> options() override {
     return {model_argument(model_),
             {"-o,--out", &folder_, "Where durations.jsonl and ID.TextGrid go", "DIR", true},

@@ -7,6 +7,7 @@
 #include "cli/output.h"
 #include "config/load.h"
 #include "io/error.h"
+#include "model/runtime.h"
 
 namespace tacodca::cli {
 namespace {
@@ -16,6 +17,8 @@ class Bench : public Command {
   std::string name() const override { return "bench"; }
   std::string summary() const override { return "Time training, synthesis or feature extraction"; }
   std::string example() const override { return R"(--size small --frames 260 --tokens 45 -r 3)"; }
+
+  bool prefers_gpu() const override { return true; }
 
   std::vector<Option> options() override {
     return {{"--work",
@@ -43,7 +46,8 @@ class Bench : public Command {
             {"-r", &options_.r, "Frames per decoder step (default: 2)", "N", false, {}, {1, 32}},
             {"--repeats", &options_.repeats, "Timed runs (default: 3)", "N", false, {}, {1, 10'000}},
             {"--fused-only", &fused_only_, "Check a step against the reference path, but do not time that"},
-            {"--recipe", &recipe_, "The corpus and settings, for epoch and features", "RECIPE"},
+            {"--no-graphs", &no_graphs_, "On a GPU, launch each kernel by itself"},
+{"--recipe", &recipe_, "The corpus and settings, for epoch and features", "RECIPE"},
             set_option(overrides_)};
   }
 
@@ -60,9 +64,11 @@ class Bench : public Command {
                   {"difference", timings.difference},
                   {"waiting_share", timings.waiting_share},
                   {"peak_bytes", usage.ru_maxrss * 1024},
-                  {"ranks", group.size()}});
+                  {"device", model::describe_device()},
+{"ranks", group.size()}});
       return kSuccess;
     }
+    fmt::print("device {}\n", model::describe_device());
     if (recipe_.empty())
       fmt::print("the result differs from the reference path's by {:.1e} of its norm\n", timings.difference);
     const double fused = print_row(work_, timings.seconds, timings.frames);
@@ -79,6 +85,7 @@ class Bench : public Command {
  private:
   bench::Timings measure(const ranks::Group& group, int threads) {
     options_.reference = !fused_only_;
+    options_.graphs = !no_graphs_;
     options_.batch_size = batch_size_ > 0 ? batch_size_ : (work_ == "speech" ? 1 : 16);
     if (recipe_.empty() == (work_ == "epoch" || work_ == "features")) {
       throw io::InputError("--recipe goes with --work epoch or --work features, and they need it");
@@ -102,6 +109,7 @@ class Bench : public Command {
   bench::Options options_;
   int batch_size_ = 0;
   bool fused_only_ = false;
+  bool no_graphs_ = false;
   std::string recipe_;
   std::vector<std::string> overrides_;
 };

@@ -35,7 +35,7 @@ struct Common {
 
   std::vector<Option> options() {
     return {{"--threads", &threads, "CPU threads (default: every core)", "N", false, {}, {1, 1024}},
-            {"--device", &device, "auto or cpu", "DEVICE"},
+            {"--device", &device, "auto (the default), cpu, cuda or cuda:N", "DEVICE"},
             {"--json", &json, "Print the result as one JSON object"}};
   }
 };
@@ -47,6 +47,8 @@ class Command {
   virtual std::string name() const = 0;
   virtual std::string summary() const = 0;
   virtual std::string example() const = 0;
+  /// Whether `--device auto` takes a GPU. Starting one costs more than a small job does.
+  virtual bool prefers_gpu() const { return false; }
   /// Each points at a member, which is filled before run().
   virtual std::vector<Option> options() = 0;
   virtual Status run(const Common& common) = 0;

@@ -13,6 +13,8 @@ class Eval : public Command {
   std::string summary() const override { return "Score a model's alignment on held-out clips"; }
   std::string example() const override { return R"(runs/voice --baseline before.json)"; }
 
+  bool prefers_gpu() const override { return true; }
+
   std::vector<Option> options() override {
     return {model_argument(model_),
             recipe_option(recipe_),

@@ -19,6 +19,8 @@ class Export : public Command {
   }
   std::string example() const override { return R"(runs/voice -o voice.safetensors)"; }
 
+  bool prefers_gpu() const override { return true; }
+
   std::vector<Option> options() override {
     return {model_argument(model_),
             {"-o,--out", &voice_, "Write the voice without the optimiser", "X.safetensors"},

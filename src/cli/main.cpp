@@ -75,11 +75,8 @@ Status run(int argc, char** argv, Common& common) {
     throw io::InputError(std::string(error.what()) + "; see `tacodca " + command + "--help`");
   }
   if (chosen == nullptr) throw io::InputError("no command; `tacodca --help` lists them");
-  if (common.device != "auto" && common.device != "cpu") {
-    throw io::InputError("--device " + common.device +
-                         ": this build has no CUDA path and runs on the CPU; use --device cpu");
-  }
   model::configure_runtime(common.threads);
+  model::choose_device(common.device == "auto" && !chosen->prefers_gpu() ? "cpu" : common.device, ranks::local_rank());
   return chosen->run(common);
 }
 

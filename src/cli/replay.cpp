@@ -14,6 +14,8 @@ class Replay : public Command {
     return R"(runs/voice/failures/step-000001234.safetensors --precision fp32)";
   }
 
+  bool prefers_gpu() const override { return true; }
+
   std::vector<Option> options() override {
     return {{"FILE", &file_, "A file from the failures folder of a run"},
             {"--precision",

@@ -31,6 +31,8 @@ class Train : public Command {
   std::string summary() const override { return "Train a voice, continue a run, or fine-tune"; }
   std::string example() const override { return R"(voice.toml --out runs/voice --set train.precision=fp16)"; }
 
+  bool prefers_gpu() const override { return true; }
+
   std::vector<Option> options() override {
     return {{"RECIPE", &recipe_, "A TOML recipe"},
             {"-o,--out", &folder_, "The run folder", "RUN", true},
@@ -65,6 +67,8 @@ class Train : public Command {
                   {"skipped_steps", result.skipped_steps},
                   {"rollbacks", result.rollbacks},
                   {"precision", result.precision},
+{"device", result.device},
+{"kernels", result.kernels},
                   {"diagnosis", result.diagnosis},
                   {"scores", result.scores ? Json::parse(eval::to_json(*result.scores)) : Json()}});
     } else if (result.diagnosis.empty()) {

@@ -1,6 +1,7 @@
 #include "config/assemble.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 
@@ -96,6 +97,15 @@ void check_across_keys(const Recipe& recipe, std::span<const Assignment> assignm
   require(model.filter_length % 2 == 1, {"model.filter_length"},
           fmt::format("model.filter_length must be odd, not {}: a filter is centred on its token",
                       model.filter_length));
+  require(model.location_filter_length % 2 == 1, {"model.location_filter_length"},
+          fmt::format("model.location_filter_length must be odd, not {}", model.location_filter_length));
+
+  constexpr std::array<std::string_view, 9> kParts{"embedding", "encoder", "prenet", "attention_lstm", "attention",
+                                                   "decoder_lstm", "projection", "stop", "postnet"};
+  for (const std::string& part : recipe.train.freeze) {
+    require(std::ranges::count(kParts, part) > 0, {"train.freeze"},
+            fmt::format(R"(train.freeze has no part "{}"; choose from "{}")", excerpt(part), fmt::join(kParts, R"(", ")")));
+  }
 }
 
 }  // namespace

@@ -45,6 +45,11 @@ struct ModelSettings {
   int attention_dim = 128;
   int postnet_dim = 512;
   int postnet_layers = 5;  ///< 0 leaves the postnet out.
+  bool prenet_bias = false;
+  std::string attention = "dca";  ///< Or "location".
+  int location_filters = 32;
+  int location_filter_length = 31;
+  std::string location_norm = "softmax";  ///< Or "sigmoid".
   int static_filters = 8;
   int dynamic_filters = 8;
   int filter_length = 21;
@@ -75,10 +80,12 @@ struct TrainSettings {
   std::int64_t seed = 1;
   std::string precision = "auto";  ///< "auto", "fp32", "bf16" or "fp16".
   std::string kernels = "fused";   ///< Or "reference".
+  bool cuda_graphs = true;
   std::vector<Stage> gradual;      ///< Never empty once loaded: the default follows `steps`.
   int max_batch_frames = 0;        ///< 0 means no cap.
   int accumulate = 1;              ///< Pieces that a batch is split into, to save memory.
   bool freeze_batch_norm = false;
+  std::vector<std::string> freeze;  ///< Parts of the model that are not trained.
   double learning_rate = 1e-3;
   std::int64_t warmup_steps = -1;  ///< -1 follows `steps`.
   double final_rate_fraction = 0.05;

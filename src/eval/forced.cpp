@@ -59,7 +59,8 @@ std::vector<Forced> teacher_force(const model::Voice& voice, data::Batch batch,
   const model::Prediction own = predict(batch);
   const model::Prediction other = other_words.empty() ? own : predict(with_other_words(batch, other_words));
   const attention::StepLayout& layout = own.decoded.layout;
-  const attention::Rows rows(own.decoded.alignments);
+  const Tensor alignments = own.decoded.alignments.cpu();
+  const attention::Rows rows(alignments);
 
   std::vector<Forced> results;
   for (std::int64_t clip = 0; clip < std::ssize(batch); ++clip) {

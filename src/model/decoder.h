@@ -1,11 +1,13 @@
 #pragma once
 
 #include <array>
+#include <variant>
 
 #include "config/recipe.h"
 #include "model/lstm_weights.h"
 #include "model/pass.h"
 #include "model/ragged.h"
+#include "attention/location.h"
 
 namespace tacodca::model {
 
@@ -22,7 +24,9 @@ struct Decoded {
 attention::Memory make_memory(const Tensor& encoded, const Ragged& text,
                               const std::vector<std::int64_t>& order);
 
-/// Prenet, attention LSTM, DCA, decoder LSTM, and the projections to r frames and a stop logit.
+using AttentionWeights = std::variant<attention::DcaWeights, attention::LocationWeights>;
+
+/// Prenet, attention LSTM, attention, decoder LSTM, and the projections to r frames and a stop logit.
 class Decoder {
  public:
   /// The projection has room for `max_r` frames; a smaller r uses the first of them.
@@ -45,6 +49,9 @@ class Decoder {
   /// context] and a bias, so that the frames that r leaves out need not be computed.
   std::pair<Tensor, Tensor> folded_stop_layer() const;
 
+  attention::AttentionOutputs attend(const Tensor& inputs, const attention::Memory& memory,
+ const attention::StepLayout& layout, const Pass& pass) const;
+
   int bands_;
   attention::AttentionScan attention_scan_ = attention::attention_scan;
   std::array<Dropout, 2> prenet_dropout_;
@@ -52,8 +59,9 @@ class Decoder {
   Dropout query_cell_dropout_;
   Dropout hidden_dropout_;
   std::array<Tensor, 2> prenet_;
+  std::array<Tensor, 2> prenet_bias_;  // Optional.
   LstmWeights attention_lstm_;
-  attention::DcaWeights dca_;
+  AttentionWeights attention_;
   LstmWeights decoder_lstm_;
   Tensor projection_;
   Tensor projection_bias_;

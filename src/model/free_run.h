@@ -9,7 +9,11 @@ namespace tacodca::model {
 /// A copy of a decoder's weights, laid out for taking one step at a time.
 class PackedDecoder {
  public:
+  /// On a GPU the path must be the reference.
   PackedDecoder(const Decoder& decoder, int r, attention::ProductChoice product);
+
+  /// Attention by content has no use for a band.
+  bool sees_whole_text() const { return location_.has_value(); }
 
  private:
   friend class FreeRun;
@@ -21,7 +25,8 @@ class PackedDecoder {
   std::array<Dropout, 2> prenet_dropout_;
   std::array<attention::LinearStepper, 2> prenet_;
   attention::LstmStepper attention_lstm_;
-  attention::DcaStepper dca_;
+  std::optional<attention::DcaStepper> dca_;  // One of these two.
+  std::optional<attention::LocationWeights> location_;
   attention::LstmStepper decoder_lstm_;
   attention::LinearStepper output_;  // The frames, then the stop logit.
 };
@@ -31,7 +36,7 @@ class FreeRun {
  public:
   FreeRun(const PackedDecoder& decoder, Band band, Pass pass);
 
-  /// A row for each of band().utterances().
+  /// On the host, with a row for each of band().utterances().
   struct Step {
     Tensor frames;  ///< [rows, r * bands], normalised.
     Tensor stop_probabilities;
@@ -53,13 +58,17 @@ class FreeRun {
   }
 
  private:
+  Tensor context() const;
+  /// Returns the alignments.
+  Tensor attend(const Tensor& query);
+
   const PackedDecoder& decoder_;
   Band band_;
   Pass pass_;
   std::int64_t step_ = 0;
   Tensor last_frame_;
   attention::LstmState query_;
-  attention::DcaState attention_;
+  std::variant<attention::DcaState, attention::LocationState> attention_;
   attention::LstmState hidden_;
 };
 

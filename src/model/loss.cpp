@@ -8,14 +8,20 @@ constexpr double kStopWeight = 5;
 /// Of the band around the diagonal, as a share of the utterance.
 constexpr double kGuideWidth = 0.2;
 
-Tensor token_counts(const attention::StepLayout& layout, const Ragged& text) {
-  return at::tensor(layout.map_rows(
-      [&](std::int64_t utterance, std::int64_t) { return static_cast<float>(text.length(utterance)); }));
+/// function(utterance, step) for each row, beside the decoder's outputs.
+template <class Function>
+Tensor per_row(const Decoded& decoded, const Function& function) {
+  return attention::upload(decoded.layout.map_rows(function), decoded.frames.device());
+}
+
+Tensor token_counts(const Decoded& decoded, const Ragged& text) {
+  return per_row(decoded, [&](std::int64_t utterance, std::int64_t) { return static_cast<float>(text.length(utterance)); });
 }
 
 Tensor stop_error(const Decoded& decoded) {
-  return at::binary_cross_entropy_with_logits(decoded.stop_logits, stop_targets(decoded.layout), {},
-                                              at::full({1}, kStopWeight), at::Reduction::Sum);
+  const Tensor& logits = decoded.stop_logits;
+  return at::binary_cross_entropy_with_logits(logits, attention::upload(stop_targets(decoded.layout), logits.device()), {},
+                                              logits.new_full({1}, kStopWeight), at::Reduction::Sum);
 }
 
 }  // namespace
@@ -32,11 +38,11 @@ Tensor stop_targets(const attention::StepLayout& layout) {
 
 Tensor off_diagonal_weight(const Decoded& decoded, const Ragged& text) {
   const attention::StepLayout& layout = decoded.layout;
-  const Tensor time = at::tensor(layout.map_rows([&](std::int64_t utterance, std::int64_t step) {
+  const Tensor time = per_row(decoded, [&](std::int64_t utterance, std::int64_t step) {
     return (static_cast<float>(step) + 0.5F) / static_cast<float>(layout.length(utterance));
-  }));
+  });
   const Tensor place =
-      (at::arange(decoded.alignments.size(1), at::kFloat) + 0.5) / token_counts(layout, text).unsqueeze(1);
+      (at::arange(decoded.alignments.size(1), time.options()) + 0.5) / token_counts(decoded, text).unsqueeze(1);
   const Tensor penalty = 1 - ((place - time.unsqueeze(1)).square() / (-2 * kGuideWidth * kGuideWidth)).exp();
   return (decoded.alignments * penalty).sum(1);
 }
@@ -48,7 +54,7 @@ Tensor alignment_disagreement(const Decoded& fine, const Decoded& coarse, const 
         const std::int64_t covering = (step * fine.r + fine.r / 2) / coarse.r;
         return coarse.layout.row(utterance, std::min(covering, coarse.layout.length(utterance) - 1));
       });
-  return (fine.alignments - stretched).abs().sum(1) / token_counts(fine.layout, text);
+  return (fine.alignments - stretched).abs().sum(1) / token_counts(fine, text);
 }
 
 Losses compute_losses(const Prediction& prediction, const LossScope& scope, double guided_attention_weight) {
@@ -59,7 +65,7 @@ Losses compute_losses(const Prediction& prediction, const LossScope& scope, doub
     return at::l1_loss(frames, prediction.targets, at::Reduction::Sum) / (scope.frames * frames.size(1));
   };
 
-  Losses losses{mel_error(decoded.frames), stop_error(decoded) / scope.steps, at::zeros({})};
+  Losses losses{mel_error(decoded.frames), stop_error(decoded) / scope.steps, decoded.frames.new_zeros({})};
   if (!prediction.refined.is_same(decoded.frames))
     losses.mel = (losses.mel + mel_error(prediction.refined)) / 2;
   if (guided_attention_weight > 0) {

@@ -18,11 +18,13 @@ Tensor Parameters::glorot(const std::string& name, at::IntArrayRef shape) {
 }
 
 Tensor Parameters::weight(const std::string& name, Tensor values) {
-  weights_.push_back({name, values.requires_grad_()});
+  values = values.to(device_).requires_grad_();
+  weights_.push_back({name, values});
   return values;
 }
 
 Tensor Parameters::statistic(const std::string& name, Tensor values) {
+  values = values.to(device_);
   statistics_.push_back({name, values});
   return values;
 }

@@ -16,7 +16,9 @@ struct NamedTensor {
 /// A model's tensors by name, in the order that data flows through them.
 class Parameters {
  public:
-  explicit Parameters(std::uint64_t seed) : seed_(seed) {}
+  Parameters(std::uint64_t seed, at::Device device) : seed_(seed), device_(device) {}
+
+  at::Device device() const { return device_; }
 
   /// A new weight, uniform within `bound` of zero. Its values depend on the seed and its name alone.
   Tensor uniform(const std::string& name, at::IntArrayRef shape, double bound);
@@ -32,9 +34,13 @@ class Parameters {
 
  private:
   std::uint64_t seed_;
+  at::Device device_;
   std::vector<NamedTensor> weights_;
   std::vector<NamedTensor> statistics_;
 };
+
+/// "decoder" for "decoder.lstm.bias".
+inline std::string module_of(const std::string& name) { return name.substr(0, name.find('.')); }
 
 std::vector<Tensor> tensors_of(const std::vector<NamedTensor>& named);
 

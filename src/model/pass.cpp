@@ -2,6 +2,7 @@
 
 #include "attention/rows.h"
 #include "io/hash.h"
+#include "attention/device.h"
 
 namespace tacodca::model {
 namespace {
@@ -11,10 +12,18 @@ using torch::autograd::variable_list;
 
 Tensor dropped(const Tensor& values, const Noise& noise) {
   const Tensor source = values.stride(1) == 1 ? values : values.contiguous();
-  Tensor result = at::empty(values.sizes(), at::kFloat);
-  const attention::Rows from(source), to(result);
-
+  Tensor result = values.new_empty(values.sizes());
   const auto width = static_cast<int>(values.size(1));
+  if (!values.is_cpu()) {
+    const Tensor keys = attention::upload(noise.row_keys, values.device());
+    const c10::DeviceGuard guard(values.device());
+    attention::accelerator(values.device())
+        .drop({source.const_data_ptr<float>(), source.stride(0), result.data_ptr<float>(), keys.const_data_ptr<std::int64_t>(),
+               values.size(0), width, noise.rate},
+              attention::current_stream(values.device()));
+    return result;
+  }
+  const attention::Rows from(source), to(result);
   attention::for_each_piece(values.size(0), 8 * width,
                             [&](std::int64_t row) { noise.apply(row, from[row], to[row], width); });
   return result;

@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "attention/torch.h"
+#include "attention/device.h"
 
 namespace tacodca::model {
 
@@ -49,8 +49,7 @@ class Ragged {
 /// position).
 template <class Layout, class Function>
 Tensor gather_rows(const Tensor& matrix, const Layout& layout, const Function& source_row) {
-  const std::vector<std::int64_t> rows = layout.map_rows(source_row);
-  return matrix.index_select(0, at::tensor(rows));
+  return matrix.index_select(0, attention::upload(layout.map_rows(source_row), matrix.device()));
 }
 
 }  // namespace tacodca::model

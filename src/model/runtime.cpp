@@ -1,11 +1,13 @@
 #include "model/runtime.h"
 
 #include <c10/core/CPUAllocator.h>
+#include <fmt/format.h>
 #include <torch/version.h>
 
 #include "attention/kernels/dispatch.h"
 #include "attention/torch.h"
 #include "model/arena.h"
+#include "attention/device.h"
 
 namespace tacodca::model {
 namespace {
@@ -44,7 +46,11 @@ void configure_runtime(int threads) {
 }
 
 std::string describe_runtime() {
-  return std::string("LibTorch " TORCH_VERSION ", no CUDA, ") + kernels::cpu_kernels().name + " kernels";
+  const std::string cuda =
+      attention::built_with_cuda() ? fmt::format("CUDA {}.{} with {} GPUs", at::detail::getCUDAHooks().versionCUDART() / 1000,
+                                                 at::detail::getCUDAHooks().versionCUDART() % 1000 / 10, attention::cuda_device_count())
+                                   : "no CUDA";
+  return fmt::format("LibTorch " TORCH_VERSION ", {}, {} kernels", cuda, kernels::cpu_kernels().name);
 }
 
 }  // namespace tacodca::model

@@ -8,9 +8,9 @@ Pass make_pass(data::Batch batch, bool training, attention::Path path) {
   return pass;
 }
 
-Tacotron2::Tacotron2(const Architecture& architecture, std::uint64_t seed)
+Tacotron2::Tacotron2(const Architecture& architecture, std::uint64_t seed, at::Device device)
     : architecture_(architecture),
-      parameters_(seed),
+      parameters_(seed, device),
       encoder_(parameters_, architecture.settings, architecture.symbols),
       decoder_(parameters_, "", architecture.settings, architecture.bands, architecture.max_r),
       mel_mean_(parameters_.statistic("mel.mean", at::zeros({architecture.bands}))),
@@ -35,7 +35,7 @@ EncodedText Tacotron2::encode(data::Batch batch, const Pass& pass) const {
     text.append(std::ssize(example.tokens));
     tokens.insert(tokens.end(), example.tokens.begin(), example.tokens.end());
   }
-  Tensor values = encoder_(at::tensor(tokens), text, pass);
+  Tensor values = encoder_(attention::upload(tokens, device()), text, pass);
   return {std::move(text), std::move(values)};
 }
 
@@ -48,7 +48,7 @@ Tensor Tacotron2::refine(const Tensor& frames, const Ragged& speech, const Pass&
 
 Tensor Tacotron2::refine_in_chunks(const Tensor& frames, const Pass& pass) const {
   constexpr std::int64_t kChunkFrames = 2048;
-  const std::int64_t reach = ConvolutionBlock::kTaps / 2 * std::ssize(postnet_);
+  const std::int64_t reach = postnet_reach();
   std::vector<Tensor> chunks;
   for (std::int64_t first = 0; first < frames.size(0); first += kChunkFrames) {
     const std::int64_t before = std::min(reach, first);
@@ -62,14 +62,14 @@ Tensor Tacotron2::refine_in_chunks(const Tensor& frames, const Pass& pass) const
 
 Prediction Tacotron2::teacher_force(data::Batch batch, int r, const Pass& pass) const {
   Ragged speech;
-  const Tensor targets = at::empty({data::frame_count(batch), architecture_.bands});
+  const Tensor mels = attention::empty_for_upload({data::frame_count(batch), architecture_.bands}, device());
   for (const data::Example& example : batch) {
     TORCH_CHECK(example.mel.bands == architecture_.bands, example.id, " has ", example.mel.bands,
                 " mel bands, and the model ", architecture_.bands);
-    std::ranges::copy(example.mel.values, targets.data_ptr<float>() + speech.rows() * architecture_.bands);
+    std::ranges::copy(example.mel.values, mels.data_ptr<float>() + speech.rows() * architecture_.bands);
     speech.append(example.mel.frames);
   }
-  targets.sub_(mel_mean_).div_(mel_deviation_);
+  const Tensor targets = attention::upload(mels, device()).sub_(mel_mean_).div_(mel_deviation_);
 
   EncodedText encoded = encode(batch, pass);
   Decoded decoded = decoder_.teacher_force(encoded.values, encoded.text, targets, speech, r, pass);
@@ -89,7 +89,7 @@ void Tacotron2::set_mel_statistics(const std::vector<float>& mean, const std::ve
 }
 
 audio::Spectrogram Tacotron2::to_spectrogram(const Tensor& normalised_frames) const {
-  const Tensor frames = at::addcmul(mel_mean_, normalised_frames, mel_deviation_).contiguous();
+  const Tensor frames = at::addcmul(mel_mean_, normalised_frames.to(device()), mel_deviation_).cpu().contiguous();
   audio::Spectrogram mel(static_cast<int>(frames.size(0)), architecture_.bands);
   std::copy_n(frames.const_data_ptr<float>(), mel.values.size(), mel.values.begin());
   return mel;

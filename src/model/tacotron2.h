@@ -5,6 +5,7 @@
 #include "data/batch.h"
 #include "model/decoder.h"
 #include "model/encoder.h"
+#include "model/device.h"
 
 namespace tacodca::model {
 
@@ -34,7 +35,7 @@ struct Prediction {
 
 class Tacotron2 {
  public:
-  Tacotron2(const Architecture& architecture, std::uint64_t seed);
+  Tacotron2(const Architecture& architecture, std::uint64_t seed, at::Device device = default_device());
   Tacotron2(Tacotron2&&) = default;
   Tacotron2& operator=(Tacotron2&&) = default;
 
@@ -49,11 +50,14 @@ class Tacotron2 {
 
   /// The same for one utterance outside training, in memory that does not grow with its length.
   Tensor refine_in_chunks(const Tensor& frames, const Pass& pass) const;
+  /// How many frames on each side the postnet sees.
+  std::int64_t postnet_reach() const { return ConvolutionBlock::kTaps / 2 * std::ssize(postnet_); }
 
   /// The model works on mels with zero mean and unit deviation in each band.
   void set_mel_statistics(const std::vector<float>& mean, const std::vector<float>& deviation);
   audio::Spectrogram to_spectrogram(const Tensor& normalised_frames) const;
 
+  at::Device device() const { return parameters_.device(); }
   const Architecture& architecture() const { return architecture_; }
   const Parameters& parameters() const { return parameters_; }
 

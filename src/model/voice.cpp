@@ -56,15 +56,15 @@ Voice without_weights(const io::SafetensorsFile& file) {
 }  // namespace
 
 void ModelFile::write(const std::filesystem::path& path) const {
+  std::vector<Tensor> on_host;
   std::vector<io::StoredTensor> stored;
   stored.reserve(tensors.size());
   for (const auto& [name, tensor] : tensors) {
-    TORCH_CHECK(tensor.is_contiguous() && tensor.scalar_type() == at::kFloat, name,
-                " is not contiguous FP32");
+    const Tensor& host = on_host.emplace_back(tensor.detach().cpu().contiguous());
     stored.push_back({name,
                       "F32",
                       tensor.sizes().vec(),
-                      {static_cast<const std::byte*>(tensor.const_data_ptr()), tensor.nbytes()}});
+                      {reinterpret_cast<const std::byte*>(host.const_data_ptr<float>()), host.nbytes()}});
   }
   io::write_safetensors(path, stored, metadata);
 }
@@ -89,7 +89,9 @@ void read_tensors(const io::SafetensorsFile& file, const std::filesystem::path& 
       throw io::InputError(path, fmt::format("it lacks the F32 tensor \"{}\" of shape [{}]; use another copy",
                                              name, fmt::join(tensor.sizes().vec(), ", ")));
     }
-    std::memcpy(tensor.data_ptr(), stored->bytes.data(), stored->bytes.size());
+    const Tensor host = tensor.is_cpu() ? tensor : at::empty(tensor.sizes(), at::kFloat);
+    std::memcpy(host.data_ptr(), stored->bytes.data(), stored->bytes.size());
+    if (!tensor.is_cpu()) tensor.detach().copy_(host);
   }
 }
 

@@ -13,22 +13,22 @@
 #ifdef TACODCA_MPI
 #include <mpi.h>
 
+#include "ranks/nccl_link.h"
 #include "ranks/watchdog.h"
 #endif
 
 namespace tacodca::ranks {
 namespace {
 
-/// The first of these environment variables that is set, or 1.
-int count_from(std::initializer_list<const char*> variables) {
+/// The first of these environment variables that is set; `least` without one.
+int number_from(std::initializer_list<const char*> variables, int least = 1) {
   for (const char* variable : variables) {
-    if (const char* value = std::getenv(variable))
-      return std::max(1, static_cast<int>(std::strtol(value, nullptr, 10)));
+    if (const char* value = std::getenv(variable)) return std::max(least, static_cast<int>(std::strtol(value, nullptr, 10)));
   }
-  return 1;
+  return least;
 }
 
-int launched_ranks() { return count_from({"OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "SLURM_STEP_NUM_TASKS"}); }
+int launched_ranks() { return number_from({"OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "SLURM_STEP_NUM_TASKS"}); }
 
 }  // namespace
 
@@ -56,10 +56,18 @@ class Group::Connection {
                     MPI_COMM_WORLD);
     });
   }
+  void sum_on_gpu(const Group& group, GpuArray values, void* stream) {
+    watchdog_.guard([&] {
+      if (!nccl_) nccl_.emplace(group.rank_, group.size_);
+      nccl_->sum(values, stream);
+    });
+  }
+  void watch(const std::function<void()>& wait) { watchdog_.guard(wait); }
   static void wait() { MPI_Barrier(MPI_COMM_WORLD); }
 
  private:
   Watchdog watchdog_;
+  std::optional<NcclLink> nccl_;
 };
 
 #else
@@ -72,6 +80,8 @@ class Group::Connection {
   }
   template <class Number>
   void sum(std::span<Number> /*values*/) {}
+  static void sum_on_gpu(const Group& /*group*/, GpuArray /*values*/, void* /*stream*/) {}
+  static void watch(const std::function<void()>& /*wait*/) {}
   static void wait() {}
 };
 
@@ -107,13 +117,29 @@ bool Group::any(bool mine) const {
   return count > 0;
 }
 
+void Group::sum_on_gpu(GpuArray values, void* stream) const {
+  if (connection_) connection_->sum_on_gpu(*this, values, stream);
+}
+
+void Group::watch(const std::function<void()>& wait) const { connection_ ? connection_->watch(wait) : wait(); }
+
 void Group::wait_without_limit() const {
   if (connection_) Connection::wait();
 }
 
+bool has_nccl() {
+#ifdef TACODCA_NCCL
+  return true;
+#else
+  return false;
+#endif
+}
+
+int local_rank() { return number_from({"OMPI_COMM_WORLD_LOCAL_RANK", "MPI_LOCALRANKID", "SLURM_LOCALID"}, 0); }
+
 int default_threads() {
   const int share = static_cast<int>(std::thread::hardware_concurrency()) /
-                    count_from({"OMPI_COMM_WORLD_LOCAL_SIZE", "MPI_LOCALNRANKS"});
+                    number_from({"OMPI_COMM_WORLD_LOCAL_SIZE", "MPI_LOCALNRANKS"});
   return std::clamp(share, 1, io::available_cores());
 }
 

@@ -1,9 +1,18 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <span>
 
 namespace tacodca::ranks {
+
+struct GpuArray {
+  void* data;
+  std::size_t count;
+  bool doubles;  ///< Otherwise floats.
+};
+
+bool has_nccl();
 
 /// The processes that train together, over MPI. Every rank must make the same calls in the same order.
 class Group {
@@ -25,6 +34,16 @@ class Group {
   void sum(std::span<float> values) const;
   void sum(std::span<double> values) const;
   bool any(bool mine) const;
+  /// The same through NCCL, on the current GPU. It is only queued on the CUDA stream.
+  void sum_on_gpu(GpuArray values, void* stream) const;
+
+  /// For a wait on the GPU, which may be waiting for another rank: the time limit applies.
+  template <class Wait>
+  auto watched(const Wait& wait) const {
+    decltype(wait()) result;
+    watch([&] { result = wait(); });
+    return result;
+  }
 
   /// Runs `work` on the leader, and once that is done, however long it takes, on the others.
   template <class Work>
@@ -38,12 +57,16 @@ class Group {
  private:
   class Connection;
 
+  void watch(const std::function<void()>& wait) const;
   void wait_without_limit() const;
 
   int rank_ = 0;
   int size_ = 1;
   std::unique_ptr<Connection> connection_;
 };
+
+/// This process's place among those on its machine.
+int local_rank();
 
 /// The cores that this process may use, but no more than its share among the ranks on this machine.
 int default_threads();

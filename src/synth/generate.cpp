@@ -14,7 +14,9 @@ model::PackedDecoder pack(const model::Voice& voice, const std::string& weights)
   }
   const attention::ProductFormat format{
       weights == "bf16" ? kernels::Rounding::kBFloat16 : kernels::Rounding::kNone, weights == "int8"};
-  return {voice.model.decoder(), voice.r, {format, voice.path()}};
+  if (voice.model.device().is_cpu()) return {voice.model.decoder(), voice.r, {format, voice.path()}};
+  if (weights != "fp32") throw std::invalid_argument(weights + " weights are for the CPU; add --device cpu");
+  return {voice.model.decoder(), voice.r, {format, attention::Path::kReference}};
 }
 
 }  // namespace
@@ -37,7 +39,8 @@ std::vector<Generated> Generator::operator()(data::Batch batch) const {
                                                           : amp::choose_precision("auto"));
   const model::Pass pass = model::make_pass(batch, /*training=*/false, voice_.path());
   const model::EncodedText encoded = voice_.model.encode(batch, pass);
-  model::FreeRun run(decoder_, model::Band(encoded.values, encoded.text, options_.band_tokens), pass);
+  const std::int64_t band_tokens = decoder_.sees_whole_text() ? encoded.text.rows() : options_.band_tokens;
+  model::FreeRun run(decoder_, model::Band(encoded.values, encoded.text, band_tokens), pass);
   const model::Band& band = run.band();
 
   std::vector<Generated> results;
@@ -69,7 +72,7 @@ std::vector<Generated> Generator::operator()(data::Batch batch) const {
 
   for (std::size_t index = 0; index < batch.size(); ++index) {
     const Tensor decoded =
-        at::tensor(std::exchange(frames[index], {})).view({-1, voice_.model.architecture().bands});
+        at::tensor(std::exchange(frames[index], {})).view({-1, voice_.model.architecture().bands}).to(voice_.model.device());
     results[index].mel = voice_.model.to_spectrogram(voice_.model.refine_in_chunks(decoded, pass));
   }
   return results;

@@ -9,15 +9,20 @@ Adam::Adam(const std::vector<model::NamedTensor>& weights) : weights_(weights) {
   }
 }
 
-void Adam::step(std::int64_t update, double learning_rate, double weight_decay) const {
+void Adam::step(const Tensor& update, const Tensor& skipped, double learning_rate, double weight_decay) const {
   const at::NoGradGuard no_grad;
-  std::vector<Tensor> gradients;
-  gradients.reserve(weights_.size());
-  for (const model::NamedTensor& weight : weights_) gradients.push_back(weight.tensor.grad().contiguous());
-  const std::vector<Tensor> updates(weights_.size(), at::full({}, static_cast<float>(update)));
-  at::_fused_adamw_(model::tensors_of(weights_), gradients, means_, squares_, {}, updates, learning_rate,
+  std::vector<Tensor> weights, gradients, means, squares;
+  for (std::size_t index = 0; index < weights_.size(); ++index) {
+    const Tensor& weight = weights_[index].tensor;
+    if (!weight.grad().defined()) continue;
+    weights.push_back(weight);
+    gradients.push_back(weight.grad().contiguous());
+    means.push_back(means_[index]);
+    squares.push_back(squares_[index]);
+  }
+  at::_fused_adamw_(weights, gradients, means, squares, {}, std::vector(weights.size(), update.to(at::kFloat)), learning_rate,
                     /*beta1=*/0.9, /*beta2=*/0.999, weight_decay, /*eps=*/1e-8, /*amsgrad=*/false,
-                    /*maximize=*/false);
+                    /*maximize=*/false, /*grad_scale=*/{}, /*found_inf=*/skipped.to(at::kFloat));
 }
 
 std::vector<model::NamedTensor> Adam::moments() const {

@@ -6,20 +6,17 @@ namespace {
 /// Joins small tensors, each of which would cost a round trip. Large ones are summed where they are.
 void sum_tensors(const ranks::Group& group, const std::vector<Tensor>& tensors) {
   constexpr std::int64_t kSmall = 1 << 16;
-  const auto sum = [&](const Tensor& tensor) {
-    group.sum(std::span(tensor.data_ptr<float>(), tensor.numel()));
-  };
   std::vector<Tensor> small;
   for (const Tensor& tensor : tensors) {
     if (tensor.numel() < kSmall) {
       small.push_back(tensor.view(-1));
     } else {
-      sum(tensor);
+      pool(group, tensor);
     }
   }
   if (small.empty()) return;
   const Tensor joined = at::cat(small);
-  sum(joined);
+  pool(group, joined);
   std::int64_t offset = 0;
   for (const Tensor& tensor : small) {
     tensor.copy_(joined.narrow(0, offset, tensor.numel()));
@@ -38,18 +35,27 @@ void pool_counts(const ranks::Group& group, model::LossScope& scope, StepReport&
   report.clips = static_cast<int>(counts[2]);
 }
 
-void pool_losses(const ranks::Group& group, StepReport& report) {
-  std::array losses{report.mel_loss, report.stop_loss, report.alignment_loss};
-  group.sum(losses);
-  std::tie(report.mel_loss, report.stop_loss, report.alignment_loss) = std::tuple_cat(losses);
-  if (!std::isfinite(report.loss()) && report.non_finite.empty())
-    report.non_finite = "the forward pass of another rank";
+void pool(const ranks::Group& group, const Tensor& tensor) {
+  if (group.size() == 1) return;
+  const bool doubles = tensor.scalar_type() == at::kDouble;
+  if (tensor.is_cuda() && ranks::has_nccl()) {
+    return group.sum_on_gpu({tensor.data_ptr(), static_cast<std::size_t>(tensor.numel()), doubles},
+                            attention::current_stream(tensor.device()));
+  }
+  const Tensor on_host = tensor.cpu();
+  if (doubles) {
+    group.sum(std::span(on_host.data_ptr<double>(), on_host.numel()));
+  } else {
+    group.sum(std::span(on_host.data_ptr<float>(), on_host.numel()));
+  }
+  if (!tensor.is_cpu()) tensor.copy_(on_host);
 }
 
 void pool_gradients(const ranks::Group& group, const std::vector<model::NamedTensor>& weights) {
   if (group.size() == 1) return;
   std::vector<Tensor> gradients;
   for (const auto& [name, weight] : weights) {
+    if (!weight.requires_grad()) continue;
     if (!weight.grad().defined()) weight.mutable_grad() = at::zeros_like(weight);
     gradients.push_back(weight.grad());
   }

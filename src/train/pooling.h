@@ -10,7 +10,8 @@ namespace tacodca::train {
 
 /// Counts the frames, decoder steps and clips of the whole batch.
 void pool_counts(const ranks::Group& group, model::LossScope& scope, StepReport& report);
-void pool_losses(const ranks::Group& group, StepReport& report);
+/// Sums a contiguous tensor of floats or doubles in place. With NCCL, that is only queued.
+void pool(const ranks::Group& group, const Tensor& tensor);
 /// A rank with no clips has no gradients yet.
 void pool_gradients(const ranks::Group& group, const std::vector<model::NamedTensor>& weights);
 /// Averages batch norm's running statistics, each rank weighing `share`.

@@ -25,6 +25,27 @@ void for_each_field(AnyState& state, const Visit& visit) {
   visit("typical_norms", state.supervisor.typical_norms);
 }
 
+amp::Precision precision_on(at::Device device, const config::Recipe& recipe) {
+  const amp::Precision asked = amp::choose_precision(recipe.train.precision);
+  if (device.is_cpu()) return asked;
+  const bool has_bf16 = attention::accelerator(device).has_bf16();
+  if (recipe.train.precision == "auto") return has_bf16 ? amp::Precision::kBf16 : amp::Precision::kFp16;
+  if (asked != amp::Precision::kBf16 || has_bf16) return asked;
+  throw io::InputError(recipe.file, "train.precision: " + model::describe_device(device) + R"( has no bf16; choose "fp16" or "auto")");
+}
+
+void freeze_parts(const model::Voice& voice) {
+  bool any_learns = false;
+  for (const model::NamedTensor& weight : voice.model.parameters().weights()) {
+    const bool learns = std::ranges::none_of(voice.recipe.train.freeze, [&](const std::string& part) {
+      return part == model::module_of(weight.name) || "encoder." + part == weight.name;
+    });
+    weight.tensor.set_requires_grad(learns);
+    any_learns |= learns;
+  }
+  if (!any_learns) throw io::InputError(voice.recipe.file, "train.freeze leaves nothing to train; take a part out of it");
+}
+
 }  // namespace
 
 State::State(model::Voice initial) : voice(std::move(initial)), adam(voice.model.parameters().weights()) {
@@ -33,7 +54,9 @@ State::State(model::Voice initial) : voice(std::move(initial)), adam(voice.model
 
 void State::follow(const config::Recipe& recipe) {
   voice.recipe = recipe;
-  supervisor.precision = amp::choose_precision(recipe.train.precision);
+  attention::use_graphs(recipe.train.cuda_graphs);
+  freeze_parts(voice);
+  supervisor.precision = precision_on(voice.model.device(), recipe);
   supervisor.clip_norm = recipe.train.clip_norm;
   supervisor.spike_limit = recipe.train.spike_limit;
 }
@@ -56,7 +79,7 @@ model::Voice untrained_voice(const config::Recipe& recipe, const data::Dataset& 
 model::ModelFile to_checkpoint(const State& state) {
   model::ModelFile file = model::to_file(state.voice);
   for (model::NamedTensor& moment : state.adam.moments()) file.tensors.push_back(std::move(moment));
-  for (model::NamedTensor& named : file.tensors) named.tensor = named.tensor.detach().clone();
+  for (model::NamedTensor& named : file.tensors) named.tensor = named.tensor.detach().to(at::kCPU, at::kFloat, /*non_blocking=*/false, /*copy=*/true);
   nlohmann::json progress;
   for_each_field(state, [&](const char* name, const auto& field) { progress[name] = field; });
   file.metadata[kProgressKey] = progress.dump();

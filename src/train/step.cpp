@@ -1,93 +1,41 @@
 #include "train/step.h"
 
 #include "config/schedule.h"
-#include "model/loss.h"
 #include "train/pooling.h"
 
 namespace tacodca::train {
 namespace {
 
-/// Puts batch norm's running statistics back as they were, unless told to keep the new ones.
-class StatisticsGuard {
- public:
-  explicit StatisticsGuard(const model::Tacotron2& model)
-      : live_(model::tensors_of(model.parameters().statistics())) {
-    for (const Tensor& tensor : live_) saved_.push_back(tensor.clone());
-  }
-  ~StatisticsGuard() {
-    for (std::size_t index = 0; index < saved_.size(); ++index) {
-      std::memcpy(live_[index].data_ptr(), saved_[index].const_data_ptr(), saved_[index].nbytes());
-    }
-  }
-  StatisticsGuard(const StatisticsGuard&) = delete;
-  StatisticsGuard& operator=(const StatisticsGuard&) = delete;
+std::vector<Tensor> statistics_of(const State& state) { return model::tensors_of(state.voice.model.parameters().statistics()); }
 
-  void keep() { saved_.clear(); }
-
- private:
-  std::vector<Tensor> live_;
-  std::vector<Tensor> saved_;
-};
-
-bool is_finite(const Tensor& tensor) { return at::isfinite(tensor).all().item<bool>(); }
-
-std::string first_non_finite_module(const model::Prediction& prediction) {
-  const std::initializer_list<std::pair<const char*, Tensor>> outputs{
-      {"the mel targets", prediction.targets},      {"encoder", prediction.encoded.values},
-      {"attention", prediction.decoded.alignments}, {"the decoder", prediction.decoded.frames},
-      {"stop", prediction.decoded.stop_logits},     {"postnet", prediction.refined}};
-  for (const auto& [name, output] : outputs) {
-    if (!is_finite(output)) return name;
-  }
-  return prediction.coarse ? "coarse_decoder" : "the loss";
+std::vector<Tensor> copy_statistics(const State& state) {
+  std::vector<Tensor> copies = statistics_of(state);
+  for (Tensor& tensor : copies) tensor = tensor.clone();
+  return copies;
 }
 
-/// Runs the batch piece by piece, and backward too where gradients are enabled.
-StepReport run_batch(const State& state, data::Batch batch, int r, const ranks::Group& group) {
-  const model::Voice& voice = state.voice;
-  const config::TrainSettings& train = voice.recipe.train;
-  model::LossScope scope(batch, r);
-  StepReport report{.r = r, .clips = static_cast<int>(batch.size())};
-  pool_counts(group, scope, report);
-  for (const model::NamedTensor& weight : voice.model.parameters().weights())
-    weight.tensor.mutable_grad().reset();
-
-  const std::size_t pieces = std::min<std::size_t>(train.accumulate, batch.size());
-  for (std::size_t piece = 0; piece < pieces; ++piece) {
-    const std::size_t begin = piece * batch.size() / pieces;
-    const std::size_t end = (piece + 1) * batch.size() / pieces;
-    const model::Prediction prediction = [&] {
-      const amp::Autocast autocast(state.supervisor.precision);
-      const data::Batch part = batch.subspan(begin, end - begin);
-      model::Pass pass = model::make_pass(part, /*training=*/true, voice.path());
-      pass.frozen_statistics = train.freeze_batch_norm;
-      return voice.model.teacher_force(part, r, pass);
-    }();
-    const model::Losses losses =
-        model::compute_losses(prediction, scope, config::guided_attention_at(train, voice.step));
-    report.mel_loss += losses.mel.item<double>();
-    report.stop_loss += losses.stop.item<double>();
-    report.alignment_loss += losses.alignment.item<double>();
-    if (!std::isfinite(report.loss()) && report.non_finite.empty()) {
-      report.non_finite = "the forward pass of " + first_non_finite_module(prediction);
-    }
-    if (at::GradMode::is_enabled()) state.supervisor.scaled(losses.total()).backward();
-  }
-  pool_losses(group, report);
-  if (at::GradMode::is_enabled()) pool_gradients(group, voice.model.parameters().weights());
-  return report;
+amp::DeviceSupervisor supervisor_on_device(const State& state) {
+  const model::Tacotron2& model = state.voice.model;
+  return {state.supervisor, model.parameters().weights().size(), model.device()};
 }
 
-/// The coming step may be guided more than those that set the expectation.
-double unguided_loss(const StepReport& report) {
-  return std::isfinite(report.loss()) ? report.mel_loss + report.stop_loss : report.loss();
+BatchPass::Task task_at(const config::TrainSettings& train, std::int64_t steps_done) {
+  return {config::stage_at(train, steps_done).r, config::guided_attention_at(train, steps_done)};
 }
 
-void add_norms(const std::vector<model::NamedTensor>& weights, const amp::Inspection& seen,
-               StepReport& report) {
+amp::DeviceSupervisor first_supervisor(State& state) {
+  if (task_at(state.voice.recipe.train, state.voice.step).r != state.voice.r) state.supervisor.guard.expect_other_losses();
+  return supervisor_on_device(state);
+}
+
+double learning_rate(const State& state, std::int64_t step) {
+  return std::ldexp(config::learning_rate_at(state.voice.recipe.train, step), -state.progress.rollbacks);
+}
+
+void add_norms(const std::vector<model::NamedTensor>& weights, const amp::Inspection& seen, StepReport& report) {
   report.grad_norm = seen.norm;
   for (std::size_t index = 0; index < weights.size(); ++index) {
-    const std::string module = weights[index].name.substr(0, weights[index].name.find('.'));
+    const std::string module = model::module_of(weights[index].name);
     if (report.module_norms.empty() || report.module_norms.back().first != module) {
       report.module_norms.emplace_back(module, 0);
     }
@@ -102,46 +50,75 @@ void add_norms(const std::vector<model::NamedTensor>& weights, const amp::Inspec
   }
 }
 
+/// Puts batch norm's running statistics back, even if the pass runs out of memory.
+StepReport trial(const State& state, data::Batch batch, BatchPass::Task task, const ranks::Group& group) {
+  const std::vector<Tensor> before = copy_statistics(state);
+  const auto restore = [&] { at::_foreach_copy_(statistics_of(state), before); };
+  try {
+    const BatchPass pass(state, supervisor_on_device(state), batch, task, group);
+    restore();
+    return pass.read(group.watched([&] { return pass.readings().cpu(); }));
+  } catch (...) {
+    restore();
+    throw;
+  }
+}
+
 }  // namespace
 
-StepReport take_step(State& state, data::Batch batch, const ranks::Group& group) {
-  model::Voice& voice = state.voice;
-  const config::TrainSettings& train = voice.recipe.train;
-  const config::Stage stage = config::stage_at(train, voice.step);
-  const std::vector<model::NamedTensor>& weights = voice.model.parameters().weights();
+QueuedStep::QueuedStep(State& state, data::Batch batch, const ranks::Group& group, const QueuedStep* previous)
+    : step_(1 + (previous ? previous->step_ : state.voice.step)),
+      supervisor_(previous ? previous->supervisor_ : first_supervisor(state)),
+      updates_(previous ? previous->updates_
+                        : at::full({}, state.progress.updates, at::device(state.voice.model.device()).dtype(at::kLong))),
+      statistics_before_(copy_statistics(state)),
+      pass_(state, supervisor_, batch, task_at(state.voice.recipe.train, step_ - 1), group),
+      readings_(update(state, static_cast<double>(batch.size()) / pass_.clips(), group)) {}
 
-  if (stage.r != voice.r) state.supervisor.guard.expect_other_losses();
-  StatisticsGuard statistics(voice.model);
-  StepReport report = run_batch(state, batch, stage.r, group);
-  const amp::Inspection seen = state.supervisor.inspect(report.loss(), model::tensors_of(weights));
-  add_norms(weights, seen, report);
-  report.step = ++voice.step;
-  report.batch_size = stage.batch_size;
+Tensor QueuedStep::update(const State& state, double share_of_clips, const ranks::Group& group) {
+  const model::Parameters& parameters = state.voice.model.parameters();
+  const config::TrainSettings& train = state.voice.recipe.train;
+  const Tensor record = supervisor_.inspect(pass_.loss(), model::tensors_of(parameters.weights()));
+  const Tensor skipped = supervisor_.skipped();
+  updates_ = updates_ + ~skipped;
+  state.adam.step(updates_, skipped, learning_rate(state, step_), train.weight_decay);
+
+  if (!train.freeze_batch_norm) pool_statistics(group, parameters.statistics(), share_of_clips);
+  for (std::size_t index = 0; index < statistics_before_.size(); ++index) {
+    const Tensor& live = parameters.statistics()[index].tensor;
+    live.copy_(at::where(skipped, statistics_before_[index], live));
+  }
+  return at::cat({pass_.readings(), record});
+}
+
+QueuedStep::Outcome QueuedStep::finish(State& state, const ranks::Group& group) const {
+  const Tensor readings = group.watched([&] { return readings_.wait(); });
+  StepReport report = pass_.read(readings);
+  const amp::Inspection seen = amp::DeviceSupervisor::read(readings.slice(0, BatchPass::kReadings), state.supervisor);
+  add_norms(state.voice.model.parameters().weights(), seen, report);
+  report.step = state.voice.step = step_;
+  report.batch_size = config::stage_at(state.voice.recipe.train, step_ - 1).batch_size;
   report.loss_scale = seen.loss_scale;
-  report.learning_rate = std::ldexp(config::learning_rate_at(train, report.step), -state.progress.rollbacks);
+  report.learning_rate = learning_rate(state, step_);
   if (seen.skipped()) {
     report.skip_reason = amp::describe(seen.fault);
-    return report;
+  } else {
+    ++state.progress.updates;
+    state.voice.r = report.r;
   }
-  statistics.keep();
-  if (!train.freeze_batch_norm) {
-    pool_statistics(group, voice.model.parameters().statistics(),
-                    static_cast<double>(batch.size()) / report.clips);
-  }
-  state.adam.step(++state.progress.updates, report.learning_rate, train.weight_decay);
-  voice.r = stage.r;
-  return report;
+  return {std::move(report), !seen.routine()};
 }
 
 StepReport try_batch(const State& state, data::Batch batch, int r, const ranks::Group& group) {
-  const StatisticsGuard statistics(state.voice.model);
-  return run_batch(state, batch, r, group);
+  return trial(state, batch, {r, config::guided_attention_at(state.voice.recipe.train, state.voice.step)}, group);
 }
 
 bool is_healthy(const State& state, data::Batch batch, const ranks::Group& group) {
   const at::NoGradGuard no_grad;
+  const auto is_finite = [](const Tensor& tensor) { return at::isfinite(tensor).all().item<bool>(); };
+  // Unguided, because the coming step may be guided more than those that set the expectation.
   return std::ranges::all_of(model::tensors_of(state.voice.model.parameters().all()), is_finite) &&
-         state.supervisor.guard.plausible(unguided_loss(try_batch(state, batch, state.voice.r, group)));
+         state.supervisor.guard.plausible(trial(state, batch, {state.voice.r, 0}, group).loss());
 }
 
 }  // namespace tacodca::train

@@ -9,10 +9,11 @@
 #include "report/page.h"
 #include "train/checkpoints.h"
 #include "train/failure.h"
+#include "train/fit.h"
 #include "train/monitor.h"
 #include "train/run_lock.h"
 #include "train/start.h"
-#include "train/step.h"
+#include "train/step_queue.h"
 #include "train/warm_start.h"
 
 namespace tacodca::train {
@@ -38,8 +39,7 @@ class Run {
       result_.ending = Ending::kDiverged;
       result_.diagnosis = fmt::format(
           "training diverged at step {}, after {} rollbacks: {}. Lower train.learning_rate, and look for "
-          "damaged "
-          "clips with `tacodca check`. Every saved checkpoint is from before the fault",
+ "damaged clips with `tacodca check`. Every saved checkpoint is from before the fault",
           state_->voice.step, state_->progress.rollbacks, fault_);
       break;
     }
@@ -49,6 +49,8 @@ class Run {
     result_.skipped_steps = state_->voice.step - state_->progress.updates;
     result_.rollbacks = state_->progress.rollbacks;
     result_.precision = amp::name_of(state_->supervisor.precision);
+    result_.device = state_->voice.model.device().str();
+    result_.kernels = state_->voice.path() == attention::Path::kFused ? "fused" : "reference";
     return result_;
   }
 
@@ -58,18 +60,19 @@ class Run {
     State& state = *state_;
     options_.adapt(state.voice);
     const config::TrainSettings& train = recipe_.train;
-    data::Loader loader(dataset_, train, io::derive_key(train.seed, state.progress.rollbacks),
-                        {group_.rank(), group_.size()});
+    data::Loader loader = make_loader();
+    StepQueue queue(state, loader, group_);
     std::optional<Monitor> monitor;
     if (group_.leads()) monitor.emplace(layout_, state);
-    const auto due = [&](std::int64_t every) {
-      return state.voice.step % every == 0 || state.voice.step == train.steps;
-    };
     bool failure_saved = false;
 
     while (state.voice.step < train.steps && result_.ending == Ending::kFinished) {
-      const std::vector<data::Example> batch = loader.batch(state.voice.step);
-      const StepReport report = take_step(state, batch, group_);
+      const std::int64_t step = state.voice.step + 1;
+      const auto due = [&](std::int64_t every) { return step % every == 0 || step == train.steps; };
+      queue.begin();
+      const bool stopping = group_.any(options_.should_stop(step)) && step < train.steps;
+      const bool pausing = stopping || due(train.eval_every_steps) || due(train.checkpoint_every_steps);
+      const StepReport report = queue.finish(/*go_on=*/!pausing);
       if (monitor) monitor->record(report, state);
       if (monitor && !report.non_finite.empty() && !std::exchange(failure_saved, true)) {
         monitor->say(
@@ -81,15 +84,12 @@ class Run {
                              report.non_finite.empty() ? "" : ", first in " + report.non_finite);
         return false;
       }
-      if (group_.any(options_.should_stop(report.step)) && report.step < train.steps)
-        result_.ending = Ending::kStopped;
-
-      const bool stopping = result_.ending != Ending::kFinished;
-      if (!stopping && !due(train.eval_every_steps) && !due(train.checkpoint_every_steps)) continue;
+      if (!pausing) continue;
+      if (stopping) result_.ending = Ending::kStopped;
       // While skips go on, the run may be failing: a rollback must find a checkpoint from before them.
       if (state.supervisor.guard.skips_in_a_row > kRoutineSkips && !stopping && report.step < train.steps)
         continue;
-      if (!is_healthy(state, batch, group_)) {
+      if (!is_healthy(state, queue.batch(), group_)) {
         fault_ = "the weights give a loss that is not finite, or is over ten times its best";
         return false;
       }
@@ -98,6 +98,10 @@ class Run {
         checkpoints_.save(state);
     }
     return true;
+  }
+
+  data::Loader make_loader() const {
+    return {dataset_, recipe_.train, io::derive_key(recipe_.train.seed, state_->progress.rollbacks), {group_.rank(), group_.size()}};
   }
 
   /// Assesses the run, and keeps its voice if that is the best so far.
@@ -122,9 +126,12 @@ class Run {
   void roll_back() {
     const std::int64_t failed_step = state_->voice.step;
     const Progress failed = state_->progress;
+    const std::pair fit(state_->pieces_at_r, state_->voice.fused_is_faulty);
+    state_.reset();  // There may be no room for two.
     state_ = checkpoints_.load_newest();
     if (!state_) begin();
     state_->follow(recipe_);
+    std::tie(state_->pieces_at_r, state_->voice.fused_is_faulty) = fit;
     state_->progress.rollbacks = failed.rollbacks + 1;
     state_->progress.best_cost = failed.best_cost;  // That voice is still on the disk.
     result_.ending = Ending::kFinished;
@@ -152,8 +159,10 @@ class Run {
     }
     read_corpus();
     if (!state_) begin();
-    if (group_.leads() && state_->voice.step < recipe_.train.steps)
-      rehearse(*state_, dataset_, layout_, group_.size());
+    if (state_->voice.step >= recipe_.train.steps) return;
+    check_fused_path(*state_, make_loader().batch(state_->voice.step));
+    fit_in_memory(*state_, dataset_, group_.size());
+    if (group_.leads()) rehearse(*state_, dataset_, layout_);
   }
 
   void read_corpus() {

@@ -21,7 +21,7 @@ struct TrainOptions {
   bool resume = false;
   std::filesystem::path from;  ///< A model whose weights a new run starts with.
   int threads = 1;
-  /// Asked after each step, with the steps done. On true the run saves and returns.
+  /// Asked once in each step, with its number. On true the run saves that step and returns.
   std::function<bool(std::int64_t)> should_stop = [](std::int64_t) { return false; };
   /// For experiments: given each voice that is made or loaded, before it is trained.
   std::function<void(model::Voice&)> adapt = [](model::Voice&) {};
@@ -36,6 +36,8 @@ struct TrainResult {
   std::int64_t skipped_steps = 0;
   int rollbacks = 0;
   std::string precision;
+  std::string device;
+  std::string kernels;
   std::optional<eval::Scores> scores;  ///< The last that this call measured.
 };
 

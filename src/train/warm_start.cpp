@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <ranges>
+
 #include "config/stored.h"
 #include "io/error.h"
 
@@ -63,11 +65,14 @@ std::string warm_start(const model::Voice& voice, const model::Voice& source) {
 
   std::string symbols;
   int kept = 0;
-  int added = 0;
+  std::vector<std::string> added;
   for (const auto& [name, tensor] : voice.model.parameters().all()) {
     const auto found = unused.extract(name);
-    ++(found ? kept : added);
-    if (!found) continue;
+    if (!found) {
+ added.push_back(name);
+ continue;
+}
+ ++kept;
     const Tensor& from = found.mapped();
     const bool sized_by_r = name.find("projection.") != std::string::npos || name.ends_with("stop.weight");
     if (name == "encoder.embedding" && tensor.size(1) == from.size(1)) {
@@ -78,7 +83,8 @@ std::string warm_start(const model::Voice& voice, const model::Voice& source) {
       throw mismatch(voice.recipe, "layer sizes", [&](config::Recipe& r) { r.model = source.recipe.model; });
     }
   }
-  return fmt::format("{}\ntensors: {} kept, {} new, {} dropped", symbols, kept, added, unused.size());
+  return fmt::format("{}\ntensors: {} kept, {} new [{}], {} dropped [{}]", symbols, kept, added.size(), fmt::join(added, " "),
+                     unused.size(), fmt::join(std::views::keys(unused), " "));
 }
 
 }  // namespace tacodca::train

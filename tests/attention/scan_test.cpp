@@ -3,6 +3,7 @@
 #include <random>
 
 #include "amp/autocast.h"
+#include "tests/attention/scan_problem.h"
 #include "tests/regression/coqui_attention.h"
 #include "tests/support/instruction_sets.h"
 #include "tests/support/tensors.h"
@@ -10,84 +11,7 @@
 namespace tacodca::attention {
 namespace {
 
-using amp::Precision;
 using testing::close;
-
-struct Shape {
-  std::vector<std::int64_t> steps{7, 5, 2};  // Falling, so that the layout keeps their order.
-  std::vector<std::int64_t> tokens{9, 30, 4};
-  std::int64_t lstm = 12;
-  std::int64_t memory = 10;
-  std::int64_t width = 14;
-  std::int64_t filters = 3;
-  std::int64_t filter_length = 21;
-  int prior_length = 11;
-  double floor = 0;
-};
-
-/// Random inputs for an attention scan, and a random linear loss on all that it returns.
-struct Problem {
-  StepLayout layout;
-  LstmFeed feed;
-  Tensor weight;
-  DcaWeights dca;
-  Memory memory;
-  std::vector<Tensor> loss_weights;
-
-  explicit Problem(const Shape& s, int seed = 1) : layout(s.steps) {
-    at::manual_seed(seed);
-    const auto leaf = [](at::IntArrayRef shape, double scale) {
-      return (at::randn(shape) * scale).requires_grad_();
-    };
-    const auto mask = [&] { return (at::rand({layout.rows(), s.lstm}) > 0.2).to(at::kFloat) / 0.8; };
-    const std::int64_t longest = std::ranges::max(s.tokens);
-    feed = {leaf({layout.rows(), 4 * s.lstm}, 1), mask(), mask()};
-    weight = leaf({4 * s.lstm, s.memory + s.lstm}, 0.2);
-    dca = {leaf({s.width, s.lstm}, 0.5),
-           leaf({s.width}, 0.3),
-           leaf({s.filters * s.filter_length, s.width}, 0.3),
-           leaf({s.filters + 1, s.filter_length}, 0.5),
-           leaf({s.width, 2 * s.filters + 1}, 0.5),
-           leaf({s.width}, 0.3),
-           leaf({s.width}, 0.4),
-           beta_binomial_prior(s.prior_length, 0.1, 0.9, s.floor)};
-    memory = {leaf({layout.sequences(), longest, s.memory}, 1), s.tokens};
-    for (const std::int64_t columns : {s.lstm, s.memory, longest})
-      loss_weights.push_back(at::randn({layout.rows(), columns}));
-  }
-
-  std::vector<Tensor> leaves() const {
-    std::vector<Tensor> all = dca.tensors();
-    all.insert(all.end(), {feed.gates, memory.values, weight});
-    return all;
-  }
-
-  /// The three outputs, then the loss.
-  std::vector<Tensor> forward(Path path, Precision precision = Precision::kFp32) const {
-    const amp::Autocast autocast(precision);
-    const auto [queries, contexts, alignments] = attention_scan(feed, weight, dca, memory, layout, path);
-    const Tensor scored = alignments.narrow(1, 0, loss_weights[2].size(1));
-    return {queries, contexts, alignments,
-            (at::cat({queries, contexts, scored}, 1).to(at::kDouble) * at::cat(loss_weights, 1)).sum()};
-  }
-
-  /// The three outputs, then the gradient of each leaf.
-  std::vector<Tensor> run(Path path, Precision precision = Precision::kFp32) const {
-    std::vector<Tensor> results = forward(path, precision);
-    const std::vector<Tensor> gradients = torch::autograd::grad({results.back()}, leaves());
-    results.pop_back();
-    results.insert(results.end(), gradients.begin(), gradients.end());
-    return results;
-  }
-};
-
-void expect_paths_agree(const Problem& problem, Precision precision = Precision::kFp32,
-                        double tolerance = 3e-4) {
-  const std::vector<Tensor> fused = problem.run(Path::kFused, precision);
-  const std::vector<Tensor> reference = problem.run(Path::kReference, precision);
-  for (std::size_t i = 0; i < fused.size(); ++i)
-    EXPECT_TRUE(close(fused[i], reference[i], tolerance)) << "result " << i;
-}
 
 using OnEachInstructionSet = testing::InstructionSetTest;
 INSTANTIATE_TEST_SUITE_P(Fused, OnEachInstructionSet, testing::kInstructionSets,

@@ -46,7 +46,7 @@ TEST(Normalization, FusedMatchesTheReferenceWithBatchAndWithRunningStatistics) {
   const Tensor input = (3 * at::randn({23, 37}) + 1).requires_grad_(), upstream = at::randn({23, 37});
   for (const Activation activation : {Activation::kRelu, Activation::kTanh, Activation::kNone}) {
     const auto run = [&](Path path) {
-      Parameters parameters(1);
+      Parameters parameters(1, at::kCPU);
       const Normalization layer(parameters, "n", 37, activation, 0.3);
       std::vector<Tensor> leaves = tensors_of(parameters.weights()),
                           results = tensors_of(parameters.statistics());

@@ -12,7 +12,7 @@ inline ::testing::AssertionResult close(const Tensor& actual, const Tensor& expe
   if (actual.sizes() != expected.sizes()) {
     return ::testing::AssertionFailure() << "shape " << actual.sizes() << " is not " << expected.sizes();
   }
-  const auto difference = (actual.to(at::kDouble) - expected).abs().max().item<double>();
+  const auto difference = (actual.cpu().to(at::kDouble) - expected.cpu()).abs().max().item<double>();
   const auto size = expected.abs().max().item<double>();
   if (difference <= tolerance * (size + 0.01)) return ::testing::AssertionSuccess();
   return ::testing::AssertionFailure() << "differs by " << difference << " in values up to " << size;

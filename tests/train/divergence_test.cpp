@@ -1,7 +1,7 @@
 #include <nlohmann/json.hpp>
-#include <random>
 
-#include "audio/wave.h"
+
+
 #include "io/run_layout.h"
 #include "tests/support/error_of.h"
 #include "tests/support/temp_dir.h"
@@ -9,6 +9,7 @@
 #include "tests/support/tiny_voice.h"
 #include "train/state.h"
 #include "train/train.h"
+#include "tests/support/noise_corpus.h"
 
 namespace tacodca::train {
 namespace {
@@ -18,19 +19,8 @@ class Sabotaged : public ::testing::Test {
  protected:
   /// is_bad(step, attempt): both count from 1.
   TrainResult run(const std::function<bool(std::int64_t, int)>& is_bad) {
-    std::mt19937 random(1);
-    std::string metadata;
-    for (int clip = 0; clip < 8; ++clip) {
-      audio::Wave wave{22050, std::vector<float>(4000 + 500 * clip)};
-      for (float& sample : wave.samples) sample = static_cast<float>(random() % 1000) / 4000 - 0.125F;
-      folder.write("corpus/wavs/" + std::to_string(clip) + ".wav", audio::encode_wav(wave));
-      metadata += std::to_string(clip) + "|so " + std::string(clip + 1, 'a') + "\n";
-    }
-    folder.write("corpus/metadata.csv", metadata);
-    const config::Recipe recipe = config::parse_recipe(
-        "data = {path = 'corpus', cache_dir = 'cache'}\naudio.trim = false\nmodel.size = 'tiny'\n"
-        "train = {steps = 240, precision = 'fp16', gradual = [[0, 6, 2]], checkpoint_every_steps = 10}",
-        folder / "r.toml");
+    const config::Recipe recipe = testing::noise_recipe(
+        folder, {"train.steps=240", "train.precision=fp16", "train.checkpoint_every_steps=10"});
     TrainOptions options{.folder = layout.folder};
     int attempt = 0;
     options.adapt = [&](model::Voice& voice) {
@@ -49,10 +39,7 @@ class Sabotaged : public ::testing::Test {
   }
 
   std::vector<nlohmann::json> metrics() const {
-    std::vector<nlohmann::json> rows;
-    std::ifstream file(layout.metrics());
-    for (std::string line; std::getline(file, line);) rows.push_back(nlohmann::json::parse(line));
-    return rows;
+    return testing::json_lines(layout.metrics());
   }
 
   testing::TempDir folder;

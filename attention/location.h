@@ -1,0 +1,41 @@
+#pragma once
+
+// Location-sensitive attention, the mechanism of the Tacotron2 paper, in plain ATen operations and FP32.
+// It looks at the content of the whole text, so unlike DCA it gets lost in texts longer than it was trained on.
+
+#include "attention/scan.h"
+
+namespace tacodca::attention {
+
+/// energy = energy_weights . tanh(query + key + mix features) + energy_bias, where a feature is a filter run over
+/// the previous alignment and over the sum of all so far. W is the attention's width, F the filter count, and L
+/// their (odd) length.
+struct LocationWeights {
+  Tensor query;          ///< [W, query width]
+  Tensor key;            ///< [W, memory width]
+  Tensor filters;        ///< [F, 2, L]
+  Tensor mix;            ///< [W, F]
+  Tensor energy;         ///< [W]
+  Tensor energy_bias;    ///< [1]
+  bool sigmoid = false;  ///< Normalise sigmoids of the energies instead of their exponentials.
+};
+
+struct LocationState {
+  Tensor keys;       ///< [batch, tokens, W]: the projected memory, which never changes.
+  Tensor total;      ///< [batch, tokens]
+  Tensor alignment;  ///< [batch, tokens]
+  Tensor context;    ///< [batch, memory width]
+};
+
+/// No weight anywhere, and a zero context.
+LocationState initial_location_state(const Memory& memory, const LocationWeights& weights);
+
+/// query: [rows, query width], for the first `rows` of the batch.
+LocationState location_step(const Tensor& query, const LocationState& previous, const Memory& memory,
+                            const LocationWeights& weights);
+
+/// As attention_scan on the reference path.
+AttentionOutputs location_scan(const LstmFeed& feed, const Tensor& weight, const LocationWeights& location,
+                               const Memory& memory, const StepLayout& layout);
+
+}  // namespace tacodca::attention

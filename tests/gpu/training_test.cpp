@@ -1,0 +1,196 @@
+#include <c10/util/ScopeExit.h>
+
+#include "io/run_layout.h"
+#include "synth/generate.h"
+#include "tests/gpu/on_gpu.h"
+#include "tests/support/error_of.h"
+#include "tests/support/noise_corpus.h"
+#include "tests/support/tensors.h"
+#include "tests/support/tiny_voice.h"
+#include "train/parity.h"
+#include "train/step.h"
+#include "train/train.h"
+
+#ifdef TACODCA_CUDA
+#include <c10/cuda/CUDAFunctions.h>
+#endif
+
+namespace tacodca::train {
+namespace {
+
+using testing::contains;
+using testing::SimulatedGpu;
+
+const std::vector<std::string> kNarrow{"model.encoder_dim=8", "model.attention_rnn_dim=8", "model.decoder_rnn_dim=8",
+                                       "model.attention_dim=6", "model.static_filters=2", "model.dynamic_filters=2"};
+
+std::vector<std::string> narrow(std::vector<std::string> settings) {
+  settings.insert(settings.begin(), kNarrow.begin(), kNarrow.end());
+  return settings;
+}
+
+std::vector<data::Example> small_batch() { return testing::random_examples({{5, 9}, {11, 31}, {2, 4}}); }
+
+Tensor stored_values(const State& state) { return testing::flattened(to_checkpoint(state).tensors); }
+
+class GpuTraining : public testing::OnGpu {
+ protected:
+  TrainResult run(const std::string& name, const std::vector<std::string>& settings, TrainOptions options = {}) {
+    options.folder = folder / name;
+    options.resume = true;
+    ::testing::internal::CaptureStderr();
+    const auto read = c10::make_scope_exit([&] { messages = ::testing::internal::GetCapturedStderr(); });
+    return train(testing::noise_recipe(folder, narrow(settings)), options);
+  }
+
+  void expect_same_steps(const std::string& name, const std::string& expected_name) const {
+    const auto rows = testing::json_lines(io::RunLayout{folder / name}.metrics());
+    const auto expected = testing::json_lines(io::RunLayout{folder / expected_name}.metrics());
+    ASSERT_EQ(rows.size(), expected.size());
+    for (std::size_t i = 0; i < rows.size(); ++i) {
+      for (const char* key : {"step", "r", "skipped", "frames", "loss_scale"}) EXPECT_EQ(rows[i][key], expected[i][key]) << key;
+      EXPECT_NEAR(rows[i]["loss"].get<double>(), expected[i]["loss"].get<double>(), 2e-3) << "step " << i + 1;
+    }
+  }
+
+  /// Fails if `work` makes the host wait for the GPU.
+  template <class Work>
+  void expect_no_stall(const Work& work) {
+#ifdef TACODCA_CUDA
+    if (device.is_cuda()) {
+      c10::cuda::warning_state().set_sync_debug_mode(c10::cuda::SyncDebugMode::L_ERROR);
+      EXPECT_NO_THROW(work());
+      return c10::cuda::warning_state().set_sync_debug_mode(c10::cuda::SyncDebugMode::L_DISABLED);
+    }
+#endif
+    SimulatedGpu::get().stalls.clear();
+    work();
+    EXPECT_EQ(SimulatedGpu::get().stalls, std::vector<std::string>());
+  }
+
+  testing::TempDir folder;
+  std::string messages;
+};
+INSTANTIATE_TEST_SUITE_P(Gpu, GpuTraining, testing::kGpus, testing::gpu_name);
+
+TEST_P(GpuTraining, GradientsMatchTheCpuWithEveryOption) {
+  for (const char* option : {"train.ddc_r=5", "model.attention=location", "train.freeze=encoder", "train.accumulate=2"}) {
+    const auto gradients = [&](attention::Path path) {
+      State state(testing::tiny_voice(narrow({option, "train.guided_attention=1", "model.prenet_bias=true"})));
+      std::vector<Tensor> all = gradients_on(path, amp::Precision::kFp32, state, small_batch());
+      for (Tensor& gradient : all) gradient = gradient.cpu();
+      return all;
+    };
+    const std::vector<Tensor> expected = on_cpu([&] { return gradients(attention::Path::kReference); });
+    EXPECT_LT(relative_difference(gradients(attention::Path::kFused), expected), 1e-3) << option;
+  }
+}
+
+TEST_P(GpuTraining, AStepNeverMakesTheHostWait) {
+  for (const std::string& precision : precisions()) {
+    State state(testing::tiny_voice(narrow({"train.precision=" + precision, "train.guided_attention=1", "train.accumulate=2"})));
+    state.supervisor.scaler.scale = 1024;
+    take_step(state, small_batch());
+    expect_no_stall([&] {
+      const QueuedStep first(state, small_batch(), {});
+      const QueuedStep second(state, small_batch(), {}, &first);
+      first.finish(state, {});
+      second.finish(state, {});
+    });
+    EXPECT_EQ(state.progress.updates, 3) << precision;
+  }
+}
+
+TEST_P(GpuTraining, AStepQueuedBehindAFaultChangesNothing) {
+  State state(testing::tiny_voice(kNarrow));
+  const Tensor before = stored_values(state);
+  std::vector<data::Example> damaged = small_batch();
+  damaged[1].mel.values[7] = NAN;
+  const QueuedStep faulty(state, damaged, {});
+  const QueuedStep next(state, small_batch(), {}, &faulty);
+  const QueuedStep::Outcome outcome = faulty.finish(state, {});
+  EXPECT_TRUE(outcome.voids_the_next);
+  EXPECT_EQ(outcome.report.non_finite, "the forward pass of the mel targets");
+  EXPECT_TRUE(at::equal(stored_values(state), before));
+  EXPECT_FALSE(take_step(state, small_batch()).skipped());
+}
+
+TEST_P(GpuTraining, AStepQueuedBehindAnOverflowGoesOnWithALowerScale) {
+  State state(testing::tiny_voice(narrow({"train.precision=fp16"})));
+  state.supervisor.scaler.scale = 0x1p40;
+  const QueuedStep first(state, small_batch(), {});
+  const QueuedStep second(state, small_batch(), {}, &first);
+  const QueuedStep::Outcome outcome = first.finish(state, {});
+  EXPECT_TRUE(outcome.report.skipped());
+  EXPECT_FALSE(outcome.voids_the_next);
+  EXPECT_EQ(second.finish(state, {}).report.loss_scale, amp::LossScaler::kCeiling);
+}
+
+TEST_P(GpuTraining, ARunFollowsTheCpusAndItsCheckpointsMoveEitherWay) {
+  const std::vector<std::string> settings{"train.steps=12", "train.precision=fp32", "train.gradual=[[0, 6, 2], [5, 4, 3]]"};
+  const auto stop_at = [](std::int64_t last) {
+    return TrainOptions{.should_stop = [=](std::int64_t step) { return step == last; }};
+  };
+  on_cpu([&] { return run("cpu", settings); });
+  on_cpu([&] { return run("moved", settings, stop_at(2)); });
+  const TrainResult result = run("moved", settings, stop_at(9));
+  EXPECT_EQ(result.step, 9);
+  EXPECT_EQ(result.device, device.str());
+  EXPECT_TRUE(contains(messages, "precision fp32; fused kernels (CUDA graphs)"));
+  on_cpu([&] { return run("moved", settings); });
+  expect_same_steps("moved", "cpu");
+}
+
+TEST_P(GpuTraining, ARunTakesTheSameStepsAsTheCpusAroundAFault) {
+  TrainOptions options;
+  int passes = 0;
+  options.adapt = [&](model::Voice& voice) {
+    passes = 0;
+    voice.model.parameters().weights().back().tensor.register_hook(
+        [&](const Tensor& gradient) { return ++passes == 3 ? gradient * INFINITY : gradient; });
+  };
+  const std::vector<std::string> settings{"train.steps=6", "train.precision=fp32"};
+  EXPECT_EQ(on_cpu([&] { return run("cpu", settings, options); }).skipped_steps, 1);
+  EXPECT_EQ(run("gpu", settings, options).skipped_steps, 1);
+  EXPECT_EQ(passes, 7) << "the step behind the fault is queued twice";
+  expect_same_steps("gpu", "cpu");
+}
+
+TEST_P(GpuTraining, SpeechMatchesTheCpus) {
+  for (const char* attention : {"model.attention=dca", "model.attention=location"}) {
+    const auto speak = [&] {
+      const model::Voice voice = testing::tiny_voice(narrow({attention}));
+      const auto generated = synth::Generator(voice, {"fp32", 2, /*band_tokens=*/24})(testing::random_examples({{3, 0}, {40, 0}}));
+      return at::cat({at::tensor(generated[0].mel.values), at::tensor(generated[1].mel.values)});
+    };
+    EXPECT_TRUE(testing::close(speak(), on_cpu(speak), 1e-3)) << attention;
+  }
+}
+
+TEST_P(GpuTraining, AFaultyKernelIsCaughtOnTheFirstBatch) {
+  if (device.is_cuda()) GTEST_SKIP() << "only the simulated GPU can be broken";
+  const std::vector<std::string> settings{"train.steps=3", "train.precision=fp32"};
+  on_cpu([&] { return run("cpu", settings); });
+  SimulatedGpu::get().skips_dca_backward = true;
+  EXPECT_EQ(run("gpu", settings).kernels, "reference");
+  SimulatedGpu::get().skips_dca_backward = false;
+  EXPECT_TRUE(contains(messages, "THE FUSED KERNELS ARE WRONG"));
+  expect_same_steps("gpu", "cpu");
+}
+
+TEST_P(GpuTraining, ALaterStageThatWouldNotFitIsSplitFromTheStart) {
+  if (device.is_cuda()) GTEST_SKIP() << "only the simulated GPU's memory can be limited";
+  SimulatedGpu& gpu = SimulatedGpu::get();
+  const auto restore = c10::make_scope_exit([&] { gpu.capacity_bytes = SIZE_MAX; });
+  const std::vector<std::string> settings{"train.steps=2", "train.precision=fp32", "train.freeze_batch_norm=true",
+                                          "train.gradual=[[0, 6, 1], [1, 2, 7]]"};
+  gpu.peak_bytes = 0;
+  run("roomy", settings);
+  gpu.capacity_bytes = gpu.peak_bytes * 3 / 4;
+  EXPECT_EQ(run("cramped", settings).ending, Ending::kFinished);
+  EXPECT_TRUE(contains(messages, "do not fit in memory at r = 2, so each batch there is split into"));
+  expect_same_steps("cramped", "roomy");
+}
+
+}  // namespace
+}  // namespace tacodca::train
