@@ -25,5 +25,6 @@ dependencies:
   - openmpi=5.0
   # For the scripts that prepare corpora, and the tests of the program.
   - python=3.12
+  - numpy
   - ffmpeg
   - flite=2.3

@@ -9,3 +9,4 @@ dependencies:
   - ruff
   - shellcheck
   - mypy
+  - numpy

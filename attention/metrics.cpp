@@ -22,6 +22,20 @@ void Alignment::append(const float* weights, int first_token, int count) {
   peaks_.push_back(first_token + static_cast<int>(std::max_element(weights, weights + count) - weights));
 }
 
+std::vector<double> token_end_frames(const Alignment& alignment, int r, int frames) {
+  const auto frames_of = [&](int step) { return std::min(r, frames - step * r); };
+  std::vector<double> ends(alignment.tokens());
+  std::vector<double> unclaimed(alignment.steps(), 1);
+  for (const auto& [step, token, value] : alignment.weights()) {
+    ends[token] += static_cast<double>(value) * frames_of(step);
+    unclaimed[step] -= value;
+  }
+  // Negligible weights go to the step's strongest token.
+  for (int step = 0; step < alignment.steps(); ++step) ends[alignment.peaks()[step]] += unclaimed[step] * frames_of(step);
+  std::partial_sum(ends.begin(), ends.end(), ends.begin());
+  return ends;
+}
+
 ReadingErrors reading_errors(const Alignment& alignment, double expected_advance) {
   const double longest_advance = 2 * expected_advance + 2 * kJitterTokens;
   ReadingErrors errors;

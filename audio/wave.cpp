@@ -165,6 +165,16 @@ DecodedAudio decode_audio(std::string_view bytes, const fs::path& name_for_error
 
 Wave read_audio(const fs::path& path) { return decode_audio(read_bytes(path), path).wave; }
 
+std::string encode_pcm(std::span<const float> samples, float full_scale) {
+  std::string bytes;
+  bytes.reserve(2 * samples.size());
+  for (const float sample : samples) {
+    const float level = std::isfinite(sample) ? std::clamp(sample / full_scale * 32768, -32768.0F, 32767.0F) : 0;
+    append_little_endian(bytes, static_cast<std::uint16_t>(std::lrint(level)), 2);
+  }
+  return bytes;
+}
+
 std::string encode_wav(const Wave& wave) {
   if (wave.sample_rate <= 0 || wave.samples.size() > kMaxAudioSamples) {
     throw std::invalid_argument(fmt::format("cannot write {} samples at {} Hz as a WAV file; the limit is {}",
@@ -172,7 +182,7 @@ std::string encode_wav(const Wave& wave) {
   }
   const std::size_t data_bytes = 2 * wave.samples.size();
   std::string bytes = "RIFF";
-  bytes.reserve(44 + data_bytes);
+  
   append_little_endian(bytes, 36 + data_bytes, 4);
   bytes += "WAVEfmt ";
   append_little_endian(bytes, 16, 4);  // The size of this chunk.
@@ -189,11 +199,7 @@ std::string encode_wav(const Wave& wave) {
   for (const float sample : wave.samples) {
     if (std::isfinite(sample)) peak = std::max(peak, std::abs(sample));
   }
-  for (const float sample : wave.samples) {
-    const long level = std::isfinite(sample) ? std::lrint(sample / peak * 32768) : 0;
-    append_little_endian(bytes, static_cast<std::uint16_t>(std::min(level, 32767L)), 2);
-  }
-  return bytes;
+  return bytes + encode_pcm(wave.samples, peak);
 }
 
 }  // namespace tacodca::audio

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <filesystem>
+#include <span>
 #include <stdexcept>
 #include <string>
 #include <string_view>
@@ -47,6 +48,9 @@ DecodedAudio decode_audio(std::string_view bytes, const std::filesystem::path& n
 
 /// decode_audio() of a file. A file that was cut off gives the part that is there.
 Wave read_audio(const std::filesystem::path& path);
+
+/// Signed 16-bit little-endian samples with no header, clipped at `full_scale`.
+std::string encode_pcm(std::span<const float> samples, float full_scale = 1);
 
 /// A 16-bit WAV file. Sound above full scale is turned down as a whole; NaN and infinity become silence.
 std::string encode_wav(const Wave& wave);

@@ -25,7 +25,7 @@ if(NOT TACODCA_TORCH)
   return()
 endif()
 
-tacodca_test(torch FOLDERS attention amp model eval train LIBRARIES PkgConfig::fftw tacodca_train)
+tacodca_test(torch FOLDERS attention amp model synth eval train LIBRARIES PkgConfig::fftw tacodca_train)
 target_precompile_headers(torch_tests PRIVATE ${PROJECT_SOURCE_DIR}/attention/torch.h <gtest/gtest.h>)
 
 tacodca_test(gpu FOLDERS gpu LIBRARIES PkgConfig::fftw tacodca_train)
@@ -47,15 +47,15 @@ add_executable(control_trainer EXCLUDE_FROM_ALL regression/control/main.cpp)
 target_link_libraries(control_trainer PRIVATE PkgConfig::fftw tacodca_train)
 target_precompile_headers(control_trainer REUSE_FROM tacodca_attention)
 
-# These run the program itself.
+# These run the program itself, on the CPU.
 find_package(Python3 3.9 REQUIRED COMPONENTS Interpreter)
-set(environment TACODCA=$<TARGET_FILE:tacodca> PYTHONDONTWRITEBYTECODE=1)
+set(environment TACODCA=$<TARGET_FILE:tacodca> PYTHONDONTWRITEBYTECODE=1 CUDA_VISIBLE_DEVICES=-1)
 if(mpi_FOUND)
   find_program(TACODCA_MPIRUN NAMES mpirun.openmpi mpirun REQUIRED)
   list(APPEND environment TACODCA_MPIRUN=${TACODCA_MPIRUN})
 endif()
 foreach(module regression.test_alignment cli.test_commands cli.test_long_runs cli.test_ranks
-               cli.test_stored_formats cli.test_ljspeech)
+               cli.test_stored_formats cli.test_ljspeech cli.test_speaking cli.test_conversion)
   add_test(NAME ${module} COMMAND Python3::Interpreter -m unittest -v ${module}
     WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
   set_tests_properties(${module} PROPERTIES ENVIRONMENT "${environment}" COST 100 TIMEOUT 3600)

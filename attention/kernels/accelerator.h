@@ -35,6 +35,7 @@ class Accelerator {
   virtual ~Accelerator() = default;
 
   virtual std::string name() const = 0;
+  virtual bool has_tensor_cores() const = 0;
   virtual bool has_bf16() const = 0;
   /// Of a block that runs DCA.
   virtual int shared_floats() const = 0;

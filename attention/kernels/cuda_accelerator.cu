@@ -84,6 +84,7 @@ class CudaAccelerator : public Accelerator {
   std::string name() const override {
     return std::string(properties_.name) + ", sm_" + std::to_string(10 * properties_.major + properties_.minor);
   }
+  bool has_tensor_cores() const override { return properties_.major >= 7; }
   bool has_bf16() const override { return properties_.major >= 8; }
   int shared_floats() const override { return static_cast<int>(properties_.sharedMemPerBlockOptin / sizeof(float)); }
 

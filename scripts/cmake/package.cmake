@@ -13,6 +13,9 @@ install(CODE "file(RPATH_SET FILE \"\$ENV{DESTDIR}\${CMAKE_INSTALL_PREFIX}/${CMA
 install(FILES ${PROJECT_BINARY_DIR}/tacodca.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1 COMPONENT program)
 install(FILES ${PROJECT_BINARY_DIR}/tacodca.bash RENAME tacodca
   DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions COMPONENT program)
+install(PROGRAMS scripts/convert DESTINATION ${CMAKE_INSTALL_DATADIR}/tacodca/scripts COMPONENT program)
+install(DIRECTORY scripts/conversion DESTINATION ${CMAKE_INSTALL_DATADIR}/tacodca/scripts COMPONENT program
+  FILES_MATCHING PATTERN "*.py")
 install(DIRECTORY recipes DESTINATION ${CMAKE_INSTALL_DATADIR}/tacodca COMPONENT program)
 install(FILES README.md LICENSE TYPE DOC COMPONENT program)
 install(DIRECTORY docs TYPE DOC COMPONENT program)

@@ -20,13 +20,18 @@ BANDS, SYMBOLS = 80, 256
 Work = Callable[[], float]  # Returns the frames, or the operations, that it got through.
 
 
-def coqui_layers() -> Any:
-    """Coqui's own Tacotron2 layers, without the packages around them, which import its whole toolkit."""
+def skip_coqui_init(packages: tuple[str, ...] = ("TTS",)) -> None:
+    """Makes these packages importable without their own start-up, which asks for libraries that no layer uses."""
     spec = importlib.util.find_spec("TTS")
     assert spec and spec.origin
-    for package in ("TTS", "TTS.tts", "TTS.tts.layers"):
+    for package in packages:
         sys.modules[package] = types.ModuleType(package)
         sys.modules[package].__path__ = [str(Path(spec.origin).parent.parent.joinpath(*package.split(".")))]
+
+
+def coqui_layers() -> Any:
+    """Coqui's own Tacotron2 layers, without the packages around them, which import its whole toolkit."""
+    skip_coqui_init(("TTS", "TTS.tts", "TTS.tts.layers"))
     return importlib.import_module("TTS.tts.layers.tacotron.tacotron2")
 
 

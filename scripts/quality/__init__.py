@@ -1,0 +1,1 @@
+"""What scripts/intelligibility and scripts/quality-check are made of."""

@@ -87,6 +87,10 @@ inline Option weights_option(std::string& weights) {
           "TYPE",      false,    {"fp32", "bf16", "int8"}};
 }
 
+inline Option vocoder_option(std::string& vocoder) {
+  return {"--vocoder", &vocoder, "griffin-lim (the default), or a HiFi-GAN file from scripts/convert", "V"};
+}
+
 inline Option set_option(std::vector<std::string>& overrides) {
   return {"--set", &overrides, "Override a recipe key; may be repeated", "SECTION.KEY=VALUE"};
 }

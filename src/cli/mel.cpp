@@ -2,13 +2,14 @@
 
 #include <fmt/format.h>
 
-#include "audio/griffin_lim.h"
+
 #include "audio/resample.h"
 #include "cli/command.h"
 #include "cli/output.h"
 #include "config/load.h"
 #include "io/error.h"
 #include "io/file.h"
+#include "synth/vocoder.h"
 
 namespace tacodca::cli {
 namespace {
@@ -26,20 +27,19 @@ class Mel : public Command {
             {"--resynth", &resynthesis_, "Write the spectrogram turned back into sound", "X.wav"},
             {"--preset",
              &preset_,
-             "The mel settings (default: tacotron2)",
+             "The mel settings (default: those of the vocoder, or tacotron2)",
              "NAME",
              false,
              {presets.begin(), presets.end()}},
-            set_option(overrides_)};
+            vocoder_option(vocoder_),
+ set_option(overrides_)};
   }
 
   Status run(const Common& common) override {
     if (mel_.empty() && resynthesis_.empty())
       throw io::InputError("nothing to write; give -o X.npy or --resynth X.wav");
-    const audio::MelSettings settings =
-        config::parse_recipe(fmt::format("data.path = \"none\"\naudio.preset = \"{}\"", preset_), "--preset",
-                             overrides_)
-            .audio.mel;
+    const audio::MelSettings settings = chosen_settings();
+    const synth::Vocoder vocoder(settings, vocoder_);
     audio::DecodedAudio decoded =
         audio::decode_audio(io::read_file(audio_, audio::kMaxAudioFileBytes), audio_);
     if (decoded.truncated)
@@ -53,7 +53,7 @@ class Mel : public Command {
 
     if (!mel_.empty()) write_mel(mel_, mel);
     if (!resynthesis_.empty()) {
-      io::write_file_atomically(resynthesis_, audio::encode_wav(audio::griffin_lim(mel, settings)));
+      io::write_file_atomically(resynthesis_, audio::encode_wav(vocoder(mel)));
     }
     if (common.json) {
       print_json({{"bands", mel.bands}, {"frames", mel.frames}, {"sample_rate", settings.sample_rate}});
@@ -64,10 +64,17 @@ class Mel : public Command {
   }
 
  private:
+  audio::MelSettings chosen_settings() const {
+    if (preset_.empty() && overrides_.empty() && vocoder_ != synth::kGriffinLim) return synth::Vocoder::settings_of(vocoder_);
+    const std::string recipe = fmt::format("data.path = \"none\"\naudio.preset = \"{}\"", preset_.empty() ? "tacotron2" : preset_);
+    return config::parse_recipe(recipe, "--preset", overrides_).audio.mel;
+  }
+
   std::string audio_;
   std::string mel_;
   std::string resynthesis_;
-  std::string preset_ = "tacotron2";
+  std::string preset_;
+  std::string vocoder_ = synth::kGriffinLim;
   std::vector<std::string> overrides_;
 };
 

@@ -1,10 +1,15 @@
 #include <fmt/format.h>
 
+#include <cstring>
+
 #include "cli/command.h"
 #include "cli/output.h"
 #include "cli/text_source.h"
 #include "synth/pictures.h"
-#include "synth/speaker.h"
+#include "synth/timestamps.h"
+#include "io/parallel.h"
+#include "io/progress.h"
+#include "cli/synth_summary.h"
 
 namespace tacodca::cli {
 namespace {
@@ -28,7 +33,12 @@ class Synth : public Command {
          {"--mel", &mel_, "Write the log-mel spectrogram, [bands, frames]", "X.npy"},
          {"--plot", &plot_, "Draw the alignment and the spectrogram", "X.png"},
          {"--seed", &seed_, "Another seed gives another reading (default: 1)", "N"},
-         {"--vocoder", &vocoder_, "What turns the spectrogram into sound", "NAME", false, {"griffin-lim"}},
+         {"--words", &words_, "Write when each word is spoken", "X.json"},
+         {"--srt", &subtitles_, "The same as subtitles", "X.srt"},
+         {"--stream", &stream_, "Write raw 16-bit sound to stdout as the text comes in"},
+         {"--each-line", &line_folder_, "Speak each line by itself, into LINE.wav and LINE.npy here", "DIR"},
+         {"--rate", &rate_, "Speak so many times as fast (default: 1)", "X", false, {}, {0.25, 4}},
+         vocoder_option(vocoder_),
          weights_option(generate_.weights),
          {"--band",
           &generate_.band_tokens,
@@ -48,39 +58,75 @@ class Synth : public Command {
   }
 
   Status run(const Common& common) override {
+    check_outputs(common);
     const synth::Speaker speaker(model_, generate_);
-    const synth::Spoken spoken =
-        speaker.speak(source_.read(),
-                      {source_.speech_options(), static_cast<std::uint64_t>(seed_), /*show_progress=*/true});
-    warn(speaker, spoken);
+    const synth::Vocoder vocoder(speaker.settings(), vocoder_);
+    if (const std::string warning = speaker.frontend().espeak_warning(); !warning.empty()) fmt::print(stderr, "warning: {}\n", warning);
+    const synth::SpeakOptions options{source_.speech_options(), static_cast<std::uint64_t>(seed_), /*show_progress=*/true, rate_};
+    if (!line_folder_.empty()) return report(common, speak_lines(speaker, vocoder, options, common.threads));
 
-    const audio::Spectrogram mel = spoken.mel();
-    if (!mel_.empty()) write_mel(mel_, mel);
+    if (stream_) fmt::print(stderr, "streaming signed 16-bit little-endian mono at {} Hz\n", speaker.settings().sample_rate);
+    const synth::Spoken spoken = stream_ ? speaker.stream(source_.feed(), vocoder, play, options) : speaker.speak(source_.read(), options);
+    warn(spoken);
+    if (!mel_.empty()) write_mel(mel_, spoken.mel());
     if (!plot_.empty()) synth::write_picture(plot_, spoken);
-    if (!wave_.empty()) io::write_file_atomically(wave_, audio::encode_wav(spoken.wave(common.threads)));
-
-    const double seconds = mel.frames / spoken.settings.frames_per_second();
-    const char* stop_reason = spoken.stopped() ? "stop" : "limit";
-    if (common.json) {
-      print_json({{"tokens", spoken.tokens()},
-                  {"frames", mel.frames},
-                  {"r", spoken.r},
-                  {"stop_reason", stop_reason},
-                  {"seconds", seconds},
-                  {"sample_rate", spoken.settings.sample_rate},
-                  {"pieces", spoken.pieces.size()}});
-    } else {
-      fmt::print("{} tokens, {} frames, {:.2f} s, r = {}{}\n", spoken.tokens(), mel.frames, seconds, spoken.r,
-                 wave_.empty() && mel_.empty() && plot_.empty() ? "; add -o X.wav to hear it" : "");
-    }
-    return spoken.stopped() ? kSuccess : kLengthLimit;
+    if (!wave_.empty()) io::write_file_atomically(wave_, audio::encode_wav(spoken.wave(vocoder, common.threads)));
+    if (!words_.empty()) io::write_file_atomically(words_, synth::to_json(synth::time_words(speaker.frontend(), spoken)));
+    if (!subtitles_.empty()) io::write_file_atomically(subtitles_, synth::to_srt(synth::time_words(speaker.frontend(), spoken)));
+    return report(common, SynthSummary().add(spoken));
   }
 
  private:
-  static void warn(const synth::Speaker& speaker, const synth::Spoken& spoken) {
-    if (const std::string warning = speaker.frontend().espeak_warning(); !warning.empty()) {
-      fmt::print(stderr, "warning: {}\n", warning);
+  bool writes_files() const { return !(wave_ + mel_ + plot_ + words_ + subtitles_).empty(); }
+
+  void check_outputs(const Common& common) const {
+    if (stream_ && common.json) throw io::InputError("--stream and --json both need stdout; leave one out");
+    if (stream_ && isatty(STDOUT_FILENO) != 0) throw io::InputError("--stream writes raw sound; pipe it to a player or a file");
+    if (!line_folder_.empty() && (stream_ || writes_files()))
+      throw io::InputError("--each-line names its own files; leave out the other outputs");
+  }
+
+  static void play(std::span<const float> samples) {
+    const std::string bytes = audio::encode_pcm(samples);
+    if (std::fwrite(bytes.data(), 1, bytes.size(), stdout) != bytes.size() || std::fflush(stdout) != 0)
+      throw std::runtime_error(std::string("stdout: cannot write: ") + std::strerror(errno));
+  }
+
+  /// A few hundred lines at a time, after all have been checked.
+  SynthSummary speak_lines(const synth::Speaker& speaker, const synth::Vocoder& vocoder, synth::SpeakOptions options, int threads) const {
+    constexpr std::size_t kLinesAtOnce = 256;
+    std::vector<text::Speech> lines = text::prepare_lines(speaker.frontend(), source_.read(), options.text);
+    options.show_progress = false;
+    io::ProgressBar bar("speaking", std::ssize(lines));
+    SynthSummary all;
+    for (std::size_t first = 0; first < lines.size(); first += kLinesAtOnce) {
+      const auto some = std::span(lines).subspan(first, std::min(kLinesAtOnce, lines.size() - first));
+      const std::vector<synth::Spoken> spoken = speaker.speak_each({some.begin(), some.end()}, options);
+      io::parallel_for(spoken.size(), vocoder.is_neural() ? 1 : threads, [&](std::size_t index) {
+        const std::string stem = fmt::format("{}/{:06}", line_folder_, spoken[index].pieces.front().text.line);
+        write_mel(stem + ".npy", spoken[index].mel());
+        io::write_file_atomically(stem + ".wav", audio::encode_wav(spoken[index].wave(vocoder, 1)));
+      });
+      for (const synth::Spoken& line : spoken) {
+        warn(line);
+        all.add_line(line);
+      }
+      bar.advance(std::ssize(some));
     }
+    return all;
+  }
+
+  Status report(const Common& common, const SynthSummary& summary) const {
+    if (common.json) {
+      print_json(summary.to_json());
+    } else {
+      fmt::print(stream_ ? stderr : stdout, "{} tokens, {} frames, {:.2f} s, r = {}{}\n", summary.tokens, summary.frames, summary.seconds(),
+                 summary.r, stream_ || writes_files() || !line_folder_.empty() ? "" : "; add -o X.wav to hear it");
+    }
+    return summary.stopped ? kSuccess : kLengthLimit;
+  }
+
+  static void warn(const synth::Spoken& spoken) {
     if (!spoken.dropped.empty()) {
       fmt::print(stderr, "warning: symbols were left out:\n{}\n", text::unknown_symbol_table(spoken.dropped));
     }
@@ -98,7 +144,12 @@ class Synth : public Command {
   std::string wave_;
   std::string mel_;
   std::string plot_;
-  std::string vocoder_;
+  std::string words_;
+  std::string subtitles_;
+  std::string line_folder_;
+  bool stream_ = false;
+  double rate_ = 1;
+  std::string vocoder_ = synth::kGriffinLim;
   std::int64_t seed_ = 1;
   synth::GenerateOptions generate_;
 };

@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "cli/command.h"
@@ -10,6 +11,7 @@
 #include "io/file.h"
 #include "io/text_file.h"
 #include "text/speech.h"
+#include "io/text_stream.h"
 
 namespace tacodca::cli {
 
@@ -35,6 +37,13 @@ class TextSource {
       throw io::InputError("no text; give --text or --text-file, or pipe it in");
     }
     return io::decode_text(io::read_file("/dev/stdin", io::kMaxTextFileBytes), "stdin", encoding_);
+  }
+
+ /// Stdin as it comes, and any other text at once.
+  std::function<std::optional<std::string>()> feed() const {
+    if (text_.empty() && (file_.empty() || file_ == "-"))
+      return [stream = io::TextStream(STDIN_FILENO, "stdin", encoding_)]() mutable { return stream.next(); };
+    return [whole = std::optional(read())]() mutable { return std::exchange(whole, std::nullopt); };
   }
 
  private:

@@ -9,20 +9,9 @@
 namespace tacodca::eval {
 
 Durations::Durations(const data::Utterance& clip, const text::SymbolTable& symbols, const Forced& forced)
-    : clip_(clip), end_frames_(clip.tokens.size()) {
+    : clip_(clip), end_frames_(attention::token_end_frames(forced.alignment, forced.r, clip.frames)) {
   for (const std::int32_t id : clip.tokens) tokens_.push_back(symbols.names()[id]);
-  const attention::Alignment& alignment = forced.alignment;
-  const auto frames_of = [&](int step) { return std::min(forced.r, clip.frames - step * forced.r); };
-  std::vector<double> unclaimed(alignment.steps(),
-                                1);  // Negligible weights go to the step's strongest token.
-  for (const auto& [step, token, value] : alignment.weights()) {
-    end_frames_[token] += static_cast<double>(value) * frames_of(step);
-    unclaimed[step] -= value;
   }
-  for (int step = 0; step < alignment.steps(); ++step)
-    end_frames_[alignment.peaks()[step]] += unclaimed[step] * frames_of(step);
-  std::partial_sum(end_frames_.begin(), end_frames_.end(), end_frames_.begin());
-}
 
 std::vector<int> Durations::frames() const {
   std::vector<int> frames(end_frames_.size());

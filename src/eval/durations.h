@@ -5,8 +5,7 @@
 
 namespace tacodca::eval {
 
-/// When each token of a clip is spoken. A token lasts as long as the attention that it is paid, which can be
-/// less than a decoder step.
+/// When each token of a clip is spoken. 
 class Durations {
  public:
   /// The clip must outlive it.

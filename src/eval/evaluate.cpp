@@ -36,7 +36,7 @@ class Tally {
     scores.distance_from_line += share_ * attention::distance_from_line(forced.alignment);
     in_order_ += forced_errors.skips + forced_errors.repeats == 0 ? 1 : 0;
 
-    const attention::ReadingErrors errors = attention::reading_errors(generated.alignment, advance);
+    const attention::ReadingErrors& errors = generated.errors;
     const audio::MelSettings& settings = voice_.recipe.audio.mel;
     const audio::Spectrogram mean_frame = voice_.model.to_spectrogram(at::zeros({1, truth.bands}));
     scores.skips += errors.skips;

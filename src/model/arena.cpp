@@ -28,6 +28,10 @@ Arena::~Arena() {
   if (base_ != nullptr) munmap(base_, kReservedBytes);
 }
 
+bool Arena::holds(const void* block) const {
+  return base_ != nullptr && !std::less<const void*>()(block, base_) && std::less<const void*>()(block, base_ + kReservedBytes);
+}
+
 void* Arena::take(std::size_t bytes) {
   if (base_ == nullptr || bytes > kReservedBytes) return nullptr;
   const std::size_t size = whole_units(bytes, kBlockUnit);

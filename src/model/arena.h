@@ -18,6 +18,7 @@ class Arena {
 
   /// Null when the system will give no more.
   void* take(std::size_t bytes);
+  bool holds(const void* block) const;
   void give_back(void* block);
   std::size_t bytes_held() const { return end_; }
 

@@ -1,6 +1,7 @@
 #include "model/runtime.h"
 
 #include <c10/core/CPUAllocator.h>
+#include <c10/core/impl/alloc_cpu.h>
 #include <fmt/format.h>
 #include <torch/version.h>
 
@@ -18,14 +19,18 @@ Arena& tensor_arena() {
   return *arena;
 }
 
+void release(void* block) { tensor_arena().holds(block) ? tensor_arena().give_back(block) : c10::free_cpu(block); }
+
 class TensorAllocator : public c10::Allocator {
  public:
   c10::DataPtr allocate(std::size_t bytes) override {
     constexpr std::size_t kLarge = 64 << 10;
     void* block = bytes >= kLarge ? tensor_arena().take(bytes) : nullptr;
-    if (block == nullptr) return c10::GetDefaultCPUAllocator()->allocate(bytes);
-    return {block, block, [](void* freed) { tensor_arena().give_back(freed); }, at::kCPU};
+    if (block == nullptr) block = c10::alloc_cpu(bytes);
+    return {block, block, release, at::kCPU};
   }
+  /// oneDNN's convolutions keep only the pointer.
+  c10::DeleterFnPtr raw_deleter() const override { return release; }
   void copy_data(void* to, const void* from, std::size_t bytes) const override {
     default_copy_data(to, from, bytes);
   }

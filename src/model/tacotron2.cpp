@@ -46,20 +46,6 @@ Tensor Tacotron2::refine(const Tensor& frames, const Ragged& speech, const Pass&
   return frames + correction;
 }
 
-Tensor Tacotron2::refine_in_chunks(const Tensor& frames, const Pass& pass) const {
-  constexpr std::int64_t kChunkFrames = 2048;
-  const std::int64_t reach = postnet_reach();
-  std::vector<Tensor> chunks;
-  for (std::int64_t first = 0; first < frames.size(0); first += kChunkFrames) {
-    const std::int64_t before = std::min(reach, first);
-    const Tensor seen = frames.slice(0, first - before, first + kChunkFrames + reach);
-    Ragged speech;
-    speech.append(seen.size(0));
-    chunks.push_back(refine(seen, speech, pass).slice(0, before, before + kChunkFrames));
-  }
-  return at::cat(chunks);
-}
-
 Prediction Tacotron2::teacher_force(data::Batch batch, int r, const Pass& pass) const {
   Ragged speech;
   const Tensor mels = attention::empty_for_upload({data::frame_count(batch), architecture_.bands}, device());

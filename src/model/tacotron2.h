@@ -48,10 +48,8 @@ class Tacotron2 {
   /// Adds the postnet's correction.
   Tensor refine(const Tensor& frames, const Ragged& speech, const Pass& pass) const;
 
-  /// The same for one utterance outside training, in memory that does not grow with its length.
-  Tensor refine_in_chunks(const Tensor& frames, const Pass& pass) const;
   /// How many frames on each side the postnet sees.
-  std::int64_t postnet_reach() const { return ConvolutionBlock::kTaps / 2 * std::ssize(postnet_); }
+  int postnet_reach() const { return static_cast<int>(ConvolutionBlock::kTaps / 2 * postnet_.size()); }
 
   /// The model works on mels with zero mean and unit deviation in each band.
   void set_mel_statistics(const std::vector<float>& mean, const std::vector<float>& deviation);

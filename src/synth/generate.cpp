@@ -19,6 +19,36 @@ model::PackedDecoder pack(const model::Voice& voice, const std::string& weights)
   return {voice.model.decoder(), voice.r, {format, attention::Path::kReference}};
 }
 
+/// Puts an utterance through the postnet as it grows, in memory that does not grow with it.
+class Refiner {
+ public:
+  Refiner(const model::Tacotron2& model, const model::Pass& pass) : model_(model), pass_(pass), held_(0, model.architecture().bands) {}
+
+  void add(const float* frames, int count) {
+    held_.values.insert(held_.values.end(), frames, frames + std::ptrdiff_t{count} * held_.bands);
+    held_.frames += count;
+  }
+  /// How many frames the postnet has all that it needs for.
+  int ready(bool ended) const { return held_.frames - done_ - (ended ? 0 : model_.postnet_reach()); }
+
+  audio::Spectrogram take(int count) {
+    model::Ragged speech;
+    speech.append(held_.frames);
+    const Tensor seen = at::tensor(held_.values).view({held_.frames, held_.bands}).to(model_.device());
+    audio::Spectrogram refined = model_.to_spectrogram(model_.refine(seen, speech, pass_).narrow(0, done_, count));
+    const int spent = std::max(0, done_ + count - model_.postnet_reach());
+    held_ = held_.slice(spent, held_.frames);
+    done_ += count - spent;
+    return refined;
+  }
+
+ private:
+  const model::Tacotron2& model_;
+  const model::Pass& pass_;
+  audio::Spectrogram held_;
+  int done_ = 0;  // Of those held, which the next frames see.
+};
+
 }  // namespace
 
 Generator::Generator(const model::Voice& voice, GenerateOptions options)
@@ -33,7 +63,8 @@ std::int64_t Generator::step_limit(std::int64_t tokens) const {
   return std::max<std::int64_t>(1, static_cast<std::int64_t>(frames) / voice_.r);
 }
 
-std::vector<Generated> Generator::operator()(data::Batch batch) const {
+std::vector<Generated> Generator::operator()(data::Batch batch, const Listener& listener) const {
+  const int frames_at_a_time = listener ? 64 : 2048;
   const at::NoGradGuard no_grad;
   const amp::Autocast autocast(options_.weights == "fp32" ? amp::Precision::kFp32
                                                           : amp::choose_precision("auto"));
@@ -45,9 +76,10 @@ std::vector<Generated> Generator::operator()(data::Batch batch) const {
 
   std::vector<Generated> results;
   std::vector<StopRule> stop_rules;
-  std::vector<std::vector<float>> frames(batch.size());
+  std::vector<Refiner> refiners;
   for (const std::int64_t tokens : encoded.text.lengths()) {
     results.push_back({{}, attention::Alignment(static_cast<int>(tokens))});
+    refiners.emplace_back(voice_.model, pass);
     stop_rules.emplace_back(tokens, voice_.r / voice_.frames_per_token);
   }
 
@@ -59,22 +91,21 @@ std::vector<Generated> Generator::operator()(data::Batch batch) const {
     for (std::int64_t row = 0; row < std::ssize(band.utterances()); ++row) {
       const std::int64_t index = band.utterances()[row];
       attention::Alignment& alignment = results[index].alignment;
-      frames[index].insert(frames[index].end(), new_frames[row], new_frames[row] + step.frames.size(1));
+      refiners[index].add(new_frames[row], voice_.r);
       alignment.append(alignments[row], static_cast<int>(band.first_token(row)),
                        static_cast<int>(band.memory().lengths[row]));
       results[index].stopped =
           stop_rules[index].stops_after(alignment.peaks().back(), stop_probabilities[row]);
-      if (!results[index].stopped && alignment.steps() < step_limit(alignment.tokens()))
-        going_on.push_back(row);
+      const bool ended = results[index].stopped || alignment.steps() >= step_limit(alignment.tokens());
+      if (!ended) going_on.push_back(row);
+      if (!ended && refiners[index].ready(false) < frames_at_a_time) continue;
+      const audio::Spectrogram more = refiners[index].take(refiners[index].ready(ended));
+      results[index].mel.append(more);
+      if (listener) listener(index, more);
     }
     run.keep(going_on);
   }
-
-  for (std::size_t index = 0; index < batch.size(); ++index) {
-    const Tensor decoded =
-        at::tensor(std::exchange(frames[index], {})).view({-1, voice_.model.architecture().bands}).to(voice_.model.device());
-    results[index].mel = voice_.model.to_spectrogram(voice_.model.refine_in_chunks(decoded, pass));
-  }
+  for (Generated& result : results) result.errors = attention::reading_errors(result.alignment, voice_.r / voice_.frames_per_token);
   return results;
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <vector>
 
 #include "attention/metrics.h"
@@ -13,7 +14,11 @@ struct Generated {
   audio::Spectrogram mel;  ///< In the preset's own units.
   attention::Alignment alignment;
   bool stopped = false;  ///< Otherwise it was cut off at the length limit.
+  attention::ReadingErrors errors;
 };
+
+/// Is given each utterance's frames in order, a few steps after they are decoded.
+using Listener = std::function<void(std::size_t utterance, const audio::Spectrogram& more)>;
 
 /// Tokens to mels, free-running. The voice must outlive it, and not be trained meanwhile.
 class Generator {
@@ -22,7 +27,7 @@ class Generator {
 
   /// Reads only the examples' tokens and noise keys. Each result is, but for rounding, what it would be
   /// alone.
-  std::vector<Generated> operator()(data::Batch batch) const;
+  std::vector<Generated> operator()(data::Batch batch, const Listener& listener = {}) const;
 
  private:
   /// The most decoder steps for a text. By default that is three times the speaker's pace and a second more,

@@ -1,11 +1,12 @@
 #include "synth/speaker.h"
 
-#include "audio/griffin_lim.h"
+#include "audio/stretch.h"
 #include "io/error.h"
 #include "io/parallel.h"
 #include "io/progress.h"
 #include "io/run_layout.h"
 #include "synth/generate.h"
+#include "text/sentence_feed.h"
 
 namespace tacodca::synth {
 namespace {
@@ -15,6 +16,16 @@ constexpr std::size_t kPiecesPerBatch = 32;
 double pause_seconds(text::Pause pause) {
   if (pause == text::Pause::kClause) return 0.1;
   return pause == text::Pause::kSentence ? 0.3 : 0.7;
+}
+
+data::Example example_of(const text::SpeechPiece& piece, const SpeakOptions& options) {
+  return {.tokens = piece.ids, .noise_key = io::derive_key(options.seed, 0)};
+}
+
+void add_piece(Spoken& spoken, text::SpeechPiece text, Generated generated) {
+  const double steps = pause_seconds(text.pause) / spoken.rate * spoken.settings.frames_per_second() / spoken.r;
+  spoken.pieces.push_back({std::move(text), audio::Stretcher(spoken.rate)(generated.mel), std::move(generated.alignment),
+                           generated.stopped, spoken.r * static_cast<int>(std::lround(steps)), generated.errors});
 }
 
 }  // namespace
@@ -40,10 +51,10 @@ audio::Spectrogram Spoken::mel() const {
   return joined;
 }
 
-audio::Wave Spoken::wave(int threads) const {
+audio::Wave Spoken::wave(const Vocoder& vocoder, int threads) const {
   std::vector<audio::Wave> waves(pieces.size());
-  io::parallel_for(pieces.size(), threads, [&](std::size_t index) {
-    waves[index] = audio::griffin_lim(pieces[index].mel, settings);
+  io::parallel_for(pieces.size(), vocoder.is_neural() ? 1 : threads, [&](std::size_t index) {
+ waves[index] = vocoder(pieces[index].mel);
   });
   audio::Wave joined{settings.sample_rate, {}};
   for (std::size_t index = 0; index < pieces.size(); ++index) {
@@ -60,30 +71,71 @@ Speaker::Speaker(const std::filesystem::path& model, const GenerateOptions& opti
 
 const text::Frontend& Speaker::frontend() const { return voice_->frontend; }
 
+const audio::MelSettings& Speaker::settings() const { return voice_->recipe.audio.mel; }
+
+Spoken Speaker::begin(const SpeakOptions& options) const {
+  if (!(options.rate >= 0.25 && options.rate <= 4)) throw io::InputError("--rate must be from 0.25 to 4");
+  return {.settings = settings(), .r = voice_->r, .rate = options.rate};
+}
+
 Spoken Speaker::speak(std::string_view text, const SpeakOptions& options) const {
-  text::Speech speech = text::prepare_speech(voice_->frontend, text, options.text);
+  return std::move(speak_each({text::prepare_speech(voice_->frontend, text, options.text)}, options).front());
+}
+
+std::vector<Spoken> Speaker::speak_each(std::vector<text::Speech> texts, const SpeakOptions& options) const {
+  std::vector<Spoken> all(texts.size(), begin(options));
   std::vector<data::Example> examples;
-  examples.reserve(speech.pieces.size());
-  for (const text::SpeechPiece& piece : speech.pieces) {
-    examples.push_back({.tokens = piece.ids, .noise_key = io::derive_key(options.seed, 0)});
+  std::vector<std::size_t> owners;
+  for (std::size_t index = 0; index < texts.size(); ++index) {
+    all[index].dropped = std::move(texts[index].dropped);
+    for (const text::SpeechPiece& piece : texts[index].pieces) examples.push_back(example_of(piece, options));
+    owners.resize(examples.size(), index);
   }
 
-  Spoken spoken{{}, std::move(speech.dropped), voice_->recipe.audio.mel, voice_->r};
   std::optional<io::ProgressBar> bar;
   if (options.show_progress) bar.emplace("speaking", std::ssize(examples));
-  const double steps_per_second = spoken.settings.frames_per_second() / spoken.r;
-  for (std::size_t first = 0; first < examples.size(); first += kPiecesPerBatch) {
-    const data::Batch batch =
-        data::Batch(examples).subspan(first, std::min(kPiecesPerBatch, examples.size() - first));
+  for (std::size_t done = 0; done < examples.size();) {
+    const data::Batch batch = data::Batch(examples).subspan(done, std::min(kPiecesPerBatch, examples.size() - done));
     for (Generated& generated : (*generator_)(batch)) {
-      text::SpeechPiece& piece = speech.pieces[spoken.pieces.size()];
-      const int pause_frames =
-          spoken.r * static_cast<int>(std::lround(pause_seconds(piece.pause) * steps_per_second));
-      spoken.pieces.push_back({std::move(piece), std::move(generated.mel), std::move(generated.alignment),
-                               generated.stopped, pause_frames});
+      const std::size_t owner = owners[done++];
+      add_piece(all[owner], std::move(texts[owner].pieces[all[owner].pieces.size()]), std::move(generated));
     }
     if (bar) bar->advance(std::ssize(batch));
   }
+  for (Spoken& spoken : all) {
+    if (!spoken.pieces.empty()) spoken.pieces.back().pause_frames = 0;
+  }
+  return all;
+}
+
+Spoken Speaker::stream(const TextFeed& feed, const Vocoder& vocoder, const SoundSink& sink, const SpeakOptions& options) const {
+  constexpr int kChunkFrames = 128;
+  Spoken spoken = begin(options);
+  const auto say = [&](text::Speech speech) {
+    for (const text::UnknownSymbol& symbol : speech.dropped) text::merge_unknown(spoken.dropped, std::span(&symbol, 1), symbol.first_line);
+    for (text::SpeechPiece& piece : speech.pieces) {
+      // A pause is played before the next piece, since the last has none.
+      if (!spoken.pieces.empty())
+        sink(std::vector<float>(static_cast<std::size_t>(spoken.pieces.back().pause_frames) * settings().hop_size));
+      audio::Stretcher stretch(options.rate);
+      audio::ChunkedVocoder chunks = vocoder.in_chunks(kChunkFrames);
+      const auto play = [&](std::size_t, const audio::Spectrogram& more) { sink(chunks.add(stretch(more))); };
+      Generated generated = std::move((*generator_)(std::array{example_of(piece, options)}, play).front());
+      sink(chunks.finish());
+      add_piece(spoken, std::move(piece), std::move(generated));
+    }
+  };
+
+  if (options.text.split) {
+    text::SentenceFeed sentences(options.text.max_piece_length);
+    while (const auto more = feed()) say(text::prepare_pieces(frontend(), sentences.add(*more), options.text));
+    say(text::prepare_pieces(frontend(), sentences.finish(), options.text));
+  } else {
+    std::string whole;
+    for (auto more = feed(); more && whole.size() <= text::kMaxSpeechBytes; more = feed()) whole += *more;
+    say(text::prepare_speech(frontend(), whole, options.text));
+  }
+  if (spoken.pieces.empty()) text::refuse_silence(spoken.dropped);
   spoken.pieces.back().pause_frames = 0;
   return spoken;
 }

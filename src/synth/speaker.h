@@ -2,7 +2,10 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <functional>
 #include <memory>
+#include <optional>
+#include <span>
 #include <string_view>
 #include <vector>
 
@@ -12,6 +15,7 @@
 #include "audio/wave.h"
 #include "synth/options.h"
 #include "text/speech.h"
+#include "synth/vocoder.h"
 
 namespace tacodca::model {
 struct Voice;
@@ -25,6 +29,7 @@ struct SpeakOptions {
   text::SpeechOptions text;
   std::uint64_t seed = 1;
   bool show_progress = false;  ///< On stderr.
+  double rate = 1;  ///< Over 1 is faster. The pitch stays.
 };
 
 /// One sentence or clause.
@@ -34,6 +39,7 @@ struct SpokenPiece {
   attention::Alignment alignment;
   bool stopped = false;  ///< Otherwise it was cut off at the length limit.
   int pause_frames = 0;  ///< Of silence after it; a multiple of r.
+  attention::ReadingErrors errors;
 };
 
 struct Spoken {
@@ -41,14 +47,20 @@ struct Spoken {
   std::vector<text::UnknownSymbol> dropped;
   audio::MelSettings settings;
   int r = 1;
+  double rate = 1;  ///< A piece's mel is this many times shorter than its alignment says.
 
   bool stopped() const;
   std::int64_t tokens() const;
   /// All pieces, with their pauses.
   audio::Spectrogram mel() const;
   /// The same through Griffin-Lim.
-  audio::Wave wave(int threads) const;
+  audio::Wave wave(int threads) const { return wave(Vocoder(settings), threads); }
+  audio::Wave wave(const Vocoder& vocoder, int threads) const;
 };
+
+/// Gives the next part of a text, as UTF-8 that does not end inside a word; nothing at its end.
+using TextFeed = std::function<std::optional<std::string>()>;
+using SoundSink = std::function<void(std::span<const float> samples)>;
 
 /// Text to speech with a trained voice.
 class Speaker {
@@ -57,9 +69,17 @@ class Speaker {
   explicit Speaker(const std::filesystem::path& model, const GenerateOptions& options = {});
 
   Spoken speak(std::string_view text, const SpeakOptions& options = {}) const;
+  /// Decodes the texts together. Each is, but for rounding, what speak() would make of it.
+  std::vector<Spoken> speak_each(std::vector<text::Speech> texts, const SpeakOptions& options = {}) const;
+  /// Begins when the first sentence has come, and gives `sink` the sound a second or two at a time.
+  Spoken stream(const TextFeed& feed, const Vocoder& vocoder, const SoundSink& sink, const SpeakOptions& options = {}) const;
+
   const text::Frontend& frontend() const;
+  const audio::MelSettings& settings() const;
 
  private:
+  Spoken begin(const SpeakOptions& options) const;
+
   std::shared_ptr<const model::Voice> voice_;
   std::shared_ptr<const Generator> generator_;
 };

@@ -1,6 +1,7 @@
 #pragma once
 
 // Text to speech with a trained voice. Link tacodca::synth.
-//   synth::Speaker, and audio::encode_wav for what it says
+//   synth::Speaker, Vocoder and time_words, and audio::encode_wav for what it says
 
 #include "synth/speaker.h"
+#include "synth/timestamps.h"

@@ -39,14 +39,17 @@ std::vector<std::string> known_tokens(const Cleaned& cleaned, const SymbolTable&
   return kept;
 }
 
+std::vector<Piece> pieces_of(std::string_view raw, const SpeechOptions& options) {
+  if (raw.size() > kMaxSpeechBytes) {
+    throw io::InputError(fmt::format("the text is over {} MiB; speak it in parts, or pipe it to --stream", kMaxSpeechBytes >> 20));
+  }
+  return options.split ? split_sentences(raw, options.max_piece_length) : std::vector<Piece>{{std::string(trim(raw))}};
+}
+
 }  // namespace
 
-Speech prepare_speech(const Frontend& frontend, std::string_view raw, const SpeechOptions& options) {
-  if (raw.size() > kMaxSpeechBytes) {
-    throw io::InputError(fmt::format("the text is over {} MiB; speak it in parts", kMaxSpeechBytes >> 20));
-  }
-  const std::vector<Piece> pieces = options.split ? split_sentences(raw, options.max_piece_length)
-                                                  : std::vector<Piece>{{std::string(trim(raw))}};
+Speech prepare_pieces(const Frontend& frontend, const std::vector<Piece>& pieces, const SpeechOptions& options,
+                      std::string_view raw) {
   Speech speech;
   for (const Piece& piece : pieces) {
     Cleaned cleaned = frontend.clean(piece.text);
@@ -70,10 +73,33 @@ Speech prepare_speech(const Frontend& frontend, std::string_view raw, const Spee
         "--drop-unknown:\n" +
         unknown_symbol_table(speech.dropped));
   }
-  if (speech.pieces.empty()) {
-    throw io::InputError(speech.dropped.empty() ? "nothing to say: the text has no letter or digit"
-                                                : "nothing to say: the voice knows no letter of the text");
+  return speech;
+}
+
+void refuse_silence(const std::vector<UnknownSymbol>& dropped) {
+  throw io::InputError(dropped.empty() ? "nothing to say: the text has no letter or digit"
+                                       : "nothing to say: the voice knows no letter of the text");
+}
+
+std::vector<Speech> prepare_lines(const Frontend& frontend, std::string_view raw, const SpeechOptions& options) {
+  std::vector<Speech> lines;
+  std::vector<UnknownSymbol> dropped;
+  long number = 0;
+  for (const std::string_view line : split(raw, '\n')) {
+    std::vector<Piece> pieces = pieces_of(line, options);
+    ++number;
+    for (Piece& piece : pieces) piece.line = number;
+    Speech speech = prepare_pieces(frontend, pieces, options);
+    if (speech.pieces.empty() && !speech.dropped.empty()) dropped = speech.dropped;
+    if (!speech.pieces.empty()) lines.push_back(std::move(speech));
   }
+  if (lines.empty()) refuse_silence(dropped);
+  return lines;
+}
+
+Speech prepare_speech(const Frontend& frontend, std::string_view raw, const SpeechOptions& options) {
+  Speech speech = prepare_pieces(frontend, pieces_of(raw, options), options, raw);
+  if (speech.pieces.empty()) refuse_silence(speech.dropped);
   speech.pieces.back().pause = Pause::kParagraph;
   return speech;
 }

@@ -29,12 +29,22 @@ struct SpeechPiece {
 };
 
 struct Speech {
-  std::vector<SpeechPiece> pieces;     ///< Never empty, and each has something to say.
+  std::vector<SpeechPiece> pieces;     ///< Each has something to say.
   std::vector<UnknownSymbol> dropped;  ///< For the caller to warn about, with `unknown_symbol_table`.
 };
 
 /// Splits, cleans and encodes UTF-8 text to speak.
 /// Throws io::InputError with a table of unknown symbols, unless they may be dropped, or "nothing to say".
 Speech prepare_speech(const Frontend& frontend, std::string_view raw, const SpeechOptions& options = {});
+
+/// The same for each line by itself. Lines with nothing to say are passed over.
+std::vector<Speech> prepare_lines(const Frontend& frontend, std::string_view raw, const SpeechOptions& options = {});
+
+/// The same for pieces that are already cut, of which none need have anything to say.
+/// The `raw` text that they came from, if given, places unknown symbols on their exact lines.
+Speech prepare_pieces(const Frontend& frontend, const std::vector<Piece>& pieces, const SpeechOptions& options,
+                      std::string_view raw = {});
+
+[[noreturn]] void refuse_silence(const std::vector<UnknownSymbol>& dropped);
 
 }  // namespace tacodca::text

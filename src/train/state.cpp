@@ -28,9 +28,12 @@ void for_each_field(AnyState& state, const Visit& visit) {
 amp::Precision precision_on(at::Device device, const config::Recipe& recipe) {
   const amp::Precision asked = amp::choose_precision(recipe.train.precision);
   if (device.is_cpu()) return asked;
-  const bool has_bf16 = attention::accelerator(device).has_bf16();
-  if (recipe.train.precision == "auto") return has_bf16 ? amp::Precision::kBf16 : amp::Precision::kFp16;
-  if (asked != amp::Precision::kBf16 || has_bf16) return asked;
+  const kernels::Accelerator& gpu = attention::accelerator(device);
+  if (recipe.train.precision == "auto") {
+    if (gpu.has_bf16()) return amp::Precision::kBf16;
+    return gpu.has_tensor_cores() ? amp::Precision::kFp16 : amp::Precision::kFp32;
+  }
+  if (asked != amp::Precision::kBf16 || gpu.has_bf16()) return asked;
   throw io::InputError(recipe.file, "train.precision: " + model::describe_device(device) + R"( has no bf16; choose "fp16" or "auto")");
 }
 

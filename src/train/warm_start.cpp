@@ -83,6 +83,9 @@ std::string warm_start(const model::Voice& voice, const model::Voice& source) {
       throw mismatch(voice.recipe, "layer sizes", [&](config::Recipe& r) { r.model = source.recipe.model; });
     }
   }
+  // Such as the prior's floor: they change what the kept weights do.
+  for (const auto& [key, before, after] : config::differences({.model = source.recipe.model}, {.model = voice.recipe.model}))
+    symbols += fmt::format("\n{} changes from {} to {}", key, before, after);
   return fmt::format("{}\ntensors: {} kept, {} new [{}], {} dropped [{}]", symbols, kept, added.size(), fmt::join(added, " "),
                      unused.size(), fmt::join(std::views::keys(unused), " "));
 }

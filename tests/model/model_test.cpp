@@ -85,13 +85,6 @@ TEST(Dropout, TheGradientGetsTheSameMask) {
   EXPECT_TRUE(at::equal(gradient, dropout.mask(pass, ragged({3, 4}), 33)));
 }
 
-TEST(Tacotron2, ThePostnetGivesTheSameInChunks) {
-  const Voice voice = tiny_voice();
-  const Tensor frames = at::randn({4100, 80});
-  EXPECT_TRUE(
-      close(voice.model.refine_in_chunks(frames, {}), voice.model.refine(frames, ragged({4100}), {}), 1e-6));
-}
-
 TEST(Tacotron2, FullHasTwentyEightMillionWeights) {
   const Tacotron2 model({.symbols = 130, .max_r = 2}, 1);
   EXPECT_NEAR(static_cast<double>(testing::flattened(model.parameters().weights()).numel()), 28.2e6, 0.2e6);

@@ -19,12 +19,8 @@ class Alignment(ProgramTest):
 
     def trained(self, precision):
         run = self.folder / precision
-        self.assertEqual(
-            self.json("train", self.recipe, "--out", run, "--resume", precision=precision, **SCHEDULE)[
-                "rollbacks"
-            ],
-            0,
-        )
+        result = self.json("train", self.recipe, "--out", run, "--resume", precision=precision, **SCHEDULE)
+        self.assertEqual((result["rollbacks"], result["kernels"]), (0, "fused"))
         return run
 
     def rewritten(self, change):
@@ -59,6 +55,15 @@ class Alignment(ProgramTest):
         result = self.json("synth", self.trained("fp32"), "--text", "pau b pau")
         self.assertEqual(result["stop_reason"], "stop")
         self.assertLess(result["seconds"], 2)
+
+    def test_words_are_timed_as_long_as_they_last(self):
+        phones = "pau f a b h k c d pau".split()
+        self.json("synth", self.trained("fp32"), "--text", " ".join(phones), "--words", self.out)
+        words = json.loads(self.out.read_text())["words"]
+        self.assertEqual([word["word"] for word in words], phones)
+        ends = itertools.accumulate(tones.PHONES.get(phone, tones.PAUSE_FRAMES) for phone in phones)
+        errors = [abs(word["end"] * tones.RATE / tones.HOP - end) for word, end in zip(words, ends)]
+        self.assertLess(statistics.median(errors), statistics.mean(tones.PHONES.values()) / 2)
 
     def test_a_baseline_catches_a_regression(self):
         run = self.trained("fp32")

@@ -17,6 +17,7 @@ class EmulatedAccelerator : public kernels::Accelerator {
   int launches = 0;  ///< Calls from the host; a graph is one.
 
   std::string name() const override { return "emulated"; }
+  bool has_tensor_cores() const override { return true; }
   bool has_bf16() const override { return true; }
   int shared_floats() const override { return shared_size; }
 

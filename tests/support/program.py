@@ -16,10 +16,13 @@ ROOT = Path(__file__).resolve().parents[2]
 PROGRAM = os.environ.get("TACODCA", str(ROOT / "build" / "tacodca"))
 
 
+DEVICE = ["--device", os.environ["TACODCA_DEVICE"]] if "TACODCA_DEVICE" in os.environ else []
+
+
 def command(*words, **settings):
     """Keyword arguments are keys of [train]."""
     overrides = [word for key, value in settings.items() for word in ("--set", f"train.{key}={value}")]
-    return [PROGRAM, *map(str, words), *overrides, "--threads", "1"]
+    return [PROGRAM, *map(str, words), *overrides, "--threads", "1", *DEVICE]
 
 
 def read_lines(path):

@@ -85,6 +85,23 @@ TEST(Step, TheFirstNonFiniteValueIsTracedAndCanBeReplayed) {
   }
 }
 
+TEST(Step, FrozenPartsAndTheirStatisticsStayAndTheRestLearns) {
+  State state(tiny_voice({"train.freeze=encoder,attention", "train.weight_decay=0.1"}));
+  const model::Voice before = tiny_voice();
+  for (int step = 0; step < 2; ++step) ASSERT_FALSE(take_step(state, ragged_batch()).skipped());
+  for (const auto& [name, tensor] : state.voice.model.parameters().all()) {
+    const bool stays = name.starts_with("encoder.") || name.starts_with("attention.") || name.starts_with("mel.");
+    EXPECT_EQ(at::equal(tensor, testing::tensor_named(before, name)), stays) << name;
+  }
+  EXPECT_TRUE(contains(testing::error_of([] { tiny_voice({"train.freeze=encodr"}); }), R"(no part "encodr")"));
+}
+
+TEST(WarmStart, SaysWhatAnotherAttentionLeavesNewAndDropped) {
+  const std::string said = warm_start(tiny_voice({"model.attention=location"}), tiny_voice());
+  for (const char* part : {"6 new [attention.location_query", "7 dropped [attention.energy", "model.attention changes"})
+    EXPECT_TRUE(contains(said, part));
+}
+
 TEST(WarmStart, RowsFollowTheirSymbols) {
   const model::Voice source = tiny_voice({"train.seed=9"}, {"a", "b", "c"});
   const auto row = [](const model::Voice& voice, const char* symbol) {

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <cstdint>
+
+#include "audio/spectrogram.h"
+
+namespace tacodca::audio {
+
+/// Changes the pace of a spectrogram, and not its pitch, by interpolating between frames.
+/// The frames may come in any portions: n of them make 1 + (n - 1) / rate, rounded down.
+class Stretcher {
+ public:
+  /// A `rate` over 1 is faster.
+  explicit Stretcher(double rate) : rate_(rate) {}
+
+  Spectrogram operator()(const Spectrogram& more);
+
+ private:
+  double rate_;
+  std::int64_t taken_ = 0;
+  std::int64_t made_ = 0;
+  std::vector<float> last_frame_;
+};
+
+}  // namespace tacodca::audio

@@ -1,0 +1,1 @@
+"""What scripts/convert is made of."""

@@ -1,0 +1,25 @@
+#pragma once
+
+#include "text/sentences.h"
+
+namespace tacodca::text {
+
+/// Cuts text into sentences as it arrives. A sentence is given out once the next has begun, or its line has ended.
+class SentenceFeed {
+ public:
+  explicit SentenceFeed(std::size_t max_length = kDefaultPieceLength) : max_length_(max_length) {}
+
+  /// Takes UTF-8 that does not end inside a word.
+  std::vector<Piece> add(std::string_view more);
+  /// What is left at the end of the text.
+  std::vector<Piece> finish() { return numbered(split_sentences(held_, max_length_)); }
+
+ private:
+  std::vector<Piece> numbered(std::vector<Piece> pieces) const;
+
+  std::size_t max_length_;
+  std::string held_;
+  long lines_before_ = 0;
+};
+
+}  // namespace tacodca::text

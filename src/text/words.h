@@ -1,0 +1,17 @@
+#pragma once
+
+#include "text/speech.h"
+
+namespace tacodca::text {
+
+/// A word as it was written, and the tokens that say it, without the punctuation around them.
+struct Word {
+  std::string text;
+  int first_token = 0;
+  int end_token = 0;
+};
+
+/// The words of a piece, in order, that have anything to say. "$3.50" is one word, however many it is read as.
+std::vector<Word> find_words(const Frontend& frontend, const SpeechPiece& piece);
+
+}  // namespace tacodca::text
