@@ -54,8 +54,8 @@ class CpuScan : public FusedScan {
       lstm.step(step, in_.feed, lstm_record_, d_query);
     }
     std::vector<Tensor> gradients = dca.buffers().d_weights(dca_record_, lstm_record_.state.hidden);
-    gradients.insert(gradients.begin(),
-                     {lstm_record_.gates, lstm.d_weight(lstm_record_), dca.d_memory(dca_record_, d_contexts)});
+    gradients.insert(gradients.begin(), {lstm_record_.gates, lstm.d_weight(lstm_record_),
+                                         dca.d_memory(dca_record_, d_contexts)});
     return gradients;
   }
 
@@ -69,6 +69,8 @@ class CpuScan : public FusedScan {
 
 }  // namespace
 
-c10::intrusive_ptr<FusedScan> make_cpu_scan(ScanInputs inputs) { return c10::make_intrusive<CpuScan>(std::move(inputs)); }
+c10::intrusive_ptr<FusedScan> make_cpu_scan(ScanInputs inputs) {
+  return c10::make_intrusive<CpuScan>(std::move(inputs));
+}
 
 }  // namespace tacodca::attention

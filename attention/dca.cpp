@@ -1,7 +1,7 @@
 #include "attention/dca.h"
 
-#include "attention/product.h"
 #include "attention/device.h"
+#include "attention/product.h"
 
 namespace tacodca::attention {
 namespace {
@@ -11,7 +11,8 @@ Tensor widened(const Tensor& values) { return values.element_size() < 4 ? values
 }  // namespace
 
 Tensor Memory::padding(std::int64_t rows) const {
-  return upload(at::arange(values.size(1)) >= at::tensor(lengths).narrow(0, 0, rows).unsqueeze(1), values.device());
+  return upload(at::arange(values.size(1)) >= at::tensor(lengths).narrow(0, 0, rows).unsqueeze(1),
+                values.device());
 }
 
 DcaState initial_dca_state(const Memory& memory) {

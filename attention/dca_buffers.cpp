@@ -21,7 +21,8 @@ Tensor zeros_per_sequence(const Tensor& weight, const StepLayout& layout) {
 
 Tensor padded_transpose(const Tensor& memory) {
   const auto tokens = static_cast<int>(memory.size(1));
-  return at::constant_pad_nd(memory.transpose(1, 2), {0, kernels::padded_tokens(tokens) - tokens}).contiguous();
+  return at::constant_pad_nd(memory.transpose(1, 2), {0, kernels::padded_tokens(tokens) - tokens})
+      .contiguous();
 }
 
 }  // namespace
@@ -68,7 +69,8 @@ DcaRecord DcaOperands::allocate(std::int64_t rows, std::int64_t tokens) const {
            like.new_empty({rows, model_.memory_width})}};
 }
 
-DcaBackwardBuffers::DcaBackwardBuffers(const DcaWeights& weights, const Memory& memory, const StepLayout& layout)
+DcaBackwardBuffers::DcaBackwardBuffers(const DcaWeights& weights, const Memory& memory,
+                                       const StepLayout& layout)
     : memory_transpose(padded_transpose(memory.values)),
       d_log_alignment(memory.values.new_zeros({layout.sequences(), memory.values.size(1)})),
       d_keys(memory.values.new_empty({layout.rows(), weights.query.size(0)})),
@@ -79,8 +81,13 @@ DcaBackwardBuffers::DcaBackwardBuffers(const DcaWeights& weights, const Memory& 
       d_energy(zeros_per_sequence(weights.energy, layout)) {}
 
 std::vector<Tensor> DcaBackwardBuffers::d_weights(const DcaRecord& record, const Tensor& queries) const {
-  return {multiply(d_keys.t(), queries, {}), d_keys.sum(0), multiply(d_dynamic_filters.t(), record.keys, {}),
-          d_static_filters.sum(0), d_mix.sum(0), d_mix_bias.sum(0), d_energy.sum(0)};
+  return {multiply(d_keys.t(), queries, {}),
+          d_keys.sum(0),
+          multiply(d_dynamic_filters.t(), record.keys, {}),
+          d_static_filters.sum(0),
+          d_mix.sum(0),
+          d_mix_bias.sum(0),
+          d_energy.sum(0)};
 }
 
 }  // namespace tacodca::attention

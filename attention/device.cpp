@@ -28,7 +28,9 @@ void with_attached(at::Device device, const std::function<void(Attached&)>& func
   function((*all)[device]);
 }
 
-c10::Stream work_stream(at::Device device) { return c10::impl::getDeviceGuardImpl(device.type())->getStream(device); }
+c10::Stream work_stream(at::Device device) {
+  return c10::impl::getDeviceGuardImpl(device.type())->getStream(device);
+}
 
 /// Always the same one, because LibTorch caches freed memory for each stream apart.
 c10::Stream upload_stream(at::Device device) {
@@ -43,7 +45,9 @@ c10::Stream upload_stream(at::Device device) {
 
 #ifdef TACODCA_CUDA
 constexpr bool kCuda = true;
-kernels::Stream cuda_stream(at::Device device) { return c10::cuda::getCurrentCUDAStream(device.index()).stream(); }
+kernels::Stream cuda_stream(at::Device device) {
+  return c10::cuda::getCurrentCUDAStream(device.index()).stream();
+}
 #else
 constexpr bool kCuda = false;
 kernels::Stream cuda_stream(at::Device /*device*/) { return nullptr; }
@@ -96,7 +100,8 @@ Tensor upload(const Tensor& host, at::Device device) {
   return values;
 }
 
-Download::Download(const Tensor& values) : host_(values.to(at::kCPU, values.scalar_type(), /*non_blocking=*/true)) {
+Download::Download(const Tensor& values)
+    : host_(values.to(at::kCPU, values.scalar_type(), /*non_blocking=*/true)) {
   if (values.is_cpu()) return;
   done_.emplace(values.device().type());
   done_->record(work_stream(values.device()));

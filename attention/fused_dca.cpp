@@ -32,9 +32,10 @@ void for_each_row(const kernels::DcaModel& model, const Memory& memory, const Dc
 void FusedDca::step(const Tensor& query, const DcaState& previous, const Memory& memory,
                     const DcaRecord& next) const {
   query_.multiply(query, next.keys);
-  for_each_row(model(), memory, previous, next, [&](std::int64_t, const kernels::DcaRow& row, float* scratch) {
-    kernels::cpu_kernels().dca_forward(model(), row, scratch);
-  });
+  for_each_row(model(), memory, previous, next,
+               [&](std::int64_t, const kernels::DcaRow& row, float* scratch) {
+                 kernels::cpu_kernels().dca_forward(model(), row, scratch);
+               });
 }
 
 FusedDcaBackward::FusedDcaBackward(const FusedDca& dca, const Memory& memory, const StepLayout& layout)
@@ -51,7 +52,8 @@ void FusedDcaBackward::step(std::int64_t step, const DcaRecord& record, const Te
   const Rows transpose(buffers_.memory_transpose), context(d_context), alignment(d_alignment),
       carried(buffers_.d_log_alignment);
   const Rows keys(d_keys), dynamic_filters(step_rows(buffers_.d_dynamic_filters, layout_, step));
-  const Rows static_filters(buffers_.d_static_filters), mix(buffers_.d_mix), mix_bias(buffers_.d_mix_bias), energy(buffers_.d_energy);
+  const Rows static_filters(buffers_.d_static_filters), mix(buffers_.d_mix), mix_bias(buffers_.d_mix_bias),
+      energy(buffers_.d_energy);
   const std::int64_t memory_stride = buffers_.memory_transpose.size(2);
   for_each_row(dca_.model(), memory_, step == 0 ? first_ : record.at_step(layout_, step - 1).state,
                record.at_step(layout_, step),

@@ -5,7 +5,6 @@
 #include "attention/dca_buffers.h"
 #include "attention/packed_matrix.h"
 
-
 namespace tacodca::attention {
 
 class FusedDca : public DcaOperands {

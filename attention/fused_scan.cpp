@@ -13,7 +13,8 @@ Tensor plain(const Tensor& tensor) {
 ScanInputs lstm_inputs(const LstmFeed& feed, const Tensor& weight, const StepLayout& layout) {
   return {ProductFormat::current(weight.device()),
           layout,
-          {feed.disposable ? plain(feed.gates) : plain(feed.gates).clone(), plain(feed.hidden_mask), plain(feed.cell_mask)},
+          {feed.disposable ? plain(feed.gates) : plain(feed.gates).clone(), plain(feed.hidden_mask),
+           plain(feed.cell_mask)},
           plain(weight)};
 }
 
@@ -41,10 +42,12 @@ struct ScanNode : torch::autograd::Function<ScanNode> {
       if (index == 2) {
         gradient = plain(gradient);
       } else {
-        gradient = gradient.defined() ? gradient.clone(at::MemoryFormat::Contiguous) : at::zeros_like(outputs[index]);
+        gradient = gradient.defined() ? gradient.clone(at::MemoryFormat::Contiguous)
+                                      : at::zeros_like(outputs[index]);
       }
     }
-    variable_list gradients = c10::static_intrusive_pointer_cast<FusedScan>(saved.toCapsule())->backward(d_outputs);
+    variable_list gradients =
+        c10::static_intrusive_pointer_cast<FusedScan>(saved.toCapsule())->backward(d_outputs);
     gradients.emplace_back();  // For the `scan` argument.
     return gradients;
   }
@@ -52,8 +55,8 @@ struct ScanNode : torch::autograd::Function<ScanNode> {
 
 variable_list run_scan(const std::vector<Tensor>& leaves, ScanInputs inputs) {
   for (const Tensor& leaf : leaves) {
-    TORCH_CHECK(leaf.device() == inputs.weight.device(), "a scan was given tensors on ", leaf.device(), " and on ",
-                inputs.weight.device());
+    TORCH_CHECK(leaf.device() == inputs.weight.device(), "a scan was given tensors on ", leaf.device(),
+                " and on ", inputs.weight.device());
   }
   const auto make = inputs.weight.is_cpu() ? make_cpu_scan : make_gpu_scan;
   return ScanNode::apply(at::TensorList(leaves), make(std::move(inputs)));

@@ -9,8 +9,8 @@ namespace {
 
 float* floats(const Tensor& tensor) { return tensor.defined() ? tensor.data_ptr<float>() : nullptr; }
 
-/// Writes the plan, and does the large products after the steps. A tensor may be dropped once the work on it is
-/// queued, because LibTorch hands its memory on in the order of the stream.
+/// Writes the plan, and does the large products after the steps. A tensor may be dropped once the work on it
+/// is queued, because LibTorch hands its memory on in the order of the stream.
 class GpuScan : public FusedScan {
  public:
   explicit GpuScan(ScanInputs inputs)
@@ -19,7 +19,8 @@ class GpuScan : public FusedScan {
         device_(in_.weight.device()),
         first_rows_(upload(layout_.first_rows(), device_)),
         zeros_(in_.weight.new_zeros({in_.weight.size(0) / 4})),
-        state_{zeros_.new_empty({layout_.rows(), zeros_.numel()}), zeros_.new_empty({layout_.rows(), zeros_.numel()})} {
+        state_{zeros_.new_empty({layout_.rows(), zeros_.numel()}),
+               zeros_.new_empty({layout_.rows(), zeros_.numel()})} {
     plan_.first_rows = first_rows_.const_data_ptr<std::int64_t>();
     plan_.lstm = {floats(in_.feed.hidden_mask), floats(in_.feed.cell_mask), floats(zeros_),
                   floats(in_.feed.gates),       floats(state_.hidden),      floats(state_.cell)};
@@ -43,13 +44,15 @@ class GpuScan : public FusedScan {
 
     const DcaBackwardBuffers b(dca_->weights(), in_.memory, layout_);
     plan_.dca.d_contexts = floats(d_outputs[1]);
-    plan_.dca.d_first_row = {floats(b.memory_transpose), b.memory_transpose.size(2), nullptr, floats(d_outputs[2]),
-                             floats(b.d_log_alignment), floats(b.d_keys), floats(b.d_dynamic_filters),
-                             floats(b.d_static_filters), floats(b.d_mix), floats(b.d_mix_bias), floats(b.d_energy)};
+    plan_.dca.d_first_row = {floats(b.memory_transpose),  b.memory_transpose.size(2), nullptr,
+                             floats(d_outputs[2]),        floats(b.d_log_alignment),  floats(b.d_keys),
+                             floats(b.d_dynamic_filters), floats(b.d_static_filters), floats(b.d_mix),
+                             floats(b.d_mix_bias),        floats(b.d_energy)};
     run_in_workspace(in_, plan_, kernels::Direction::kBackward);
     std::vector<Tensor> gradients = b.d_weights(record_, state_.hidden);
-    gradients.insert(gradients.begin(), {in_.feed.gates, d_weight(at::cat({record_.state.context, state_.hidden}, 1)),
-                                         d_memory(d_outputs[1])});
+    gradients.insert(gradients.begin(),
+                     {in_.feed.gates, d_weight(at::cat({record_.state.context, state_.hidden}, 1)),
+                      d_memory(d_outputs[1])});
     return gradients;
   }
 
@@ -79,15 +82,18 @@ class GpuScan : public FusedScan {
   /// `carried` is what each row passed to the next step's product. The first step was given zeros.
   Tensor d_weight(const Tensor& carried) const {
     if (layout_.steps() == 1) return at::zeros_like(in_.weight);
-    std::vector<std::int64_t> previous =
-        layout_.map_rows([&](std::int64_t sequence, std::int64_t step) { return step == 0 ? 0 : layout_.row(sequence, step - 1); });
+    std::vector<std::int64_t> previous = layout_.map_rows([&](std::int64_t sequence, std::int64_t step) {
+      return step == 0 ? 0 : layout_.row(sequence, step - 1);
+    });
     previous.erase(previous.begin(), previous.begin() + layout_.sequences());
-    return multiply(in_.feed.gates.slice(0, layout_.sequences()).t(), carried.index_select(0, upload(previous, device_)),
-                    in_.format);
+    return multiply(in_.feed.gates.slice(0, layout_.sequences()).t(),
+                    carried.index_select(0, upload(previous, device_)), in_.format);
   }
 
   Tensor d_memory(const Tensor& d_contexts) const {
-    const auto place = [&](std::int64_t sequence, std::int64_t step) { return layout_.row(sequence, 0) * layout_.steps() + step; };
+    const auto place = [&](std::int64_t sequence, std::int64_t step) {
+      return layout_.row(sequence, 0) * layout_.steps() + step;
+    };
     const Tensor places = upload(layout_.map_rows(place), device_);
     const auto padded = [&](const Tensor& rows) {  // [sequences, steps, columns]
       return rows.new_zeros({layout_.sequences() * layout_.steps(), rows.size(1)})
@@ -114,6 +120,8 @@ class GpuScan : public FusedScan {
 
 }  // namespace
 
-c10::intrusive_ptr<FusedScan> make_gpu_scan(ScanInputs inputs) { return c10::make_intrusive<GpuScan>(std::move(inputs)); }
+c10::intrusive_ptr<FusedScan> make_gpu_scan(ScanInputs inputs) {
+  return c10::make_intrusive<GpuScan>(std::move(inputs));
+}
 
 }  // namespace tacodca::attention

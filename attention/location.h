@@ -1,15 +1,16 @@
 #pragma once
 
 // Location-sensitive attention, the mechanism of the Tacotron2 paper, in plain ATen operations and FP32.
-// It looks at the content of the whole text, so unlike DCA it gets lost in texts longer than it was trained on.
+// It looks at the content of the whole text, so unlike DCA it gets lost in texts longer than it was trained
+// on.
 
 #include "attention/scan.h"
 
 namespace tacodca::attention {
 
-/// energy = energy_weights . tanh(query + key + mix features) + energy_bias, where a feature is a filter run over
-/// the previous alignment and over the sum of all so far. W is the attention's width, F the filter count, and L
-/// their (odd) length.
+/// energy = energy_weights . tanh(query + key + mix features) + energy_bias, where a feature is a filter run
+/// over the previous alignment and over the sum of all so far. W is the attention's width, F the filter
+/// count, and L their (odd) length.
 struct LocationWeights {
   Tensor query;          ///< [W, query width]
   Tensor key;            ///< [W, memory width]

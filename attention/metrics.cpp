@@ -31,7 +31,8 @@ std::vector<double> token_end_frames(const Alignment& alignment, int r, int fram
     unclaimed[step] -= value;
   }
   // Negligible weights go to the step's strongest token.
-  for (int step = 0; step < alignment.steps(); ++step) ends[alignment.peaks()[step]] += unclaimed[step] * frames_of(step);
+  for (int step = 0; step < alignment.steps(); ++step)
+    ends[alignment.peaks()[step]] += unclaimed[step] * frames_of(step);
   std::partial_sum(ends.begin(), ends.end(), ends.begin());
   return ends;
 }

@@ -53,8 +53,8 @@ double focus(const Alignment& alignment);
 /// Speech has long and short sounds, so a path that follows it is not straight.
 double distance_from_line(const Alignment& alignment);
 
-/// The frame at which each token ends, in `frames` frames of r to a step. A token lasts as long as the attention that
-/// it is paid, which can be less than a step.
+/// The frame at which each token ends, in `frames` frames of r to a step. A token lasts as long as the
+/// attention that it is paid, which can be less than a step.
 std::vector<double> token_end_frames(const Alignment& alignment, int r, int frames);
 
 /// The peaks of a straight line from the first token to the last.

@@ -12,7 +12,8 @@ class Rows {
  public:
   explicit Rows(const Tensor& matrix) {
     if (!matrix.defined()) return;
-    TORCH_CHECK(matrix.is_cpu() && (matrix.size(-1) == 1 || matrix.stride(-1) == 1), "kernels need contiguous rows on the host");
+    TORCH_CHECK(matrix.is_cpu() && (matrix.size(-1) == 1 || matrix.stride(-1) == 1),
+                "kernels need contiguous rows on the host");
     data_ = matrix.data_ptr<float>();
     stride_ = matrix.stride(0);
   }

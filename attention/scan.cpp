@@ -93,9 +93,9 @@ AttentionOutputs attention_scan(const LstmFeed& feed, const Tensor& weight, cons
   check_lstm(feed, weight, memory.values.size(2), layout);
   if (path == Path::kFused) return fused_attention_scan(feed, weight, dca, memory, layout);
 
-  return reference_scan(feed, weight, layout, initial_dca_state(memory), [&](const Tensor& query, const DcaState& previous) {
-    return dca_step(query, previous, memory, dca);
-  });
+  return reference_scan(
+      feed, weight, layout, initial_dca_state(memory),
+      [&](const Tensor& query, const DcaState& previous) { return dca_step(query, previous, memory, dca); });
 }
 
 }  // namespace tacodca::attention

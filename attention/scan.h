@@ -55,10 +55,11 @@ LstmState lstm_step(const LstmFeed& feed, const Tensor& input, const LstmState& 
 
 LstmState zero_state(const Tensor& weight, const StepLayout& layout);
 
-/// The reference loop for any attention: attend(query, state) gives the next state, with a context and an alignment.
+/// The reference loop for any attention: attend(query, state) gives the next state, with a context and an
+/// alignment.
 template <class State, class Attend>
-AttentionOutputs reference_scan(const LstmFeed& feed, const Tensor& weight, const StepLayout& layout, State attention,
-                                const Attend& attend) {
+AttentionOutputs reference_scan(const LstmFeed& feed, const Tensor& weight, const StepLayout& layout,
+                                State attention, const Attend& attend) {
   LstmState lstm = zero_state(weight, layout);
   std::vector<Tensor> queries;
   std::vector<Tensor> contexts;

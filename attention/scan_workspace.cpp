@@ -30,8 +30,9 @@ class Workspace {
         keys_(matrix(rows, key.key_width)),
         plan_(matrix(1, sizeof(kernels::ScanPlan) / sizeof(float))),
         loop_(accelerator(key.device),
-              {key.rounding, key.width, key.memory_width, key.key_width, weight_.data_ptr(), operand_.data_ptr(),
-               gates_.data_ptr(), query_weight_.data_ptr<float>(), queries_.data_ptr<float>(), keys_.data_ptr<float>()},
+              {key.rounding, key.width, key.memory_width, key.key_width, weight_.data_ptr(),
+               operand_.data_ptr(), gates_.data_ptr(), query_weight_.data_ptr<float>(),
+               queries_.data_ptr<float>(), keys_.data_ptr<float>()},
               static_cast<kernels::ScanPlan*>(plan_.data_ptr())) {}
 
   const WorkspaceKey& key() const { return key_; }
@@ -47,7 +48,8 @@ class Workspace {
   }
 
  private:
-  Tensor matrix(std::int64_t rows, std::int64_t columns, kernels::Rounding rounding = kernels::Rounding::kNone) const {
+  Tensor matrix(std::int64_t rows, std::int64_t columns,
+                kernels::Rounding rounding = kernels::Rounding::kNone) const {
     return at::zeros({rows, columns}, at::device(key_.device).dtype(ProductFormat{rounding}.type()));
   }
 

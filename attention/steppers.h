@@ -1,7 +1,8 @@
 #pragma once
 
 // Layers for free-running decoding, where each step needs the one before. They have no gradients.
-// The fused path is for the CPU, and packs each weight once. A row's result does not depend on the other rows.
+// The fused path is for the CPU, and packs each weight once. A row's result does not depend on the other
+// rows.
 
 #include <optional>
 

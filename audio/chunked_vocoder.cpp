@@ -7,7 +7,9 @@ namespace tacodca::audio {
 
 std::vector<float> ChunkedVocoder::add(const Spectrogram& more) {
   held_.append(more);
-  const auto loudness = [&](int frame) { return *std::max_element(held_.frame(frame), held_.frame(frame + 1)); };
+  const auto loudness = [&](int frame) {
+    return *std::max_element(held_.frame(frame), held_.frame(frame + 1));
+  };
   std::vector<float> samples;
   while (held_.frames > first_ + chunk_frames_ + method_.context_frames) {
     int quietest = first_ + chunk_frames_;
@@ -35,7 +37,8 @@ void ChunkedVocoder::emit(int end, std::vector<float>& samples) {
   const auto at = [&](int frame) { return sound.begin() + std::ptrdiff_t{frame - from} * method_.hop_size; };
   for (std::ptrdiff_t index = 0; index < std::ssize(overlap_); ++index) {
     float& sample = at(first_)[index];
-    sample = std::lerp(overlap_[index], sample, static_cast<float>(index) / static_cast<float>(overlap_.size()));
+    sample =
+        std::lerp(overlap_[index], sample, static_cast<float>(index) / static_cast<float>(overlap_.size()));
   }
   samples.insert(samples.end(), at(first_), at(end));
   overlap_.assign(at(end), at(std::min(to, end + 1)));

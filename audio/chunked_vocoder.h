@@ -8,8 +8,8 @@
 namespace tacodca::audio {
 
 /// Turns a spectrogram into sound while it is still growing, and in memory that does not grow with it.
-/// A chunk is vocoded with its neighbouring frames and ends at a quiet frame, where the next is faded in. For a
-/// vocoder that sees no further than `context_frames`, the result is that of one pass.
+/// A chunk is vocoded with its neighbouring frames and ends at a quiet frame, where the next is faded in. For
+/// a vocoder that sees no further than `context_frames`, the result is that of one pass.
 class ChunkedVocoder {
  public:
   struct Method {

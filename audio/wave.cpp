@@ -169,7 +169,8 @@ std::string encode_pcm(std::span<const float> samples, float full_scale) {
   std::string bytes;
   bytes.reserve(2 * samples.size());
   for (const float sample : samples) {
-    const float level = std::isfinite(sample) ? std::clamp(sample / full_scale * 32768, -32768.0F, 32767.0F) : 0;
+    const float level =
+        std::isfinite(sample) ? std::clamp(sample / full_scale * 32768, -32768.0F, 32767.0F) : 0;
     append_little_endian(bytes, static_cast<std::uint16_t>(std::lrint(level)), 2);
   }
   return bytes;
@@ -182,7 +183,7 @@ std::string encode_wav(const Wave& wave) {
   }
   const std::size_t data_bytes = 2 * wave.samples.size();
   std::string bytes = "RIFF";
-  
+
   append_little_endian(bytes, 36 + data_bytes, 4);
   bytes += "WAVEfmt ";
   append_little_endian(bytes, 16, 4);  // The size of this chunk.

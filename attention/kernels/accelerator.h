@@ -6,8 +6,8 @@
 #include <memory>
 #include <string>
 
-#include "attention/kernels/scan_plan.h"
 #include "attention/kernels/dropout.h"
+#include "attention/kernels/scan_plan.h"
 
 namespace tacodca::kernels {
 
@@ -42,7 +42,8 @@ class Accelerator {
 
   virtual void store(const ScanPlan& plan, ScanPlan* on_device, Stream stream) = 0;
   /// run_scan_kernel, in a block for each of `sequences`.
-  virtual void launch(ScanKernel kernel, const ScanPlan* on_device, int offset, int sequences, Stream stream) = 0;
+  virtual void launch(ScanKernel kernel, const ScanPlan* on_device, int offset, int sequences,
+                      Stream stream) = 0;
   virtual void multiply(const Gemm& gemm, Stream stream) = 0;
   virtual void drop(const DropoutMatrix& matrix, Stream stream) = 0;
   /// Records what `work` queues on the stream that it is given, and runs none of it.

@@ -75,7 +75,9 @@ class BlockExecutor {
   TACODCA_BODY static float sigmoid(float x) { return 1.0F / (1.0F + expf(-x)); }
   TACODCA_BODY static float tanh(float x) { return tanhf(x); }
   TACODCA_BODY static float larger(float a, float b) { return a < b ? b : a; }
-  TACODCA_BODY static float zero_under(float test, float limit, float value) { return test < limit ? 0.0F : value; }
+  TACODCA_BODY static float zero_under(float test, float limit, float value) {
+    return test < limit ? 0.0F : value;
+  }
 
  private:
   static constexpr int kThreads = Block::kThreads;
@@ -103,7 +105,8 @@ class BlockExecutor {
   }
 
   template <class Function, class Combine>
-  TACODCA_BODY float reduce(int count, float identity, const Function& function, const Combine& combine) const {
+  TACODCA_BODY float reduce(int count, float identity, const Function& function,
+                            const Combine& combine) const {
     float partial = identity;
     for (int index = block_.thread(); index < count; index += kThreads)
       partial = combine(partial, function(Lane{index}));
@@ -125,7 +128,8 @@ class BlockExecutor {
       const int column = first + lane() % kColumnsPerWarp;
       const int depth = column < p.columns ? p.depth : 0;
       float sum = 0;
-      for (int k = part; k < depth; k += kParts) sum += p.left[k * p.left_step] * p.right[k * p.right_stride + column];
+      for (int k = part; k < depth; k += kParts)
+        sum += p.left[k * p.left_step] * p.right[k * p.right_stride + column];
       sum = across_warp(sum, Add(), kColumnsPerWarp);
       if (part == 0 && column < p.columns) p.out[column] = p.accumulate ? p.out[column] + sum : sum;
     }

@@ -4,9 +4,9 @@
 #include "attention/kernels/blocks.h"
 #include "attention/kernels/dca_step.h"
 #include "attention/kernels/dispatch.h"
+#include "attention/kernels/dropout.h"
 #include "attention/kernels/lstm_cell.h"
 #include "attention/kernels/simd_executor.h"
-#include "attention/kernels/dropout.h"
 
 namespace tacodca::kernels {
 namespace {

@@ -38,7 +38,8 @@ struct CudaBlock {
 };
 
 template <ScanKernel kKernel>
-__global__ void __launch_bounds__(CudaBlock::kThreads, 1) scan_kernel(const ScanPlan* plan, int offset, int shared_floats) {
+__global__ void __launch_bounds__(CudaBlock::kThreads, 1)
+    scan_kernel(const ScanPlan* plan, int offset, int shared_floats) {
   run_scan_kernel(kKernel, CudaBlock{shared_floats}, *plan, offset, static_cast<int>(blockIdx.x));
 }
 
@@ -47,7 +48,8 @@ static_assert(sizeof(ScanPlan) < 4000, "a kernel's arguments are limited to 4 KB
 __global__ void store_kernel(ScanPlan plan, ScanPlan* to) { *to = plan; }
 
 __global__ void dropout_kernel(DropoutMatrix matrix) {
-  for (int column = threadIdx.x; column < matrix.width; column += blockDim.x) drop_element(matrix, blockIdx.x, column);
+  for (int column = threadIdx.x; column < matrix.width; column += blockDim.x)
+    drop_element(matrix, blockIdx.x, column);
 }
 
 void check(cudaError_t status) {
@@ -55,7 +57,8 @@ void check(cudaError_t status) {
 }
 
 void check(cublasStatus_t status) {
-  if (status != CUBLAS_STATUS_SUCCESS) throw std::runtime_error(std::string("cuBLAS: ") + cublasGetStatusString(status));
+  if (status != CUBLAS_STATUS_SUCCESS)
+    throw std::runtime_error(std::string("cuBLAS: ") + cublasGetStatusString(status));
 }
 
 cudaStream_t native(Stream stream) { return static_cast<cudaStream_t>(stream); }
@@ -68,34 +71,43 @@ class CudaAccelerator : public Accelerator {
     check(cudaGetDevice(&device));
     check(cudaGetDeviceProperties(&properties_, device));
     if (cudaFuncAttributes attributes; cudaFuncGetAttributes(&attributes, store_kernel) != cudaSuccess) {
-      throw std::invalid_argument("this build cannot run on the " + name() + " (" + cudaGetErrorString(cudaGetLastError()) +
+      throw std::invalid_argument("this build cannot run on the " + name() + " (" +
+                                  cudaGetErrorString(cudaGetLastError()) +
                                   "); docs/gpu.md says how to build for it, or use --device cpu");
     }
     for (const auto kernel : {scan_kernel<ScanKernel::kDcaForward>, scan_kernel<ScanKernel::kDcaBackward>}) {
-      check(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, shared_floats() * sizeof(float)));
+      check(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
+                                 shared_floats() * sizeof(float)));
     }
     check(cudaStreamCreateWithFlags(&capture_stream_, cudaStreamNonBlocking));
     check(cudaMalloc(&workspace_, kWorkspaceBytes));
     // A handle of our own, because LibTorch's allows TF32 if the program has asked for it anywhere.
     check(cublasCreate(&blas_));
-    check(cublasSetMathMode(blas_, static_cast<cublasMath_t>(CUBLAS_DEFAULT_MATH | CUBLAS_MATH_DISALLOW_REDUCED_PRECISION_REDUCTION)));
+    check(cublasSetMathMode(
+        blas_,
+        static_cast<cublasMath_t>(CUBLAS_DEFAULT_MATH | CUBLAS_MATH_DISALLOW_REDUCED_PRECISION_REDUCTION)));
   }
 
   std::string name() const override {
-    return std::string(properties_.name) + ", sm_" + std::to_string(10 * properties_.major + properties_.minor);
+    return std::string(properties_.name) + ", sm_" +
+           std::to_string(10 * properties_.major + properties_.minor);
   }
   bool has_tensor_cores() const override { return properties_.major >= 7; }
   bool has_bf16() const override { return properties_.major >= 8; }
-  int shared_floats() const override { return static_cast<int>(properties_.sharedMemPerBlockOptin / sizeof(float)); }
+  int shared_floats() const override {
+    return static_cast<int>(properties_.sharedMemPerBlockOptin / sizeof(float));
+  }
 
   void store(const ScanPlan& plan, ScanPlan* on_device, Stream stream) override {
     store_kernel<<<1, 1, 0, native(stream)>>>(plan, on_device);
     check(cudaGetLastError());
   }
 
-  void launch(ScanKernel kernel, const ScanPlan* on_device, int offset, int sequences, Stream stream) override {
+  void launch(ScanKernel kernel, const ScanPlan* on_device, int offset, int sequences,
+              Stream stream) override {
     const auto start = [&](auto function, int floats) {
-      function<<<sequences, CudaBlock::kThreads, floats * sizeof(float), native(stream)>>>(on_device, offset, floats);
+      function<<<sequences, CudaBlock::kThreads, floats * sizeof(float), native(stream)>>>(on_device, offset,
+                                                                                           floats);
     };
     switch (kernel) {
       case ScanKernel::kLstmForward:
@@ -115,14 +127,17 @@ class CudaAccelerator : public Accelerator {
   }
 
   void multiply(const Gemm& g, Stream stream) override {
-    const cudaDataType type = g.type == Rounding::kNone ? CUDA_R_32F : g.type == Rounding::kFloat16 ? CUDA_R_16F : CUDA_R_16BF;
+    const cudaDataType type = g.type == Rounding::kNone      ? CUDA_R_32F
+                              : g.type == Rounding::kFloat16 ? CUDA_R_16F
+                                                             : CUDA_R_16BF;
     const float one = 1;
     const float zero = 0;
     check(cublasSetStream(blas_, native(stream)));
     // Setting the stream resets the workspace, and without one cuBLAS would allocate inside each graph.
     check(cublasSetWorkspace(blas_, workspace_, kWorkspaceBytes));
-    check(cublasGemmEx(blas_, g.transpose_a ? CUBLAS_OP_T : CUBLAS_OP_N, CUBLAS_OP_N, g.m, g.n, g.k, &one, g.a, type,
-                       g.a_stride, g.b, type, g.k, &zero, g.c, type, g.m, CUBLAS_COMPUTE_32F, CUBLAS_GEMM_DEFAULT));
+    check(cublasGemmEx(blas_, g.transpose_a ? CUBLAS_OP_T : CUBLAS_OP_N, CUBLAS_OP_N, g.m, g.n, g.k, &one,
+                       g.a, type, g.a_stride, g.b, type, g.k, &zero, g.c, type, g.m, CUBLAS_COMPUTE_32F,
+                       CUBLAS_GEMM_DEFAULT));
   }
 
   void drop(const DropoutMatrix& matrix, Stream stream) override {

@@ -108,7 +108,9 @@ class DcaKernel {
   TACODCA_BODY Value activation(Lane lane, int unit) const {
     return Executor::tanh(lane.load(layer_row(unit)) + Value(model_.mix_bias[unit]));
   }
-  TACODCA_BODY float* layer_row(int unit) const { return scratch_ + at_.layer + std::int64_t{unit} * at_.stride; }
+  TACODCA_BODY float* layer_row(int unit) const {
+    return scratch_ + at_.layer + std::int64_t{unit} * at_.stride;
+  }
 
   TACODCA_BODY void fill_wide(std::int64_t offset, int rows, float value) const {
     executor_.each(std::int64_t{rows} * at_.wide_stride,

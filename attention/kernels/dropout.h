@@ -36,7 +36,8 @@ struct DropoutMatrix {
 };
 
 constexpr void drop_element(const DropoutMatrix& m, std::int64_t row, int column) {
-  m.to[row * m.width + column] = DropoutRow(m.keys[row], m.rate)(m.from[row * m.from_stride + column], column);
+  m.to[row * m.width + column] =
+      DropoutRow(m.keys[row], m.rate)(m.from[row * m.from_stride + column], column);
 }
 
 }  // namespace tacodca::kernels

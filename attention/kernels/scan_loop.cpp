@@ -10,8 +10,8 @@ int ScanLoop::bucket(std::int64_t sequences) {
   return static_cast<int>(std::bit_ceil(std::max(kLeast, static_cast<unsigned>(sequences))));
 }
 
-void ScanLoop::run(ScanPlan plan, std::span<const std::int64_t> first_rows, Direction direction, bool use_graphs,
-                   Stream stream) {
+void ScanLoop::run(ScanPlan plan, std::span<const std::int64_t> first_rows, Direction direction,
+                   bool use_graphs, Stream stream) {
   plan.buffers = buffers_;
   plan.steps = static_cast<int>(first_rows.size()) - 1;
   const int chunks = (plan.steps + kChunkSteps - 1) / kChunkSteps;
@@ -28,7 +28,8 @@ void ScanLoop::run(ScanPlan plan, std::span<const std::int64_t> first_rows, Dire
     // Run before it is captured, so that cuBLAS has loaded these kernels.
     queue_chunk(direction, sequences, stream);
     if (use_graphs) {
-      graphs_.emplace(key, accelerator_.capture([&](Stream capturing) { queue_chunk(direction, sequences, capturing); }));
+      graphs_.emplace(
+          key, accelerator_.capture([&](Stream capturing) { queue_chunk(direction, sequences, capturing); }));
     }
   }
 }
@@ -41,18 +42,22 @@ void ScanLoop::queue_chunk(Direction direction, int sequences, Stream stream) co
   const auto multiply = [&](const Gemm& gemm) { accelerator_.multiply(gemm, stream); };
   for (int done = 0; done < kChunkSteps; ++done) {
     const int offset = direction == Direction::kForward ? done : kChunkSteps - 1 - done;
-    const auto launch = [&](ScanKernel kernel) { accelerator_.launch(kernel, device_plan_, offset, sequences, stream); };
+    const auto launch = [&](ScanKernel kernel) {
+      accelerator_.launch(kernel, device_plan_, offset, sequences, stream);
+    };
     if (direction == Direction::kForward) {
       multiply({true, gates, sequences, operands, b.weight, operands, b.operand, b.gates, b.rounding});
       launch(ScanKernel::kLstmForward);
       if (!attends) continue;
-      multiply({true, b.key_width, sequences, b.width, b.query_weight, b.width, b.queries, b.keys, Rounding::kNone});
+      multiply({true, b.key_width, sequences, b.width, b.query_weight, b.width, b.queries, b.keys,
+                Rounding::kNone});
       launch(ScanKernel::kDcaForward);
       continue;
     }
     if (attends) {
       launch(ScanKernel::kDcaBackward);
-      multiply({false, b.width, sequences, b.key_width, b.query_weight, b.width, b.keys, b.queries, Rounding::kNone});
+      multiply({false, b.width, sequences, b.key_width, b.query_weight, b.width, b.keys, b.queries,
+                Rounding::kNone});
     }
     launch(ScanKernel::kLstmBackward);
     multiply({false, operands, sequences, gates, b.weight, operands, b.gates, b.operand, b.rounding});

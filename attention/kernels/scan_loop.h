@@ -25,7 +25,8 @@ class ScanLoop {
       : accelerator_(accelerator), buffers_(buffers), device_plan_(device_plan) {}
 
   /// `first_rows` is the host's copy of the plan's. Forward needs a zero operand to begin with.
-  void run(ScanPlan plan, std::span<const std::int64_t> first_rows, Direction direction, bool use_graphs, Stream stream);
+  void run(ScanPlan plan, std::span<const std::int64_t> first_rows, Direction direction, bool use_graphs,
+           Stream stream);
 
  private:
   void queue_chunk(Direction direction, int sequences, Stream stream) const;

@@ -32,7 +32,8 @@ class ScanStep {
   TACODCA_BODY void run_lstm_forward() const {
     const LstmCell cell = lstm_cell();
     const int width = cell.width;
-    executor_.each_scalar(4 * width, [&](int i) { cell.gates[i] += load(buffers_.gates, sequence_ * 4 * width + i); });
+    executor_.each_scalar(4 * width,
+                          [&](int i) { cell.gates[i] += load(buffers_.gates, sequence_ * 4 * width + i); });
     float* hidden = plan_.lstm.hidden + row_ * width;
     lstm_forward(executor_, cell, {hidden, plan_.lstm.cell + row_ * width});
     executor_.each_scalar(width, [&](int i) {
@@ -44,9 +45,11 @@ class ScanStep {
   TACODCA_BODY void run_dca_forward() const {
     const DcaModel model = plan_.dca.model;
     const DcaRow row = dca_row();
-    executor_.each_scalar(model.width, [&](int i) { row.key[i] = buffers_.keys[sequence_ * model.width + i]; });
+    executor_.each_scalar(model.width,
+                          [&](int i) { row.key[i] = buffers_.keys[sequence_ * model.width + i]; });
     DcaKernel<BlockExecutor<Block>>(executor_, model, row, scratch(model, row)).forward();
-    executor_.each_scalar(model.memory_width, [&](int i) { store(buffers_.operand, operand_ + i, row.context[i]); });
+    executor_.each_scalar(model.memory_width,
+                          [&](int i) { store(buffers_.operand, operand_ + i, row.context[i]); });
   }
 
   TACODCA_BODY void run_dca_backward() const {
@@ -67,7 +70,8 @@ class ScanStep {
     grad.mix_bias += sequence_ * model.width;
     grad.energy += sequence_ * model.width;
     DcaKernel<BlockExecutor<Block>>(executor_, model, row, scratch(model, row)).backward(grad);
-    executor_.each_scalar(model.width, [&](int i) { buffers_.keys[sequence_ * model.width + i] = grad.key[i]; });
+    executor_.each_scalar(model.width,
+                          [&](int i) { buffers_.keys[sequence_ * model.width + i] = grad.key[i]; });
   }
 
   TACODCA_BODY void run_lstm_backward() const {
@@ -77,8 +81,10 @@ class ScanStep {
     executor_.each_scalar(width, [&](int i) {
       d_query[i] = (buffers_.memory_width > 0 ? d_query[i] : 0.0F) + carried(buffers_.memory_width + i);
     });
-    lstm_backward(executor_, cell, {plan_.lstm.d_hidden + row_ * width, d_query, plan_.lstm.d_cell + sequence_ * width});
-    executor_.each_scalar(4 * width, [&](int i) { store(buffers_.gates, sequence_ * 4 * width + i, cell.gates[i]); });
+    lstm_backward(executor_, cell,
+                  {plan_.lstm.d_hidden + row_ * width, d_query, plan_.lstm.d_cell + sequence_ * width});
+    executor_.each_scalar(4 * width,
+                          [&](int i) { store(buffers_.gates, sequence_ * 4 * width + i, cell.gates[i]); });
   }
 
  private:
@@ -105,11 +111,14 @@ class ScanStep {
 
   TACODCA_BODY float* scratch(const DcaModel& model, const DcaRow& row) const {
     const bool fits = kReductionFloats + DcaScratch(model, row.tokens).size <= block_.shared_floats();
-    return fits ? block_.shared() + kReductionFloats : plan_.dca.scratch + sequence_ * plan_.dca.scratch_floats;
+    return fits ? block_.shared() + kReductionFloats
+                : plan_.dca.scratch + sequence_ * plan_.dca.scratch_floats;
   }
 
   /// The gradient of what the next step was given. After a sequence's end, the buffer holds leftovers.
-  TACODCA_BODY float carried(int column) const { return is_last_ ? 0.0F : load(buffers_.operand, operand_ + column); }
+  TACODCA_BODY float carried(int column) const {
+    return is_last_ ? 0.0F : load(buffers_.operand, operand_ + column);
+  }
 
   TACODCA_BODY float load(const void* buffer, std::int64_t index) const {
     if (buffers_.rounding == Rounding::kNone) return static_cast<const float*>(buffer)[index];
@@ -135,7 +144,8 @@ class ScanStep {
 };
 
 template <class Block>
-TACODCA_BODY void run_scan_kernel(ScanKernel kernel, const Block& block, const ScanPlan& plan, int offset, int sequence) {
+TACODCA_BODY void run_scan_kernel(ScanKernel kernel, const Block& block, const ScanPlan& plan, int offset,
+                                  int sequence) {
   const int step = plan.chunk_start + offset;
   if (!is_running(plan, step, sequence)) return;
   const ScanStep<Block> work(block, plan, step, sequence);

@@ -2,9 +2,9 @@
 
 // Runs a kernel body on the SIMD lanes of one core.
 //
-// A body is a sequence of phases: each, sum, max, add_row_sums and product. In one, the elements are independent;
-// a phase may read whatever earlier phases wrote. A phase's function gets a lane, whose load(p) and
-// store(p, value) touch p[index].
+// A body is a sequence of phases: each, sum, max, add_row_sums and product. In one, the elements are
+// independent; a phase may read whatever earlier phases wrote. A phase's function gets a lane, whose load(p)
+// and store(p, value) touch p[index].
 
 #include <array>
 #include <bit>
@@ -44,7 +44,8 @@ class SimdExecutor {
   /// Adds to each of `totals` the sum of function(row, lane) over `count` elements.
   template <class Function>
   void add_row_sums(float* totals, int rows, int count, const Function& function) const {
-    for (int row = 0; row < rows; ++row) totals[row] += sum(count, [&](auto lane) { return function(row, lane); });
+    for (int row = 0; row < rows; ++row)
+      totals[row] += sum(count, [&](auto lane) { return function(row, lane); });
   }
 
   /// Calls function(index) for work that does not suit vectors.

@@ -11,10 +11,21 @@ from conversion import pickles
 from conversion.files import Array, ConversionError
 
 DEFAULTS = {
-    "sample_rate": 22050, "fft_size": 1024, "win_length": 1024, "hop_length": 256, "num_mels": 80, "mel_fmin": 0, "log_func": "np.log10",
-    "spec_gain": 20, "signal_norm": True, "symmetric_norm": True, "max_norm": 4, "min_level_db": -100, "ref_level_db": 20,
+    "sample_rate": 22050,
+    "fft_size": 1024,
+    "win_length": 1024,
+    "hop_length": 256,
+    "num_mels": 80,
+    "mel_fmin": 0,
+    "log_func": "np.log10",
+    "spec_gain": 20,
+    "signal_norm": True,
+    "symmetric_norm": True,
+    "max_norm": 4,
+    "min_level_db": -100,
+    "ref_level_db": 20,
     "do_amp_to_db_mel": True,
-}  # fmt: skip
+}
 
 
 class Mels(NamedTuple):
@@ -37,7 +48,10 @@ def read_statistics(named: str, config: Path, given: Path | None) -> tuple[Array
 def mels_of(config: dict[str, Any], path: Path, statistics: Path | None) -> Mels:
     audio = {**DEFAULTS, **{key: value for key, value in config["audio"].items() if value is not None}}
     if audio.get("preemphasis") or not audio["do_amp_to_db_mel"]:
-        raise ConversionError(f"{path}: audio.preemphasis and audio.do_amp_to_db_mel = false make mels that tacodca cannot; this model cannot be converted")
+        raise ConversionError(
+            f"{path}: audio.preemphasis and audio.do_amp_to_db_mel = false make mels that tacodca "
+            "cannot; this model cannot be converted"
+        )
     if config["audio"].get("hop_length", 0) is None:
         audio["win_length"] = int(audio["frame_length_ms"] / 1000 * audio["sample_rate"])
         audio["hop_length"] = int(audio["win_length"] * audio["frame_shift_ms"] / audio["frame_length_ms"])

@@ -14,7 +14,9 @@ def symbol_rows(config: dict[str, Any], path: Path, rows: int) -> dict[str, int]
     """Each symbol's row of the embedding. Padding, blanks and the marks of a text's ends are left out."""
     table = config.get("characters")
     if not table:
-        raise ConversionError(f'{path}: it has no "characters"; give the config.json that training wrote beside the checkpoint')
+        raise ConversionError(
+            f'{path}: it has no "characters"; give the config.json that training wrote beside the checkpoint'
+        )
     letters = list((config.get("use_phonemes") and table.get("phonemes")) or table["characters"])
     if table.get("is_unique", True):
         letters = list(dict.fromkeys(letters))
@@ -23,7 +25,10 @@ def symbol_rows(config: dict[str, Any], path: Path, rows: int) -> dict[str, int]
     marks = sum(bool(table.get(mark)) for mark in ("pad", "eos", "bos", "blank"))
     symbols = letters + list(table.get("punctuations") or "")
     if marks + len(symbols) != rows:
-        raise ConversionError(f'{path}: "characters" has {marks + len(symbols)} symbols and the model {rows}; give the config.json that it was trained with')
+        raise ConversionError(
+            f'{path}: "characters" has {marks + len(symbols)} symbols and the model {rows}; "
+ "give the config.json that it was trained with'
+        )
     return {symbol: row for row, symbol in enumerate(symbols, start=marks)}
 
 

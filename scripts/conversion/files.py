@@ -30,7 +30,9 @@ class Weights(dict[str, Array]):
     def __init__(self, path: Path, tensors: dict[str, Any]) -> None:
         arrays = {name: value for name, value in tensors.items() if isinstance(value, np.ndarray)}
         # DataParallel puts its name before every weight's.
-        super().__init__({name.removeprefix("module."): value.astype(np.float64) for name, value in arrays.items()})
+        super().__init__(
+            {name.removeprefix("module."): value.astype(np.float64) for name, value in arrays.items()}
+        )
         self.path = path
 
     def __missing__(self, name: str) -> Array:
@@ -49,7 +51,9 @@ def read_config(path: Path) -> dict[str, Any]:
     try:
         config = json.loads(re.sub(r'("(?:[^"\\\n]|\\.)*")|//[^\r\n]*', lambda found: found[1] or "", text))
     except json.JSONDecodeError as error:
-        raise ConversionError(f"{path}:{error.lineno}: is not JSON ({error.msg}); give the model's config.json") from None
+        raise ConversionError(
+            f"{path}:{error.lineno}: is not JSON ({error.msg}); give the model's config.json"
+        ) from None
     except RecursionError:
         config = None
     if not isinstance(config, dict):
@@ -71,11 +75,17 @@ def read_safetensors(data: bytes) -> dict[str, Array]:
 
 def write_safetensors(path: Path, tensors: dict[str, Array], metadata: dict[str, Any]) -> None:
     """As FP32, and atomically. Metadata that is not a string is stored as JSON."""
-    header: dict[str, Any] = {"__metadata__": {key: value if isinstance(value, str) else json.dumps(value) for key, value in metadata.items()}}
+    header: dict[str, Any] = {
+        "__metadata__": {
+            key: value if isinstance(value, str) else json.dumps(value) for key, value in metadata.items()
+        }
+    }
     parts, size = [], 0
     for name, values in sorted(tensors.items()):
         if not np.isfinite(values).all():
-            raise ConversionError(f'the weight "{name}" is not finite, so the model had diverged; take an earlier checkpoint')
+            raise ConversionError(
+                f'the weight "{name}" is not finite, so the model had diverged; take an earlier checkpoint'
+            )
         parts.append(values.astype("<f4").tobytes())
         header[name] = {"dtype": "F32", "shape": values.shape, "data_offsets": [size, size + len(parts[-1])]}
         size += len(parts[-1])

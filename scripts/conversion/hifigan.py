@@ -11,7 +11,14 @@ import numpy as np
 from conversion import coqui_audio, pickles
 from conversion.files import Array, ConversionError, Weights, read_config
 
-AUTHORS_KEYS = {"sampling_rate": "sample_rate", "n_fft": "fft_size", "win_size": "window_size", "hop_size": "hop_size", "num_mels": "bands", "fmin": "min_hz"}
+AUTHORS_KEYS = {
+    "sampling_rate": "sample_rate",
+    "n_fft": "fft_size",
+    "win_size": "window_size",
+    "hop_size": "hop_size",
+    "num_mels": "bands",
+    "fmin": "min_hz",
+}
 
 
 def generator_weights(path: Path) -> Weights:
@@ -21,14 +28,20 @@ def generator_weights(path: Path) -> Weights:
     renamed = {}
     for name, values in stored.items():
         name = name.removeprefix("model_g.").replace(".conv.", ".").replace("upsampler.", "ups.")
-        renamed[name.replace("parametrizations.weight.original0", "weight_g").replace("parametrizations.weight.original1", "weight_v")] = values
+        renamed[
+            name.replace("parametrizations.weight.original0", "weight_g").replace(
+                "parametrizations.weight.original1", "weight_v"
+            )
+        ] = values
     weights = Weights(path, renamed)
     for name in [name.removesuffix("_v") for name in weights if name.endswith(".weight_v")]:
         direction = weights[f"{name}_v"]
         others = tuple(range(1, direction.ndim))
         weights[name] = direction * weights[f"{name}_g"] / np.sqrt((direction**2).sum(others, keepdims=True))
     if any(name.startswith(("cond", "lin_pre")) for name in weights):
-        raise ConversionError(f"{path}: this generator needs a speaker or other features than mels, and cannot be converted")
+        raise ConversionError(
+            f"{path}: this generator needs a speaker or other features than mels, and cannot be converted"
+        )
     return weights
 
 
@@ -36,7 +49,9 @@ def count(weights: Weights, pattern: str) -> int:
     return sum(bool(re.fullmatch(pattern, name)) for name in weights)
 
 
-def mels_of(weights: Weights, config: dict[str, Any], path: Path | None, preset: str | None, statistics: Path | None) -> coqui_audio.Mels:
+def mels_of(
+    weights: Weights, config: dict[str, Any], path: Path | None, preset: str | None, statistics: Path | None
+) -> coqui_audio.Mels:
     """A preset overrules the configuration."""
     bands = weights["conv_pre.weight"].shape[1]
     mean, deviation = np.zeros(bands), np.ones(bands)
@@ -49,13 +64,21 @@ def mels_of(weights: Weights, config: dict[str, Any], path: Path | None, preset:
         settings = {f"audio.{ours}": config[theirs] for theirs, ours in AUTHORS_KEYS.items()}
         settings |= {"audio.preset": "hifigan", "audio.max_hz": config["fmax"] or config["sampling_rate"] / 2}
     elif "model_in_dim" in config:
-        settings = {"audio.preset": "speecht5", "audio.sample_rate": config["sampling_rate"], "audio.bands": bands}
+        settings = {
+            "audio.preset": "speecht5",
+            "audio.sample_rate": config["sampling_rate"],
+            "audio.bands": bands,
+        }
     if not preset and not settings:
-        raise ConversionError(f"{weights.path}: its mel settings are not known; give its --config, or a --preset")
+        raise ConversionError(
+            f"{weights.path}: its mel settings are not known; give its --config, or a --preset"
+        )
     return coqui_audio.Mels({"audio.preset": preset} if preset else settings, mean, deviation)
 
 
-def convert(path: Path, config_path: Path | None, preset: str | None, statistics: Path | None) -> tuple[dict[str, Array], dict[str, Any]]:
+def convert(
+    path: Path, config_path: Path | None, preset: str | None, statistics: Path | None
+) -> tuple[dict[str, Array], dict[str, Any]]:
     """Returns the tensors and the metadata. What the configuration does not say is as in the paper."""
     config = read_config(config_path) if config_path else {}
     shape = config.get("generator_model_params", config)
@@ -69,10 +92,15 @@ def convert(path: Path, config_path: Path | None, preset: str | None, statistics
 
     stages = count(weights, r"ups\.\d+\.weight")
     paired = "resblocks.0.convs1.0.weight" in weights
-    dilations = shape.get("resblock_dilation_sizes") or ([[1, 3, 5]] * 3 if paired else [[1, 2], [2, 6], [3, 12]])
+    dilations = shape.get("resblock_dilation_sizes") or (
+        [[1, 3, 5]] * 3 if paired else [[1, 2], [2, 6], [3, 12]]
+    )
     dilations = [of_block[: count(weights, r"resblocks\.0\.convs1?\.\d+\.weight")] for of_block in dilations]
     if count(weights, r"resblocks\.\d+\.convs1?\.\d+\.weight") != stages * sum(map(len, dilations)):
-        raise ConversionError(f"{path}: its residual blocks do not fit resblock_dilation_sizes; give the --config that it was trained with")
+        raise ConversionError(
+            f"{path}: its residual blocks do not fit resblock_dilation_sizes; "
+            "give the --config that it was trained with"
+        )
     copy("conv_pre", "first")
     copy("conv_post", "last")
     for stage in range(stages):
@@ -80,7 +108,10 @@ def convert(path: Path, config_path: Path | None, preset: str | None, statistics
         for block, of_block in enumerate(dilations):
             theirs = f"resblocks.{stage * len(dilations) + block}"
             for run in range(len(of_block)):
-                copy(f"{theirs}.convs{'1' if paired else ''}.{run}", f"stage{stage}.block{block}.run{run}.dilated")
+                copy(
+                    f"{theirs}.convs{'1' if paired else ''}.{run}",
+                    f"stage{stage}.block{block}.run{run}.dilated",
+                )
                 if paired:
                     copy(f"{theirs}.convs2.{run}", f"stage{stage}.block{block}.run{run}.plain")
 
@@ -90,5 +121,9 @@ def convert(path: Path, config_path: Path | None, preset: str | None, statistics
         "format": "tacodca-vocoder",
         "version": 1,
         "recipe": {"version": 1, **mels.settings},
-        "generator": {"strides": strides, "dilations": dilations, "slope": shape.get("leaky_relu_slope", 0.1)},
+        "generator": {
+            "strides": strides,
+            "dilations": dilations,
+            "slope": shape.get("leaky_relu_slope", 0.1),
+        },
     }

@@ -1,7 +1,8 @@
 """Reads the numbers in PyTorch's and NumPy's pickles, and runs none of their code.
 
-A pickle names functions to call. None is looked up: those that make tensors are replaced by ours, and all others by
-an object that does nothing. PyTorch's own `weights_only` refuses most checkpoints that hold an optimiser.
+A pickle names functions to call. None is looked up: those that make tensors are replaced by ours, and all
+others by an object that does nothing. That also opens checkpoints that hold other objects beside their
+weights, which PyTorch's own `weights_only` refuses.
 """
 
 from __future__ import annotations
@@ -19,7 +20,18 @@ import numpy as np
 from conversion.files import Array, ConversionError, from_bfloat16, read_safetensors
 
 MOST_BYTES = 8 << 30
-STORAGE_TYPES = {"Double": "<f8", "Float": "<f4", "Half": "<f2", "BFloat16": "<u2", "Long": "<i8", "Int": "<i4", "Short": "<i2", "Char": "i1", "Byte": "u1", "Bool": "?"}
+STORAGE_TYPES = {
+    "Double": "<f8",
+    "Float": "<f4",
+    "Half": "<f2",
+    "BFloat16": "<u2",
+    "Long": "<i8",
+    "Int": "<i4",
+    "Short": "<i2",
+    "Char": "i1",
+    "Byte": "u1",
+    "Bool": "?",
+}
 
 
 class Inert(dict[Any, Any]):
@@ -44,26 +56,34 @@ class Inert(dict[Any, Any]):
 
 
 class PickledTensor(Inert):
-    def values(self, storages: Callable[[str], bytes]) -> Array:  # type: ignore[override]
+    def contents(self, storages: Callable[[str], bytes]) -> Array:
         (_, kind, key, *_), offset, shape, strides = self.arguments[:4]
         flat = np.frombuffer(storages(key), STORAGE_TYPES[kind])
         if 0 in shape:
             return np.zeros(shape)
         last = offset + sum((size - 1) * stride for size, stride in zip(shape, strides))
-        if min(offset, *shape, *strides, 0) < 0 or last >= flat.size or np.prod(shape, dtype=float) > flat.size:
+        if (
+            min(offset, *shape, *strides, 0) < 0
+            or last >= flat.size
+            or np.prod(shape, dtype=float) > flat.size
+        ):
             raise ValueError("a tensor lies outside its storage")
-        values = np.lib.stride_tricks.as_strided(flat[offset:], shape, [stride * flat.itemsize for stride in strides], writeable=False)
+        values = np.lib.stride_tricks.as_strided(
+            flat[offset:], shape, [stride * flat.itemsize for stride in strides], writeable=False
+        )
         return from_bfloat16(values) if kind == "BFloat16" else values
 
 
 class PickledArray(Inert):
-    def values(self) -> Any:  # type: ignore[override]
+    def contents(self) -> Any:
         _, shape, kind, fortran, data = self.state
         if kind.arguments[0].startswith("O"):
             return data[0]
         if kind.arguments[0] not in ("f4", "f8"):
             return None
-        return np.frombuffer(data, kind.state[1] + kind.arguments[0]).reshape(shape, order="F" if fortran else "C")
+        return np.frombuffer(data, kind.state[1] + kind.arguments[0]).reshape(
+            shape, order="F" if fortran else "C"
+        )
 
 
 class Reader(pickle.Unpickler):
@@ -88,11 +108,11 @@ class Reader(pickle.Unpickler):
 
 
 def resolved(value: Any, storages: Callable[[str], bytes], depth: int = 0) -> Any:
-    """Weights lie in the first two levels of dictionaries; the optimiser's state is deeper, and is not read."""
+    """Weights lie in the first two levels of dictionaries; the optimiser's deeper state is not read."""
     if isinstance(value, PickledTensor):
-        return value.values(storages)
+        return value.contents(storages)
     if isinstance(value, PickledArray):
-        return resolved(value.values(), storages, depth) if depth < 2 else None
+        return resolved(value.contents(), storages, depth) if depth < 2 else None
     if isinstance(value, dict) and depth < 2:
         return {key: resolved(item, storages, depth + 1) for key, item in value.items()}
     return value
@@ -136,7 +156,9 @@ def read(path: Path) -> dict[str, Any]:
     try:
         root = parse(data)
     except Exception as error:  # A damaged pickle can raise anything.
-        raise ConversionError(f"{path}: is damaged, or is not a checkpoint ({error}); download or copy it again") from None
+        raise ConversionError(
+            f"{path}: is damaged, or is not a checkpoint ({error}); download or copy it again"
+        ) from None
     if not isinstance(root, dict) or not root:
         raise ConversionError(f"{path}: holds no weights by name; save the model's state_dict()")
     return root

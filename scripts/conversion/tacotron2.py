@@ -11,14 +11,25 @@ from conversion import coqui_audio, coqui_text, pickles
 from conversion.files import Array, ConversionError, Weights, read_config
 
 Tensors = dict[str, Array]
-UNSUPPORTED = ("use_gst", "use_capacitron_vae", "use_speaker_embedding", "use_d_vector_file", "use_forward_attn", "attention_win", "add_blank", "enable_eos_bos_chars")
+UNSUPPORTED = (
+    "use_gst",
+    "use_capacitron_vae",
+    "use_speaker_embedding",
+    "use_d_vector_file",
+    "use_forward_attn",
+    "attention_win",
+    "add_blank",
+    "enable_eos_bos_chars",
+)
 TOKENS_PER_SECOND = 14  # A usual pace. The checkpoint does not say, and only the length limit depends on it.
 NORM_EPSILON = 1e-5
 
 
 def convolutions(weights: Weights, theirs: str, ours: str) -> Tensors:
-    tensors = {}
-    for layer in range(sum(name.startswith(theirs) and name.endswith("convolution1d.weight") for name in weights)):
+    tensors: Tensors = {}
+    for layer in range(
+        sum(name.startswith(theirs) and name.endswith("convolution1d.weight") for name in weights)
+    ):
         convolution, norm = f"{theirs}.{layer}.convolution1d", f"{theirs}.{layer}.batch_normalization"
         tensors |= {
             f"{ours}{layer}.weight": weights[f"{convolution}.weight"].T,
@@ -66,12 +77,17 @@ def attention(weights: Weights, config: dict[str, Any], path: Path) -> tuple[Ten
             "attention.query_bias": part("query_layer.bias"),
             "attention.filter": part("key_layer.weight"),
             "attention.static_filters": part("static_filter_conv.weight")[:, 0],
-            "attention.mix": np.hstack([part("static_filter_layer.weight"), part("dynamic_filter_layer.weight")]),
+            "attention.mix": np.hstack(
+                [part("static_filter_layer.weight"), part("dynamic_filter_layer.weight")]
+            ),
             "attention.mix_bias": part("dynamic_filter_layer.bias"),
             "attention.energy": part("v.weight")[0],
         }, {"model.prior_floor": 1e-6}
     if kind != "original" or not config.get("location_attn", True):
-        raise ConversionError(f'{path}: attention_type: only "dynamic_convolution", and "original" with location_attn, can be converted')
+        raise ConversionError(
+            f'{path}: attention_type: only "dynamic_convolution", and "original" with location_attn, '
+            "can be converted"
+        )
     return {
         "attention.location_query": part("query_layer.linear_layer.weight"),
         "attention.location_key": part("inputs_layer.linear_layer.weight"),
@@ -82,14 +98,20 @@ def attention(weights: Weights, config: dict[str, Any], path: Path) -> tuple[Ten
     }, {"model.attention": "location", "model.location_norm": config.get("attention_norm", "sigmoid")}
 
 
-def convert(path: Path, config_path: Path, statistics: Path | None, espeak: bool) -> tuple[Tensors, dict[str, Any]]:
+def convert(
+    path: Path, config_path: Path, statistics: Path | None, espeak: bool
+) -> tuple[Tensors, dict[str, Any]]:
     """Returns the tensors and the metadata."""
     config, checkpoint = read_config(config_path), pickles.read(path)
     if str(config.get("model")).lower() != "tacotron2":
-        raise ConversionError(f'{config_path}: its "model" is {config.get("model")}; only tacotron2 can be converted')
+        raise ConversionError(
+            f'{config_path}: its "model" is {config.get("model")}; only tacotron2 can be converted'
+        )
     for key in UNSUPPORTED:
         if config.get(key):
-            raise ConversionError(f"{config_path}: {key} is on, and tacodca has nothing like it; this model cannot be converted")
+            raise ConversionError(
+                f"{config_path}: {key} is on, and tacodca has nothing like it; this model cannot be converted"
+            )
     weights = Weights(path, checkpoint.get("model", checkpoint))
     mels = coqui_audio.mels_of(config, config_path, statistics)
     embedding = weights["embedding.weight"]
@@ -120,7 +142,9 @@ def convert(path: Path, config_path: Path, statistics: Path | None, espeak: bool
         "version": 1,
         **mels.settings,
         **attention_settings,
-        **{f"text.{key}": text[key] for key in ("input", "language", "phone_split", "normalize", "lowercase")},
+        **{
+            f"text.{key}": text[key] for key in ("input", "language", "phone_split", "normalize", "lowercase")
+        },
         "model.prenet_bias": "prenet.bias0" in tensors,
         "model.prenet_dropout": 0.5 if config.get("prenet_dropout", True) else 0.0,
         "model.prenet_dropout_in_synthesis": bool(config.get("prenet_dropout_at_inference")),

@@ -19,8 +19,13 @@ def run(program: Path, rehearsal: bool) -> bool:
         words = [*f"bench --json -r {r} --batch {batch} --precision {precision} {where}".split(), *options]
         result = json.loads(subprocess.run([program, *words], stdout=subprocess.PIPE, check=True).stdout)
         device = result["device"]
-        found = [result["frames"] / statistics.median(result[key]) for key in ("seconds", "reference_seconds") if result[key]]
-        print(f"{device}, r = {r}, batch {batch}, {' '.join([precision, *options])}: {', reference '.join(f'{speed:,.0f}' for speed in found)} frames/s", flush=True)
+        found = [
+            result["frames"] / statistics.median(result[key])
+            for key in ("seconds", "reference_seconds")
+            if result[key]
+        ]
+        figures = ", reference ".join(f"{speed:,.0f}" for speed in found)
+        print(f"{device}, r = {r}, batch {batch}, {' '.join([precision, *options])}: {figures} frames/s")
         return found
 
     targets = {}
@@ -29,7 +34,10 @@ def run(program: Path, rehearsal: bool) -> bool:
         targets[f"times the reference at r = {r}, each in its quicker precision"] = (fused / reference, 10.0)
     (half,), (full,) = speeds(1, 128, "fp16", "--fused-only"), speeds(1, 128, "fp32", "--fused-only")
     speeds(1, 128, "fp16", "--fused-only", "--no-graphs")
-    targets |= {"frames/s at r = 1 and batch 128": (half, 300_000), "times fp32 in 16 bits": (half / full, 1.3)}
+    targets |= {
+        "frames/s at r = 1 and batch 128": (half, 300_000),
+        "times fp32 in 16 bits": (half / full, 1.3),
+    }
     for name, (found, wanted) in targets.items():
         print(f"{found:,.2f} {name} (on an H100, at least {wanted:,g})")
     return "H100" not in device or all(found >= wanted for found, wanted in targets.values())

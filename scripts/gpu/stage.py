@@ -10,7 +10,21 @@ import sys
 import tarfile
 from pathlib import Path
 
-PACKAGES = "libsndfile fftw soxr tomlplusplus libutf8proc nlohmann_json cli11 fmt xxhash xsimd libpng zlib gtest".split()
+PACKAGES = [
+    "libsndfile",
+    "fftw",
+    "soxr",
+    "tomlplusplus",
+    "libutf8proc",
+    "nlohmann_json",
+    "cli11",
+    "fmt",
+    "xxhash",
+    "xsimd",
+    "libpng",
+    "zlib",
+    "gtest",
+]
 WANTED = re.compile(r"include/|(lib|share)/(cmake|pkgconfig)/|lib/[^/]*\.so")
 MOST_BYTES = 50_000_000
 
@@ -24,21 +38,33 @@ def package_files(environment: Path) -> set[Path]:
 def with_their_libraries(files: set[Path], environment: Path) -> set[Path]:
     programs = [file for file in files if ".so" in file.name or file.parent.name == "bin"]
     listing = subprocess.run(["ldd", *programs], capture_output=True, text=True, check=False).stdout
-    loaded = {environment / "lib" / Path(path).name for path in re.findall(r"=> (\S+)", listing) if path.startswith(str(environment))}
+    loaded = {
+        environment / "lib" / Path(path).name
+        for path in re.findall(r"=> (\S+)", listing)
+        if path.startswith(str(environment))
+    }
     # With the names that the linker looks for, since the host's own C++ library may be older.
     every = files | loaded | {environment / "lib" / "libstdc++.so"}
-    return every | {file.resolve() for file in every} | {file.parent / file.readlink() for file in every if file.is_symlink()}
+    return (
+        every
+        | {file.resolve() for file in every}
+        | {file.parent / file.readlink() for file in every if file.is_symlink()}
+    )
 
 
 def pack(environment: Path, archive: Path) -> None:
     environment = environment.resolve()
-    files = with_their_libraries(package_files(environment) | {environment / "bin" / "pkg-config.bin"}, environment)
+    files = with_their_libraries(
+        package_files(environment) | {environment / "bin" / "pkg-config.bin"}, environment
+    )
     archive.parent.mkdir(parents=True, exist_ok=True)
     with tarfile.open(archive, "w:gz", compresslevel=3) as tar:
         for file in sorted(files):
             entry = tar.gettarinfo(file, str(file.relative_to(environment)))
             if file.suffix == ".pc" and not file.is_symlink():
-                text = re.sub(r"(?m)^Requires.private:.*$", "", file.read_text()).replace(str(environment), "${pcfiledir}/../..")
+                text = re.sub(r"(?m)^Requires.private:.*$", "", file.read_text()).replace(
+                    str(environment), "${pcfiledir}/../.."
+                )
                 entry.size = len(text.encode())
                 tar.addfile(entry, io.BytesIO(text.encode()))
             else:

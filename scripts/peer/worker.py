@@ -21,7 +21,7 @@ Work = Callable[[], float]  # Returns the frames, or the operations, that it got
 
 
 def skip_coqui_init(packages: tuple[str, ...] = ("TTS",)) -> None:
-    """Makes these packages importable without their own start-up, which asks for libraries that no layer uses."""
+    """Makes these packages importable without their start-up, which asks for libraries no layer uses."""
     spec = importlib.util.find_spec("TTS")
     assert spec and spec.origin
     for package in packages:

@@ -27,14 +27,18 @@ def edits(said: Sequence[str], heard: Sequence[str]) -> int:
 def error_rates(said: list[str], heard: list[str]) -> Rates:
     pairs = [(plain(one), plain(other)) for one, other in zip(said, heard)]
     return Rates(
-        100 * sum(edits(one.split(), other.split()) for one, other in pairs) / sum(len(one.split()) for one, _ in pairs),
+        100
+        * sum(edits(one.split(), other.split()) for one, other in pairs)
+        / sum(len(one.split()) for one, _ in pairs),
         100 * sum(edits(one, other) for one, other in pairs) / sum(len(one) for one, _ in pairs),
     )
 
 
 def longest_gaps(said: str, heard: str) -> tuple[int, int]:
-    """The most words in a row that were left out, and that were added: the size of the worst skip and repeat."""
-    changes = importlib.import_module("rapidfuzz.distance").Levenshtein.opcodes(plain(said).split(), plain(heard).split())
+    """The most words in a row that were left out, and that were added: the worst skip and repeat."""
+    changes = importlib.import_module("rapidfuzz.distance").Levenshtein.opcodes(
+        plain(said).split(), plain(heard).split()
+    )
     balances = [0]  # Of each run of changes between matching words.
     for kind, first, end, first_heard, end_heard in changes:
         if kind == "equal":

@@ -18,18 +18,29 @@ def draw(curves: dict[str, dict[int, float]]) -> str:
         return round(HEIGHT * (1 - min(rate, 100) / 100), 1)
 
     parts = [
-        f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {WIDTH + 2 * LEFT} {HEIGHT + TOP + 50}" font-family="sans-serif" font-size="12">',
+        f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {WIDTH + 2 * LEFT} {HEIGHT + TOP + 50}" '
+        'font-family="sans-serif" font-size="12">',
         f'<rect width="100%" height="100%" fill="white"/><g transform="translate({LEFT} {TOP})">',
         '<text y="-12">Characters misheard</text>',
-        f'<text x="{WIDTH // 2}" y="{HEIGHT + 38}" text-anchor="middle">Characters read in one unbroken pass</text>',
+        f'<text x="{WIDTH // 2}" y="{HEIGHT + 38}" text-anchor="middle">Characters read in one pass</text>',
     ]
     for rate in range(0, 101, 25):
-        parts.append(f'<path d="M0 {y(rate)}H{WIDTH}" stroke="#ddd"/><text x="-6" y="{y(rate) + 4}" text-anchor="end">{rate}%</text>')
-    parts += [f'<text x="{x(length)}" y="{HEIGHT + 18}" text-anchor="middle">{length:,}</text>' for length in lengths]
+        parts.append(
+            f'<path d="M0 {y(rate)}H{WIDTH}" stroke="#ddd"/>'
+            f'<text x="-6" y="{y(rate) + 4}" text-anchor="end">{rate}%</text>'
+        )
+    parts += [
+        f'<text x="{x(length)}" y="{HEIGHT + 18}" text-anchor="middle">{length:,}</text>'
+        for length in lengths
+    ]
     for (name, curve), colour in zip(curves.items(), COLOURS):
         points = [(x(length), y(rate)) for length, rate in curve.items()]
         path = " ".join(f"{across},{down}" for across, down in points)
-        parts.append(f'<g fill="{colour}"><polyline points="{path}" fill="none" stroke="{colour}" stroke-width="2"/>')
+        parts.append(
+            f'<g fill="{colour}"><polyline points="{path}" fill="none" stroke="{colour}" stroke-width="2"/>'
+        )
         parts += [f'<circle cx="{across}" cy="{down}" r="3"/>' for across, down in points]
-        parts.append(f'<text x="{points[-1][0]}" y="{points[-1][1] - 10}" text-anchor="end" font-weight="bold">{name}</text></g>')
+        parts.append(
+            f'<text x="{points[-1][0]}" y="{points[-1][1] - 10}" text-anchor="end">{name}</text></g>'
+        )
     return "\n".join([*parts, "</g></svg>\n"])

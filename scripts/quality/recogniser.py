@@ -1,4 +1,4 @@
-"""An open speech recogniser. It has no language model, so it does not guess a mumbled word from its sentence."""
+"""An open speech recogniser. It has no language model to guess a mumbled word from its sentence."""
 
 from __future__ import annotations
 
@@ -20,7 +20,7 @@ class Word(NamedTuple):
 
 
 def cut_at_pauses(samples: Any) -> list[tuple[int, int]]:
-    """Stretches no longer than the recogniser was trained on, each ending at the quietest 100 ms near its end."""
+    """Stretches no longer than the recogniser was trained on, each cut at its quietest late 100 ms."""
     window, longest = RATE // 10, LONGEST_SECONDS * RATE
     bounds = [0]
     while len(samples) - bounds[-1] > longest:
@@ -31,12 +31,13 @@ def cut_at_pauses(samples: Any) -> list[tuple[int, int]]:
 
 
 class Recogniser:
-    """`model` is a CTC model's name on the Hugging Face hub, or its folder. What it hears is kept in `cache`."""
+    """`model` is a CTC model's name on the hub, or its folder. What it hears is kept in `cache`."""
 
     def __init__(self, cache: Path, threads: int, model: str = DEFAULT_MODEL) -> None:
         self.torch, transformers = importlib.import_module("torch"), importlib.import_module("transformers")
         self.torch.set_num_threads(threads)
         transformers.logging.set_verbosity_error()
+        transformers.logging.disable_progress_bar()
         self.processor = transformers.AutoProcessor.from_pretrained(model)
         self.network = transformers.AutoModelForCTC.from_pretrained(model).eval()
         self.cache, self.name = cache, model
@@ -46,7 +47,11 @@ class Recogniser:
         kept = self.cache / hashlib.sha256(self.name.encode() + sound.read_bytes()).hexdigest()
         if not kept.exists():
             samples, _ = importlib.import_module("librosa").load(sound, sr=RATE)
-            heard = [word for first, end in cut_at_pauses(samples) for word in self.hear(samples[first:end], first / RATE)]
+            heard = [
+                word
+                for first, end in cut_at_pauses(samples)
+                for word in self.hear(samples[first:end], first / RATE)
+            ]
             kept.with_suffix(".partial").write_text(json.dumps(heard))
             kept.with_suffix(".partial").replace(kept)
         return [Word(*word) for word in json.loads(kept.read_text())]
@@ -58,10 +63,15 @@ class Recogniser:
         margin = 0.25  # Seconds of silence on each side, without which a word at the very edge is often lost.
         padded = importlib.import_module("numpy").pad(samples, int(margin * RATE))
         with self.torch.inference_mode():
-            logits = self.network(self.processor(padded, sampling_rate=RATE, return_tensors="pt").input_values).logits
+            logits = self.network(
+                self.processor(padded, sampling_rate=RATE, return_tensors="pt").input_values
+            ).logits
         decoded = self.processor.tokenizer.decode(logits[0].argmax(-1), output_word_offsets=True)
         step = self.network.config.inputs_to_logits_ratio / RATE
         return [
-            Word(word["word"], *(start - margin + step * int(word[edge]) for edge in ("start_offset", "end_offset")))
+            Word(
+                word["word"],
+                *(start - margin + step * int(word[edge]) for edge in ("start_offset", "end_offset")),
+            )
             for word in decoded.word_offsets
         ]

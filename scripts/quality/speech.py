@@ -22,8 +22,15 @@ def read_corpus(corpus: Path) -> dict[str, Clip]:
     metadata = corpus / "metadata.csv"
     if not metadata.is_file():
         sys.exit(f"error: {metadata} is not there; give a corpus in the LJSpeech layout")
-    rows = [[cell.strip() for cell in line.strip().rstrip("|").split("|")] for line in metadata.read_text("utf-8-sig").splitlines()]
-    return {row[0]: Clip(corpus / "wavs" / f"{row[0].removesuffix('.wav')}.wav", row[-1]) for row in rows if len(row) > 1}
+    rows = [
+        [cell.strip() for cell in line.strip().rstrip("|").split("|")]
+        for line in metadata.read_text("utf-8-sig").splitlines()
+    ]
+    return {
+        row[0]: Clip(corpus / "wavs" / f"{row[0].removesuffix('.wav')}.wav", row[-1])
+        for row in rows
+        if len(row) > 1
+    }
 
 
 class Speaker(NamedTuple):
@@ -42,7 +49,17 @@ class Speaker(NamedTuple):
 
     def speak(self, texts: list[str], out: Path, *options: object) -> tuple[list[Path], list[Any]]:
         """Each text's sound, and what `synth` says of it."""
-        result = self.call("synth", self.model, "--each-line", out, "--drop-unknown", "--vocoder", self.vocoder, *options, text="\n".join(texts))
+        result = self.call(
+            "synth",
+            self.model,
+            "--each-line",
+            out,
+            "--drop-unknown",
+            "--vocoder",
+            self.vocoder,
+            *options,
+            text="\n".join(texts),
+        )
         if len(result["lines"]) != len(texts):
             sys.exit("error: a text has nothing that this voice can say; take it out")
         return [out / f"{line['line']:06}.wav" for line in result["lines"]], result["lines"]
@@ -52,7 +69,9 @@ class Speaker(NamedTuple):
         with self.model.open("rb") as file:
             header = json.loads(file.read(struct.unpack("<Q", file.read(8))[0]))
         recipe = json.loads(header["__metadata__"]["recipe"])
-        settings = [f"--set={key}={json.dumps(value)}" for key, value in recipe.items() if key.startswith("audio.")]
+        settings = [
+            f"--set={key}={json.dumps(value)}" for key, value in recipe.items() if key.startswith("audio.")
+        ]
         results = [out / f"{index:06}.wav" for index in range(len(sounds))]
         for sound, result in zip(sounds, results):
             self.call("mel", sound, "--resynth", result, "--vocoder", self.vocoder, *settings)

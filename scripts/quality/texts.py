@@ -28,7 +28,11 @@ def split(lines: list[str]) -> tuple[list[str], list[str]]:
 def sentences(lines: list[str]) -> list[str]:
     """In order. Abbreviations and initials are left out, since a recogniser spells them in its own way."""
     found = re.split(r"(?<=[a-z]{4}[.?!]) (?=[A-Z])", " ".join(lines))
-    return [text for text in found if re.fullmatch(r"[A-Z][A-Za-z ,;'-]{30,190}[.?!]", text) and not re.search("[A-Z]{2}", text)]
+    return [
+        text
+        for text in found
+        if re.fullmatch(r"[A-Z][A-Za-z ,;'-]{30,190}[.?!]", text) and not re.search("[A-Z]{2}", text)
+    ]
 
 
 def passage(source: list[str], first: int, characters: int) -> str:
@@ -38,9 +42,40 @@ def passage(source: list[str], first: int, characters: int) -> str:
 
 
 def hard_inputs() -> list[str]:
-    single = "Kettle|Kettle. |A|I|No|Yes.|Oh!|Why?|Stop|eight|Mississippi|strengths|hmm|X|antidisestablishmentarianism".split("|")
-    repeated = [" ".join([word] * count) + end for word in ("no", "the", "buffalo", "very, ", "ha") for count, end in ((3, "."), (7, ""), (16, "."))]
-    digits = ["0", "7", "42", "1984", "0000000000", "111111111111111", "555-0142", "3.14159265358979", "1 2 3 4 5 6 7 8 9 10", "9" * 40]
+    single = [
+        "Kettle",
+        "Kettle. ",
+        "A",
+        "I",
+        "No",
+        "Yes.",
+        "Oh!",
+        "Why?",
+        "Stop",
+        "eight",
+        "Mississippi",
+        "strengths",
+        "hmm",
+        "X",
+        "antidisestablishmentarianism",
+    ]
+    repeated = [
+        " ".join([word] * count) + end
+        for word in ("no", "the", "buffalo", "very, ", "ha")
+        for count, end in ((3, "."), (7, ""), (16, "."))
+    ]
+    digits = [
+        "0",
+        "7",
+        "42",
+        "1984",
+        "0000000000",
+        "111111111111111",
+        "555-0142",
+        "3.14159265358979",
+        "1 2 3 4 5 6 7 8 9 10",
+        "9" * 40,
+    ]
     unfinished = [
         "The gate is open",
         "and then",

@@ -32,11 +32,25 @@ VOICES = {
     "dca": Voice("synthetic"),
     "location": Voice(
         "synthetic",
-        ("model.attention=location", "train.precision=fp32", "train.steps=2400", "train.gradual=[[0, 4, 16], [1200, 3, 16]]", "train.guided_attention=0.5", "train.eval_every_steps=400"),
+        (
+            "model.attention=location",
+            "train.precision=fp32",
+            "train.steps=2400",
+            "train.gradual=[[0, 4, 16], [1200, 3, 16]]",
+            "train.guided_attention=0.5",
+            "train.eval_every_steps=400",
+        ),
         "dca",
     ),
-    "fine-tuned": Voice("synthetic", (*ON_PROMPTS, "train.steps=1500", "train.gradual=[[0, 2, 16]]", "train.learning_rate=1e-3"), "dca"),
-    "from-scratch": Voice("synthetic", (*ON_PROMPTS, "train.steps=2400", "train.gradual=[[0, 6, 16], [1400, 4, 16], [2000, 3, 16]]")),
+    "fine-tuned": Voice(
+        "synthetic",
+        (*ON_PROMPTS, "train.steps=1500", "train.gradual=[[0, 2, 16]]", "train.learning_rate=1e-3"),
+        "dca",
+    ),
+    "from-scratch": Voice(
+        "synthetic",
+        (*ON_PROMPTS, "train.steps=2400", "train.gradual=[[0, 6, 16], [1400, 4, 16], [2000, 3, 16]]"),
+    ),
     "quickstart": Voice("quickstart", (f"data.held_out_list={TEST_PROMPTS}",)),
 }
 
@@ -51,14 +65,20 @@ def make_corpus(script: str, out: Path, lines: list[str] | None = None) -> None:
 
 
 def split_prompts() -> None:
-    """60 prompts of four words or more to test on, and ten minutes of the others, whose texts differ, to train on."""
+    """60 prompts of four words or more to test on, and ten minutes with other texts to train on."""
     clips = read_corpus(PROMPTS)
     seconds = {}
     for name, clip in clips.items():
         with wave.open(str(clip.sound)) as sound:
             seconds[name] = sound.getnframes() / sound.getframerate()
-    names = random.Random(1).sample([name for name in clips if seconds[name] < 8], sum(s < 8 for s in seconds.values()))
-    test = [name for name in names if len(clips[name].text.split()) >= 4 and not any(c.isdigit() for c in clips[name].text)][:60]
+    names = random.Random(1).sample(
+        [name for name in clips if seconds[name] < 8], sum(s < 8 for s in seconds.values())
+    )
+    test = [
+        name
+        for name in names
+        if len(clips[name].text.split()) >= 4 and not any(c.isdigit() for c in clips[name].text)
+    ][:60]
     test_texts = {clips[name].text for name in test}
     rows, total = [], 0.0
     for name in names:
@@ -81,10 +101,18 @@ def make_corpora(book: list[str]) -> list[str]:
 
 
 def trained(name: str, program: Path, out: Path) -> Path:
-    """The last checkpoint, not the best, so that no test clip has a say. OUT/NAME.seconds is the time on one core."""
+    """The last checkpoint, so that no test clip has a say in it. OUT/NAME.seconds is how long it took."""
     voice, timing = VOICES[name], out / f"{name}.seconds"
     if not timing.exists():
-        command: list[str | Path] = [program, "train", ROOT / "recipes" / f"{voice.recipe}.toml", "--out", out / name, "--threads", "1"]
+        command: list[str | Path] = [
+            program,
+            "train",
+            ROOT / "recipes" / f"{voice.recipe}.toml",
+            "--out",
+            out / name,
+            "--threads",
+            "1",
+        ]
         command += [f"--set={setting}" for setting in voice.settings]
         command += ["--from", trained(voice.source, program, out)] if voice.source else []
         start = time.monotonic()

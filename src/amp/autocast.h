@@ -14,7 +14,8 @@ enum class Precision { kFp32, kBf16, kFp16 };
 Precision choose_precision(std::string_view name);
 std::string_view name_of(Precision precision);
 
-/// Turns LibTorch's autocast on, for the CPU and CUDA, or for FP32 off, on this thread while it lives. Wrap the forward pass.
+/// Turns LibTorch's autocast on, for the CPU and CUDA, or for FP32 off, on this thread while it lives. Wrap
+/// the forward pass.
 ///
 /// The weight cache is off: with it, a weight used at many steps would sum its gradient in 16 bits.
 class Autocast {

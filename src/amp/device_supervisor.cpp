@@ -9,7 +9,17 @@ namespace {
 constexpr double kFollowRate = 0.02;
 
 /// A record begins with these. Each weight's norm follows, and then each one's typical norm.
-enum Field { kFault, kUsedScale, kNorm, kScale, kCleanSteps, kMeanLoss, kBestMeanLoss, kSkipsInARow, kFields };
+enum Field {
+  kFault,
+  kUsedScale,
+  kNorm,
+  kScale,
+  kCleanSteps,
+  kMeanLoss,
+  kBestMeanLoss,
+  kSkipsInARow,
+  kFields
+};
 
 at::Tensor gradient_norms(const std::vector<at::Tensor>& weights) {
   std::vector<at::Tensor> squares;
@@ -28,7 +38,9 @@ at::Tensor followed(const at::Tensor& mean, const at::Tensor& value) {
 }  // namespace
 
 DeviceSupervisor::DeviceSupervisor(const Supervisor& from, std::size_t weights, at::Device device)
-    : scales_(from.precision == Precision::kFp16), spike_limit_(from.spike_limit), clip_norm_(from.clip_norm) {
+    : scales_(from.precision == Precision::kFp16),
+      spike_limit_(from.spike_limit),
+      clip_norm_(from.clip_norm) {
   std::vector<double> values(kFields);
   values[kScale] = from.scaler.scale;
   values[kCleanSteps] = static_cast<double>(from.scaler.clean_steps);
@@ -48,7 +60,9 @@ DeviceSupervisor::DeviceSupervisor(const Supervisor& from, std::size_t weights, 
   typical_norms_ = state.slice(0, kFields);
 }
 
-at::Tensor DeviceSupervisor::scaled(const at::Tensor& loss) const { return scales_ ? loss * scale_.to(at::kFloat) : loss; }
+at::Tensor DeviceSupervisor::scaled(const at::Tensor& loss) const {
+  return scales_ ? loss * scale_.to(at::kFloat) : loss;
+}
 
 at::Tensor DeviceSupervisor::inspect(const at::Tensor& loss, const std::vector<at::Tensor>& weights) {
   const at::NoGradGuard no_grad;
@@ -64,7 +78,8 @@ at::Tensor DeviceSupervisor::inspect(const at::Tensor& loss, const std::vector<a
   for (std::int64_t index = 0; index < std::ssize(weights); ++index) {
     if (weights[index].grad().defined()) weights[index].grad().mul_(factors[index]);
   }
-  return at::cat({at::stack({fault_, used_scale, norm, scale_, clean_steps_, mean_loss_, best_mean_loss_, skips_in_a_row_}),
+  return at::cat({at::stack({fault_, used_scale, norm, scale_, clean_steps_, mean_loss_, best_mean_loss_,
+                             skips_in_a_row_}),
                   norms, typical_norms_});
 }
 
@@ -87,7 +102,8 @@ void DeviceSupervisor::update_scale() {
   const at::Tensor overflowed = is(Fault::kOverflow);
   const at::Tensor clean_steps = clean_steps_ + is(Fault::kNone);
   const at::Tensor grows = clean_steps >= LossScaler::kGrowthSteps;
-  scale_ = at::where(overflowed, scale_ / 2, at::where(grows, scale_ * 2, scale_)).clamp(LossScaler::kFloor, LossScaler::kCeiling);
+  scale_ = at::where(overflowed, scale_ / 2, at::where(grows, scale_ * 2, scale_))
+               .clamp(LossScaler::kFloor, LossScaler::kCeiling);
   clean_steps_ = clean_steps.masked_fill(overflowed | grows, 0);
 }
 
@@ -100,7 +116,8 @@ void DeviceSupervisor::update_guard(const at::Tensor& loss) {
 }
 
 at::Tensor DeviceSupervisor::clip(const at::Tensor& norms) {
-  const at::Tensor clipped = at::where(typical_norms_ > 0, at::minimum(norms, spike_limit_ * typical_norms_), norms);
+  const at::Tensor clipped =
+      at::where(typical_norms_ > 0, at::minimum(norms, spike_limit_ * typical_norms_), norms);
   typical_norms_ = at::where(skipped(), typical_norms_, followed(typical_norms_, clipped));
   return (clipped / norms).masked_fill(norms == 0, 1) / (clipped.norm() / clip_norm_).clamp_min(1);
 }
@@ -109,9 +126,12 @@ Inspection DeviceSupervisor::read(const at::Tensor& record, Supervisor& supervis
   const double* values = record.const_data_ptr<double>();
   const std::int64_t weights = (record.numel() - kFields) / 2;
   supervisor.scaler = {values[kScale], static_cast<std::int64_t>(values[kCleanSteps])};
-  supervisor.guard = {values[kMeanLoss], values[kBestMeanLoss], static_cast<std::int64_t>(values[kSkipsInARow])};
+  supervisor.guard = {values[kMeanLoss], values[kBestMeanLoss],
+                      static_cast<std::int64_t>(values[kSkipsInARow])};
   supervisor.typical_norms.assign(values + kFields + weights, values + kFields + 2 * weights);
-  return {static_cast<Fault>(static_cast<int>(values[kFault])), values[kUsedScale], values[kNorm],
+  return {static_cast<Fault>(static_cast<int>(values[kFault])),
+          values[kUsedScale],
+          values[kNorm],
           {values + kFields, values + kFields + weights}};
 }
 

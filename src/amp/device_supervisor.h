@@ -4,15 +4,16 @@
 
 namespace tacodca::amp {
 
-/// A Supervisor whose state and decisions are tensors beside the weights, so that the host never waits for them:
+/// A Supervisor whose state and decisions are tensors beside the weights, so that the host never waits for
+/// them:
 ///
 ///     record = supervisor.inspect(loss, weights);
 ///     optimiser.step(/*found_inf=*/supervisor.skipped());
 ///     ...a step or more later...
 ///     inspection = DeviceSupervisor::read(record_on_host, host_supervisor);
 ///
-/// After a fault that is not routine it skips every step, so the host finds the weights as they were at the fault.
-/// To go on, make a new one from the Supervisor that read that fault. Copies are independent.
+/// After a fault that is not routine it skips every step, so the host finds the weights as they were at the
+/// fault. To go on, make a new one from the Supervisor that read that fault. Copies are independent.
 class DeviceSupervisor {
  public:
   DeviceSupervisor(const Supervisor& from, std::size_t weights, at::Device device);

@@ -1,6 +1,5 @@
 #pragma once
 
-
 #include <cmath>
 #include <cstdint>
 
@@ -24,6 +23,6 @@ struct DivergenceGuard {
 
   /// Call it when the task changes, and a jump in the loss would be no fault.
   void expect_other_losses() { mean_loss = best_mean_loss = 0; }
-  };
+};
 
 }  // namespace tacodca::amp

@@ -1,6 +1,5 @@
 #pragma once
 
-
 #include <cstdint>
 
 namespace tacodca::amp {
@@ -16,7 +15,6 @@ struct LossScaler {
 
   double scale = kInitial;
   std::int64_t clean_steps = 0;
-
-  };
+};
 
 }  // namespace tacodca::amp

@@ -27,7 +27,8 @@ at::Tensor Supervisor::scaled(const at::Tensor& loss) const { return loss * loss
 Inspection Supervisor::inspect(double loss, const std::vector<at::Tensor>& weights) {
   const at::Device device = weights.empty() ? at::kCPU : weights.front().device();
   DeviceSupervisor on_device(*this, weights.size(), device);
-  const at::Tensor record = on_device.inspect(at::full({}, loss, at::device(device).dtype(at::kDouble)), weights);
+  const at::Tensor record =
+      on_device.inspect(at::full({}, loss, at::device(device).dtype(at::kDouble)), weights);
   return DeviceSupervisor::read(record.cpu(), *this);
 }
 

@@ -11,7 +11,9 @@ namespace {
 double check_gradients(train::State& state) {
   const std::vector<data::Example> batch = random_batch(2, 12, 8 * state.voice.r);
   const amp::Precision precision = state.supervisor.precision;
-  const auto gradients = [&](attention::Path path) { return train::gradients_on(path, precision, state, batch); };
+  const auto gradients = [&](attention::Path path) {
+    return train::gradients_on(path, precision, state, batch);
+  };
   return checked_difference(gradients(attention::Path::kFused), gradients(attention::Path::kReference),
                             precision == amp::Precision::kFp32);
 }

@@ -19,7 +19,8 @@ inline model::Voice random_voice(const Options& options, const std::string& prec
   const config::Recipe recipe =
       config::parse_recipe("", "bench",
                            {"data.path=none", "model.size=" + options.size, "train.precision=" + precision,
-                            fmt::format("train.gradual=[[0, {}, {}]]", options.r, options.batch_size), fmt::format("train.cuda_graphs={}", options.graphs)});
+                            fmt::format("train.gradual=[[0, {}, {}]]", options.r, options.batch_size),
+                            fmt::format("train.cuda_graphs={}", options.graphs)});
   return {recipe, text::Frontend(),
           model::Tacotron2({recipe.model, kSymbols, recipe.audio.mel.bands, options.r}, 1), options.r};
 }

@@ -47,7 +47,7 @@ class Bench : public Command {
             {"--repeats", &options_.repeats, "Timed runs (default: 3)", "N", false, {}, {1, 10'000}},
             {"--fused-only", &fused_only_, "Check a step against the reference path, but do not time that"},
             {"--no-graphs", &no_graphs_, "On a GPU, launch each kernel by itself"},
-{"--recipe", &recipe_, "The corpus and settings, for epoch and features", "RECIPE"},
+            {"--recipe", &recipe_, "The corpus and settings, for epoch and features", "RECIPE"},
             set_option(overrides_)};
   }
 
@@ -65,7 +65,7 @@ class Bench : public Command {
                   {"waiting_share", timings.waiting_share},
                   {"peak_bytes", usage.ru_maxrss * 1024},
                   {"device", model::describe_device()},
-{"ranks", group.size()}});
+                  {"ranks", group.size()}});
       return kSuccess;
     }
     fmt::print("device {}\n", model::describe_device());

@@ -76,7 +76,8 @@ Status run(int argc, char** argv, Common& common) {
   }
   if (chosen == nullptr) throw io::InputError("no command; `tacodca --help` lists them");
   model::configure_runtime(common.threads);
-  model::choose_device(common.device == "auto" && !chosen->prefers_gpu() ? "cpu" : common.device, ranks::local_rank());
+  model::choose_device(common.device == "auto" && !chosen->prefers_gpu() ? "cpu" : common.device,
+                       ranks::local_rank());
   return chosen->run(common);
 }
 

@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-
 #include "audio/resample.h"
 #include "cli/command.h"
 #include "cli/output.h"
@@ -32,7 +31,7 @@ class Mel : public Command {
              false,
              {presets.begin(), presets.end()}},
             vocoder_option(vocoder_),
- set_option(overrides_)};
+            set_option(overrides_)};
   }
 
   Status run(const Common& common) override {
@@ -65,8 +64,10 @@ class Mel : public Command {
 
  private:
   audio::MelSettings chosen_settings() const {
-    if (preset_.empty() && overrides_.empty() && vocoder_ != synth::kGriffinLim) return synth::Vocoder::settings_of(vocoder_);
-    const std::string recipe = fmt::format("data.path = \"none\"\naudio.preset = \"{}\"", preset_.empty() ? "tacotron2" : preset_);
+    if (preset_.empty() && overrides_.empty() && vocoder_ != synth::kGriffinLim)
+      return synth::Vocoder::settings_of(vocoder_);
+    const std::string recipe =
+        fmt::format("data.path = \"none\"\naudio.preset = \"{}\"", preset_.empty() ? "tacotron2" : preset_);
     return config::parse_recipe(recipe, "--preset", overrides_).audio.mel;
   }
 

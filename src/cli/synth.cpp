@@ -4,12 +4,12 @@
 
 #include "cli/command.h"
 #include "cli/output.h"
+#include "cli/synth_summary.h"
 #include "cli/text_source.h"
-#include "synth/pictures.h"
-#include "synth/timestamps.h"
 #include "io/parallel.h"
 #include "io/progress.h"
-#include "cli/synth_summary.h"
+#include "synth/pictures.h"
+#include "synth/timestamps.h"
 
 namespace tacodca::cli {
 namespace {
@@ -61,18 +61,26 @@ class Synth : public Command {
     check_outputs(common);
     const synth::Speaker speaker(model_, generate_);
     const synth::Vocoder vocoder(speaker.settings(), vocoder_);
-    if (const std::string warning = speaker.frontend().espeak_warning(); !warning.empty()) fmt::print(stderr, "warning: {}\n", warning);
-    const synth::SpeakOptions options{source_.speech_options(), static_cast<std::uint64_t>(seed_), /*show_progress=*/true, rate_};
+    if (const std::string warning = speaker.frontend().espeak_warning(); !warning.empty())
+      fmt::print(stderr, "warning: {}\n", warning);
+    const synth::SpeakOptions options{source_.speech_options(), static_cast<std::uint64_t>(seed_),
+                                      /*show_progress=*/true, rate_};
     if (!line_folder_.empty()) return report(common, speak_lines(speaker, vocoder, options, common.threads));
 
-    if (stream_) fmt::print(stderr, "streaming signed 16-bit little-endian mono at {} Hz\n", speaker.settings().sample_rate);
-    const synth::Spoken spoken = stream_ ? speaker.stream(source_.feed(), vocoder, play, options) : speaker.speak(source_.read(), options);
+    if (stream_)
+      fmt::print(stderr, "streaming signed 16-bit little-endian mono at {} Hz\n",
+                 speaker.settings().sample_rate);
+    const synth::Spoken spoken = stream_ ? speaker.stream(source_.feed(), vocoder, play, options)
+                                         : speaker.speak(source_.read(), options);
     warn(spoken);
     if (!mel_.empty()) write_mel(mel_, spoken.mel());
     if (!plot_.empty()) synth::write_picture(plot_, spoken);
-    if (!wave_.empty()) io::write_file_atomically(wave_, audio::encode_wav(spoken.wave(vocoder, common.threads)));
-    if (!words_.empty()) io::write_file_atomically(words_, synth::to_json(synth::time_words(speaker.frontend(), spoken)));
-    if (!subtitles_.empty()) io::write_file_atomically(subtitles_, synth::to_srt(synth::time_words(speaker.frontend(), spoken)));
+    if (!wave_.empty())
+      io::write_file_atomically(wave_, audio::encode_wav(spoken.wave(vocoder, common.threads)));
+    if (!words_.empty())
+      io::write_file_atomically(words_, synth::to_json(synth::time_words(speaker.frontend(), spoken)));
+    if (!subtitles_.empty())
+      io::write_file_atomically(subtitles_, synth::to_srt(synth::time_words(speaker.frontend(), spoken)));
     return report(common, SynthSummary().add(spoken));
   }
 
@@ -81,7 +89,8 @@ class Synth : public Command {
 
   void check_outputs(const Common& common) const {
     if (stream_ && common.json) throw io::InputError("--stream and --json both need stdout; leave one out");
-    if (stream_ && isatty(STDOUT_FILENO) != 0) throw io::InputError("--stream writes raw sound; pipe it to a player or a file");
+    if (stream_ && isatty(STDOUT_FILENO) != 0)
+      throw io::InputError("--stream writes raw sound; pipe it to a player or a file");
     if (!line_folder_.empty() && (stream_ || writes_files()))
       throw io::InputError("--each-line names its own files; leave out the other outputs");
   }
@@ -93,7 +102,8 @@ class Synth : public Command {
   }
 
   /// A few hundred lines at a time, after all have been checked.
-  SynthSummary speak_lines(const synth::Speaker& speaker, const synth::Vocoder& vocoder, synth::SpeakOptions options, int threads) const {
+  SynthSummary speak_lines(const synth::Speaker& speaker, const synth::Vocoder& vocoder,
+                           synth::SpeakOptions options, int threads) const {
     constexpr std::size_t kLinesAtOnce = 256;
     std::vector<text::Speech> lines = text::prepare_lines(speaker.frontend(), source_.read(), options.text);
     options.show_progress = false;
@@ -103,7 +113,8 @@ class Synth : public Command {
       const auto some = std::span(lines).subspan(first, std::min(kLinesAtOnce, lines.size() - first));
       const std::vector<synth::Spoken> spoken = speaker.speak_each({some.begin(), some.end()}, options);
       io::parallel_for(spoken.size(), vocoder.is_neural() ? 1 : threads, [&](std::size_t index) {
-        const std::string stem = fmt::format("{}/{:06}", line_folder_, spoken[index].pieces.front().text.line);
+        const std::string stem =
+            fmt::format("{}/{:06}", line_folder_, spoken[index].pieces.front().text.line);
         write_mel(stem + ".npy", spoken[index].mel());
         io::write_file_atomically(stem + ".wav", audio::encode_wav(spoken[index].wave(vocoder, 1)));
       });
@@ -120,8 +131,9 @@ class Synth : public Command {
     if (common.json) {
       print_json(summary.to_json());
     } else {
-      fmt::print(stream_ ? stderr : stdout, "{} tokens, {} frames, {:.2f} s, r = {}{}\n", summary.tokens, summary.frames, summary.seconds(),
-                 summary.r, stream_ || writes_files() || !line_folder_.empty() ? "" : "; add -o X.wav to hear it");
+      fmt::print(stream_ ? stderr : stdout, "{} tokens, {} frames, {:.2f} s, r = {}{}\n", summary.tokens,
+                 summary.frames, summary.seconds(), summary.r,
+                 stream_ || writes_files() || !line_folder_.empty() ? "" : "; add -o X.wav to hear it");
     }
     return summary.stopped ? kSuccess : kLengthLimit;
   }

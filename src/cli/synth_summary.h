@@ -39,8 +39,15 @@ struct SynthSummary {
   double seconds() const { return static_cast<double>(frames) / settings.frames_per_second(); }
 
   Json to_json() const {
-    Json json{{"tokens", tokens}, {"frames", frames}, {"r", r}, {"stop_reason", stopped ? "stop" : "limit"}, {"seconds", seconds()},
-              {"sample_rate", settings.sample_rate}, {"pieces", pieces}, {"skips", errors.skips}, {"repeats", errors.repeats}};
+    Json json{{"tokens", tokens},
+              {"frames", frames},
+              {"r", r},
+              {"stop_reason", stopped ? "stop" : "limit"},
+              {"seconds", seconds()},
+              {"sample_rate", settings.sample_rate},
+              {"pieces", pieces},
+              {"skips", errors.skips},
+              {"repeats", errors.repeats}};
     if (!lines.empty()) json["lines"] = lines;
     return json;
   }

@@ -10,8 +10,8 @@
 #include "io/error.h"
 #include "io/file.h"
 #include "io/text_file.h"
-#include "text/speech.h"
 #include "io/text_stream.h"
+#include "text/speech.h"
 
 namespace tacodca::cli {
 
@@ -39,7 +39,7 @@ class TextSource {
     return io::decode_text(io::read_file("/dev/stdin", io::kMaxTextFileBytes), "stdin", encoding_);
   }
 
- /// Stdin as it comes, and any other text at once.
+  /// Stdin as it comes, and any other text at once.
   std::function<std::optional<std::string>()> feed() const {
     if (text_.empty() && (file_.empty() || file_ == "-"))
       return [stream = io::TextStream(STDIN_FILENO, "stdin", encoding_)]() mutable { return stream.next(); };

@@ -67,8 +67,8 @@ class Train : public Command {
                   {"skipped_steps", result.skipped_steps},
                   {"rollbacks", result.rollbacks},
                   {"precision", result.precision},
-{"device", result.device},
-{"kernels", result.kernels},
+                  {"device", result.device},
+                  {"kernels", result.kernels},
                   {"diagnosis", result.diagnosis},
                   {"scores", result.scores ? Json::parse(eval::to_json(*result.scores)) : Json()}});
     } else if (result.diagnosis.empty()) {

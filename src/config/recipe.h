@@ -81,9 +81,9 @@ struct TrainSettings {
   std::string precision = "auto";  ///< "auto", "fp32", "bf16" or "fp16".
   std::string kernels = "fused";   ///< Or "reference".
   bool cuda_graphs = true;
-  std::vector<Stage> gradual;      ///< Never empty once loaded: the default follows `steps`.
-  int max_batch_frames = 0;        ///< 0 means no cap.
-  int accumulate = 1;              ///< Pieces that a batch is split into, to save memory.
+  std::vector<Stage> gradual;  ///< Never empty once loaded: the default follows `steps`.
+  int max_batch_frames = 0;    ///< 0 means no cap.
+  int accumulate = 1;          ///< Pieces that a batch is split into, to save memory.
   bool freeze_batch_norm = false;
   std::vector<std::string> freeze;  ///< Parts of the model that are not trained.
   double learning_rate = 1e-3;

@@ -5,7 +5,7 @@
 
 namespace tacodca::eval {
 
-/// When each token of a clip is spoken. 
+/// When each token of a clip is spoken.
 class Durations {
  public:
   /// The clip must outlive it.

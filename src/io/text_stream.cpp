@@ -20,7 +20,8 @@ std::optional<std::string> TextStream::next() {
     if (count < 0 && errno == EINTR) continue;
     if (count < 0) throw InputError(name_, std::string("cannot be read: ") + std::strerror(errno));
     held_.append(block.data(), count);
-    if (held_.size() > kMostHeldBytes) throw InputError(name_, "has over 64 MiB that cannot be cut; speak it in parts");
+    if (held_.size() > kMostHeldBytes)
+      throw InputError(name_, "has over 64 MiB that cannot be cut; speak it in parts");
     ended_ = count == 0;
 
     const auto mark = find_byte_order_mark(held_);

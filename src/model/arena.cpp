@@ -29,7 +29,8 @@ Arena::~Arena() {
 }
 
 bool Arena::holds(const void* block) const {
-  return base_ != nullptr && !std::less<const void*>()(block, base_) && std::less<const void*>()(block, base_ + kReservedBytes);
+  return base_ != nullptr && !std::less<const void*>()(block, base_) &&
+         std::less<const void*>()(block, base_ + kReservedBytes);
 }
 
 void* Arena::take(std::size_t bytes) {
@@ -58,6 +59,18 @@ void Arena::give_back(void* block) {
   const std::lock_guard lock(mutex_);
   const auto range = taken_.extract(static_cast<std::byte*>(block) - base_);
   add_free(range.key(), range.mapped());
+}
+
+void Arena::trim() {
+  const std::lock_guard lock(mutex_);
+  if (free_.empty() || free_.rbegin()->first + free_.rbegin()->second != end_) return;
+  const std::size_t offset = free_.rbegin()->first;
+  const std::size_t kept = whole_units(offset, kHugePageBytes);
+  if (kept == end_ || mprotect(base_ + kept, end_ - kept, PROT_NONE) != 0) return;
+  madvise(base_ + kept, end_ - kept, MADV_DONTNEED);
+  end_ = kept;
+  free_.erase(offset);
+  if (kept > offset) free_.emplace(offset, kept - offset);
 }
 
 void Arena::add_free(std::size_t offset, std::size_t size) {

@@ -20,6 +20,8 @@ class Arena {
   void* take(std::size_t bytes);
   bool holds(const void* block) const;
   void give_back(void* block);
+  /// Returns the free end to the system.
+  void trim();
   std::size_t bytes_held() const { return end_; }
 
  private:

@@ -33,7 +33,8 @@ void Band::follow(const attention::DcaState& state) {
     const std::int64_t peak = std::max_element(alignments[row], alignments[row] + count) - alignments[row];
     if (peak <= count / 2) continue;
     const std::int64_t shift = std::min(ahead, peak - count * 3 / 8);
-    for (const auto& [values, nothing] : {std::pair(state.alignment, 0.0F), std::pair(state.log_alignment, kernels::kNoMass)}) {
+    for (const auto& [values, nothing] :
+         {std::pair(state.alignment, 0.0F), std::pair(state.log_alignment, kernels::kNoMass)}) {
       const Tensor seen = values[row].narrow(0, 0, count);
       seen.copy_(at::constant_pad_nd(seen.slice(0, shift), {0, shift}, nothing));
     }

@@ -74,7 +74,8 @@ struct Convolution : torch::autograd::Function<Convolution> {
 }  // namespace
 
 Tensor convolve(const Tensor& input, const Tensor& weight, const Ragged& ragged, attention::Path path) {
-  return Convolution::apply(input, weight, ragged, ProductChoice{attention::ProductFormat::current(input.device()), path});
+  return Convolution::apply(input, weight, ragged,
+                            ProductChoice{attention::ProductFormat::current(input.device()), path});
 }
 
 ConvolutionBlock::ConvolutionBlock(Parameters& parameters, const std::string& name, int in, int out,

@@ -7,7 +7,7 @@ namespace {
 constexpr float kInitialStopLogit = -4.5F;
 
 AttentionWeights make_attention(Parameters& parameters, const std::string& name,
-                               const config::ModelSettings& s) {
+                                const config::ModelSettings& s) {
   const auto matrix = [&](const char* part, int rows, int columns) {
     return parameters.uniform(name + part, {rows, columns}, 1 / std::sqrt(columns));
   };
@@ -23,14 +23,15 @@ AttentionWeights make_attention(Parameters& parameters, const std::string& name,
         parameters.weight(name + ".location_energy_bias", at::zeros({1})),
         s.location_norm == "sigmoid"};
   }
-  return attention::DcaWeights{matrix(".query", width, s.attention_rnn_dim),
-          parameters.weight(name + ".query_bias", at::zeros({width})),
-          matrix(".filter", s.dynamic_filters * s.filter_length, width),
-          matrix(".static_filters", s.static_filters, s.filter_length),
-          matrix(".mix", width, s.static_filters + s.dynamic_filters),
-          parameters.uniform(name + ".mix_bias", {width}, 0.3),
-          parameters.uniform(name + ".energy", {width}, 1 / std::sqrt(width)),
-          attention::beta_binomial_prior(s.prior_length, s.prior_alpha, s.prior_beta, s.prior_floor)};
+  return attention::DcaWeights{
+      matrix(".query", width, s.attention_rnn_dim),
+      parameters.weight(name + ".query_bias", at::zeros({width})),
+      matrix(".filter", s.dynamic_filters * s.filter_length, width),
+      matrix(".static_filters", s.static_filters, s.filter_length),
+      matrix(".mix", width, s.static_filters + s.dynamic_filters),
+      parameters.uniform(name + ".mix_bias", {width}, 0.3),
+      parameters.uniform(name + ".energy", {width}, 1 / std::sqrt(width)),
+      attention::beta_binomial_prior(s.prior_length, s.prior_alpha, s.prior_beta, s.prior_floor)};
 }
 
 Tensor make_prenet_bias(Parameters& parameters, const std::string& name, const config::ModelSettings& s) {
@@ -51,7 +52,8 @@ attention::Memory make_memory(const Tensor& encoded, const Ragged& text,
       rows.push_back(text.row(utterance, std::min(token, length - 1)));
     }
   }
-  memory.values = encoded.index_select(0, attention::upload(rows, encoded.device())).view({std::ssize(order), longest, -1});
+  memory.values = encoded.index_select(0, attention::upload(rows, encoded.device()))
+                      .view({std::ssize(order), longest, -1});
   return memory;
 }
 
@@ -65,8 +67,9 @@ Decoder::Decoder(Parameters& parameters, const std::string& prefix, const config
       hidden_dropout_(prefix + "hidden", s.rnn_dropout),
       prenet_{parameters.glorot(prefix + "prenet.layer0", {s.prenet_dim, bands}),
               parameters.glorot(prefix + "prenet.layer1", {s.prenet_dim, s.prenet_dim})},
-      prenet_bias_{make_prenet_bias(parameters, prefix + "prenet.bias0", s), make_prenet_bias(parameters, prefix + "prenet.bias1", s)},
- attention_lstm_(parameters, prefix + "attention_lstm", s.prenet_dim, s.encoder_dim,
+      prenet_bias_{make_prenet_bias(parameters, prefix + "prenet.bias0", s),
+                   make_prenet_bias(parameters, prefix + "prenet.bias1", s)},
+      attention_lstm_(parameters, prefix + "attention_lstm", s.prenet_dim, s.encoder_dim,
                       s.attention_rnn_dim),
       attention_(make_attention(parameters, prefix + "attention", s)),
       decoder_lstm_(parameters, prefix + "decoder_lstm", s.attention_rnn_dim + s.encoder_dim, 0,
@@ -88,11 +91,15 @@ std::pair<Tensor, Tensor> Decoder::folded_stop_layer() const {
 
 attention::AttentionOutputs Decoder::attend(const Tensor& inputs, const attention::Memory& memory,
                                             const attention::StepLayout& layout, const Pass& pass) const {
-  const auto mask = [&](const Dropout& dropout) { return dropout.mask(pass, layout, attention_lstm_.width(), inputs.device()); };
-  const attention::LstmFeed feed = attention_lstm_.feed(inputs, pass.path, mask(query_dropout_), mask(query_cell_dropout_));
+  const auto mask = [&](const Dropout& dropout) {
+    return dropout.mask(pass, layout, attention_lstm_.width(), inputs.device());
+  };
+  const attention::LstmFeed feed =
+      attention_lstm_.feed(inputs, pass.path, mask(query_dropout_), mask(query_cell_dropout_));
   if (const auto* location = std::get_if<attention::LocationWeights>(&attention_))
     return attention::location_scan(feed, attention_lstm_.recurrent, *location, memory, layout);
-  return attention_scan_(feed, attention_lstm_.recurrent, std::get<attention::DcaWeights>(attention_), memory, layout, pass.path);
+  return attention_scan_(feed, attention_lstm_.recurrent, std::get<attention::DcaWeights>(attention_), memory,
+                         layout, pass.path);
 }
 
 Decoded Decoder::teacher_force(const Tensor& encoded, const Ragged& text, const Tensor& targets,
@@ -109,15 +116,17 @@ Decoded Decoder::teacher_force(const Tensor& encoded, const Ragged& text, const 
   });
   inputs.narrow(0, 0, layout.sequences()).zero_();  // Step 0 has no frame before it.
   for (std::size_t layer = 0; layer < prenet_.size(); ++layer) {
-    inputs = prenet_dropout_[layer](attention::autocast_linear(inputs, prenet_[layer], pass.path, prenet_bias_[layer]).relu_(),
-                                    pass, layout);
+    inputs = prenet_dropout_[layer](
+        attention::autocast_linear(inputs, prenet_[layer], pass.path, prenet_bias_[layer]).relu_(), pass,
+        layout);
   }
 
-  const attention::AttentionOutputs attended = attend(inputs, make_memory(encoded, text, layout.order()), layout, pass);
-  const Tensor hidden =
-      attention::lstm_scan(decoder_lstm_.feed(at::cat({attended.queries, attended.contexts}, 1), pass.path,
-                                              hidden_dropout_.mask(pass, layout, decoder_lstm_.width(), inputs.device())),
- decoder_lstm_.recurrent, layout, pass.path);
+  const attention::AttentionOutputs attended =
+      attend(inputs, make_memory(encoded, text, layout.order()), layout, pass);
+  const Tensor hidden = attention::lstm_scan(
+      decoder_lstm_.feed(at::cat({attended.queries, attended.contexts}, 1), pass.path,
+                         hidden_dropout_.mask(pass, layout, decoder_lstm_.width(), inputs.device())),
+      decoder_lstm_.recurrent, layout, pass.path);
 
   const Tensor features = at::cat({hidden, attended.contexts}, 1);
   const Tensor projected = attention::autocast_linear(features, projection_.narrow(0, 0, r * bands_),

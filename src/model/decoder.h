@@ -3,11 +3,11 @@
 #include <array>
 #include <variant>
 
+#include "attention/location.h"
 #include "config/recipe.h"
 #include "model/lstm_weights.h"
 #include "model/pass.h"
 #include "model/ragged.h"
-#include "attention/location.h"
 
 namespace tacodca::model {
 
@@ -50,7 +50,7 @@ class Decoder {
   std::pair<Tensor, Tensor> folded_stop_layer() const;
 
   attention::AttentionOutputs attend(const Tensor& inputs, const attention::Memory& memory,
- const attention::StepLayout& layout, const Pass& pass) const;
+                                     const attention::StepLayout& layout, const Pass& pass) const;
 
   int bands_;
   attention::AttentionScan attention_scan_ = attention::attention_scan;

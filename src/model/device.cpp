@@ -28,7 +28,8 @@ void set_default_device(at::Device device) {
 
 void choose_device(const std::string& name, int local_rank) {
   const std::string number = name.starts_with("cuda:") ? name.substr(5) : "";
-  const bool numbered = !number.empty() && number.size() < 5 && number.find_first_not_of("0123456789") == std::string::npos;
+  const bool numbered =
+      !number.empty() && number.size() < 5 && number.find_first_not_of("0123456789") == std::string::npos;
   if (name != "auto" && name != "cpu" && name != "cuda" && !numbered) {
     throw io::InputError("--device " + name + ": choose auto, cpu, cuda or cuda:N");
   }
@@ -42,7 +43,8 @@ void choose_device(const std::string& name, int local_rank) {
   }
   const int index = numbered ? std::stoi(number) : local_rank % count;
   if (index >= count) {
-    throw io::InputError(fmt::format("--device {}: CUDA finds {} GPUs; choose from cuda:0 to cuda:{}", name, count, count - 1));
+    throw io::InputError(fmt::format("--device {}: CUDA finds {} GPUs; choose from cuda:0 to cuda:{}", name,
+                                     count, count - 1));
   }
   set_default_device({at::kCUDA, static_cast<at::DeviceIndex>(index)});
 }
@@ -50,7 +52,8 @@ void choose_device(const std::string& name, int local_rank) {
 std::string describe_device() { return describe_device(chosen_device); }
 
 std::string describe_device(at::Device device) {
-  return device.is_cpu() ? "cpu" : fmt::format("{} ({})", device.str(), attention::accelerator(device).name());
+  return device.is_cpu() ? "cpu"
+                         : fmt::format("{} ({})", device.str(), attention::accelerator(device).name());
 }
 
 }  // namespace tacodca::model

@@ -81,7 +81,8 @@ void FreeRun::keep(const std::vector<std::int64_t>& rows) {
   if (auto* dca = std::get_if<attention::DcaState>(&attention_))
     states.insert(states.end(), {&dca->log_alignment, &dca->alignment, &dca->context});
   if (auto* location = std::get_if<attention::LocationState>(&attention_))
-    states.insert(states.end(), {&location->keys, &location->total, &location->alignment, &location->context});
+    states.insert(states.end(),
+                  {&location->keys, &location->total, &location->alignment, &location->context});
   const Tensor index = at::tensor(rows, at::kLong).to(last_frame_.device());
   for (Tensor* state : states) *state = state->index_select(0, index);
 }

@@ -11,17 +11,20 @@ constexpr double kGuideWidth = 0.2;
 /// function(utterance, step) for each row, beside the decoder's outputs.
 template <class Function>
 Tensor per_row(const Decoded& decoded, const Function& function) {
-  return attention::upload(decoded.layout.map_rows(function), decoded.frames.device());
+  return attention::upload(decoded.layout.map_rows(function), decoded.alignments.device());
 }
 
 Tensor token_counts(const Decoded& decoded, const Ragged& text) {
-  return per_row(decoded, [&](std::int64_t utterance, std::int64_t) { return static_cast<float>(text.length(utterance)); });
+  return per_row(decoded, [&](std::int64_t utterance, std::int64_t) {
+    return static_cast<float>(text.length(utterance));
+  });
 }
 
 Tensor stop_error(const Decoded& decoded) {
   const Tensor& logits = decoded.stop_logits;
-  return at::binary_cross_entropy_with_logits(logits, attention::upload(stop_targets(decoded.layout), logits.device()), {},
-                                              logits.new_full({1}, kStopWeight), at::Reduction::Sum);
+  return at::binary_cross_entropy_with_logits(
+      logits, attention::upload(stop_targets(decoded.layout), logits.device()), {},
+      logits.new_full({1}, kStopWeight), at::Reduction::Sum);
 }
 
 }  // namespace
@@ -41,8 +44,8 @@ Tensor off_diagonal_weight(const Decoded& decoded, const Ragged& text) {
   const Tensor time = per_row(decoded, [&](std::int64_t utterance, std::int64_t step) {
     return (static_cast<float>(step) + 0.5F) / static_cast<float>(layout.length(utterance));
   });
-  const Tensor place =
-      (at::arange(decoded.alignments.size(1), time.options()) + 0.5) / token_counts(decoded, text).unsqueeze(1);
+  const Tensor place = (at::arange(decoded.alignments.size(1), time.options()) + 0.5) /
+                       token_counts(decoded, text).unsqueeze(1);
   const Tensor penalty = 1 - ((place - time.unsqueeze(1)).square() / (-2 * kGuideWidth * kGuideWidth)).exp();
   return (decoded.alignments * penalty).sum(1);
 }

@@ -79,7 +79,8 @@ Normalization::Normalization(Parameters& parameters, const std::string& name, in
       variance_(parameters.statistic(name + ".variance", at::ones({width}))) {}
 
 Tensor Normalization::operator()(const Tensor& values, const Ragged& ragged, const Pass& pass) const {
-  const bool of_this_batch = pass.training && !pass.frozen_statistics && scale_.requires_grad() && ragged.rows() > 1;
+  const bool of_this_batch =
+      pass.training && !pass.frozen_statistics && scale_.requires_grad() && ragged.rows() > 1;
   if (pass.path == attention::Path::kReference || !values.is_cpu()) {
     Tensor result = at::batch_norm(values, scale_, shift_, mean_, variance_, of_this_batch, kMomentum,
                                    kEpsilon, /*cudnn_enabled=*/false);

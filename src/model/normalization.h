@@ -8,7 +8,8 @@ namespace tacodca::model {
 
 using kernels::Activation;
 
-/// Batch norm, an activation and dropout. The CPU's fused path makes one pass, and keeps only its input for backward.
+/// Batch norm, an activation and dropout. The CPU's fused path makes one pass, and keeps only its input for
+/// backward.
 class Normalization {
  public:
   Normalization(Parameters& parameters, const std::string& name, int width, Activation activation,

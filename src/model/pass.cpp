@@ -1,8 +1,8 @@
 #include "model/pass.h"
 
+#include "attention/device.h"
 #include "attention/rows.h"
 #include "io/hash.h"
-#include "attention/device.h"
 
 namespace tacodca::model {
 namespace {
@@ -18,8 +18,8 @@ Tensor dropped(const Tensor& values, const Noise& noise) {
     const Tensor keys = attention::upload(noise.row_keys, values.device());
     const c10::DeviceGuard guard(values.device());
     attention::accelerator(values.device())
-        .drop({source.const_data_ptr<float>(), source.stride(0), result.data_ptr<float>(), keys.const_data_ptr<std::int64_t>(),
-               values.size(0), width, noise.rate},
+        .drop({source.const_data_ptr<float>(), source.stride(0), result.data_ptr<float>(),
+               keys.const_data_ptr<std::int64_t>(), values.size(0), width, noise.rate},
               attention::current_stream(values.device()));
     return result;
   }

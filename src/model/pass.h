@@ -53,7 +53,8 @@ class Dropout {
 
   /// What the values would be multiplied by; undefined when nothing is dropped.
   template <class Layout>
-  Tensor mask(const Pass& pass, const Layout& layout, std::int64_t width, at::Device device = at::kCPU) const {
+  Tensor mask(const Pass& pass, const Layout& layout, std::int64_t width,
+              at::Device device = at::kCPU) const {
     if (!applies(pass)) return {};
     return (*this)(at::ones({1, width}, device).expand({layout.rows(), width}), pass, layout);
   }

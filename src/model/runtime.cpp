@@ -5,10 +5,10 @@
 #include <fmt/format.h>
 #include <torch/version.h>
 
+#include "attention/device.h"
 #include "attention/kernels/dispatch.h"
 #include "attention/torch.h"
 #include "model/arena.h"
-#include "attention/device.h"
 
 namespace tacodca::model {
 namespace {
@@ -19,7 +19,9 @@ Arena& tensor_arena() {
   return *arena;
 }
 
-void release(void* block) { tensor_arena().holds(block) ? tensor_arena().give_back(block) : c10::free_cpu(block); }
+void release(void* block) {
+  tensor_arena().holds(block) ? tensor_arena().give_back(block) : c10::free_cpu(block);
+}
 
 class TensorAllocator : public c10::Allocator {
  public:
@@ -50,11 +52,15 @@ void configure_runtime(int threads) {
   kernels::cpu_kernels();  // A wrong TACODCA_ISA is refused here.
 }
 
+void release_spare_memory() { tensor_arena().trim(); }
+
 std::string describe_runtime() {
   const std::string cuda =
-      attention::built_with_cuda() ? fmt::format("CUDA {}.{} with {} GPUs", at::detail::getCUDAHooks().versionCUDART() / 1000,
-                                                 at::detail::getCUDAHooks().versionCUDART() % 1000 / 10, attention::cuda_device_count())
-                                   : "no CUDA";
+      attention::built_with_cuda()
+          ? fmt::format("CUDA {}.{} with {} GPUs", at::detail::getCUDAHooks().versionCUDART() / 1000,
+                        at::detail::getCUDAHooks().versionCUDART() % 1000 / 10,
+                        attention::cuda_device_count())
+          : "no CUDA";
   return fmt::format("LibTorch " TORCH_VERSION ", {}, {} kernels", cuda, kernels::cpu_kernels().name);
 }
 

@@ -4,8 +4,8 @@
 
 #include "data/batch.h"
 #include "model/decoder.h"
-#include "model/encoder.h"
 #include "model/device.h"
+#include "model/encoder.h"
 
 namespace tacodca::model {
 

@@ -18,13 +18,14 @@ struct Voice {
   config::Recipe recipe;
   text::Frontend frontend;
   Tacotron2 model;
-  int r = 1;                    ///< As last trained.
-  std::int64_t step = 0;        ///< Steps trained.
-  double frames_per_token = 1;  ///< The speaker's pace.
+  int r = 1;                     ///< As last trained.
+  std::int64_t step = 0;         ///< Steps trained.
+  double frames_per_token = 1;   ///< The speaker's pace.
   bool fused_is_faulty = false;  ///< On this machine, as found at the start of training. It is not stored.
 
   attention::Path path() const {
-    return recipe.train.kernels == "reference" || fused_is_faulty ? attention::Path::kReference : attention::Path::kFused;
+    return recipe.train.kernels == "reference" || fused_is_faulty ? attention::Path::kReference
+                                                                  : attention::Path::kFused;
   }
 };
 

@@ -23,7 +23,8 @@ namespace {
 /// The first of these environment variables that is set; `least` without one.
 int number_from(std::initializer_list<const char*> variables, int least = 1) {
   for (const char* variable : variables) {
-    if (const char* value = std::getenv(variable)) return std::max(least, static_cast<int>(std::strtol(value, nullptr, 10)));
+    if (const char* value = std::getenv(variable))
+      return std::max(least, static_cast<int>(std::strtol(value, nullptr, 10)));
   }
   return least;
 }
@@ -121,7 +122,9 @@ void Group::sum_on_gpu(GpuArray values, void* stream) const {
   if (connection_) connection_->sum_on_gpu(*this, values, stream);
 }
 
-void Group::watch(const std::function<void()>& wait) const { connection_ ? connection_->watch(wait) : wait(); }
+void Group::watch(const std::function<void()>& wait) const {
+  connection_ ? connection_->watch(wait) : wait();
+}
 
 void Group::wait_without_limit() const {
   if (connection_) Connection::wait();
@@ -135,7 +138,9 @@ bool has_nccl() {
 #endif
 }
 
-int local_rank() { return number_from({"OMPI_COMM_WORLD_LOCAL_RANK", "MPI_LOCALRANKID", "SLURM_LOCALID"}, 0); }
+int local_rank() {
+  return number_from({"OMPI_COMM_WORLD_LOCAL_RANK", "MPI_LOCALRANKID", "SLURM_LOCALID"}, 0);
+}
 
 int default_threads() {
   const int share = static_cast<int>(std::thread::hardware_concurrency()) /

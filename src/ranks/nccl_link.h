@@ -26,8 +26,8 @@ class NcclLink {
   }
 
   void sum(GpuArray values, void* stream) const {
-    check(ncclAllReduce(values.data, values.data, values.count, values.doubles ? ncclDouble : ncclFloat, ncclSum, communicator_,
-                        static_cast<cudaStream_t>(stream)));
+    check(ncclAllReduce(values.data, values.data, values.count, values.doubles ? ncclDouble : ncclFloat,
+                        ncclSum, communicator_, static_cast<cudaStream_t>(stream)));
   }
 
  private:

@@ -22,7 +22,8 @@ model::PackedDecoder pack(const model::Voice& voice, const std::string& weights)
 /// Puts an utterance through the postnet as it grows, in memory that does not grow with it.
 class Refiner {
  public:
-  Refiner(const model::Tacotron2& model, const model::Pass& pass) : model_(model), pass_(pass), held_(0, model.architecture().bands) {}
+  Refiner(const model::Tacotron2& model, const model::Pass& pass)
+      : model_(model), pass_(pass), held_(0, model.architecture().bands) {}
 
   void add(const float* frames, int count) {
     held_.values.insert(held_.values.end(), frames, frames + std::ptrdiff_t{count} * held_.bands);
@@ -35,7 +36,8 @@ class Refiner {
     model::Ragged speech;
     speech.append(held_.frames);
     const Tensor seen = at::tensor(held_.values).view({held_.frames, held_.bands}).to(model_.device());
-    audio::Spectrogram refined = model_.to_spectrogram(model_.refine(seen, speech, pass_).narrow(0, done_, count));
+    audio::Spectrogram refined =
+        model_.to_spectrogram(model_.refine(seen, speech, pass_).narrow(0, done_, count));
     const int spent = std::max(0, done_ + count - model_.postnet_reach());
     held_ = held_.slice(spent, held_.frames);
     done_ += count - spent;
@@ -105,7 +107,8 @@ std::vector<Generated> Generator::operator()(data::Batch batch, const Listener& 
     }
     run.keep(going_on);
   }
-  for (Generated& result : results) result.errors = attention::reading_errors(result.alignment, voice_.r / voice_.frames_per_token);
+  for (Generated& result : results)
+    result.errors = attention::reading_errors(result.alignment, voice_.r / voice_.frames_per_token);
   return results;
 }
 

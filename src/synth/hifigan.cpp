@@ -18,9 +18,12 @@ constexpr double kLastSlope = 0.01;
 constexpr std::int64_t kMostDilation = 64;
 
 /// -1 in `shape` allows any size.
-Tensor read_weight(const io::SafetensorsFile& file, const std::string& name, const std::vector<std::int64_t>& shape) {
+Tensor read_weight(const io::SafetensorsFile& file, const std::string& name,
+                   const std::vector<std::int64_t>& shape) {
   const io::StoredTensor* stored = file.find(name);
-  const auto allows = [](std::int64_t wanted, std::int64_t size) { return size > 0 && (wanted == -1 || wanted == size); };
+  const auto allows = [](std::int64_t wanted, std::int64_t size) {
+    return size > 0 && (wanted == -1 || wanted == size);
+  };
   if (stored == nullptr || stored->dtype != "F32" || !std::ranges::equal(shape, stored->shape, allows)) {
     throw io::InputError(fmt::format("its F32 tensor \"{}\" is missing, or does not fit the others", name));
   }
@@ -43,8 +46,9 @@ HifiGan::HifiGan(const std::filesystem::path& path) {
   }
   const std::string version = metadata.contains("version") ? metadata.at("version") : "none";
   if (version != std::to_string(kVocoderFileVersion)) {
-    throw io::InputError(path, fmt::format("it has format version {}, and this tacodca reads up to {}; upgrade tacodca", version,
-                                           kVocoderFileVersion));
+    throw io::InputError(
+        path, fmt::format("it has format version {}, and this tacodca reads up to {}; upgrade tacodca",
+                          version, kVocoderFileVersion));
   }
   try {
     read(file);
@@ -60,9 +64,11 @@ void HifiGan::read(const io::SafetensorsFile& file) {
   const auto dilations = shape.at("dilations").get<std::vector<std::vector<std::int64_t>>>();
   require(!dilations.empty(), "it has no residual blocks");
 
-  const auto convolution = [&](const std::string& name, std::int64_t in, std::int64_t out, std::int64_t dilation = 1) {
+  const auto convolution = [&](const std::string& name, std::int64_t in, std::int64_t out,
+                               std::int64_t dilation = 1) {
     const Tensor weight = read_weight(file, name + ".weight", {out, in, -1});
-    require(weight.size(2) % 2 == 1 && dilation >= 1 && dilation <= kMostDilation, name + " has an impossible size");
+    require(weight.size(2) % 2 == 1 && dilation >= 1 && dilation <= kMostDilation,
+            name + " has an impossible size");
     return Layer{weight, read_weight(file, name + ".bias", {weight.size(0)}), dilation};
   };
   mean_ = read_weight(file, "mel.mean", {settings_.bands});
@@ -74,16 +80,19 @@ void HifiGan::read(const io::SafetensorsFile& file) {
   for (const std::int64_t stride : shape.at("strides")) {
     const std::string name = fmt::format("stage{}", stages_.size());
     const Tensor weight = read_weight(file, name + ".upsample.weight", {width, -1, -1});
-    require(stride >= 1 && stride <= weight.size(2) && (weight.size(2) - stride) % 2 == 0 && (hop *= stride) <= settings_.hop_size,
+    require(stride >= 1 && stride <= weight.size(2) && (weight.size(2) - stride) % 2 == 0 &&
+                (hop *= stride) <= settings_.hop_size,
             name + " has an impossible stride");
     width = weight.size(1);
-    Stage& stage = stages_.emplace_back(Stage{{weight, read_weight(file, name + ".upsample.bias", {width}), stride}});
+    Stage& stage =
+        stages_.emplace_back(Stage{{weight, read_weight(file, name + ".upsample.bias", {width}), stride}});
     for (const std::vector<std::int64_t>& of_block : dilations) {
       ResidualBlock block;
       for (const std::int64_t dilation : of_block) {
         const std::string run = fmt::format("{}.block{}.run{}", name, stage.blocks.size(), block.size());
         block.push_back({convolution(run + ".dilated", width, width, dilation)});
-        if (file.find(run + ".plain.weight") != nullptr) block.back().push_back(convolution(run + ".plain", width, width));
+        if (file.find(run + ".plain.weight") != nullptr)
+          block.back().push_back(convolution(run + ".plain", width, width));
       }
       stage.blocks.push_back(std::move(block));
     }
@@ -108,7 +117,9 @@ int HifiGan::reach_frames() const {
   return static_cast<int>(samples + first_.reach());
 }
 
-Tensor HifiGan::Layer::convolve(const Tensor& input) const { return at::conv1d(input, weight, bias, 1, reach(), step); }
+Tensor HifiGan::Layer::convolve(const Tensor& input) const {
+  return at::conv1d(input, weight, bias, 1, reach(), step);
+}
 
 std::vector<float> HifiGan::operator()(const audio::Spectrogram& mel) const {
   const at::NoGradGuard no_grad;
@@ -116,8 +127,8 @@ std::vector<float> HifiGan::operator()(const audio::Spectrogram& mel) const {
   const Tensor frames = at::tensor(mel.values).view({mel.frames, mel.bands}).to(mean_.device());
   Tensor signal = first_.convolve(((frames - mean_) / scale_).t().unsqueeze(0));
   for (const auto& [upsample, blocks] : stages_) {
-    signal = at::conv_transpose1d(at::leaky_relu(signal, slope_), upsample.weight, upsample.bias, upsample.step,
-                                  (upsample.weight.size(2) - upsample.step) / 2);
+    signal = at::conv_transpose1d(at::leaky_relu(signal, slope_), upsample.weight, upsample.bias,
+                                  upsample.step, (upsample.weight.size(2) - upsample.step) / 2);
     Tensor sum = at::zeros_like(signal);
     for (const ResidualBlock& block : blocks) {
       Tensor value = signal;

@@ -44,8 +44,8 @@ void write_picture(const std::filesystem::path& path, const Spoken& spoken) {
   std::vector<io::Heatmap> panels;
   for (const SpokenPiece& piece :
        std::span(spoken.pieces).first(std::min(kMostPieces, spoken.pieces.size()))) {
-    panels.push_back(
-        alignment_panel(piece.alignment, piece.text.tokens, spoken.r * frame_seconds / spoken.rate, piece.text.cleaned));
+    panels.push_back(alignment_panel(piece.alignment, piece.text.tokens,
+                                     spoken.r * frame_seconds / spoken.rate, piece.text.cleaned));
     panels.push_back(spectrogram_panel(piece.mel, spoken.settings));
   }
   io::write_heatmaps_png(path, panels);

@@ -23,9 +23,11 @@ data::Example example_of(const text::SpeechPiece& piece, const SpeakOptions& opt
 }
 
 void add_piece(Spoken& spoken, text::SpeechPiece text, Generated generated) {
-  const double steps = pause_seconds(text.pause) / spoken.rate * spoken.settings.frames_per_second() / spoken.r;
-  spoken.pieces.push_back({std::move(text), audio::Stretcher(spoken.rate)(generated.mel), std::move(generated.alignment),
-                           generated.stopped, spoken.r * static_cast<int>(std::lround(steps)), generated.errors});
+  const double steps =
+      pause_seconds(text.pause) / spoken.rate * spoken.settings.frames_per_second() / spoken.r;
+  spoken.pieces.push_back({std::move(text), audio::Stretcher(spoken.rate)(generated.mel),
+                           std::move(generated.alignment), generated.stopped,
+                           spoken.r * static_cast<int>(std::lround(steps)), generated.errors});
 }
 
 }  // namespace
@@ -53,9 +55,8 @@ audio::Spectrogram Spoken::mel() const {
 
 audio::Wave Spoken::wave(const Vocoder& vocoder, int threads) const {
   std::vector<audio::Wave> waves(pieces.size());
-  io::parallel_for(pieces.size(), vocoder.is_neural() ? 1 : threads, [&](std::size_t index) {
- waves[index] = vocoder(pieces[index].mel);
-  });
+  io::parallel_for(pieces.size(), vocoder.is_neural() ? 1 : threads,
+                   [&](std::size_t index) { waves[index] = vocoder(pieces[index].mel); });
   audio::Wave joined{settings.sample_rate, {}};
   for (std::size_t index = 0; index < pieces.size(); ++index) {
     joined.samples.insert(joined.samples.end(), waves[index].samples.begin(), waves[index].samples.end());
@@ -95,7 +96,8 @@ std::vector<Spoken> Speaker::speak_each(std::vector<text::Speech> texts, const S
   std::optional<io::ProgressBar> bar;
   if (options.show_progress) bar.emplace("speaking", std::ssize(examples));
   for (std::size_t done = 0; done < examples.size();) {
-    const data::Batch batch = data::Batch(examples).subspan(done, std::min(kPiecesPerBatch, examples.size() - done));
+    const data::Batch batch =
+        data::Batch(examples).subspan(done, std::min(kPiecesPerBatch, examples.size() - done));
     for (Generated& generated : (*generator_)(batch)) {
       const std::size_t owner = owners[done++];
       add_piece(all[owner], std::move(texts[owner].pieces[all[owner].pieces.size()]), std::move(generated));
@@ -108,15 +110,18 @@ std::vector<Spoken> Speaker::speak_each(std::vector<text::Speech> texts, const S
   return all;
 }
 
-Spoken Speaker::stream(const TextFeed& feed, const Vocoder& vocoder, const SoundSink& sink, const SpeakOptions& options) const {
+Spoken Speaker::stream(const TextFeed& feed, const Vocoder& vocoder, const SoundSink& sink,
+                       const SpeakOptions& options) const {
   constexpr int kChunkFrames = 128;
   Spoken spoken = begin(options);
   const auto say = [&](text::Speech speech) {
-    for (const text::UnknownSymbol& symbol : speech.dropped) text::merge_unknown(spoken.dropped, std::span(&symbol, 1), symbol.first_line);
+    for (const text::UnknownSymbol& symbol : speech.dropped)
+      text::merge_unknown(spoken.dropped, std::span(&symbol, 1), symbol.first_line);
     for (text::SpeechPiece& piece : speech.pieces) {
       // A pause is played before the next piece, since the last has none.
       if (!spoken.pieces.empty())
-        sink(std::vector<float>(static_cast<std::size_t>(spoken.pieces.back().pause_frames) * settings().hop_size));
+        sink(std::vector<float>(static_cast<std::size_t>(spoken.pieces.back().pause_frames) *
+                                settings().hop_size));
       audio::Stretcher stretch(options.rate);
       audio::ChunkedVocoder chunks = vocoder.in_chunks(kChunkFrames);
       const auto play = [&](std::size_t, const audio::Spectrogram& more) { sink(chunks.add(stretch(more))); };
@@ -128,7 +133,8 @@ Spoken Speaker::stream(const TextFeed& feed, const Vocoder& vocoder, const Sound
 
   if (options.text.split) {
     text::SentenceFeed sentences(options.text.max_piece_length);
-    while (const auto more = feed()) say(text::prepare_pieces(frontend(), sentences.add(*more), options.text));
+    while (const auto more = feed())
+      say(text::prepare_pieces(frontend(), sentences.add(*more), options.text));
     say(text::prepare_pieces(frontend(), sentences.finish(), options.text));
   } else {
     std::string whole;

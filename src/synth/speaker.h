@@ -14,8 +14,8 @@
 #include "audio/spectrogram.h"
 #include "audio/wave.h"
 #include "synth/options.h"
-#include "text/speech.h"
 #include "synth/vocoder.h"
+#include "text/speech.h"
 
 namespace tacodca::model {
 struct Voice;
@@ -29,7 +29,7 @@ struct SpeakOptions {
   text::SpeechOptions text;
   std::uint64_t seed = 1;
   bool show_progress = false;  ///< On stderr.
-  double rate = 1;  ///< Over 1 is faster. The pitch stays.
+  double rate = 1;             ///< Over 1 is faster. The pitch stays.
 };
 
 /// One sentence or clause.
@@ -72,7 +72,8 @@ class Speaker {
   /// Decodes the texts together. Each is, but for rounding, what speak() would make of it.
   std::vector<Spoken> speak_each(std::vector<text::Speech> texts, const SpeakOptions& options = {}) const;
   /// Begins when the first sentence has come, and gives `sink` the sound a second or two at a time.
-  Spoken stream(const TextFeed& feed, const Vocoder& vocoder, const SoundSink& sink, const SpeakOptions& options = {}) const;
+  Spoken stream(const TextFeed& feed, const Vocoder& vocoder, const SoundSink& sink,
+                const SpeakOptions& options = {}) const;
 
   const text::Frontend& frontend() const;
   const audio::MelSettings& settings() const;

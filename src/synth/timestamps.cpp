@@ -34,11 +34,13 @@ std::vector<TimedWord> time_words(const text::Frontend& frontend, const Spoken& 
     const int decoded_frames = piece.alignment.steps() * spoken.r;
     const std::vector<double> ends = attention::token_end_frames(piece.alignment, spoken.r, decoded_frames);
     const auto start_of = [&](int token) {
-      const double frame = frames_before + (token == 0 ? 0 : ends[token - 1]) * piece.mel.frames / decoded_frames;
+      const double frame =
+          frames_before + (token == 0 ? 0 : ends[token - 1]) * piece.mel.frames / decoded_frames;
       return std::round(1000 * frame / spoken.settings.frames_per_second()) / 1000;
     };
     for (text::Word& word : text::find_words(frontend, piece.text))
-      words.push_back({std::move(word.text), start_of(word.first_token), start_of(word.end_token), piece.text.line});
+      words.push_back(
+          {std::move(word.text), start_of(word.first_token), start_of(word.end_token), piece.text.line});
     frames_before += piece.mel.frames + piece.pause_frames;
   }
   return words;
@@ -56,7 +58,8 @@ std::string to_srt(const std::vector<TimedWord>& words) {
   std::string cues;
   int number = 0;
   for (const TimedWord& word : words)
-    cues += fmt::format("{}\n{} --> {}\n{}\n\n", ++number, srt_time(word.start), srt_time(word.end), srt_text(word.text));
+    cues += fmt::format("{}\n{} --> {}\n{}\n\n", ++number, srt_time(word.start), srt_time(word.end),
+                        srt_text(word.text));
   return cues;
 }
 

@@ -13,7 +13,8 @@ namespace {
 
 std::shared_ptr<const HifiGan> load_network(const std::string& file) {
   if (std::error_code absent; !std::filesystem::is_regular_file(file, absent)) {
-    throw io::InputError(file, "no vocoder file is here; give griffin-lim, or a file from `scripts/convert hifigan`");
+    throw io::InputError(
+        file, "no vocoder file is here; give griffin-lim, or a file from `scripts/convert hifigan`");
   }
   return std::make_shared<const HifiGan>(file);
 }
@@ -24,12 +25,16 @@ Vocoder::Vocoder(const audio::MelSettings& settings, const std::string& name) : 
   if (name == kGriffinLim) return;
   network_ = load_network(name);
   std::vector<std::string> fields;
-  for (const auto& [key, needed, given] : config::differences({.audio{.mel = network_->settings()}}, {.audio{.mel = settings}})) {
+  for (const auto& [key, needed, given] :
+       config::differences({.audio{.mel = network_->settings()}}, {.audio{.mel = settings}})) {
     fields.push_back(fmt::format("{} = {} (not {})", key, needed, given));
   }
   if (fields.empty()) return;
-  throw io::InputError(name, fmt::format("this vocoder was made for {}; choose one made for these mels, or train the voice with "
-                                         "its settings", fmt::join(fields, ", ")));
+  throw io::InputError(
+      name,
+      fmt::format("this vocoder was made for {}; choose one made for these mels, or train the voice with "
+                  "its settings",
+                  fmt::join(fields, ", ")));
 }
 
 audio::MelSettings Vocoder::settings_of(const std::string& file) { return load_network(file)->settings(); }
@@ -45,7 +50,9 @@ audio::Wave Vocoder::operator()(const audio::Spectrogram& mel) const {
 
 audio::ChunkedVocoder Vocoder::in_chunks(int chunk_frames) const {
   if (network_) return {{std::cref(*network_), settings_.hop_size, network_->reach_frames()}, chunk_frames};
-  const auto reconstruct = [this](const audio::Spectrogram& mel) { return audio::griffin_lim(mel, settings_).samples; };
+  const auto reconstruct = [this](const audio::Spectrogram& mel) {
+    return audio::griffin_lim(mel, settings_).samples;
+  };
   return {{reconstruct, settings_.hop_size, 2 * settings_.fft_size / settings_.hop_size}, chunk_frames};
 }
 

@@ -16,8 +16,8 @@ inline constexpr const char* kGriffinLim = "griffin-lim";
 /// What turns mels into sound.
 class Vocoder {
  public:
-  /// `name` is kGriffinLim or a vocoder file. Throws io::InputError, naming each field, if that file was made for
-  /// other mels than these.
+  /// `name` is kGriffinLim or a vocoder file. Throws io::InputError, naming each field, if that file was made
+  /// for other mels than these.
   explicit Vocoder(const audio::MelSettings& settings, const std::string& name = kGriffinLim);
 
   /// The mels that a vocoder file was made for.

@@ -14,7 +14,8 @@ std::vector<Piece> SentenceFeed::add(std::string_view more) {
   constexpr std::string_view kNextWord = "Then";
   held_ += more;
   const bool line_ended = held_.ends_with('\n');
-  std::vector<Piece> pieces = numbered(split_sentences(line_ended ? held_ + std::string(kNextWord) : held_, max_length_));
+  std::vector<Piece> pieces =
+      numbered(split_sentences(line_ended ? held_ + std::string(kNextWord) : held_, max_length_));
   if (pieces.empty()) return {};
   std::string rest = std::move(pieces.back().text);
   pieces.pop_back();

@@ -4,7 +4,8 @@
 
 namespace tacodca::text {
 
-/// Cuts text into sentences as it arrives. A sentence is given out once the next has begun, or its line has ended.
+/// Cuts text into sentences as it arrives. A sentence is given out once the next has begun, or its line has
+/// ended.
 class SentenceFeed {
  public:
   explicit SentenceFeed(std::size_t max_length = kDefaultPieceLength) : max_length_(max_length) {}

@@ -41,15 +41,17 @@ std::vector<std::string> known_tokens(const Cleaned& cleaned, const SymbolTable&
 
 std::vector<Piece> pieces_of(std::string_view raw, const SpeechOptions& options) {
   if (raw.size() > kMaxSpeechBytes) {
-    throw io::InputError(fmt::format("the text is over {} MiB; speak it in parts, or pipe it to --stream", kMaxSpeechBytes >> 20));
+    throw io::InputError(fmt::format("the text is over {} MiB; speak it in parts, or pipe it to --stream",
+                                     kMaxSpeechBytes >> 20));
   }
-  return options.split ? split_sentences(raw, options.max_piece_length) : std::vector<Piece>{{std::string(trim(raw))}};
+  return options.split ? split_sentences(raw, options.max_piece_length)
+                       : std::vector<Piece>{{std::string(trim(raw))}};
 }
 
 }  // namespace
 
-Speech prepare_pieces(const Frontend& frontend, const std::vector<Piece>& pieces, const SpeechOptions& options,
-                      std::string_view raw) {
+Speech prepare_pieces(const Frontend& frontend, const std::vector<Piece>& pieces,
+                      const SpeechOptions& options, std::string_view raw) {
   Speech speech;
   for (const Piece& piece : pieces) {
     Cleaned cleaned = frontend.clean(piece.text);
@@ -81,7 +83,8 @@ void refuse_silence(const std::vector<UnknownSymbol>& dropped) {
                                        : "nothing to say: the voice knows no letter of the text");
 }
 
-std::vector<Speech> prepare_lines(const Frontend& frontend, std::string_view raw, const SpeechOptions& options) {
+std::vector<Speech> prepare_lines(const Frontend& frontend, std::string_view raw,
+                                  const SpeechOptions& options) {
   std::vector<Speech> lines;
   std::vector<UnknownSymbol> dropped;
   long number = 0;

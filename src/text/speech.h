@@ -38,12 +38,13 @@ struct Speech {
 Speech prepare_speech(const Frontend& frontend, std::string_view raw, const SpeechOptions& options = {});
 
 /// The same for each line by itself. Lines with nothing to say are passed over.
-std::vector<Speech> prepare_lines(const Frontend& frontend, std::string_view raw, const SpeechOptions& options = {});
+std::vector<Speech> prepare_lines(const Frontend& frontend, std::string_view raw,
+                                  const SpeechOptions& options = {});
 
 /// The same for pieces that are already cut, of which none need have anything to say.
 /// The `raw` text that they came from, if given, places unknown symbols on their exact lines.
-Speech prepare_pieces(const Frontend& frontend, const std::vector<Piece>& pieces, const SpeechOptions& options,
-                      std::string_view raw = {});
+Speech prepare_pieces(const Frontend& frontend, const std::vector<Piece>& pieces,
+                      const SpeechOptions& options, std::string_view raw = {});
 
 [[noreturn]] void refuse_silence(const std::vector<UnknownSymbol>& dropped);
 

@@ -25,15 +25,18 @@ std::vector<std::string> written_words(std::string_view raw) {
   return words;
 }
 
-/// For each of `actual`, the index in `expected` that it stands for, by the fewest edits. Only a band around the
-/// best path so far is searched, so the cost is linear.
-std::vector<int> match_tokens(const std::vector<std::string>& actual, const std::vector<std::string>& expected) {
+/// For each of `actual`, the index in `expected` that it stands for, by the fewest edits. Only a band around
+/// the best path so far is searched, so the cost is linear.
+std::vector<int> match_tokens(const std::vector<std::string>& actual,
+                              const std::vector<std::string>& expected) {
   constexpr int kBand = 128;
   constexpr int kFar = 1 << 28;
   struct Row {  // costs[j] is that of the tokens so far against the first `first + j` expected.
     int first = 0;
     std::array<int, kBand> costs{};
-    int cost(int taken) const { return taken >= first && taken < first + kBand ? costs[taken - first] : kFar; }
+    int cost(int taken) const {
+      return taken >= first && taken < first + kBand ? costs[taken - first] : kFar;
+    }
     int best() const { return first + static_cast<int>(std::ranges::min_element(costs) - costs.begin()); }
   };
   const auto count = static_cast<int>(expected.size());
@@ -47,14 +50,17 @@ std::vector<int> match_tokens(const std::vector<std::string>& actual, const std:
     row.first = std::max(rows[i - 1].first, rows[i - 1].best() - kBand / 2);
     for (int taken = row.first; taken < row.first + kBand; ++taken) {
       row.costs[taken - row.first] =
-          taken > count ? kFar : std::min({by_pairing(i, taken), rows[i - 1].cost(taken) + 1, row.cost(taken - 1) + 1});
+          taken > count
+              ? kFar
+              : std::min({by_pairing(i, taken), rows[i - 1].cost(taken) + 1, row.cost(taken - 1) + 1});
     }
   }
 
   std::vector<int> matches(actual.size());
   int taken = rows.back().cost(count) < kFar ? count : rows.back().best();
   for (std::size_t i = actual.size(); i > 0; --i) {
-    while (rows[i].cost(taken) == rows[i].cost(taken - 1) + 1 && rows[i].cost(taken) != by_pairing(i, taken)) --taken;
+    while (rows[i].cost(taken) == rows[i].cost(taken - 1) + 1 && rows[i].cost(taken) != by_pairing(i, taken))
+      --taken;
     matches[i - 1] = std::max(0, taken - 1);
     if (rows[i].cost(taken) == by_pairing(i, taken)) --taken;
   }

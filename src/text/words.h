@@ -11,7 +11,8 @@ struct Word {
   int end_token = 0;
 };
 
-/// The words of a piece, in order, that have anything to say. "$3.50" is one word, however many it is read as.
+/// The words of a piece, in order, that have anything to say. "$3.50" is one word, however many it is read
+/// as.
 std::vector<Word> find_words(const Frontend& frontend, const SpeechPiece& piece);
 
 }  // namespace tacodca::text

@@ -9,7 +9,8 @@ Adam::Adam(const std::vector<model::NamedTensor>& weights) : weights_(weights) {
   }
 }
 
-void Adam::step(const Tensor& update, const Tensor& skipped, double learning_rate, double weight_decay) const {
+void Adam::step(const Tensor& update, const Tensor& skipped, double learning_rate,
+                double weight_decay) const {
   const at::NoGradGuard no_grad;
   std::vector<Tensor> weights, gradients, means, squares;
   for (std::size_t index = 0; index < weights_.size(); ++index) {
@@ -20,7 +21,8 @@ void Adam::step(const Tensor& update, const Tensor& skipped, double learning_rat
     means.push_back(means_[index]);
     squares.push_back(squares_[index]);
   }
-  at::_fused_adamw_(weights, gradients, means, squares, {}, std::vector(weights.size(), update.to(at::kFloat)), learning_rate,
+  at::_fused_adamw_(weights, gradients, means, squares, {},
+                    std::vector(weights.size(), update.to(at::kFloat)), learning_rate,
                     /*beta1=*/0.9, /*beta2=*/0.999, weight_decay, /*eps=*/1e-8, /*amsgrad=*/false,
                     /*maximize=*/false, /*grad_scale=*/{}, /*found_inf=*/skipped.to(at::kFloat));
 }

@@ -7,21 +7,23 @@ namespace tacodca::train {
 namespace {
 
 constexpr std::int64_t kLosses = 3;
-constexpr std::array kOutputs{"the mel targets", "encoder", "attention", "the decoder", "stop", "postnet", "coarse_decoder", "the loss"};
+constexpr std::array kOutputs{"the mel targets", "encoder",        "attention", "the decoder", "stop",
+                              "postnet",         "coarse_decoder", "the loss"};
 
 static_assert(kLosses + std::ssize(kOutputs) == BatchPass::kReadings);
 
 Tensor as_doubles(at::TensorList scalars) { return at::stack(scalars).to(at::kDouble); }
 
 Tensor output_sums(const model::Prediction& p, const Tensor& loss) {
-  return as_doubles({p.targets.sum(), p.encoded.values.sum(), p.decoded.alignments.sum(), p.decoded.frames.sum(),
-                     p.decoded.stop_logits.sum(), p.refined.sum(), p.coarse ? p.coarse->frames.sum() : loss.new_zeros({}), loss});
+  return as_doubles({p.targets.sum(), p.encoded.values.sum(), p.decoded.alignments.sum(),
+                     p.decoded.frames.sum(), p.decoded.stop_logits.sum(), p.refined.sum(),
+                     p.coarse ? p.coarse->frames.sum() : loss.new_zeros({}), loss});
 }
 
 }  // namespace
 
-BatchPass::BatchPass(const State& state, const amp::DeviceSupervisor& supervisor, data::Batch batch, Task task,
-                     const ranks::Group& group)
+BatchPass::BatchPass(const State& state, const amp::DeviceSupervisor& supervisor, data::Batch batch,
+                     Task task, const ranks::Group& group)
     : report_{.r = task.r, .clips = static_cast<int>(batch.size())},
       losses_(at::zeros({kLosses}, at::device(state.voice.model.device()).dtype(at::kDouble))),
       output_sums_(losses_.new_zeros({std::ssize(kOutputs)})) {
@@ -29,7 +31,8 @@ BatchPass::BatchPass(const State& state, const amp::DeviceSupervisor& supervisor
   const config::TrainSettings& train = voice.recipe.train;
   model::LossScope scope(batch, task.r);
   pool_counts(group, scope, report_);
-  for (const model::NamedTensor& weight : voice.model.parameters().weights()) weight.tensor.mutable_grad().reset();
+  for (const model::NamedTensor& weight : voice.model.parameters().weights())
+    weight.tensor.mutable_grad().reset();
 
   const std::size_t pieces = std::min<std::size_t>(state.pieces(task.r), batch.size());
   for (std::size_t piece = 0; piece < pieces; ++piece) {
@@ -56,11 +59,13 @@ BatchPass::BatchPass(const State& state, const amp::DeviceSupervisor& supervisor
 StepReport BatchPass::read(const Tensor& readings) const {
   const double* values = readings.const_data_ptr<double>();
   StepReport report = report_;
-  std::tie(report.mel_loss, report.stop_loss, report.alignment_loss) = std::tie(values[0], values[1], values[2]);
+  std::tie(report.mel_loss, report.stop_loss, report.alignment_loss) =
+      std::tie(values[0], values[1], values[2]);
   if (std::isfinite(report.loss())) return report;
   const std::span sums(values + kLosses, kOutputs.size());
   const auto first = std::ranges::find_if(sums, [](double sum) { return !std::isfinite(sum); });
-  report.non_finite = std::string("the forward pass of ") + (first == sums.end() ? "another rank" : kOutputs[first - sums.begin()]);
+  report.non_finite = std::string("the forward pass of ") +
+                      (first == sums.end() ? "another rank" : kOutputs[first - sums.begin()]);
   return report;
 }
 

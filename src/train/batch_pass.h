@@ -8,21 +8,24 @@
 namespace tacodca::train {
 
 /// Forward over this rank's share of a batch, piece by piece, and backward too where gradients are enabled.
-/// It leaves the scaled gradients on the weights, summed over the pieces and the ranks, and waits for nothing.
+/// It leaves the scaled gradients on the weights, summed over the pieces and the ranks, and waits for
+/// nothing.
 class BatchPass {
  public:
   struct Task {
     int r;
     double guided_attention;
   };
-  BatchPass(const State& state, const amp::DeviceSupervisor& supervisor, data::Batch batch, Task task, const ranks::Group& group);
+  BatchPass(const State& state, const amp::DeviceSupervisor& supervisor, data::Batch batch, Task task,
+            const ranks::Group& group);
 
   /// Of the whole batch.
   int clips() const { return report_.clips; }
   Tensor loss() const { return losses_.sum(); }
 
   static constexpr std::int64_t kReadings = 11;
-  /// So many doubles, on the device. Their copy on the host gives the report's counts, losses and origin of NaN.
+  /// So many doubles, on the device. Their copy on the host gives the report's counts, losses and origin of
+  /// NaN.
   Tensor readings() const { return at::cat({losses_, output_sums_}); }
   StepReport read(const Tensor& readings) const;
 

@@ -17,20 +17,23 @@ constexpr double kHalfPrecisionTolerance = 0.25;
 std::string mismatch_in(amp::Precision precision, State& state, data::Batch batch) {
   const bool exact = precision == amp::Precision::kFp32;
   const std::vector<Tensor> reference = gradients_on(attention::Path::kReference, precision, state, batch);
-  gradients_on(attention::Path::kFused, precision, state, batch);  // Captures the graphs that the next replays.
+  gradients_on(attention::Path::kFused, precision, state,
+               batch);  // Captures the graphs that the next replays.
   const std::vector<Tensor> fused = gradients_on(attention::Path::kFused, precision, state, batch);
 
   std::map<std::string, std::array<std::vector<Tensor>, 2>> parts;
   for (std::size_t index = 0; index < fused.size(); ++index) {
     if (!reference[index].isfinite().all().item<bool>()) return {};  // That is for the divergence guard.
-    auto& part = parts[exact ? model::module_of(state.voice.model.parameters().weights()[index].name) : "the model"];
+    auto& part =
+        parts[exact ? model::module_of(state.voice.model.parameters().weights()[index].name) : "the model"];
     part[0].push_back(fused[index]);
     part[1].push_back(reference[index]);
   }
   for (const auto& [name, part] : parts) {
     const double difference = relative_difference(part[0], part[1]);
     if (difference <= (exact ? kModuleTolerance : kHalfPrecisionTolerance)) continue;
-    return fmt::format("in {}, the gradient of {} is off by {:.2g} of its norm", amp::name_of(precision), name, difference);
+    return fmt::format("in {}, the gradient of {} is off by {:.2g} of its norm", amp::name_of(precision),
+                       name, difference);
   }
   return {};
 }
@@ -47,7 +50,8 @@ double relative_difference(const std::vector<Tensor>& actual, const std::vector<
   return difference == 0 ? 0 : difference / size;
 }
 
-std::vector<Tensor> gradients_on(attention::Path path, amp::Precision precision, State& state, data::Batch batch) {
+std::vector<Tensor> gradients_on(attention::Path path, amp::Precision precision, State& state,
+                                 data::Batch batch) {
   config::TrainSettings& train = state.voice.recipe.train;
   const auto restore = c10::make_scope_exit([&, kernels = train.kernels, supervisor = state.supervisor] {
     train.kernels = kernels;

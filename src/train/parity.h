@@ -10,8 +10,10 @@ namespace tacodca::train {
 /// The norm of the difference over the norm of `expected`.
 double relative_difference(const std::vector<Tensor>& actual, const std::vector<Tensor>& expected);
 
-/// Each weight's gradient on one path, at the coming step's r. Zero for a frozen weight. The state is left as it was.
-std::vector<Tensor> gradients_on(attention::Path path, amp::Precision precision, State& state, data::Batch batch);
+/// Each weight's gradient on one path, at the coming step's r. Zero for a frozen weight. The state is left as
+/// it was.
+std::vector<Tensor> gradients_on(attention::Path path, amp::Precision precision, State& state,
+                                 data::Batch batch);
 
 /// How the paths disagree on a batch, in FP32 and in the run's precision; empty if they do not.
 std::string fused_mismatch(State& state, data::Batch batch);

@@ -59,15 +59,18 @@ std::string describe_setup(const State& state, int ranks) {
     weights += weight.tensor.numel();
   const amp::Precision precision = state.supervisor.precision;
   const at::Device device = state.voice.model.device();
-  const bool emulated = device.is_cpu() && (precision == amp::Precision::kFp16 ||
-                                            (precision == amp::Precision::kBf16 && !kernels::has_bf16_instructions()));
+  const bool emulated =
+      device.is_cpu() && (precision == amp::Precision::kFp16 ||
+                          (precision == amp::Precision::kBf16 && !kernels::has_bf16_instructions()));
   const bool fused = state.voice.path() == attention::Path::kFused;
   const char* gpu_kernels = fused && attention::uses_graphs() ? "CUDA graphs" : "no graphs";
-  const char* link = device.is_cpu() || ranks::has_nccl() ? "" : " (without NCCL, so gradients pass through the host)";
+  const char* link =
+      device.is_cpu() || ranks::has_nccl() ? "" : " (without NCCL, so gradients pass through the host)";
   return fmt::format("{:.1f} M weights; device {}, {}{} threads; precision {}{}; {} kernels ({})\n",
                      static_cast<double>(weights) / 1e6, model::describe_device(device),
-                     ranks > 1 ? fmt::format("{} ranks{} of ", ranks, link) : "", at::get_num_threads(), amp::name_of(precision),
-                     emulated ? " (rounded to 16 bits, multiplied in FP32)" : "", fused ? "fused" : "reference",
+                     ranks > 1 ? fmt::format("{} ranks{} of ", ranks, link) : "", at::get_num_threads(),
+                     amp::name_of(precision), emulated ? " (rounded to 16 bits, multiplied in FP32)" : "",
+                     fused ? "fused" : "reference",
                      device.is_cpu() ? kernels::cpu_kernels().name : gpu_kernels);
 }
 

@@ -11,7 +11,8 @@ namespace tacodca::train {
 /// Throws io::InputError for a change that the trained weights cannot follow.
 std::string check_recipe_change(const model::Voice& trained, const config::Recipe& recipe);
 
-/// Runs an evaluation and a save, and changes nothing, so that neither can fail for the first time days later.
+/// Runs an evaluation and a save, and changes nothing, so that neither can fail for the first time days
+/// later.
 void rehearse(const State& state, const data::Dataset& dataset, const io::RunLayout& run);
 
 /// A line that names the size, the device, the precision and the kernels.

@@ -34,7 +34,8 @@ amp::Precision precision_on(at::Device device, const config::Recipe& recipe) {
     return gpu.has_tensor_cores() ? amp::Precision::kFp16 : amp::Precision::kFp32;
   }
   if (asked != amp::Precision::kBf16 || gpu.has_bf16()) return asked;
-  throw io::InputError(recipe.file, "train.precision: " + model::describe_device(device) + R"( has no bf16; choose "fp16" or "auto")");
+  throw io::InputError(recipe.file, "train.precision: " + model::describe_device(device) +
+                                        R"( has no bf16; choose "fp16" or "auto")");
 }
 
 void freeze_parts(const model::Voice& voice) {
@@ -46,7 +47,8 @@ void freeze_parts(const model::Voice& voice) {
     weight.tensor.set_requires_grad(learns);
     any_learns |= learns;
   }
-  if (!any_learns) throw io::InputError(voice.recipe.file, "train.freeze leaves nothing to train; take a part out of it");
+  if (!any_learns)
+    throw io::InputError(voice.recipe.file, "train.freeze leaves nothing to train; take a part out of it");
 }
 
 }  // namespace
@@ -82,7 +84,8 @@ model::Voice untrained_voice(const config::Recipe& recipe, const data::Dataset& 
 model::ModelFile to_checkpoint(const State& state) {
   model::ModelFile file = model::to_file(state.voice);
   for (model::NamedTensor& moment : state.adam.moments()) file.tensors.push_back(std::move(moment));
-  for (model::NamedTensor& named : file.tensors) named.tensor = named.tensor.detach().to(at::kCPU, at::kFloat, /*non_blocking=*/false, /*copy=*/true);
+  for (model::NamedTensor& named : file.tensors)
+    named.tensor = named.tensor.detach().to(at::kCPU, at::kFloat, /*non_blocking=*/false, /*copy=*/true);
   nlohmann::json progress;
   for_each_field(state, [&](const char* name, const auto& field) { progress[name] = field; });
   file.metadata[kProgressKey] = progress.dump();

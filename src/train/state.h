@@ -21,13 +21,16 @@ struct State {
   Adam adam;
   amp::Supervisor supervisor;
   Progress progress;
-  std::map<int, int> pieces_at_r;  ///< Where this machine's memory needs more than train.accumulate. Not stored.
+  std::map<int, int>
+      pieces_at_r;  ///< Where this machine's memory needs more than train.accumulate. Not stored.
 
   explicit State(model::Voice initial);
   /// Goes on under another recipe, which must describe the same model.
   void follow(const config::Recipe& recipe);
   /// That a batch is split into.
-  int pieces(int r) const { return pieces_at_r.contains(r) ? pieces_at_r.at(r) : voice.recipe.train.accumulate; }
+  int pieces(int r) const {
+    return pieces_at_r.contains(r) ? pieces_at_r.at(r) : voice.recipe.train.accumulate;
+  }
 };
 
 model::Voice untrained_voice(const config::Recipe& recipe, const data::Dataset& dataset);

@@ -6,7 +6,9 @@
 namespace tacodca::train {
 namespace {
 
-std::vector<Tensor> statistics_of(const State& state) { return model::tensors_of(state.voice.model.parameters().statistics()); }
+std::vector<Tensor> statistics_of(const State& state) {
+  return model::tensors_of(state.voice.model.parameters().statistics());
+}
 
 std::vector<Tensor> copy_statistics(const State& state) {
   std::vector<Tensor> copies = statistics_of(state);
@@ -24,7 +26,8 @@ BatchPass::Task task_at(const config::TrainSettings& train, std::int64_t steps_d
 }
 
 amp::DeviceSupervisor first_supervisor(State& state) {
-  if (task_at(state.voice.recipe.train, state.voice.step).r != state.voice.r) state.supervisor.guard.expect_other_losses();
+  if (task_at(state.voice.recipe.train, state.voice.step).r != state.voice.r)
+    state.supervisor.guard.expect_other_losses();
   return supervisor_on_device(state);
 }
 
@@ -32,7 +35,8 @@ double learning_rate(const State& state, std::int64_t step) {
   return std::ldexp(config::learning_rate_at(state.voice.recipe.train, step), -state.progress.rollbacks);
 }
 
-void add_norms(const std::vector<model::NamedTensor>& weights, const amp::Inspection& seen, StepReport& report) {
+void add_norms(const std::vector<model::NamedTensor>& weights, const amp::Inspection& seen,
+               StepReport& report) {
   report.grad_norm = seen.norm;
   for (std::size_t index = 0; index < weights.size(); ++index) {
     const std::string module = model::module_of(weights[index].name);
@@ -70,7 +74,8 @@ QueuedStep::QueuedStep(State& state, data::Batch batch, const ranks::Group& grou
     : step_(1 + (previous ? previous->step_ : state.voice.step)),
       supervisor_(previous ? previous->supervisor_ : first_supervisor(state)),
       updates_(previous ? previous->updates_
-                        : at::full({}, state.progress.updates, at::device(state.voice.model.device()).dtype(at::kLong))),
+                        : at::full({}, state.progress.updates,
+                                   at::device(state.voice.model.device()).dtype(at::kLong))),
       statistics_before_(copy_statistics(state)),
       pass_(state, supervisor_, batch, task_at(state.voice.recipe.train, step_ - 1), group),
       readings_(update(state, static_cast<double>(batch.size()) / pass_.clips(), group)) {}
@@ -94,7 +99,8 @@ Tensor QueuedStep::update(const State& state, double share_of_clips, const ranks
 QueuedStep::Outcome QueuedStep::finish(State& state, const ranks::Group& group) const {
   const Tensor readings = group.watched([&] { return readings_.wait(); });
   StepReport report = pass_.read(readings);
-  const amp::Inspection seen = amp::DeviceSupervisor::read(readings.slice(0, BatchPass::kReadings), state.supervisor);
+  const amp::Inspection seen =
+      amp::DeviceSupervisor::read(readings.slice(0, BatchPass::kReadings), state.supervisor);
   add_norms(state.voice.model.parameters().weights(), seen, report);
   report.step = state.voice.step = step_;
   report.batch_size = config::stage_at(state.voice.recipe.train, step_ - 1).batch_size;
@@ -110,7 +116,8 @@ QueuedStep::Outcome QueuedStep::finish(State& state, const ranks::Group& group) 
 }
 
 StepReport try_batch(const State& state, data::Batch batch, int r, const ranks::Group& group) {
-  return trial(state, batch, {r, config::guided_attention_at(state.voice.recipe.train, state.voice.step)}, group);
+  return trial(state, batch, {r, config::guided_attention_at(state.voice.recipe.train, state.voice.step)},
+               group);
 }
 
 bool is_healthy(const State& state, data::Batch batch, const ranks::Group& group) {

@@ -7,13 +7,15 @@
 
 namespace tacodca::train {
 
-/// Forward, backward, unscale, clip and update, at the stage and rate that the recipe gives this step. All of it is
-/// queued on the device, and the host learns how it went only in finish().
-/// A skipped step advances the step and the loss scale, and leaves weights, moments and statistics alone.
+/// Forward, backward, unscale, clip and update, at the stage and rate that the recipe gives this step. All of
+/// it is queued on the device, and the host learns how it went only in finish(). A skipped step advances the
+/// step and the loss scale, and leaves weights, moments and statistics alone.
 class QueuedStep {
  public:
-  /// `previous` is a step that is not finished yet. The voice must have been updated at this stage's r by then.
-  QueuedStep(State& state, data::Batch batch, const ranks::Group& group, const QueuedStep* previous = nullptr);
+  /// `previous` is a step that is not finished yet. The voice must have been updated at this stage's r by
+  /// then.
+  QueuedStep(State& state, data::Batch batch, const ranks::Group& group,
+             const QueuedStep* previous = nullptr);
 
   struct Outcome {
     StepReport report;

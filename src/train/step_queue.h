@@ -12,7 +12,8 @@ namespace tacodca::train {
 /// taking the steps one by one.
 class StepQueue {
  public:
-  StepQueue(State& state, data::Loader& loader, const ranks::Group& group) : state_(state), loader_(loader), group_(group) {}
+  StepQueue(State& state, data::Loader& loader, const ranks::Group& group)
+      : state_(state), loader_(loader), group_(group) {}
 
   /// Queues the coming step, unless that has been done.
   void begin() {
@@ -21,11 +22,14 @@ class StepQueue {
     current_.emplace(state_, batch_, group_);
   }
 
-  /// Waits for that step. Without `go_on`, or after a fault that is not routine, the weights are then this step's.
+  /// Waits for that step. Without `go_on`, or after a fault that is not routine, the weights are then this
+  /// step's.
   StepReport finish(bool go_on) {
     const QueuedStep current = std::exchange(current_, std::nullopt).value();
     const std::int64_t step = state_.voice.step + 1;
-    const auto r_after = [&](std::int64_t done) { return config::stage_at(state_.voice.recipe.train, done).r; };
+    const auto r_after = [&](std::int64_t done) {
+      return config::stage_at(state_.voice.recipe.train, done).r;
+    };
     const bool same_r = r_after(step - 1) == state_.voice.r && r_after(step) == state_.voice.r;
     if (go_on && same_r && !state_.voice.model.device().is_cpu()) {
       batch_ = loader_.batch(step);

@@ -39,7 +39,7 @@ class Run {
       result_.ending = Ending::kDiverged;
       result_.diagnosis = fmt::format(
           "training diverged at step {}, after {} rollbacks: {}. Lower train.learning_rate, and look for "
- "damaged clips with `tacodca check`. Every saved checkpoint is from before the fault",
+          "damaged clips with `tacodca check`. Every saved checkpoint is from before the fault",
           state_->voice.step, state_->progress.rollbacks, fault_);
       break;
     }
@@ -101,7 +101,10 @@ class Run {
   }
 
   data::Loader make_loader() const {
-    return {dataset_, recipe_.train, io::derive_key(recipe_.train.seed, state_->progress.rollbacks), {group_.rank(), group_.size()}};
+    return {dataset_,
+            recipe_.train,
+            io::derive_key(recipe_.train.seed, state_->progress.rollbacks),
+            {group_.rank(), group_.size()}};
   }
 
   /// Assesses the run, and keeps its voice if that is the best so far.

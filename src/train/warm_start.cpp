@@ -69,10 +69,10 @@ std::string warm_start(const model::Voice& voice, const model::Voice& source) {
   for (const auto& [name, tensor] : voice.model.parameters().all()) {
     const auto found = unused.extract(name);
     if (!found) {
- added.push_back(name);
- continue;
-}
- ++kept;
+      added.push_back(name);
+      continue;
+    }
+    ++kept;
     const Tensor& from = found.mapped();
     const bool sized_by_r = name.find("projection.") != std::string::npos || name.ends_with("stop.weight");
     if (name == "encoder.embedding" && tensor.size(1) == from.size(1)) {
@@ -84,10 +84,11 @@ std::string warm_start(const model::Voice& voice, const model::Voice& source) {
     }
   }
   // Such as the prior's floor: they change what the kept weights do.
-  for (const auto& [key, before, after] : config::differences({.model = source.recipe.model}, {.model = voice.recipe.model}))
+  for (const auto& [key, before, after] :
+       config::differences({.model = source.recipe.model}, {.model = voice.recipe.model}))
     symbols += fmt::format("\n{} changes from {} to {}", key, before, after);
-  return fmt::format("{}\ntensors: {} kept, {} new [{}], {} dropped [{}]", symbols, kept, added.size(), fmt::join(added, " "),
-                     unused.size(), fmt::join(std::views::keys(unused), " "));
+  return fmt::format("{}\ntensors: {} kept, {} new [{}], {} dropped [{}]", symbols, kept, added.size(),
+                     fmt::join(added, " "), unused.size(), fmt::join(std::views::keys(unused), " "));
 }
 
 }  // namespace tacodca::train

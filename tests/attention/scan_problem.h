@@ -35,7 +35,9 @@ struct Problem {
     const auto leaf = [&](at::IntArrayRef shape, double scale) {
       return (at::randn(shape) * scale).to(s.device).requires_grad_();
     };
-    const auto mask = [&] { return (at::rand({layout.rows(), s.lstm}) > 0.2).to(s.device, at::kFloat) / 0.8; };
+    const auto mask = [&] {
+      return (at::rand({layout.rows(), s.lstm}) > 0.2).to(s.device, at::kFloat) / 0.8;
+    };
     const std::int64_t longest = std::ranges::max(s.tokens);
     feed = {leaf({layout.rows(), 4 * s.lstm}, 1), mask(), mask()};
     weight = leaf({4 * s.lstm, s.memory + s.lstm}, 0.2);
@@ -78,7 +80,7 @@ struct Problem {
 };
 
 inline void expect_paths_agree(const Problem& problem, Precision precision = Precision::kFp32,
-                        double tolerance = 3e-4) {
+                               double tolerance = 3e-4) {
   const std::vector<Tensor> fused = problem.run(Path::kFused, precision);
   const std::vector<Tensor> reference = problem.run(Path::kReference, precision);
   for (std::size_t i = 0; i < fused.size(); ++i)

@@ -51,7 +51,8 @@ TEST(ChunkedVocoder, GivesWhatOnePassDoesAndNeverSeesMuchAtOnce) {
     most_seen = std::max(most_seen, mel.frames);
     std::vector<float> samples(2 * static_cast<std::size_t>(mel.frames));
     for (int i = 0; i < 2 * mel.frames; ++i) {
-      for (int frame = std::max(0, i / 2 - kReach); frame <= std::min(mel.frames - 1, i / 2 + kReach); ++frame)
+      for (int frame = std::max(0, i / 2 - kReach); frame <= std::min(mel.frames - 1, i / 2 + kReach);
+           ++frame)
         samples[i] += mel.frame(frame)[i % 2];
     }
     return samples;
@@ -63,7 +64,9 @@ TEST(ChunkedVocoder, GivesWhatOnePassDoesAndNeverSeesMuchAtOnce) {
     most_seen = 0;
     ChunkedVocoder chunks({vocode, 2, kReach}, 1 + trial % 20);
     std::vector<float> samples;
-    in_random_portions(random, mel, [&](const Spectrogram& more) { std::ranges::copy(chunks.add(more), std::back_inserter(samples)); });
+    in_random_portions(random, mel, [&](const Spectrogram& more) {
+      std::ranges::copy(chunks.add(more), std::back_inserter(samples));
+    });
     std::ranges::copy(chunks.finish(), std::back_inserter(samples));
     EXPECT_EQ(samples, expected);
     EXPECT_LE(most_seen, 2 + trial % 20 + 2 * kReach);
@@ -71,7 +74,8 @@ TEST(ChunkedVocoder, GivesWhatOnePassDoesAndNeverSeesMuchAtOnce) {
 }
 
 TEST(Pcm, ClipsAndSilencesWhatItCannotHold) {
-  EXPECT_EQ(encode_pcm(std::vector{0.5F, 9.0F, -9.0F, NAN}), std::string("\x00\x40\xFF\x7F\x00\x80\x00\x00", 8));
+  EXPECT_EQ(encode_pcm(std::vector{0.5F, 9.0F, -9.0F, NAN}),
+            std::string("\x00\x40\xFF\x7F\x00\x80\x00\x00", 8));
 }
 
 }  // namespace

@@ -129,7 +129,11 @@ class Commands(ProgramTest):
 
     def test_every_shipped_recipe_trains(self):
         data = [f"data.path={self.folder / 'tones'}", 'data.reference_times=""', 'data.held_out_list=""']
-        settings = [word for key in [*data, "model.size=tiny"] for word in ("--set", key)]
+        settings = [
+            word
+            for key in [*data, "data.held_out=2", "text.input=phones", "model.size=tiny"]
+            for word in ("--set", key)
+        ]
         for recipe in sorted((ROOT / "recipes").glob("*.toml")):
             with self.subTest(recipe.name):
                 out = self.out / recipe.stem

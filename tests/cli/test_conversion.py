@@ -1,6 +1,6 @@
 """scripts/convert, and the vocoders that it makes. scripts/check-conversion compares with the real packages.
 
-stored/hifigan has a tiny generator with random weights as PyTorch saved it, and what PyTorch made of in.wav's mel.
+stored/hifigan has a tiny generator with random weights as PyTorch saved it, and what that made of in.wav.
 """
 
 import array
@@ -31,13 +31,28 @@ def convert(*words):
 
 def coqui_shapes(symbols, r):
     shapes = {"embedding.weight": (symbols, 512)}
-    layers = [("encoder", n, 512, 512) for n in range(3)] + [("postnet", n, 512 if n else 80, 512 if n < 4 else 80) for n in range(5)]
+    layers = [("encoder", n, 512, 512) for n in range(3)] + [
+        ("postnet", n, 512 if n else 80, 512 if n < 4 else 80) for n in range(5)
+    ]
     for module, layer, inputs, outputs in layers:
         shapes[f"{module}.convolutions.{layer}.convolution1d.weight"] = (outputs, inputs, 5)
-        for part in ("convolution1d.bias", *(f"batch_normalization.{p}" for p in ("weight", "bias", "running_mean", "running_var"))):
+        for part in (
+            "convolution1d.bias",
+            *(f"batch_normalization.{p}" for p in ("weight", "bias", "running_mean", "running_var")),
+        ):
             shapes[f"{module}.convolutions.{layer}.{part}"] = (outputs,)
-    for name, inputs, width in (("encoder.lstm.{}_l0", 512, 256), ("encoder.lstm.{}_l0_reverse", 512, 256), ("decoder.attention_rnn.{}", 768, 1024), ("decoder.decoder_rnn.{}", 1536, 1024)):
-        for part, columns in {"weight_ih": (inputs,), "weight_hh": (width,), "bias_ih": (), "bias_hh": ()}.items():
+    for name, inputs, width in (
+        ("encoder.lstm.{}_l0", 512, 256),
+        ("encoder.lstm.{}_l0_reverse", 512, 256),
+        ("decoder.attention_rnn.{}", 768, 1024),
+        ("decoder.decoder_rnn.{}", 1536, 1024),
+    ):
+        for part, columns in {
+            "weight_ih": (inputs,),
+            "weight_hh": (width,),
+            "bias_ih": (),
+            "bias_hh": (),
+        }.items():
             shapes[name.format(part)] = (4 * width, *columns)
     decoder = {
         "prenet.linear_layers.0.linear_layer.weight": (256, 80),
@@ -61,7 +76,11 @@ def coqui_shapes(symbols, r):
 def write_zeros(path, shapes):
     header, size = {}, 0
     for name, shape in shapes.items():
-        header[name] = {"dtype": "F16", "shape": shape, "data_offsets": [size, size := size + 2 * math.prod(shape)]}
+        header[name] = {
+            "dtype": "F16",
+            "shape": shape,
+            "data_offsets": [size, size := size + 2 * math.prod(shape)],
+        }
     text = json.dumps(header).encode()
     path.write_bytes(struct.pack("<Q", len(text)) + text + bytes(size))
 
@@ -91,16 +110,36 @@ class Conversion(ProgramTest):
         text = "// Written by hand.\n" + (GENERATOR / "config.json").read_text()
         for encoding in ("utf-8-sig", "utf-16"):
             (self.out / "c.json").write_bytes(text.replace("\n", "\r\n").encode(encoding))
-            self.call(convert("hifigan", GENERATOR / "generator.pth", "--config", self.out / "c.json", "-o", self.vocoder))
+            self.call(
+                convert(
+                    "hifigan",
+                    GENERATOR / "generator.pth",
+                    "--config",
+                    self.out / "c.json",
+                    "-o",
+                    self.vocoder,
+                )
+            )
             self.assert_sounds_as_in_pytorch(self.vocoder)
 
     def test_a_vocoder_speaks_for_a_voice_of_its_mels_and_names_the_field_of_another(self):
         for name, max_hz in (("same", 4000), ("other", 3800)):
-            self.json("train", self.recipe, "--out", self.out / name, "--set=audio.centered=false", f"--set=audio.max_hz={max_hz}", steps=1)
+            self.json(
+                "train",
+                self.recipe,
+                "--out",
+                self.out / name,
+                "--set=audio.centered=false",
+                f"--set=audio.max_hz={max_hz}",
+                steps=1,
+            )
         speak = ("--text", "a b", "--vocoder", STORED_VOCODER, "-o", self.out / "a.wav")
         frames = self.json("synth", self.out / "same", *speak, status=3)["frames"]
         self.assertEqual(len(samples(self.out / "a.wav")), 128 * frames)
-        self.assertRegex(self.refusal(command("synth", self.out / "other", *speak)), r"made for audio.max_hz = 4000\S* \(not 3800\S*\);")
+        self.assertRegex(
+            self.refusal(command("synth", self.out / "other", *speak)),
+            r"made for audio.max_hz = 4000\S* \(not 3800\S*\);",
+        )
 
     def test_a_file_that_is_not_this_vocoder_is_refused(self):
         good = STORED_VOCODER.read_bytes()
@@ -112,7 +151,19 @@ class Conversion(ProgramTest):
             (STORED_VOCODER.with_name("voice.safetensors").read_bytes(), "scripts/convert"),
         ):
             self.vocoder.write_bytes(damaged)
-            self.assertIn(advice, self.refusal(command("mel", GENERATOR / "in.wav", "--resynth", self.out / "a.wav", "--vocoder", self.vocoder)))
+            self.assertIn(
+                advice,
+                self.refusal(
+                    command(
+                        "mel",
+                        GENERATOR / "in.wav",
+                        "--resynth",
+                        self.out / "a.wav",
+                        "--vocoder",
+                        self.vocoder,
+                    )
+                ),
+            )
 
     def test_code_in_a_checkpoint_is_not_run(self):
         marker = self.out / "ran"
@@ -122,8 +173,12 @@ class Conversion(ProgramTest):
                 return os.mkdir, (str(marker),)
 
         with zipfile.ZipFile(self.out / "g.pth", "w") as archive:
-            archive.writestr("g/data.pkl", pickle.dumps({"generator": {"conv_pre.weight": MakesAFolder()}}, 2))
-        self.assertIn("conv_pre.weight", self.refusal(convert("hifigan", self.out / "g.pth", "-o", self.vocoder)))
+            archive.writestr(
+                "g/data.pkl", pickle.dumps({"generator": {"conv_pre.weight": MakesAFolder()}}, 2)
+            )
+        self.assertIn(
+            "conv_pre.weight", self.refusal(convert("hifigan", self.out / "g.pth", "-o", self.vocoder))
+        )
         self.assertFalse(marker.exists())
 
     def test_bad_input_is_one_line_and_loses_nothing(self):
@@ -142,14 +197,27 @@ class Conversion(ProgramTest):
 
     def test_a_coqui_voice_keeps_its_symbols_its_r_and_its_mel_scale(self):
         characters = {"pad": "_", "eos": "~", "bos": "^", "characters": "cba", "punctuations": ". "}
-        config = {"model": "tacotron2", "attention_type": "dynamic_convolution", "r": 2, "audio": {}, "characters": characters, "text_cleaner": "basic_cleaners"}
+        config = {
+            "model": "tacotron2",
+            "attention_type": "dynamic_convolution",
+            "r": 2,
+            "audio": {},
+            "characters": characters,
+            "text_cleaner": "basic_cleaners",
+        }
         write_zeros(self.out / "model.safetensors", coqui_shapes(symbols=8, r=3))
         voice = self.out / "voice.safetensors"
         words = convert("coqui", self.out / "model.safetensors", "-o", voice)
-        for change, advice in (({"use_gst": True}, "use_gst"), ({"characters": {**characters, "pad": ""}}, "7 symbols"), ({}, "")):
+        for change, advice in (
+            ({"use_gst": True}, "use_gst"),
+            ({"characters": {**characters, "pad": ""}}, "7 symbols"),
+            ({}, ""),
+        ):
             (self.out / "config.json").write_text(json.dumps(config | change))
             self.assertIn(advice, self.refusal(words) if change else self.call(words).stdout)
         self.assertEqual(self.json("text", voice, "--text", "Cab a.")["ids"], [3, 1, 2, 5, 1, 4])
-        self.assertEqual(self.json("synth", voice, "--text", "a", "--mel", self.out / "a.npy", status=0)["r"], 2)
+        self.assertEqual(
+            self.json("synth", voice, "--text", "a", "--mel", self.out / "a.npy", status=0)["r"], 2
+        )
         # The model says 0, the middle of a scale from -80 to 20 dB.
         self.assertEqual(struct.unpack("<f", (self.out / "a.npy").read_bytes()[-4:])[0], -30 / 20)

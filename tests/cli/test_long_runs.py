@@ -144,8 +144,8 @@ class LongRuns(ProgramTest):
             "data.max_seconds=600",
             gradual="[[0,7,1],[30,1,5]]",
         )
-        self.assertIn("at r = 1 do not fit in memory", self.refusal(words, preexec_fn=small_machine))
-        self.assertEqual(steps_logged(self.out / "run"), 0)
+        messages = self.call([*words, "--stop-after", "1"], preexec_fn=small_machine).stderr
+        self.assertIn("do not fit in memory at r = 1, so each batch there is split", messages)
 
     @unittest.skipUnless(SLOW, "20,000 steps; scripts/test --slow runs it")
     def test_memory_does_not_grow(self):

@@ -23,13 +23,17 @@ class Speaking(ProgramTest):
         cls.json("train", cls.recipe, "--out", cls.voice, steps=2)
 
     def streamed(self, text, *options, status=3):
-        result = subprocess.run(command("synth", self.voice, "--stream", *options), input=text, capture_output=True, check=False)
+        result = subprocess.run(
+            command("synth", self.voice, "--stream", *options), input=text, capture_output=True, check=False
+        )
         self.assertEqual(result.returncode, status, result.stderr)
         return result
 
     def test_the_first_sound_comes_while_stdin_is_open(self):
         words = command("synth", self.voice, "--stream")
-        with subprocess.Popen(words, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as process:
+        with subprocess.Popen(
+            words, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL
+        ) as process:
             process.stdin.write(b"a b c\n\nd e")
             process.stdin.flush()
             self.assertTrue(select.select([process.stdout], [], [], 120)[0], "no sound came")
@@ -40,7 +44,9 @@ class Speaking(ProgramTest):
     def test_an_unbroken_pass_streams_the_frames_that_it_would_write(self):
         text, options = "a b c d e f " * 6, ("--no-split", "--rate", 1.3, "--mel")
         sound = self.streamed(text.encode(), *options, self.out / "streamed.npy").stdout
-        frames = self.json("synth", self.voice, "--text", text, *options, self.out / "whole.npy", status=3)["frames"]
+        frames = self.json("synth", self.voice, "--text", text, *options, self.out / "whole.npy", status=3)[
+            "frames"
+        ]
         self.assertEqual(len(sound), 2 * 128 * frames)
         self.assert_close(self.out / "streamed.npy", self.out / "whole.npy")
 
@@ -61,11 +67,31 @@ class Speaking(ProgramTest):
 
     def test_each_line_of_a_batch_is_what_it_would_be_alone(self):
         lines = {1: "a b c", 3: "l k j i h g f", 4: "d"}
-        result = self.json("synth", self.voice, "--text", "a b c\n\nl k j i h g f\r\nd", "--each-line", self.out, "--seed", 5, status=3)
+        result = self.json(
+            "synth",
+            self.voice,
+            "--text",
+            "a b c\n\nl k j i h g f\r\nd",
+            "--each-line",
+            self.out,
+            "--seed",
+            5,
+            status=3,
+        )
         self.assertEqual([line["line"] for line in result["lines"]], list(lines))
         self.assertEqual(result["frames"], sum(line["frames"] for line in result["lines"]))
         for line in result["lines"]:
-            self.json("synth", self.voice, "--text", lines[line["line"]], "--mel", self.out / "alone.npy", "--seed", 5, status=3)
+            self.json(
+                "synth",
+                self.voice,
+                "--text",
+                lines[line["line"]],
+                "--mel",
+                self.out / "alone.npy",
+                "--seed",
+                5,
+                status=3,
+            )
             self.assert_close(self.out / f"{line['line']:06}.npy", self.out / "alone.npy")
             with wave.open(str(self.out / f"{line['line']:06}.wav")) as sound:
                 self.assertEqual(sound.getnframes(), 128 * line["frames"])
@@ -73,9 +99,13 @@ class Speaking(ProgramTest):
     def test_the_rate_scales_the_length_and_the_timestamps(self):
         def spoken(rate):
             files = ("--words", self.out / "words.json", "--srt", self.out / "words.srt")
-            result = self.json("synth", self.voice, "--text", "a b c d\n\ne f g", "--rate", rate, *files, status=3)
+            result = self.json(
+                "synth", self.voice, "--text", "a b c d\n\ne f g", "--rate", rate, *files, status=3
+            )
             words = json.loads((self.out / "words.json").read_text())["words"]
-            self.assertEqual([word["word"] for word in words], (self.out / "words.srt").read_text().splitlines()[2::4])
+            self.assertEqual(
+                [word["word"] for word in words], (self.out / "words.srt").read_text().splitlines()[2::4]
+            )
             return result["seconds"], words[-1]["start"]
 
         for usual, quick in zip(spoken(1), spoken(2)):

@@ -8,8 +8,8 @@
 
 namespace tacodca::testing {
 
-/// Runs on the simulated GPU, and on a real one where there is one. Run each test in a process of its own, as ctest
-/// does: LibTorch takes only one kind of device for its accelerator.
+/// Runs on the simulated GPU, and on a real one where there is one. Run each test in a process of its own, as
+/// ctest does: LibTorch takes only one kind of device for its accelerator.
 class OnGpu : public ::testing::TestWithParam<std::string> {
  protected:
   void SetUp() override {

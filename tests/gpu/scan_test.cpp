@@ -14,11 +14,13 @@ TEST_P(GpuScan, MatchesTheReferenceThereAndOnTheCpu) {
   expect_paths_agree(Problem({.device = device}));
   const std::vector<Tensor> expected = Problem({}).run(Path::kReference);
   const std::vector<Tensor> actual = Problem({.device = device}).run(Path::kFused);
-  for (std::size_t i = 0; i < actual.size(); ++i) EXPECT_TRUE(testing::close(actual[i], expected[i], 3e-4)) << "result " << i;
+  for (std::size_t i = 0; i < actual.size(); ++i)
+    EXPECT_TRUE(testing::close(actual[i], expected[i], 3e-4)) << "result " << i;
 }
 
 TEST_P(GpuScan, MatchesInSixteenBits) {
-  for (const std::string& name : precisions()) expect_paths_agree(Problem({.device = device}), amp::choose_precision(name), 0.03);
+  for (const std::string& name : precisions())
+    expect_paths_agree(Problem({.device = device}), amp::choose_precision(name), 0.03);
 }
 
 TEST_P(GpuScan, MatchesOnOneTokenOneStepAndATextTooLongForSharedMemory) {
@@ -40,7 +42,13 @@ TEST_P(GpuScan, MatchesAtFullSize) {
 TEST_P(GpuScan, GraphsChangeNothingAsBatchesAndLayersComeAndGo) {
   std::mt19937 random(1);
   for (std::size_t trial = 0; trial < 2 * kMostWorkspaces + 4; ++trial) {
-    Shape shape{{1 + static_cast<std::int64_t>(random() % 36)}, {3}, 2 + static_cast<std::int64_t>(trial / 2), 2, 3, 1, 3};
+    Shape shape{{1 + static_cast<std::int64_t>(random() % 36)},
+                {3},
+                2 + static_cast<std::int64_t>(trial / 2),
+                2,
+                3,
+                1,
+                3};
     shape.steps.resize(1 + random() % 12, 1);
     shape.tokens.resize(shape.steps.size(), 1 + static_cast<std::int64_t>(random() % 9));
     shape.device = device;
@@ -49,17 +57,20 @@ TEST_P(GpuScan, GraphsChangeNothingAsBatchesAndLayersComeAndGo) {
     const std::vector<Tensor> replayed = problem.run(Path::kFused);
     use_graphs(false);
     const std::vector<Tensor> launched = problem.run(Path::kFused);
-    for (std::size_t i = 0; i < launched.size(); ++i) EXPECT_TRUE(testing::close(replayed[i], launched[i], 1e-5)) << trial << ", " << i;
+    for (std::size_t i = 0; i < launched.size(); ++i)
+      EXPECT_TRUE(testing::close(replayed[i], launched[i], 1e-5)) << trial << ", " << i;
   }
 }
 
 TEST_P(GpuScan, TheIslandStaysFp32WhenTheProgramAllowsTf32) {
-  const Problem problem({.steps = {1, 1}, .tokens = {40, 64}, .lstm = 64, .memory = 64, .width = 64, .device = device});
+  const Problem problem(
+      {.steps = {1, 1}, .tokens = {40, 64}, .lstm = 64, .memory = 64, .width = 64, .device = device});
   const std::vector<Tensor> expected = problem.run(Path::kFused);
   at::globalContext().setAllowTF32CuBLAS(true);
   const std::vector<Tensor> actual = problem.run(Path::kFused);
   at::globalContext().setAllowTF32CuBLAS(false);
-  for (std::size_t i = 0; i < actual.size(); ++i) EXPECT_TRUE(testing::close(actual[i], expected[i], 1e-6)) << "result " << i;
+  for (std::size_t i = 0; i < actual.size(); ++i)
+    EXPECT_TRUE(testing::close(actual[i], expected[i], 1e-6)) << "result " << i;
 }
 
 }  // namespace

@@ -35,7 +35,8 @@ class OnDevice {
 
   static bool nested() { return depth > 1; }
   static char* base() {
-    static void* memory = mmap(nullptr, kBytes, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    static void* memory =
+        mmap(nullptr, kBytes, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     return static_cast<char*>(memory);
   }
   static constexpr std::size_t kBytes = std::size_t{1} << 30;
@@ -59,11 +60,13 @@ class DeviceAllocator : public c10::Allocator {
   c10::DataPtr allocate(std::size_t bytes) override {
     const OnDevice on_device;
     const std::size_t size = std::bit_ceil(std::max<std::size_t>(bytes, 64));
-    TORCH_CHECK_WITH(OutOfMemoryError, gpu().bytes_in_use + size <= std::min(gpu().capacity_bytes, OnDevice::kBytes / 4),
+    TORCH_CHECK_WITH(OutOfMemoryError,
+                     gpu().bytes_in_use + size <= std::min(gpu().capacity_bytes, OnDevice::kBytes / 4),
                      "the simulated GPU is out of memory");
     gpu().peak_bytes = std::max(gpu().peak_bytes, gpu().bytes_in_use += size);
     std::vector<void*>& spare = free_[size];
-    if (spare.empty()) spare.push_back(std::memset(OnDevice::base() + std::exchange(end_, end_ + size), 0xFF, size));
+    if (spare.empty())
+      spare.push_back(std::memset(OnDevice::base() + std::exchange(end_, end_ + size), 0xFF, size));
     void* block = spare.back();
     spare.pop_back();
     sizes_[block] = size;
@@ -91,11 +94,16 @@ class DeviceAllocator : public c10::Allocator {
 struct DeviceGuard : c10::impl::NoOpDeviceGuardImpl<kType> {
   c10::Device exchangeDevice(c10::Device device) const override { return device; }
   c10::Device getDevice() const override { return gpu().device; }
-  c10::Stream getStream(c10::Device /*device*/) const noexcept override { return c10::Stream(c10::Stream::DEFAULT, getDevice()); }
+  c10::Stream getStream(c10::Device /*device*/) const noexcept override {
+    return c10::Stream(c10::Stream::DEFAULT, getDevice());
+  }
   c10::Stream getDefaultStream(c10::Device device) const override { return getStream(device); }
-  c10::Stream getStreamFromGlobalPool(c10::Device device, bool /*urgent*/) const override { return getStream(device); }
+  c10::Stream getStreamFromGlobalPool(c10::Device device, bool /*urgent*/) const override {
+    return getStream(device);
+  }
   c10::Stream exchangeStream(c10::Stream stream) const noexcept override { return stream; }
-  void record(void** /*event*/, const c10::Stream& /*stream*/, c10::DeviceIndex /*device*/, c10::EventFlag /*flag*/) const override {}
+  void record(void** /*event*/, const c10::Stream& /*stream*/, c10::DeviceIndex /*device*/,
+              c10::EventFlag /*flag*/) const override {}
   void block(void* /*event*/, const c10::Stream& /*stream*/) const override {}
   void synchronizeEvent(void* /*event*/) const override {}
 };
@@ -113,8 +121,10 @@ class SimulatedAccelerator : public EmulatedAccelerator<EmulatedBlock<4, 4>> {
     const OnDevice on_device;
     call();
   }
-  void launch(kernels::ScanKernel kernel, const kernels::ScanPlan* plan, int offset, int sequences, kernels::Stream stream) override {
-    if (gpu().skips_dca_backward && kernel == kernels::ScanKernel::kDcaBackward) kernel = kernels::ScanKernel::kDcaForward;
+  void launch(kernels::ScanKernel kernel, const kernels::ScanPlan* plan, int offset, int sequences,
+              kernels::Stream stream) override {
+    if (gpu().skips_dca_backward && kernel == kernels::ScanKernel::kDcaBackward)
+      kernel = kernels::ScanKernel::kDcaForward;
     EmulatedAccelerator::launch(kernel, plan, offset, sequences, stream);
   }
 };
@@ -125,19 +135,24 @@ Tensor host_alias(const Tensor& tensor) {
   return at::from_blob(tensor.data_ptr(), tensor.sizes(), tensor.strides(), tensor.dtype());
 }
 
-Tensor make_strided(at::IntArrayRef size, at::IntArrayRef stride, std::optional<at::ScalarType> type, std::optional<at::Layout> /*layout*/,
-                    std::optional<at::Device> /*device*/, std::optional<bool> /*pinned*/) {
-  return at::detail::empty_strided_generic(size, stride, &DeviceAllocator::get(), c10::DispatchKeySet(c10::DispatchKey::PrivateUse1),
+Tensor make_strided(at::IntArrayRef size, at::IntArrayRef stride, std::optional<at::ScalarType> type,
+                    std::optional<at::Layout> /*layout*/, std::optional<at::Device> /*device*/,
+                    std::optional<bool> /*pinned*/) {
+  return at::detail::empty_strided_generic(size, stride, &DeviceAllocator::get(),
+                                           c10::DispatchKeySet(c10::DispatchKey::PrivateUse1),
                                            type.value_or(at::kFloat));
 }
 
-Tensor make_empty(at::IntArrayRef size, std::optional<at::ScalarType> type, std::optional<at::Layout> /*layout*/,
-                  std::optional<at::Device> /*device*/, std::optional<bool> /*pinned*/, std::optional<at::MemoryFormat> format) {
-  return at::detail::empty_generic(size, &DeviceAllocator::get(), c10::DispatchKeySet(c10::DispatchKey::PrivateUse1),
+Tensor make_empty(at::IntArrayRef size, std::optional<at::ScalarType> type,
+                  std::optional<at::Layout> /*layout*/, std::optional<at::Device> /*device*/,
+                  std::optional<bool> /*pinned*/, std::optional<at::MemoryFormat> format) {
+  return at::detail::empty_generic(size, &DeviceAllocator::get(),
+                                   c10::DispatchKeySet(c10::DispatchKey::PrivateUse1),
                                    type.value_or(at::kFloat), format);
 }
 
-const Tensor& resize_on_device(const Tensor& tensor, at::IntArrayRef size, std::optional<at::MemoryFormat> /*format*/) {
+const Tensor& resize_on_device(const Tensor& tensor, at::IntArrayRef size,
+                               std::optional<at::MemoryFormat> /*format*/) {
   if (tensor.sizes() == size) return tensor;
   tensor.unsafeGetTensorImpl()->set_storage_keep_dtype(at::empty(size, tensor.options()).storage());
   tensor.unsafeGetTensorImpl()->set_sizes_contiguous(size);
@@ -146,7 +161,8 @@ const Tensor& resize_on_device(const Tensor& tensor, at::IntArrayRef size, std::
 
 Tensor copy_from(const Tensor& from, const Tensor& to, bool non_blocking) {
   const OnDevice on_device;
-  if (from.device() != to.device() && !non_blocking && !OnDevice::nested()) gpu().stalls.emplace_back("a blocking copy");
+  if (from.device() != to.device() && !non_blocking && !OnDevice::nested())
+    gpu().stalls.emplace_back("a blocking copy");
   if (from.data_ptr() != to.data_ptr()) host_alias(to).copy_(host_alias(from));
   return to;
 }
@@ -154,7 +170,8 @@ Tensor copy_from(const Tensor& from, const Tensor& to, bool non_blocking) {
 void run_on_host(const c10::OperatorHandle& operation, torch::jit::Stack* stack) {
   const OnDevice on_device;
   const std::string& name = operation.schema().name();
-  for (const char* stalling : {"aten::_local_scalar_dense", "aten::equal", "aten::nonzero", "aten::masked_select"}) {
+  for (const char* stalling :
+       {"aten::_local_scalar_dense", "aten::equal", "aten::nonzero", "aten::masked_select"}) {
     if (name == stalling) gpu().stalls.push_back(name);
   }
   for (const c10::IValue& argument : torch::jit::last(stack, operation.schema().arguments().size())) {
@@ -162,14 +179,16 @@ void run_on_host(const c10::OperatorHandle& operation, torch::jit::Stack* stack)
                                         : argument.isTensorList() ? argument.toTensorVector()
                                                                   : std::vector<Tensor>();
     for (const Tensor& tensor : tensors) {
-      TORCH_CHECK(!tensor.defined() || !tensor.is_cpu() || tensor.unsafeGetTensorImpl()->is_wrapped_number(), name,
-                  " was given tensors of both the host and the device");
+      TORCH_CHECK(!tensor.defined() || !tensor.is_cpu() || tensor.unsafeGetTensorImpl()->is_wrapped_number(),
+                  name, " was given tensors of both the host and the device");
     }
   }
   at::native::cpu_fallback(operation, stack, /*error_on_views=*/true);
 }
 
-TORCH_LIBRARY_IMPL(_, PrivateUse1, library) { library.fallback(torch::CppFunction::makeFromBoxedFunction<&run_on_host>()); }
+TORCH_LIBRARY_IMPL(_, PrivateUse1, library) {
+  library.fallback(torch::CppFunction::makeFromBoxedFunction<&run_on_host>());
+}
 
 TORCH_LIBRARY_IMPL(aten, PrivateUse1, library) {
   library.impl("empty.memory_format", make_empty);

@@ -21,8 +21,9 @@ namespace {
 using testing::contains;
 using testing::SimulatedGpu;
 
-const std::vector<std::string> kNarrow{"model.encoder_dim=8", "model.attention_rnn_dim=8", "model.decoder_rnn_dim=8",
-                                       "model.attention_dim=6", "model.static_filters=2", "model.dynamic_filters=2"};
+const std::vector<std::string> kNarrow{"model.encoder_dim=8",     "model.attention_rnn_dim=8",
+                                       "model.decoder_rnn_dim=8", "model.attention_dim=6",
+                                       "model.static_filters=2",  "model.dynamic_filters=2"};
 
 std::vector<std::string> narrow(std::vector<std::string> settings) {
   settings.insert(settings.begin(), kNarrow.begin(), kNarrow.end());
@@ -35,7 +36,8 @@ Tensor stored_values(const State& state) { return testing::flattened(to_checkpoi
 
 class GpuTraining : public testing::OnGpu {
  protected:
-  TrainResult run(const std::string& name, const std::vector<std::string>& settings, TrainOptions options = {}) {
+  TrainResult run(const std::string& name, const std::vector<std::string>& settings,
+                  TrainOptions options = {}) {
     options.folder = folder / name;
     options.resume = true;
     ::testing::internal::CaptureStderr();
@@ -48,7 +50,8 @@ class GpuTraining : public testing::OnGpu {
     const auto expected = testing::json_lines(io::RunLayout{folder / expected_name}.metrics());
     ASSERT_EQ(rows.size(), expected.size());
     for (std::size_t i = 0; i < rows.size(); ++i) {
-      for (const char* key : {"step", "r", "skipped", "frames", "loss_scale"}) EXPECT_EQ(rows[i][key], expected[i][key]) << key;
+      for (const char* key : {"step", "r", "skipped", "frames", "loss_scale"})
+        EXPECT_EQ(rows[i][key], expected[i][key]) << key;
       EXPECT_NEAR(rows[i]["loss"].get<double>(), expected[i]["loss"].get<double>(), 2e-3) << "step " << i + 1;
     }
   }
@@ -74,9 +77,11 @@ class GpuTraining : public testing::OnGpu {
 INSTANTIATE_TEST_SUITE_P(Gpu, GpuTraining, testing::kGpus, testing::gpu_name);
 
 TEST_P(GpuTraining, GradientsMatchTheCpuWithEveryOption) {
-  for (const char* option : {"train.ddc_r=5", "model.attention=location", "train.freeze=encoder", "train.accumulate=2"}) {
+  for (const char* option :
+       {"train.ddc_r=5", "model.attention=location", "train.freeze=encoder", "train.accumulate=2"}) {
     const auto gradients = [&](attention::Path path) {
-      State state(testing::tiny_voice(narrow({option, "train.guided_attention=1", "model.prenet_bias=true"})));
+      State state(
+          testing::tiny_voice(narrow({option, "train.guided_attention=1", "model.prenet_bias=true"})));
       std::vector<Tensor> all = gradients_on(path, amp::Precision::kFp32, state, small_batch());
       for (Tensor& gradient : all) gradient = gradient.cpu();
       return all;
@@ -88,7 +93,8 @@ TEST_P(GpuTraining, GradientsMatchTheCpuWithEveryOption) {
 
 TEST_P(GpuTraining, AStepNeverMakesTheHostWait) {
   for (const std::string& precision : precisions()) {
-    State state(testing::tiny_voice(narrow({"train.precision=" + precision, "train.guided_attention=1", "train.accumulate=2"})));
+    State state(testing::tiny_voice(
+        narrow({"train.precision=" + precision, "train.guided_attention=1", "train.accumulate=2"})));
     state.supervisor.scaler.scale = 1024;
     take_step(state, small_batch());
     expect_no_stall([&] {
@@ -127,7 +133,8 @@ TEST_P(GpuTraining, AStepQueuedBehindAnOverflowGoesOnWithALowerScale) {
 }
 
 TEST_P(GpuTraining, ARunFollowsTheCpusAndItsCheckpointsMoveEitherWay) {
-  const std::vector<std::string> settings{"train.steps=12", "train.precision=fp32", "train.gradual=[[0, 6, 2], [5, 4, 3]]"};
+  const std::vector<std::string> settings{"train.steps=12", "train.precision=fp32",
+                                          "train.gradual=[[0, 6, 2], [5, 4, 3]]"};
   const auto stop_at = [](std::int64_t last) {
     return TrainOptions{.should_stop = [=](std::int64_t step) { return step == last; }};
   };
@@ -160,7 +167,8 @@ TEST_P(GpuTraining, SpeechMatchesTheCpus) {
   for (const char* attention : {"model.attention=dca", "model.attention=location"}) {
     const auto speak = [&] {
       const model::Voice voice = testing::tiny_voice(narrow({attention}));
-      const auto generated = synth::Generator(voice, {"fp32", 2, /*band_tokens=*/24})(testing::random_examples({{3, 0}, {40, 0}}));
+      const auto generated = synth::Generator(
+          voice, {"fp32", 2, /*band_tokens=*/24})(testing::random_examples({{3, 0}, {40, 0}}));
       return at::cat({at::tensor(generated[0].mel.values), at::tensor(generated[1].mel.values)});
     };
     EXPECT_TRUE(testing::close(speak(), on_cpu(speak), 1e-3)) << attention;
@@ -182,7 +190,8 @@ TEST_P(GpuTraining, ALaterStageThatWouldNotFitIsSplitFromTheStart) {
   if (device.is_cuda()) GTEST_SKIP() << "only the simulated GPU's memory can be limited";
   SimulatedGpu& gpu = SimulatedGpu::get();
   const auto restore = c10::make_scope_exit([&] { gpu.capacity_bytes = SIZE_MAX; });
-  const std::vector<std::string> settings{"train.steps=2", "train.precision=fp32", "train.freeze_batch_norm=true",
+  const std::vector<std::string> settings{"train.steps=2", "train.precision=fp32",
+                                          "train.freeze_batch_norm=true",
                                           "train.gradual=[[0, 6, 1], [1, 2, 7]]"};
   gpu.peak_bytes = 0;
   run("roomy", settings);

@@ -23,11 +23,18 @@ struct DcaCase {
     float* logs = arrays.random(tokens, 2);
     float* weights = arrays.filled(tokens);
     for (int token = 0; token < tokens; ++token) weights[token] = std::exp(logs[token] -= 6);
-    row = {tokens, arrays.random(tokens * model.memory_width), logs, weights, arrays.random(model.width),
-           arrays.filled(tokens, NAN), arrays.filled(tokens, NAN), arrays.filled(model.memory_width, NAN)};
+    row = {tokens,
+           arrays.random(tokens * model.memory_width),
+           logs,
+           weights,
+           arrays.random(model.width),
+           arrays.filled(tokens, NAN),
+           arrays.filled(tokens, NAN),
+           arrays.filled(model.memory_width, NAN)};
     grad = testing::with_weight_gradients(
-        {arrays.transposed(row.memory, tokens, model.memory_width, padded_tokens(tokens)), padded_tokens(tokens),
-         arrays.random(model.memory_width), arrays.random(tokens), arrays.random(tokens)},
+        {arrays.transposed(row.memory, tokens, model.memory_width, padded_tokens(tokens)),
+         padded_tokens(tokens), arrays.random(model.memory_width), arrays.random(tokens),
+         arrays.random(tokens)},
         model, 1, 1, arrays);
   }
 
@@ -68,7 +75,13 @@ TEST(BlockExecutor, RunsDcaOfAnyShapeInAnyOrder) {
   std::mt19937 random(1);
   const auto up_to = [&](int most) { return 1 + static_cast<int>(random() % most); };
   for (int trial = 0; trial < 25; ++trial) {
-    const DcaModel sizes{up_to(20), up_to(4), up_to(4), 2 * up_to(12) - 1, 1 + up_to(12), up_to(30), trial % 2 ? -5.0F : 2 * kNoMass};
+    const DcaModel sizes{up_to(20),
+                         up_to(4),
+                         up_to(4),
+                         2 * up_to(12) - 1,
+                         1 + up_to(12),
+                         up_to(30),
+                         trial % 2 ? -5.0F : 2 * kNoMass};
     EXPECT_TRUE(dca_matches_simd(SmallBlock(trial), sizes, trial < 3 ? 1 : up_to(50))) << "trial " << trial;
   }
 }
@@ -98,9 +111,10 @@ TEST(BlockExecutor, RunsTheLstmCellAsSimdDoes) {
   for (const int width : {1, 33, 1024}) {
     testing::Arrays expected, actual;
     const auto make = [&](testing::Arrays& a) {
-      return std::tuple(LstmCell{width, a.random(width), a.random(width), a.random(width), a.random(4 * width, 3)},
-                        LstmOutputs{a.filled(width, NAN), a.filled(width, NAN)},
-                        LstmGradients{a.random(width), a.random(width), a.random(width)});
+      return std::tuple(
+          LstmCell{width, a.random(width), a.random(width), a.random(width), a.random(4 * width, 3)},
+          LstmOutputs{a.filled(width, NAN), a.filled(width, NAN)},
+          LstmGradients{a.random(width), a.random(width), a.random(width)});
     };
     const auto on_simd = make(expected);
     cpu_kernels().lstm_forward(get<0>(on_simd), get<1>(on_simd));

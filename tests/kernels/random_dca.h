@@ -11,8 +11,8 @@
 
 namespace tacodca::testing {
 
-/// Arrays of exactly the size asked for, so that the sanitizer sees any step outside one. The same calls give the
-/// same values, so two of these can be compared whole after two kernels have written to them.
+/// Arrays of exactly the size asked for, so that the sanitizer sees any step outside one. The same calls give
+/// the same values, so two of these can be compared whole after two kernels have written to them.
 class Arrays {
  public:
   float* random(std::int64_t count, float scale = 0.5F) {
@@ -35,7 +35,8 @@ class Arrays {
     for (const std::vector<float>& values : all_) {
       for (std::size_t i = 0; i < values.size(); ++i) {
         if (std::abs(values[i] - (*other)[i]) <= tolerance * (1 + std::abs((*other)[i]))) continue;
-        return ::testing::AssertionFailure() << "array " << number << "[" << i << "] is " << values[i] << ", not " << (*other)[i];
+        return ::testing::AssertionFailure()
+               << "array " << number << "[" << i << "] is " << values[i] << ", not " << (*other)[i];
       }
       ++other, ++number;
     }
@@ -62,8 +63,8 @@ inline kernels::DcaModel random_model(kernels::DcaModel m, Arrays& arrays) {
 }
 
 /// Room for the weights' gradients, over this many rows and sequences.
-inline kernels::DcaGradients with_weight_gradients(kernels::DcaGradients grad, const kernels::DcaModel& m, int rows, int sequences,
-                                                   Arrays& arrays) {
+inline kernels::DcaGradients with_weight_gradients(kernels::DcaGradients grad, const kernels::DcaModel& m,
+                                                   int rows, int sequences, Arrays& arrays) {
   grad.key = arrays.filled(rows * m.width, NAN);
   grad.dynamic_filters = arrays.filled(rows * m.dynamic_count * m.filter_length, NAN);
   grad.static_filters = arrays.random(sequences * m.static_count * m.filter_length);

@@ -33,5 +33,17 @@ TEST(Arena, BlocksNeverOverlapAndFreedOnesJoinUp) {
   EXPECT_EQ(arena.take(std::size_t{1} << 50), nullptr);
 }
 
+TEST(Arena, GivesItsFreeEndBackAndGrowsAgain) {
+  Arena arena;
+  auto* kept = static_cast<char*>(arena.take(1000));
+  *kept = 'k';
+  arena.give_back(arena.take(50 << 20));
+  arena.trim();
+  EXPECT_EQ(arena.bytes_held(), 2U << 20);
+  std::fill_n(static_cast<char*>(arena.take(9 << 20)), 9 << 20, 'x');
+  EXPECT_EQ(*kept, 'k');
+  EXPECT_TRUE(arena.holds(kept) && !arena.holds(&arena));
+}
+
 }  // namespace
 }  // namespace tacodca::model

@@ -56,14 +56,14 @@ class Alignment(ProgramTest):
         self.assertEqual(result["stop_reason"], "stop")
         self.assertLess(result["seconds"], 2)
 
-    def test_words_are_timed_as_long_as_they_last(self):
-        phones = "pau f a b h k c d pau".split()
-        self.json("synth", self.trained("fp32"), "--text", " ".join(phones), "--words", self.out)
-        words = json.loads(self.out.read_text())["words"]
+    def test_each_word_is_heard_at_its_timestamp(self):
+        phones = ["pau", "f", "j", "b", "k", "i", "c", "d", "g", "pau"]
+        files = ("--words", self.out / "words.json", "-o", self.out / "said.wav")
+        self.json("synth", self.trained("fp32"), "--text", " ".join(phones), "--rate", 0.8, *files)
+        words = json.loads((self.out / "words.json").read_text())["words"]
         self.assertEqual([word["word"] for word in words], phones)
-        ends = itertools.accumulate(tones.PHONES.get(phone, tones.PAUSE_FRAMES) for phone in phones)
-        errors = [abs(word["end"] * tones.RATE / tones.HOP - end) for word, end in zip(words, ends)]
-        self.assertLess(statistics.median(errors), statistics.mean(tones.PHONES.values()) / 2)
+        heard = [tones.phone_heard(self.out / "said.wav", word["start"], word["end"]) for word in words[1:-1]]
+        self.assertEqual(heard, phones[1:-1])
 
     def test_a_baseline_catches_a_regression(self):
         run = self.trained("fp32")

@@ -7,8 +7,8 @@
 
 namespace tacodca::testing {
 
-/// Does at once, in host memory, what a GPU would queue. Like a CUDA graph, a captured one keeps the arguments that
-/// each call had, and reads memory afresh.
+/// Does at once, in host memory, what a GPU would queue. Like a CUDA graph, a captured one keeps the
+/// arguments that each call had, and reads memory afresh.
 template <class Block>
 class EmulatedAccelerator : public kernels::Accelerator {
  public:
@@ -27,12 +27,15 @@ class EmulatedAccelerator : public kernels::Accelerator {
 
   void launch(kernels::ScanKernel kernel, const kernels::ScanPlan* plan, int offset, int sequences,
               kernels::Stream stream) override {
-    const bool attends = kernel == kernels::ScanKernel::kDcaForward || kernel == kernels::ScanKernel::kDcaBackward;
+    const bool attends =
+        kernel == kernels::ScanKernel::kDcaForward || kernel == kernels::ScanKernel::kDcaBackward;
     queue(stream, [=, this] {
       for (int sequence = sequences - 1; sequence >= 0; --sequence) {
         // Starting fibers is slow, so of the blocks with no work only one is run.
-        if (sequence + 1 < sequences && !kernels::is_running(*plan, plan->chunk_start + offset, sequence)) continue;
-        block_.run(attends ? shared_size : 0, [&] { kernels::run_scan_kernel(kernel, block_, *plan, offset, sequence); });
+        if (sequence + 1 < sequences && !kernels::is_running(*plan, plan->chunk_start + offset, sequence))
+          continue;
+        block_.run(attends ? shared_size : 0,
+                   [&] { kernels::run_scan_kernel(kernel, block_, *plan, offset, sequence); });
       }
     });
   }
@@ -88,9 +91,11 @@ class EmulatedAccelerator : public kernels::Accelerator {
   }
 
   static std::vector<float> widened(const void* values, int count, kernels::Rounding type) {
-    if (type == kernels::Rounding::kNone) return {static_cast<const float*>(values), static_cast<const float*>(values) + count};
+    if (type == kernels::Rounding::kNone)
+      return {static_cast<const float*>(values), static_cast<const float*>(values) + count};
     std::vector<float> wide(count);
-    for (int index = 0; index < count; ++index) wide[index] = Block::from_half(static_cast<const std::uint16_t*>(values)[index], type);
+    for (int index = 0; index < count; ++index)
+      wide[index] = Block::from_half(static_cast<const std::uint16_t*>(values)[index], type);
     return wide;
   }
 

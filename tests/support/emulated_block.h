@@ -1,8 +1,9 @@
 #pragma once
 
-// A CUDA block on one CPU thread, to check kernels without a GPU. Each of its threads is a fiber that runs until it
-// must wait. Warps and lanes take their turns in a random order, over shared memory full of NaN, so a missing
-// barrier or an unwritten value changes the result. A barrier that some thread never reaches is an error.
+// A CUDA block on one CPU thread, to check kernels without a GPU. Each of its threads is a fiber that runs
+// until it must wait. Warps and lanes take their turns in a random order, over shared memory full of NaN, so
+// a missing barrier or an unwritten value changes the result. A barrier that some thread never reaches is an
+// error.
 
 #include <ucontext.h>
 
@@ -58,7 +59,8 @@ class EmulatedBlock {
   int shared_floats() const { return static_cast<int>(shared_.size()); }
 
   static std::uint16_t to_half(float value, kernels::Rounding format) {
-    if (format == kernels::Rounding::kFloat16) return std::bit_cast<std::uint16_t>(static_cast<_Float16>(value));
+    if (format == kernels::Rounding::kFloat16)
+      return std::bit_cast<std::uint16_t>(static_cast<_Float16>(value));
     const auto bits = std::bit_cast<std::uint32_t>(value);
     return std::isnan(value) ? 0x7FFF : (bits + 0x7FFFU + (bits >> 16 & 1U)) >> 16;
   }
@@ -92,7 +94,8 @@ class EmulatedBlock {
   /// As far as it can go without the others.
   void run_warp(int warp) {
     do {
-      for (int lane = 0; lane < kWarp; ++lane) fibers_[warp * kWarp + lane].given = fibers_[warp * kWarp + lane].offered;
+      for (int lane = 0; lane < kWarp; ++lane)
+        fibers_[warp * kWarp + lane].given = fibers_[warp * kWarp + lane].offered;
       for (const int lane : shuffled(kWarp)) {
         current_ = warp * kWarp + lane;
         swapcontext(&scheduler_, &fibers_[current_].context);
@@ -102,7 +105,8 @@ class EmulatedBlock {
 
   Wait agreed(int first, int count) const {
     for (int other = first; other < first + count; ++other) {
-      if (fibers_[other].wait != fibers_[first].wait) throw std::logic_error("threads wait for different things");
+      if (fibers_[other].wait != fibers_[first].wait)
+        throw std::logic_error("threads wait for different things");
     }
     return fibers_[first].wait;
   }

@@ -22,7 +22,8 @@ inline config::Recipe noise_recipe(const TempDir& folder, const std::vector<std:
   }
   folder.write("corpus/metadata.csv", metadata);
   return config::parse_recipe(
-      "data = {path = 'corpus', cache_dir = 'cache'}\naudio.trim = false\nmodel.size = 'tiny'\ntrain.gradual = [[0, 6, 2]]",
+      "data = {path = 'corpus', cache_dir = 'cache'}\naudio.trim = false\nmodel.size = 'tiny'\ntrain.gradual "
+      "= [[0, 6, 2]]",
       folder / "r.toml", overrides);
 }
 

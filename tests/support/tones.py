@@ -1,6 +1,7 @@
 """A generated corpus whose durations are known exactly: each phone is a chord of its own."""
 
 import array
+import cmath
 import functools
 import math
 import random
@@ -39,12 +40,16 @@ gradual = [[0, 6, 8], [20, 3, 6]]
 """
 
 
+def chord(phone):
+    index = list(PHONES).index(phone)
+    return [200 + 130 * index, 1900 + 170 * (index * 5 % 12)]
+
+
 @functools.cache
 def sound_of(phone):
     """A second of it, with faint noise."""
     noise = random.Random(phone)
-    index = list(PHONES).index(phone) if phone != PAUSE else None
-    tones = [] if index is None else [200 + 130 * index, 1900 + 170 * (index * 5 % 12)]
+    tones = chord(phone) if phone != PAUSE else []
     return array.array(
         "h",
         (
@@ -52,6 +57,21 @@ def sound_of(phone):
             for i in range(RATE)
         ),
     )
+
+
+def phone_heard(path, start, end):
+    """Whose chord is loudest between these times."""
+    with wave.open(str(path)) as sound:
+        samples = array.array("h", sound.readframes(round(end * RATE)))[round(start * RATE) :]
+    blocks = [samples[first : first + HOP] for first in range(0, len(samples), HOP)]
+
+    def level(hz):
+        return sum(
+            abs(sum(x * cmath.exp(2j * math.pi * hz * i / RATE) for i, x in enumerate(block)))
+            for block in blocks
+        )
+
+    return max(PHONES, key=lambda phone: math.prod(map(level, chord(phone))))
 
 
 def sentence(chance, length):

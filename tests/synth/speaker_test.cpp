@@ -13,7 +13,9 @@ TEST(Generator, FramesGivenAsTheyComeAreThoseOfOnePass) {
   const std::vector<data::Example> batch = testing::random_examples({{30, 0}, {1, 0}});
   std::array<audio::Spectrogram, 2> heard;
   int portions = 0;
-  generate(batch, [&](std::size_t utterance, const audio::Spectrogram& more) { heard.at(utterance).append(more), ++portions; });
+  generate(batch, [&](std::size_t utterance, const audio::Spectrogram& more) {
+    heard.at(utterance).append(more), ++portions;
+  });
   EXPECT_GT(portions, 5);
   const std::vector<Generated> whole = generate(batch);
   for (std::size_t i = 0; i < heard.size(); ++i)
@@ -22,7 +24,8 @@ TEST(Generator, FramesGivenAsTheyComeAreThoseOfOnePass) {
 
 TEST(Generator, LocationSensitiveAttentionSpeaksAsItIsTaught) {
   for (const char* norm : {"model.location_norm=softmax", "model.location_norm=sigmoid"}) {
-    const model::Voice voice = testing::tiny_voice({"model.attention=location", norm, "model.postnet_layers=0", "model.prenet_bias=true"});
+    const model::Voice voice = testing::tiny_voice(
+        {"model.attention=location", norm, "model.postnet_layers=0", "model.prenet_bias=true"});
     std::vector<data::Example> batch = testing::random_examples({{4, 0}, {90, 0}});
     const std::vector<Generated> spoken = Generator(voice, {"fp32", 3, /*band_tokens=*/64})(batch);
     for (std::size_t i = 0; i < batch.size(); ++i) batch[i].mel = spoken[i].mel;
@@ -40,14 +43,16 @@ Spoken steadily_spoken(const text::Frontend& frontend, const std::string& raw, d
     attention::Alignment alignment(tokens);
     const float all = 1;
     for (int token = 0; token < tokens; ++token) alignment.append(&all, token, 1);
-    spoken.pieces.push_back({piece, audio::Spectrogram(static_cast<int>(2 * tokens / rate), 1), alignment, true, 30});
+    spoken.pieces.push_back(
+        {piece, audio::Spectrogram(static_cast<int>(2 * tokens / rate), 1), alignment, true, 30});
   }
   return spoken;
 }
 
 text::Frontend lettered_frontend() {
   text::Frontend frontend({.language = "en"});
-  frontend.set_symbols(text::SymbolTable::from_tokens(frontend.clean("abcdefghijklmnopqrstuvwxyz .,").tokens));
+  frontend.set_symbols(
+      text::SymbolTable::from_tokens(frontend.clean("abcdefghijklmnopqrstuvwxyz .,").tokens));
   return frontend;
 }
 
@@ -64,7 +69,8 @@ TEST(Timestamps, FollowTheAttentionThePausesAndTheRate) {
 TEST(Timestamps, AWordStaysTextInSubtitles) {
   const std::string cue = to_srt({{"<b>{\\an8}-->&amp;", 3599.9996, 7322.5}});
   EXPECT_TRUE(cue.starts_with("1\n01:00:00,000 --> 02:02:02,500\n"));
-  for (const char* markup : {"<b", "{\\", "-->&", "&amp"}) EXPECT_FALSE(testing::contains(cue, markup)) << markup;
+  for (const char* markup : {"<b", "{\\", "-->&", "&amp"})
+    EXPECT_FALSE(testing::contains(cue, markup)) << markup;
 }
 
 }  // namespace

@@ -1,15 +1,13 @@
 #include <nlohmann/json.hpp>
 
-
-
 #include "io/run_layout.h"
 #include "tests/support/error_of.h"
+#include "tests/support/noise_corpus.h"
 #include "tests/support/temp_dir.h"
 #include "tests/support/tensors.h"
 #include "tests/support/tiny_voice.h"
 #include "train/state.h"
 #include "train/train.h"
-#include "tests/support/noise_corpus.h"
 
 namespace tacodca::train {
 namespace {
@@ -38,9 +36,7 @@ class Sabotaged : public ::testing::Test {
     return result;
   }
 
-  std::vector<nlohmann::json> metrics() const {
-    return testing::json_lines(layout.metrics());
-  }
+  std::vector<nlohmann::json> metrics() const { return testing::json_lines(layout.metrics()); }
 
   testing::TempDir folder;
   io::RunLayout layout{folder / "run"};

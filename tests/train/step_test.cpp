@@ -90,15 +90,18 @@ TEST(Step, FrozenPartsAndTheirStatisticsStayAndTheRestLearns) {
   const model::Voice before = tiny_voice();
   for (int step = 0; step < 2; ++step) ASSERT_FALSE(take_step(state, ragged_batch()).skipped());
   for (const auto& [name, tensor] : state.voice.model.parameters().all()) {
-    const bool stays = name.starts_with("encoder.") || name.starts_with("attention.") || name.starts_with("mel.");
+    const bool stays =
+        name.starts_with("encoder.") || name.starts_with("attention.") || name.starts_with("mel.");
     EXPECT_EQ(at::equal(tensor, testing::tensor_named(before, name)), stays) << name;
   }
-  EXPECT_TRUE(contains(testing::error_of([] { tiny_voice({"train.freeze=encodr"}); }), R"(no part "encodr")"));
+  EXPECT_TRUE(
+      contains(testing::error_of([] { tiny_voice({"train.freeze=encodr"}); }), R"(no part "encodr")"));
 }
 
 TEST(WarmStart, SaysWhatAnotherAttentionLeavesNewAndDropped) {
   const std::string said = warm_start(tiny_voice({"model.attention=location"}), tiny_voice());
-  for (const char* part : {"6 new [attention.location_query", "7 dropped [attention.energy", "model.attention changes"})
+  for (const char* part :
+       {"6 new [attention.location_query", "7 dropped [attention.energy", "model.attention changes"})
     EXPECT_TRUE(contains(said, part));
 }
 
