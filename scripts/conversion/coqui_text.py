@@ -26,8 +26,8 @@ def symbol_rows(config: dict[str, Any], path: Path, rows: int) -> dict[str, int]
     symbols = letters + list(table.get("punctuations") or "")
     if marks + len(symbols) != rows:
         raise ConversionError(
-            f'{path}: "characters" has {marks + len(symbols)} symbols and the model {rows}; "
- "give the config.json that it was trained with'
+            f'{path}: "characters" has {marks + len(symbols)} symbols and the model {rows}; '
+            "give the config.json that it was trained with"
         )
     return {symbol: row for row, symbol in enumerate(symbols, start=marks)}
 

@@ -49,7 +49,10 @@ def read_config(path: Path) -> dict[str, Any]:
     except UnicodeDecodeError:
         text = data.decode("cp1252", "replace")
     try:
-        config = json.loads(re.sub(r'("(?:[^"\\\n]|\\.)*")|//[^\r\n]*', lambda found: found[1] or "", text))
+        uncommented = re.sub(r'("(?:[^"\\\n]|\\.)*")|//[^\r\n]*', lambda found: found[1] or "", text)
+        config = json.loads(
+            uncommented, parse_float=lambda n: int(float(n)) if float(n).is_integer() else float(n)
+        )
     except json.JSONDecodeError as error:
         raise ConversionError(
             f"{path}:{error.lineno}: is not JSON ({error.msg}); give the model's config.json"
@@ -59,6 +62,12 @@ def read_config(path: Path) -> dict[str, Any]:
     if not isinstance(config, dict):
         raise ConversionError(f"{path}: is not an object of settings; give the model's config.json")
     return config
+
+
+def check_settings(recipe: dict[str, Any], config: Path) -> None:
+    for key, value in recipe.items():
+        if value is None or (isinstance(value, float) and not np.isfinite(value)):
+            raise ConversionError(f"{config}: its value for {key} is {value}; put the right number there")
 
 
 def read_safetensors(data: bytes) -> dict[str, Array]:

@@ -117,6 +117,12 @@ def convert(
 
     halves = [weights[f"ups.{stage}.weight"].shape[2] // 2 for stage in range(stages)]
     strides = shape.get("upsample_rates") or shape.get("upsample_factors") or halves
+    made = (len(mels.mean), int(np.prod(strides)))
+    wanted = (mels.settings.get("audio.bands", 80), mels.settings.get("audio.hop_size", 256))
+    if made != wanted:
+        raise ConversionError(
+            f"{path}: its bands and hop are {made}, and the mels' are {wanted}; give its own --config"
+        )
     return tensors, {
         "format": "tacodca-vocoder",
         "version": 1,

@@ -35,14 +35,16 @@ def error_rates(said: list[str], heard: list[str]) -> Rates:
 
 
 def longest_gaps(said: str, heard: str) -> tuple[int, int]:
-    """The most words in a row that were left out, and that were added: the worst skip and repeat."""
-    changes = importlib.import_module("rapidfuzz.distance").Levenshtein.opcodes(
-        plain(said).split(), plain(heard).split()
-    )
-    balances = [0]  # Of each run of changes between matching words.
+    """The most letters that one misheard stretch lacks, and adds: the worst skip and repeat.
+
+    Not words, because a recogniser often runs words together.
+    """
+    ours, theirs = plain(said).split(), plain(heard).split()
+    changes = importlib.import_module("rapidfuzz.distance").Levenshtein.opcodes(ours, theirs)
+    balances = [0]
     for kind, first, end, first_heard, end_heard in changes:
         if kind == "equal":
             balances.append(0)
         else:
-            balances[-1] += (end_heard - first_heard) - (end - first)
+            balances[-1] += len("".join(theirs[first_heard:end_heard])) - len("".join(ours[first:end]))
     return -min(balances), max(balances)

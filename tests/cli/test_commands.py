@@ -129,15 +129,12 @@ class Commands(ProgramTest):
 
     def test_every_shipped_recipe_trains(self):
         data = [f"data.path={self.folder / 'tones'}", 'data.reference_times=""', 'data.held_out_list=""']
-        settings = [
-            word
-            for key in [*data, "data.held_out=2", "text.input=phones", "model.size=tiny"]
-            for word in ("--set", key)
-        ]
+        settings = [word for key in [*data, "data.held_out=2", "model.size=tiny"] for word in ("--set", key)]
         for recipe in sorted((ROOT / "recipes").glob("*.toml")):
             with self.subTest(recipe.name):
                 out = self.out / recipe.stem
-                self.json("train", recipe, "--out", out, *settings, steps=1)
+                without_espeak = ["--set=text.input=phones"] if "espeak" in recipe.read_text() else []
+                self.json("train", recipe, "--out", out, *settings, *without_espeak, steps=1)
 
     def test_mels_come_from_fftw_and_not_from_mkls_copy_of_its_interface(self):
         words = command("mel", self.folder / "tones/wavs/clip0.wav", "-o", self.out)

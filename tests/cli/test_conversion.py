@@ -107,7 +107,7 @@ class Conversion(ProgramTest):
         self.assert_sounds_as_in_pytorch(STORED_VOCODER)
 
     def test_a_configuration_may_be_saved_in_any_way(self):
-        text = "// Written by hand.\n" + (GENERATOR / "config.json").read_text()
+        text = "// Written by hand.\n" + (GENERATOR / "config.json").read_text().replace("4,", "4.0,")
         for encoding in ("utf-8-sig", "utf-16"):
             (self.out / "c.json").write_bytes(text.replace("\n", "\r\n").encode(encoding))
             self.call(
@@ -183,12 +183,22 @@ class Conversion(ProgramTest):
 
     def test_bad_input_is_one_line_and_loses_nothing(self):
         checkpoint = shutil.copy(GENERATOR / "generator.pth", self.out / "g.pth")
+        (self.out / "nan.json").write_text((GENERATOR / "config.json").read_text().replace("8000", "NaN"))
         (self.out / "cut.pth").write_bytes(checkpoint.read_bytes()[:2000])
         for words, advice in (
             (("hifigan", checkpoint, "-o", checkpoint), "another name"),
             (("hifigan", checkpoint, "-o", self.vocoder), "--preset"),
             (("hifigan", self.out / "cut.pth", "-o", self.vocoder), "damaged"),
             (("hifigan", checkpoint, "--config", self.recipe, "-o", self.vocoder), "tones.toml:1"),
+            (
+                ("hifigan", GENERATOR / "generator.pth", "--preset", "hifigan", "-o", self.vocoder),
+                "(20, 128)",
+            ),
+            (("hifigan", checkpoint, "--preset", "hifigan", "-o", self.vocoder), "resblock_dilation_sizes"),
+            (
+                ("hifigan", checkpoint, "--config", self.out / "nan.json", "-o", self.vocoder),
+                "audio.sample_rate",
+            ),
             (("coqui", checkpoint, "-o", self.vocoder), "config.json"),
         ):
             self.assertIn(advice, self.refusal(convert(*words)))

@@ -4,14 +4,19 @@ import os
 import random
 import resource
 import signal
+import subprocess
 import time
 import unittest
 from pathlib import Path
 
 from support import tones
-from support.program import ProgramTest, checkpoints, command, read_lines, steps_logged, wait_until
+from support.program import ROOT, ProgramTest, checkpoints, command, read_lines, steps_logged, wait_until
 
 SLOW = bool(os.environ.get("TACODCA_SLOW"))
+
+
+def status_kb(process, field):
+    return int(Path(f"/proc/{process.pid}/status").read_text().partition(f"{field}:")[2].split()[0])
 
 
 class LongRuns(ProgramTest):
@@ -130,11 +135,20 @@ class LongRuns(ProgramTest):
     def test_memory_is_tried_at_start_up_for_the_last_stage(self):
         recipe = tones.make_corpus(self.out / "long", 5, (1500, 1500), held_out=0)
 
-        def small_machine():
-            resource.setrlimit(resource.RLIMIT_DATA, (700 << 20,) * 2)
+        def machine_with(spare_mb):
+            limit = (idle_kb << 10) + (spare_mb << 20)
+            return lambda: resource.setrlimit(resource.RLIMIT_DATA, (limit, limit))
 
         if os.environ.get("ASAN_OPTIONS"):
             self.skipTest("the address sanitizer cannot run under a limit on memory")
+        # A CUDA build's libraries alone take half a gigabyte.
+        waiting = command("synth", ROOT / "tests/cli/stored/version1/voice.safetensors", "--stream")
+        with subprocess.Popen(
+            waiting, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.PIPE
+        ) as idle:
+            idle.stderr.readline()
+            idle_kb = status_kb(idle, "VmData")
+            idle.kill()
         words = command(
             "train",
             recipe,
@@ -144,7 +158,8 @@ class LongRuns(ProgramTest):
             "data.max_seconds=600",
             gradual="[[0,7,1],[30,1,5]]",
         )
-        messages = self.call([*words, "--stop-after", "1"], preexec_fn=small_machine).stderr
+        self.assertIn("at r = 1, even alone", self.refusal(words, preexec_fn=machine_with(120)))
+        messages = self.call([*words, "--stop-after", "1"], preexec_fn=machine_with(640)).stderr
         self.assertIn("do not fit in memory at r = 1, so each batch there is split", messages)
 
     @unittest.skipUnless(SLOW, "20,000 steps; scripts/test --slow runs it")
@@ -155,7 +170,7 @@ class LongRuns(ProgramTest):
             while steps_logged(self.out) < step - 300 and process.poll() is None:
                 time.sleep(0.2)
             wait_until(lambda: steps_logged(self.out) >= step + 100, process)
-            return int(Path(f"/proc/{process.pid}/status").read_text().partition("VmRSS:")[2].split()[0])
+            return status_kb(process, "VmRSS")
 
         early, late = resident_kb(2000), resident_kb(20000)
         print(f"resident memory: {early} kB, then {late} kB")
