@@ -75,7 +75,8 @@ const text::Frontend& Speaker::frontend() const { return voice_->frontend; }
 const audio::MelSettings& Speaker::settings() const { return voice_->recipe.audio.mel; }
 
 Spoken Speaker::begin(const SpeakOptions& options) const {
-  if (!(options.rate >= 0.25 && options.rate <= 4)) throw io::InputError("--rate must be from 0.25 to 4");
+  if (std::isnan(options.rate) || options.rate < 0.25 || options.rate > 4)
+    throw io::InputError("--rate must be from 0.25 to 4");
   return {.settings = settings(), .r = voice_->r, .rate = options.rate};
 }
 

@@ -153,10 +153,11 @@ Tensor make_empty(at::IntArrayRef size, std::optional<at::ScalarType> type,
 
 const Tensor& resize_on_device(const Tensor& tensor, at::IntArrayRef size,
                                std::optional<at::MemoryFormat> /*format*/) {
-  if (tensor.sizes() == size) return tensor;
-  tensor.unsafeGetTensorImpl()->set_storage_keep_dtype(at::empty(size, tensor.options()).storage());
-  tensor.unsafeGetTensorImpl()->set_sizes_contiguous(size);
-  return tensor;
+  if (tensor.sizes() != size) {
+    tensor.unsafeGetTensorImpl()->set_storage_keep_dtype(at::empty(size, tensor.options()).storage());
+    tensor.unsafeGetTensorImpl()->set_sizes_contiguous(size);
+  }
+  return tensor;  // NOLINT(bugprone-return-const-ref-from-parameter): LibTorch's signature.
 }
 
 Tensor copy_from(const Tensor& from, const Tensor& to, bool non_blocking) {

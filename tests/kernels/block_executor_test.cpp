@@ -90,7 +90,8 @@ TEST(BlockExecutor, RunsDcaOfAnyShapeInAnyOrder) {
 struct CarelessBlock : SmallBlock {
   int left_out;
   mutable std::array<int, kThreads> passed{};
-  void barrier() const {
+  void barrier()
+      const {  // NOLINT(bugprone-derived-method-shadowing-base-method): the executor is a template.
     if (passed[thread()]++ != left_out) SmallBlock::barrier();
   }
 };
