@@ -27,9 +27,10 @@ target_precompile_headers(tacodca_attention PRIVATE torch.h)
 if(CMAKE_CUDA_COMPILER_LOADED AND CMAKE_CUDA_COMPILER_VERSION VERSION_GREATER_EQUAL 12)
   add_library(tacodca_kernels_cuda OBJECT kernels/cuda_accelerator.cu)
   target_include_directories(tacodca_kernels_cuda PRIVATE ${PROJECT_SOURCE_DIR})
-  target_compile_options(tacodca_kernels_cuda PRIVATE -std=c++20 --expt-relaxed-constexpr -lineinfo
+  target_compile_options(tacodca_kernels_cuda PRIVATE --expt-relaxed-constexpr -lineinfo
     $<$<BOOL:${TACODCA_WERROR}>:--Werror=all-warnings>)
-  set_target_properties(tacodca_kernels_cuda PROPERTIES UNITY_BUILD OFF POSITION_INDEPENDENT_CODE ON)
+  # C++17, because the CMake of Debian 12 knows no later one for CUDA.
+  set_target_properties(tacodca_kernels_cuda PROPERTIES CUDA_STANDARD 17 UNITY_BUILD OFF POSITION_INDEPENDENT_CODE ON)
 endif()
 if(TACODCA_CUDA)
   target_sources(tacodca_attention PRIVATE $<TARGET_OBJECTS:tacodca_kernels_cuda>)

@@ -1,8 +1,7 @@
 #pragma once
 
 // Location-sensitive attention, the mechanism of the Tacotron2 paper, in plain ATen operations and FP32.
-// It looks at the content of the whole text, so unlike DCA it gets lost in texts longer than it was trained
-// on.
+// It looks at the content of the whole text at every step, and nothing holds it to reading in order.
 
 #include "attention/scan.h"
 

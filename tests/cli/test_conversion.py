@@ -221,10 +221,25 @@ class Conversion(ProgramTest):
         for change, advice in (
             ({"use_gst": True}, "use_gst"),
             ({"characters": {**characters, "pad": ""}}, "7 symbols"),
-            ({}, ""),
         ):
             (self.out / "config.json").write_text(json.dumps(config | change))
-            self.assertIn(advice, self.refusal(words) if change else self.call(words).stdout)
+            self.assertIn(advice, self.refusal(words))
+        (self.out / "config.json").write_text(json.dumps(config))
+        (self.out / "tune.toml").write_text(self.call(words).stdout + 'data.path = "../tones"')
+        tuned = self.call(
+            command(
+                "train",
+                self.out / "tune.toml",
+                "--out",
+                self.out / "tuned",
+                "--from",
+                voice,
+                "--set=data.held_out=1",
+                steps=1,
+                gradual="[[0, 3, 1]]",
+            )
+        )
+        self.assertRegex(tuned.stderr, r"symbols: 4 kept.*\ntensors: \d+ kept, 0 new")
         self.assertEqual(self.json("text", voice, "--text", "Cab a.")["ids"], [3, 1, 2, 5, 1, 4])
         self.assertEqual(
             self.json("synth", voice, "--text", "a", "--mel", self.out / "a.npy", status=0)["r"], 2
