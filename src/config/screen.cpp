@@ -38,6 +38,23 @@ bool begins_a_name(std::u32string_view toml, std::size_t bracket) {
                              std::u32string_view(U"_-\"'").find(toml[i]) != std::u32string_view::npos);
 }
 
+/// toml++ has undefined behaviour when it asks whether some letters, such as é, are white space. Inside a
+/// string it asks only after a backslash in one of several lines, so those get escapes instead.
+std::u32string with_escapes(std::u32string_view string) {
+  std::u32string escaped;
+  bool after_backslash = false;
+  for (const char32_t c : string) {
+    if (c < 0x80) {
+      escaped += c;
+    } else {  // After a backslash it is an error either way.
+      escaped +=
+          text::to_utf32(after_backslash ? "?" : fmt::format("\\U{:08X}", static_cast<std::uint32_t>(c)));
+    }
+    after_backslash = c == '\\' && !after_backslash;
+  }
+  return escaped;
+}
+
 std::string stray_character_message(char32_t c) {
   const std::string character = text::to_utf8(c);
   if (std::u32string_view(U"“”„‘’‚«»").find(c) != std::u32string_view::npos) {
@@ -58,8 +75,12 @@ std::string screen_toml(std::string_view toml, const std::filesystem::path& file
   const auto refuse = [&](std::size_t at, const std::string& message) {
     throw io::InputError(file, 1 + std::count(chars.data(), chars.data() + at, U'\n'), message);
   };
-  int depth = 0;
+  std::u32string open;  // The brackets not yet closed.
   bool in_value = false;
+  bool value_is_next = false;
+  bool in_bare_value = false;
+  std::u32string screened;  // All before `copied`.
+  std::size_t copied = 0;
   int dots = 0;  // In the present key.
   for (std::size_t i = 0; i < chars.size();) {
     char32_t& c = chars[i];
@@ -67,28 +88,41 @@ std::string screen_toml(std::string_view toml, const std::filesystem::path& file
       i = std::min(chars.find('\n', i), chars.size());
       continue;
     }
-    if (c == '"' || c == '\'') {
-      i = end_of_string(chars, i);
+    const bool is_quote = c == '"' || c == '\'';
+    if (is_quote && !in_bare_value) {
+      const std::size_t size = end_of_string(chars, i) - i;
+      const std::u32string string = chars.substr(i, size);
+      screened.append(chars, copied, i - copied)
+          .append(string.starts_with(UR"(""")") ? with_escapes(string) : string);
+      copied = i += size;
+      value_is_next = false;
       continue;
     }
     if (c >= 0x80) {
       if (!text::is_space(c) && !text::is_invisible(c)) refuse(i, stray_character_message(c));
       c = ' ';
     }
-    if (c == '[' && depth == 0 && !in_value && !begins_a_name(chars, i)) {
+    if (c == '[' && open.empty() && !in_value && !begins_a_name(chars, i)) {
       refuse(i, "a section's name must follow the [, as in [train]");
     }
-    if (c == '=' || c == '\n') in_value = c == '=' || depth > 0;
-    if (c == '[' || c == '{') ++depth;
-    if (c == ']' || c == '}') depth = std::max(depth - 1, 0);
+    if (c == '=' || c == '\n') in_value = c == '=' || !open.empty();
+    // toml++ assumes this too.
+    if (c == '}' && open.ends_with('[')) refuse(i, "a list that begins with [ must end with ], not }");
+    // As toml++ reads it, a number or a word runs on over quotes.
+    const bool ends_value = text::is_any_of(c, U"\n,]}");
+    in_bare_value = !ends_value && (in_bare_value || (value_is_next && !text::is_any_of(c, U" \t\r[{")));
+    if (!text::is_any_of(c, U" \t\r\n"))
+      value_is_next = c == '=' || (in_value && (c == '[' || (c == ',' && open.ends_with('['))));
+    if (c == '[' || c == '{') open += c;
+    if ((c == ']' || c == '}') && !open.empty()) open.pop_back();
     if (c == '.') ++dots;
     if (c == '\n' || c == ',' || c == '=') dots = 0;
-    if (std::max(depth, dots) > kMaxNesting) {
+    if (std::max(static_cast<int>(open.size()), dots) > kMaxNesting) {
       refuse(i, fmt::format("nested more than {} deep; no key needs more than two levels", kMaxNesting));
     }
     ++i;
   }
-  return text::to_utf8(chars);
+  return text::to_utf8(screened.append(chars, copied));
 }
 
 }  // namespace tacodca::config

@@ -211,6 +211,20 @@ TEST(Recipe, RefusesHugeOrDeeplyNestedText) {
             "no error");
 }
 
+TEST(Recipe, AListClosedByABraceIsRefused) {
+  for (const char* list : {"[}", "[[0, 6, }]"})
+    EXPECT_NE(refusal(std::string("[train]\ngradual = ") + list).find("must end with ]"), std::string::npos)
+        << list;
+}
+
+TEST(Recipe, AccentsAreSafeAfterAWrappedLineAndInABareWord) {
+  const std::string start = "data.path = 'a'\n[train]\ntest_sentences = ";
+  EXPECT_EQ(parse_recipe(start + "[\"\"\"un \\\n  élan \\\\é\"\"\", 'ÿ']", "a.toml").train.test_sentences,
+            (std::vector<std::string>{"un élan \\é", "ÿ"}));
+  EXPECT_NE(refusal(start + "\"\"\"\\é\"\"\"").find("not valid TOML"), std::string::npos);
+  EXPECT_NE(refusal(start + "0[\"ÿ\"]").find("U+00FF"), std::string::npos);
+}
+
 TEST(Recipe, DamagedTextLoadsOrIsRefusedOnOneLine) {
   const std::string sound =
       "[train]\nsteps = 40\ngradual = [[0, 6, 4], [20, 2, 4]]\n[model]\nsize = \"tiny\" # x\n";

@@ -1,6 +1,8 @@
 #include "tests/fuzz/harness.h"
 #include "text/resolve.h"
-#include "text/speech.h"
+#include "text/sentence_feed.h"
+#include "text/unicode.h"
+#include "text/words.h"
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* input, std::size_t size) {
   using namespace tacodca;
@@ -20,6 +22,14 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* input, std::size_t siz
     const text::SpeechOptions options{.drop_unknown = true, .max_piece_length = 1 + bytes.size() % 64};
     for (const text::SpeechPiece& piece : text::prepare_speech(english, bytes, options).pieces) {
       fuzz::require(!piece.ids.empty() && piece.ids.size() == piece.tokens.size(), "each token has an id");
+      int reached = 0;
+      for (const text::Word& word : text::find_words(english, piece)) {
+        fuzz::require(word.first_token >= reached && word.end_token <= std::ssize(piece.ids),
+                      "words are in order");
+        reached = word.end_token;
+      }
     }
+    text::SentenceFeed feed(options.max_piece_length);
+    for (const std::string_view line : text::split(bytes, '\n')) feed.add(std::string(line) + '\n');
   });
 }
