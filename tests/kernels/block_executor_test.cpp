@@ -90,8 +90,8 @@ TEST(BlockExecutor, RunsDcaOfAnyShapeInAnyOrder) {
 struct CarelessBlock : SmallBlock {
   int left_out;
   mutable std::array<int, kThreads> passed{};
-  void barrier()
-      const {  // NOLINT(bugprone-derived-method-shadowing-base-method): the executor is a template.
+  // NOLINTNEXTLINE(bugprone-derived-method-shadowing-base-method): the executor is a template.
+  void barrier() const {
     if (passed[thread()]++ != left_out) SmallBlock::barrier();
   }
 };
