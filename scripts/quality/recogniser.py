@@ -5,6 +5,7 @@ from __future__ import annotations
 import hashlib
 import importlib
 import json
+import os
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -52,8 +53,9 @@ class Recogniser:
                 for first, end in cut_at_pauses(samples)
                 for word in self.hear(samples[first:end], first / RATE)
             ]
-            kept.with_suffix(".partial").write_text(json.dumps(heard))
-            kept.with_suffix(".partial").replace(kept)
+            partial = kept.with_suffix(f".{os.getpid()}")  # Another run may be hearing the same sound.
+            partial.write_text(json.dumps(heard))
+            partial.replace(kept)
         return [Word(*word) for word in json.loads(kept.read_text())]
 
     def text(self, sound: Path) -> str:
