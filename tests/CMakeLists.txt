@@ -29,7 +29,7 @@ tacodca_test(torch FOLDERS attention amp model synth eval train LIBRARIES PkgCon
 target_precompile_headers(torch_tests PRIVATE ${PROJECT_SOURCE_DIR}/attention/torch.h <gtest/gtest.h>)
 
 tacodca_test(gpu FOLDERS gpu LIBRARIES PkgConfig::fftw tacodca_train)
-target_precompile_headers(gpu_tests REUSE_FROM torch_tests)
+tacodca_reuse_header(gpu_tests torch_tests)
 if(TACODCA_CUDA)
   target_link_libraries(gpu_tests PRIVATE torch::cuda)
   set_source_files_properties(gpu/training_test.cpp PROPERTIES COMPILE_DEFINITIONS TACODCA_CUDA)
@@ -45,7 +45,7 @@ endif()
 
 add_executable(control_trainer EXCLUDE_FROM_ALL regression/control/main.cpp)
 target_link_libraries(control_trainer PRIVATE PkgConfig::fftw tacodca_train)
-target_precompile_headers(control_trainer REUSE_FROM tacodca_attention)
+tacodca_reuse_header(control_trainer tacodca_attention)
 
 # These run the program itself, on the CPU.
 find_package(Python3 3.9 REQUIRED COMPONENTS Interpreter)

@@ -27,5 +27,12 @@ endfunction()
 # The same for a folder that includes LibTorch. All share the header that attention/ precompiles.
 function(tacodca_torch_library name folder)
   tacodca_library(${name} ${folder} torch::cpu ${ARGN})
-  target_precompile_headers(tacodca_${name} REUSE_FROM tacodca_attention)
+  tacodca_reuse_header(tacodca_${name} tacodca_attention)
+endfunction()
+
+# CMake warns of every reuse of a precompiled header once they are disabled, as they are for the linter.
+function(tacodca_reuse_header target owner)
+  if(NOT CMAKE_DISABLE_PRECOMPILE_HEADERS)
+    target_precompile_headers(${target} REUSE_FROM ${owner})
+  endif()
 endfunction()
