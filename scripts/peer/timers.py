@@ -15,6 +15,12 @@ PEERS = ROOT / ".cache" / "peers"
 Words = list[Any]
 
 
+def peer_has_bf16() -> bool:
+    """Without instructions for it, PyTorch's oneDNN refuses bf16 products."""
+    question = "import torch; print(torch.ops.mkldnn._is_mkldnn_bf16_supported())"
+    return subprocess.check_output([PEERS / "bin" / "python", "-c", question], text=True).strip() == "True"
+
+
 class Timer:
     """Runs a command that prints what `tacodca bench --json` prints."""
 
