@@ -40,14 +40,19 @@ std::int64_t warmup_steps(const TrainSettings& train) {
   return std::clamp<std::int64_t>(train.steps / 20, 1, 4000);
 }
 
-double guided_attention_at(const TrainSettings& train, std::int64_t steps_done) {
-  constexpr double kStepsForAHalving = 50;  // Longer, and the pull of the diagonal does harm of its own.
-  const int index = stage_index_at(train, steps_done);
-  const Stage& stage = train.gradual[index];
-  const double excess_pace = index == 0 ? 0 : static_cast<double>(train.gradual[index - 1].r) / stage.r - 1;
-  const bool guided = excess_pace > 0.5 &&
-                      static_cast<double>(steps_done - stage.first_step) < kStepsForAHalving * excess_pace;
-  return train.guided_attention + (guided ? excess_pace : 0);
+double tempo_at(const TrainSettings& train, std::int64_t steps_done) {
+  constexpr double kStepsForAHalving = 50;
+  const auto stage = train.gradual.begin() + stage_index_at(train, steps_done);
+  if (stage == train.gradual.begin()) return 1;
+  const double fall = static_cast<double>(stage[-1].r) / stage->r;
+  if (fall <= 1.5) return 1;
+
+  const std::int64_t end =
+      stage + 1 == train.gradual.end() ? train.steps : std::min(stage[1].first_step, train.steps);
+  const double length =
+      std::min(kStepsForAHalving * std::log2(fall), static_cast<double>(end - stage->first_step) / 2);
+  const auto taken = static_cast<double>(steps_done + 1 - stage->first_step);
+  return taken >= length ? 1 : std::pow(fall, 1 - taken / length);
 }
 
 double learning_rate_at(const TrainSettings& train, std::int64_t step) {

@@ -24,9 +24,10 @@ std::int64_t warmup_steps(const TrainSettings& train);
 /// `final_rate_fraction` of it at `train.steps`. The first step is 1.
 double learning_rate_at(const TrainSettings& train, std::int64_t step);
 
-/// The weight of guided attention in the step that follows `steps_done` steps: `train.guided_attention`, and
-/// more for a short while after r falls by over a third. Attention then still moves at its old pace per step,
-/// and left alone it often learns to rush to the last token and rest there.
-double guided_attention_at(const TrainSettings& train, std::int64_t steps_done);
+/// How many times faster than recorded the speech is played in the step that follows `steps_done` steps.
+/// Attention keeps its pace per step when r falls, and after a sudden large fall may learn to rush to the
+/// last token and rest there. So after a fall by over a third, speech starts at the old pace per step and
+/// slows to its own, within the first half of the stage. At all other times this is 1.
+double tempo_at(const TrainSettings& train, std::int64_t steps_done);
 
 }  // namespace tacodca::config

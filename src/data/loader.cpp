@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "config/schedule.h"
 #include "io/hash.h"
 #include "io/random.h"
 
@@ -22,7 +23,11 @@ Example load_example(const Dataset& dataset, const Utterance& utterance, std::ui
 }
 
 Loader::Loader(const Dataset& dataset, const config::TrainSettings& train, std::uint64_t key, Share share)
-    : dataset_(dataset), key_(key), share_(share), sampler_(lengths(dataset.train), train, key) {}
+    : dataset_(dataset),
+      train_(train),
+      key_(key),
+      share_(share),
+      sampler_(lengths(dataset.train), train, key) {}
 
 std::vector<Example> Loader::batch(std::int64_t steps_done) {
   if (steps_done != std::exchange(pending_step_, -1)) pending_ = read(steps_done, share_);
@@ -33,14 +38,19 @@ std::vector<Example> Loader::batch(std::int64_t steps_done) {
 }
 
 std::future<std::vector<Example>> Loader::read(std::int64_t steps_done, Share share) {
-  return std::async(std::launch::async, [&dataset = dataset_, share, clips = sampler_.batch(steps_done),
-                                         key = io::derive_key(key_, steps_done)] {
-    std::vector<Example> examples;
-    for (std::size_t index = 0; index < clips.size(); ++index) {
-      if (share.has(index)) examples.push_back(load_example(dataset, dataset.train[clips[index]], key));
-    }
-    return examples;
-  });
+  return std::async(std::launch::async,
+                    [&dataset = dataset_, share, clips = sampler_.batch(steps_done),
+                     key = io::derive_key(key_, steps_done), tempo = config::tempo_at(train_, steps_done)] {
+                      std::vector<Example> examples;
+                      for (std::size_t index = 0; index < clips.size(); ++index) {
+                        if (share.has(index))
+                          examples.push_back(load_example(dataset, dataset.train[clips[index]], key));
+                      }
+                      if (tempo > 1) {
+                        for (Example& example : examples) example.mel = example.mel.hastened(tempo);
+                      }
+                      return examples;
+                    });
 }
 
 }  // namespace tacodca::data

@@ -25,7 +25,7 @@ struct Share {
   }
 };
 
-/// Training batches. The next one is read on another thread while this one is used.
+/// Training batches, at the schedule's tempo. The next one is read on another thread while this one is used.
 class Loader {
  public:
   Loader(const Dataset& dataset, const config::TrainSettings& train, std::uint64_t key, Share share = {});
@@ -41,6 +41,7 @@ class Loader {
   std::future<std::vector<Example>> read(std::int64_t steps_done, Share share);
 
   const Dataset& dataset_;
+  config::TrainSettings train_;
   std::uint64_t key_;
   Share share_;
   Sampler sampler_;

@@ -5,6 +5,7 @@
 #include <nlohmann/json.hpp>
 
 #include "audio/griffin_lim.h"
+#include "config/schedule.h"
 #include "io/error.h"
 #include "synth/generate.h"
 #include "text/speech.h"
@@ -42,7 +43,10 @@ Assessment assess(const State& state, const data::Dataset& dataset, std::span<co
   const eval::Evaluation& evaluation = result.evaluation;
   result.verdict = eval::judge(eval::aligned(evaluation.scores), state.progress.has_aligned, voice.step,
                                voice.recipe.train.steps);
-  result.best = eval::free_running_cost(evaluation.scores) < state.progress.best_cost;
+  // Until speech is back at its own tempo, the voice talks too fast to be judged on the held-out clips.
+  const bool hurried = config::tempo_at(voice.recipe.train, voice.step - 1) > 1;
+  if (hurried && result.verdict != eval::Verdict::kAligned) result.verdict = eval::Verdict::kAligning;
+  result.best = !hurried && eval::free_running_cost(evaluation.scores) < state.progress.best_cost;
   result.samples = voice.recipe.train.test_sentences.empty()
                        ? std::vector<Sample>{{evaluation.example_text, evaluation.example_mel}}
                        : speak_test_sentences(voice);

@@ -22,19 +22,19 @@ Tensor output_sums(const model::Prediction& p, const Tensor& loss) {
 
 }  // namespace
 
-BatchPass::BatchPass(const State& state, const amp::DeviceSupervisor& supervisor, data::Batch batch,
-                     Task task, const ranks::Group& group)
-    : report_{.r = task.r, .clips = static_cast<int>(batch.size())},
+BatchPass::BatchPass(const State& state, const amp::DeviceSupervisor& supervisor, data::Batch batch, int r,
+                     const ranks::Group& group)
+    : report_{.r = r, .clips = static_cast<int>(batch.size())},
       losses_(at::zeros({kLosses}, at::device(state.voice.model.device()).dtype(at::kDouble))),
       output_sums_(losses_.new_zeros({std::ssize(kOutputs)})) {
   const model::Voice& voice = state.voice;
   const config::TrainSettings& train = voice.recipe.train;
-  model::LossScope scope(batch, task.r);
+  model::LossScope scope(batch, r);
   pool_counts(group, scope, report_);
   for (const model::NamedTensor& weight : voice.model.parameters().weights())
     weight.tensor.mutable_grad().reset();
 
-  const std::size_t pieces = std::min<std::size_t>(state.pieces(task.r), batch.size());
+  const std::size_t pieces = std::min<std::size_t>(state.pieces(r), batch.size());
   for (std::size_t piece = 0; piece < pieces; ++piece) {
     const std::size_t begin = piece * batch.size() / pieces;
     const std::size_t end = (piece + 1) * batch.size() / pieces;
@@ -43,9 +43,9 @@ BatchPass::BatchPass(const State& state, const amp::DeviceSupervisor& supervisor
       const data::Batch part = batch.subspan(begin, end - begin);
       model::Pass pass = model::make_pass(part, /*training=*/true, voice.path());
       pass.frozen_statistics = train.freeze_batch_norm;
-      return voice.model.teacher_force(part, task.r, pass);
+      return voice.model.teacher_force(part, r, pass);
     }();
-    const model::Losses losses = model::compute_losses(prediction, scope, task.guided_attention);
+    const model::Losses losses = model::compute_losses(prediction, scope, train.guided_attention);
     const Tensor total = losses.total();
     if (at::GradMode::is_enabled()) supervisor.scaled(total).backward();
     const at::NoGradGuard no_grad;

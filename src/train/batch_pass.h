@@ -12,11 +12,7 @@ namespace tacodca::train {
 /// nothing.
 class BatchPass {
  public:
-  struct Task {
-    int r;
-    double guided_attention;
-  };
-  BatchPass(const State& state, const amp::DeviceSupervisor& supervisor, data::Batch batch, Task task,
+  BatchPass(const State& state, const amp::DeviceSupervisor& supervisor, data::Batch batch, int r,
             const ranks::Group& group);
 
   /// Of the whole batch.

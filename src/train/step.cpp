@@ -21,12 +21,8 @@ amp::DeviceSupervisor supervisor_on_device(const State& state) {
   return {state.supervisor, model.parameters().weights().size(), model.device()};
 }
 
-BatchPass::Task task_at(const config::TrainSettings& train, std::int64_t steps_done) {
-  return {config::stage_at(train, steps_done).r, config::guided_attention_at(train, steps_done)};
-}
-
 amp::DeviceSupervisor first_supervisor(State& state) {
-  if (task_at(state.voice.recipe.train, state.voice.step).r != state.voice.r)
+  if (config::stage_at(state.voice.recipe.train, state.voice.step).r != state.voice.r)
     state.supervisor.guard.expect_other_losses();
   return supervisor_on_device(state);
 }
@@ -54,20 +50,6 @@ void add_norms(const std::vector<model::NamedTensor>& weights, const amp::Inspec
   }
 }
 
-/// Puts batch norm's running statistics back, even if the pass runs out of memory.
-StepReport trial(const State& state, data::Batch batch, BatchPass::Task task, const ranks::Group& group) {
-  const std::vector<Tensor> before = copy_statistics(state);
-  const auto restore = [&] { at::_foreach_copy_(statistics_of(state), before); };
-  try {
-    const BatchPass pass(state, supervisor_on_device(state), batch, task, group);
-    restore();
-    return pass.read(group.watched([&] { return pass.readings().cpu(); }));
-  } catch (...) {
-    restore();
-    throw;
-  }
-}
-
 }  // namespace
 
 QueuedStep::QueuedStep(State& state, data::Batch batch, const ranks::Group& group, const QueuedStep* previous)
@@ -77,7 +59,7 @@ QueuedStep::QueuedStep(State& state, data::Batch batch, const ranks::Group& grou
                         : at::full({}, state.progress.updates,
                                    at::device(state.voice.model.device()).dtype(at::kLong))),
       statistics_before_(copy_statistics(state)),
-      pass_(state, supervisor_, batch, task_at(state.voice.recipe.train, step_ - 1), group),
+      pass_(state, supervisor_, batch, config::stage_at(state.voice.recipe.train, step_ - 1).r, group),
       readings_(update(state, static_cast<double>(batch.size()) / pass_.clips(), group)) {}
 
 Tensor QueuedStep::update(const State& state, double share_of_clips, const ranks::Group& group) {
@@ -116,16 +98,24 @@ QueuedStep::Outcome QueuedStep::finish(State& state, const ranks::Group& group) 
 }
 
 StepReport try_batch(const State& state, data::Batch batch, int r, const ranks::Group& group) {
-  return trial(state, batch, {r, config::guided_attention_at(state.voice.recipe.train, state.voice.step)},
-               group);
+  // Batch norm's running statistics are put back, even if the pass runs out of memory.
+  const std::vector<Tensor> before = copy_statistics(state);
+  const auto restore = [&] { at::_foreach_copy_(statistics_of(state), before); };
+  try {
+    const BatchPass pass(state, supervisor_on_device(state), batch, r, group);
+    restore();
+    return pass.read(group.watched([&] { return pass.readings().cpu(); }));
+  } catch (...) {
+    restore();
+    throw;
+  }
 }
 
 bool is_healthy(const State& state, data::Batch batch, const ranks::Group& group) {
   const at::NoGradGuard no_grad;
   const auto is_finite = [](const Tensor& tensor) { return at::isfinite(tensor).all().item<bool>(); };
-  // Unguided, because the coming step may be guided more than those that set the expectation.
   return std::ranges::all_of(model::tensors_of(state.voice.model.parameters().all()), is_finite) &&
-         state.supervisor.guard.plausible(trial(state, batch, {state.voice.r, 0}, group).loss());
+         state.supervisor.guard.plausible(try_batch(state, batch, state.voice.r, group).loss());
 }
 
 }  // namespace tacodca::train

@@ -2,6 +2,8 @@
 
 #include <gtest/gtest.h>
 
+#include <numbers>
+
 namespace tacodca::config {
 namespace {
 
@@ -35,11 +37,30 @@ TEST(Schedule, TheRatePeaksExactlyAtTheEndOfWarmUpAndDecaysToItsFraction) {
   }
 }
 
-TEST(Schedule, AttentionIsGuidedBrieflyAfterALargeFallOfROnly) {
-  const TrainSettings train{.gradual = {{0, 6, 8}, {1000, 4, 8}, {2000, 2, 8}}, .guided_attention = 0.5};
-  for (const int step : {0, 1000, 1999, 2050}) EXPECT_EQ(guided_attention_at(train, step), 0.5);
-  EXPECT_EQ(guided_attention_at(train, 2000), 1.5);
-  EXPECT_EQ(guided_attention_at(train, 2049), 1.5);
+TEST(Schedule, SpeechIsHastenedBrieflyAfterALargeFallOfROnly) {
+  const TrainSettings train{.steps = 4000, .gradual = {{0, 6, 8}, {1000, 4, 8}, {2000, 2, 8}, {3000, 6, 8}}};
+  for (const int step : {-1, 0, 1000, 1999, 2049, 3000, 4000}) EXPECT_EQ(tempo_at(train, step), 1) << step;
+  EXPECT_NEAR(tempo_at(train, 2000), 2, 0.03);
+  EXPECT_DOUBLE_EQ(tempo_at(train, 2024), std::numbers::sqrt2);
+}
+
+TEST(Schedule, ThePacePerStepNeverJumpsFarAndEveryStageEndsAtTheRecordedTempo) {
+  for (int r = 1; r <= 3; ++r) {
+    for (const int length : {1, 2, 7, 40, 500}) {
+      const TrainSettings last{.steps = 100 + length, .gradual = {{0, 6, 8}, {100, r, 8}}};
+      const TrainSettings middle{.steps = 9000, .gradual = {{0, 6, 8}, {100, r, 8}, {100 + length, 1, 8}}};
+      for (const TrainSettings& train : {last, middle}) {
+        EXPECT_EQ(tempo_at(train, 100 + length / 2), 1);
+        double before = 6;
+        for (int step = 100; step < 100 + length; ++step) {
+          const double pace = r * tempo_at(train, step);
+          EXPECT_LE(pace, before);
+          EXPECT_GT(pace / before, length == 500 ? 0.98 : 0);
+          before = pace;
+        }
+      }
+    }
+  }
 }
 
 TEST(Schedule, WarmUpFollowsTheLengthOfTheRun) {

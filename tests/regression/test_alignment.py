@@ -51,6 +51,14 @@ class Alignment(ProgramTest):
                 self.assertGreaterEqual(long["within_one_token"], 0.95)
                 self.assertLess(long["mcd_dtw"], long["mcd_dtw_mean_frame"] / 2)
 
+    def test_alignment_survives_a_fall_from_six_frames_a_step_to_one(self):
+        schedule = {**SCHEDULE, "gradual": "[[0, 6, 16], [700, 1, 16]]", "eval_every_steps": 50}
+        self.json("train", self.recipe, "--out", self.out, **schedule)
+        scores = {row["step"]: row for row in read_lines(self.out / "evaluations.jsonl")}
+        self.assertEqual(scores[750]["verdict"], "aligning")  # Speech is still hastened.
+        curve = [row["within_one_token"] for step, row in scores.items() if step >= 900]
+        self.assertGreaterEqual(min(curve), 0.95, curve)
+
     def test_a_short_text_stops_soon(self):
         result = self.json("synth", self.trained("fp32"), "--text", "pau b pau")
         self.assertEqual(result["stop_reason"], "stop")
