@@ -1,7 +1,5 @@
 #pragma once
 
-#include <algorithm>
-#include <cmath>
 #include <cstddef>
 #include <vector>
 
@@ -27,13 +25,6 @@ struct Spectrogram {
     Spectrogram part(end - first, bands);
     part.values.assign(frame(first), frame(end));
     return part;
-  }
-  /// Played `tempo` times as fast, by leaving frames out evenly. At least one is left of any.
-  Spectrogram hastened(double tempo) const {
-    Spectrogram quick(std::min(frames, std::max(1, static_cast<int>(std::lround(frames / tempo)))), bands);
-    for (int index = 0; index < quick.frames; ++index)
-      std::copy_n(frame(static_cast<int>((index + 0.5) * frames / quick.frames)), bands, quick.frame(index));
-    return quick;
   }
 
   float* frame(int index) { return values.data() + static_cast<std::size_t>(index) * bands; }

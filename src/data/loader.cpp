@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "audio/stretch.h"
 #include "config/schedule.h"
 #include "io/hash.h"
 #include "io/random.h"
@@ -38,19 +39,17 @@ std::vector<Example> Loader::batch(std::int64_t steps_done) {
 }
 
 std::future<std::vector<Example>> Loader::read(std::int64_t steps_done, Share share) {
-  return std::async(std::launch::async,
-                    [&dataset = dataset_, share, clips = sampler_.batch(steps_done),
-                     key = io::derive_key(key_, steps_done), tempo = config::tempo_at(train_, steps_done)] {
-                      std::vector<Example> examples;
-                      for (std::size_t index = 0; index < clips.size(); ++index) {
-                        if (share.has(index))
-                          examples.push_back(load_example(dataset, dataset.train[clips[index]], key));
-                      }
-                      if (tempo > 1) {
-                        for (Example& example : examples) example.mel = example.mel.hastened(tempo);
-                      }
-                      return examples;
-                    });
+  const double tempo = config::tempo_at(train_, steps_done);
+  return std::async(std::launch::async, [&dataset = dataset_, share, clips = sampler_.batch(steps_done),
+                                         key = io::derive_key(key_, steps_done), tempo] {
+    std::vector<Example> examples;
+    for (std::size_t index = 0; index < clips.size(); ++index) {
+      if (!share.has(index)) continue;
+      Example& example = examples.emplace_back(load_example(dataset, dataset.train[clips[index]], key));
+      if (tempo > 1) example.mel = audio::Stretcher(tempo)(example.mel);
+    }
+    return examples;
+  });
 }
 
 }  // namespace tacodca::data

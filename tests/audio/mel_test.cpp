@@ -232,14 +232,5 @@ TEST(Mcd, BrokenInputIsNeverAGoodScore) {
   EXPECT_TRUE(contains(error_of([] { mcd_dtw(Spectrogram(0, 80), Spectrogram(2, 80), {}); }), "0 frames"));
 }
 
-TEST(Spectrogram, HasteningKeepsEvenlySpacedWholeFrames) {
-  Spectrogram ramp(6, 2);
-  ramp.values = {0, 0, 1, -1, 2, -2, 3, -3, 4, -4, 5, -5};
-  EXPECT_EQ(ramp.hastened(1).values, ramp.values);
-  EXPECT_EQ(ramp.hastened(3).values, (std::vector<float>{1, -1, 4, -4}));
-  EXPECT_EQ(ramp.hastened(100).values, (std::vector<float>{3, -3}));
-  EXPECT_EQ(Spectrogram(0, 2).hastened(2).frames, 0);
-}
-
 }  // namespace
 }  // namespace tacodca::audio
