@@ -1,7 +1,7 @@
 #include "attention/scan.h"
 
-#include "attention/fused_scan.h"
-#include "attention/product.h"
+#include "attention/fused/fused_scan.h"
+#include "ops/matmul.h"
 
 namespace tacodca::attention {
 namespace {

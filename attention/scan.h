@@ -3,9 +3,9 @@
 // The recurrences of Tacotron2 over whole sequences whose inputs are known: teacher forcing.
 // Tensors with `rows` follow a StepLayout. H is the LSTM's width. Products follow autocast.
 
-#include "attention/dca.h"
-#include "attention/product.h"
-#include "attention/step_layout.h"
+#include "attention/dca/dca.h"
+#include "ops/matmul.h"
+#include "ops/step_layout.h"
 
 namespace tacodca::attention {
 

@@ -6,8 +6,8 @@
 
 #include <optional>
 
-#include "attention/fused_dca.h"
-#include "attention/fused_lstm.h"
+#include "attention/fused/fused_dca.h"
+#include "attention/fused/fused_lstm.h"
 
 namespace tacodca::attention {
 

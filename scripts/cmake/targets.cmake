@@ -9,25 +9,26 @@ target_link_libraries(tacodca_options INTERFACE fmt::fmt Threads::Threads)
 set(warnings -Wall -Wextra -Wno-missing-field-initializers $<$<BOOL:${TACODCA_WERROR}>:-Werror>)
 add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:${warnings}>")
 
-# The sources directly in a folder.
-function(tacodca_sources variable folder)
-  file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+# The sources directly in a list of folders.
+function(tacodca_sources variable folders)
+  list(TRANSFORM folders APPEND /*.cpp)
+  file(GLOB sources CONFIGURE_DEPENDS ${folders})
   set(${variable} ${sources} PARENT_SCOPE)
 endfunction()
 
-# tacodca_library(NAME FOLDER dependency...) makes tacodca_NAME from one folder.
-function(tacodca_library name folder)
-  tacodca_sources(sources ${folder})
+# tacodca_library(NAME FOLDERS dependency...) makes tacodca_NAME.
+function(tacodca_library name folders)
+  tacodca_sources(sources "${folders}")
   add_library(tacodca_${name} STATIC ${sources})
   target_link_libraries(tacodca_${name} PUBLIC tacodca_options ${ARGN})
   add_library(tacodca::${name} ALIAS tacodca_${name})
   set_target_properties(tacodca_${name} PROPERTIES EXPORT_NAME ${name})
 endfunction()
 
-# The same for a folder that includes LibTorch. All share the header that attention/ precompiles.
-function(tacodca_torch_library name folder)
-  tacodca_library(${name} ${folder} torch::cpu ${ARGN})
-  tacodca_reuse_header(tacodca_${name} tacodca_attention)
+# The same for a folder that includes LibTorch. All share the header that src/ops precompiles.
+function(tacodca_torch_library name folders)
+  tacodca_library(${name} "${folders}" torch::cpu ${ARGN})
+  tacodca_reuse_header(tacodca_${name} tacodca_ops)
 endfunction()
 
 # CMake warns of every reuse of a precompiled header once they are disabled, as they are for the linter.

@@ -5,7 +5,7 @@
 #include <stdexcept>
 #include <string>
 
-#include "attention/kernels/dispatch.h"
+#include "backend/dispatch.h"
 
 namespace tacodca::amp {
 

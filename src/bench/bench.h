@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "config/recipe.h"
-#include "ranks/group.h"
+#include "distributed/group.h"
 
 namespace tacodca::bench {
 
@@ -33,7 +33,7 @@ struct Timings {
 };
 
 /// Forward, backward, clip and update on random data, on the two paths in turn.
-Timings training_step(const Options& options, const ranks::Group& group);
+Timings training_step(const Options& options, const distributed::Group& group);
 
 /// One pass over a recipe's training clips at its first stage, loading included.
 Timings training_epoch(const config::Recipe& recipe, int repeats, int threads);

@@ -1,12 +1,12 @@
 #include "audio/mel.h"
 #include "audio/resample.h"
 #include "bench/workload.h"
-#include "data/check.h"
+#include "corpus/check/check.h"
 
 namespace tacodca::bench {
 
 Timings features(const config::Recipe& recipe, int repeats) {
-  const data::Dataset dataset = data::check_corpus(recipe, {.features = false}).dataset;
+  const data::Dataset dataset = corpus::check_corpus(recipe, {.features = false}).dataset;
   const audio::MelExtractor extract(recipe.audio.mel);
   Timings timings;
   for (int repeat = 0; repeat < repeats; ++repeat) {

@@ -1,5 +1,5 @@
 #include "bench/workload.h"
-#include "data/check.h"
+#include "corpus/check/check.h"
 #include "data/loader.h"
 #include "io/error.h"
 #include "train/step.h"
@@ -24,7 +24,7 @@ void expect_update(const train::StepReport& report) {
 }
 
 /// The mean over a few steps on a GPU, where each is queued while the one before runs, as in training.
-double seconds_per_step(train::State& state, data::Batch batch, const ranks::Group& group) {
+double seconds_per_step(train::State& state, data::Batch batch, const distributed::Group& group) {
   const int steps = state.voice.model.device().is_cpu() ? 1 : 4;
   const auto work = [&] {
     train::QueuedStep current(state, batch, group);
@@ -40,7 +40,7 @@ double seconds_per_step(train::State& state, data::Batch batch, const ranks::Gro
 
 }  // namespace
 
-Timings training_step(const Options& options, const ranks::Group& group) {
+Timings training_step(const Options& options, const distributed::Group& group) {
   train::State state(random_voice(options, options.precision));
   state.supervisor.scaler.scale = 1024;  // As after the first steps of a run.
   Timings timings{.frames = 1.0 * options.batch_size * options.frames, .difference = check_gradients(state)};
@@ -64,7 +64,7 @@ Timings training_step(const Options& options, const ranks::Group& group) {
 }
 
 Timings training_epoch(const config::Recipe& recipe, int repeats, int threads) {
-  const data::Dataset dataset = data::check_corpus(recipe, {.threads = threads}).dataset;
+  const data::Dataset dataset = corpus::check_corpus(recipe, {.threads = threads}).dataset;
   if (dataset.train.empty()) throw io::InputError(recipe.file, "no clip is usable; `tacodca check` says why");
   train::State state(train::untrained_voice(recipe, dataset));
   state.supervisor.scaler.scale = 1024;

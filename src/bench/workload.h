@@ -8,7 +8,7 @@
 
 #include "bench/bench.h"
 #include "config/load.h"
-#include "model/voice.h"
+#include "models/voice.h"
 #include "train/parity.h"
 
 namespace tacodca::bench {

@@ -3,7 +3,7 @@
 #include "cli/command.h"
 #include "cli/output.h"
 #include "eval/durations.h"
-#include "eval/examiner.h"
+#include "eval/evaluator.h"
 #include "io/file.h"
 
 namespace tacodca::cli {

@@ -7,7 +7,7 @@
 #include "cli/output.h"
 #include "config/load.h"
 #include "io/error.h"
-#include "model/runtime.h"
+#include "ops/runtime.h"
 
 namespace tacodca::cli {
 namespace {
@@ -52,7 +52,7 @@ class Bench : public Command {
   }
 
   Status run(const Common& common) override {
-    const ranks::Group group = ranks::Group::join(config::TrainSettings().rank_timeout_seconds);
+    const distributed::Group group = distributed::Group::join(config::TrainSettings().rank_timeout_seconds);
     const bench::Timings timings = measure(group, common.threads);
     if (!group.leads()) return kSuccess;
     rusage usage{};
@@ -83,7 +83,7 @@ class Bench : public Command {
   }
 
  private:
-  bench::Timings measure(const ranks::Group& group, int threads) {
+  bench::Timings measure(const distributed::Group& group, int threads) {
     options_.reference = !fused_only_;
     options_.graphs = !no_graphs_;
     options_.batch_size = batch_size_ > 0 ? batch_size_ : (work_ == "speech" ? 1 : 16);

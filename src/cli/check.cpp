@@ -1,11 +1,11 @@
-#include "data/check.h"
+#include "corpus/check/check.h"
 
 #include <fmt/format.h>
 
 #include "cli/command.h"
 #include "cli/output.h"
 #include "config/load.h"
-#include "eval/examiner.h"
+#include "eval/evaluator.h"
 
 namespace tacodca::cli {
 namespace {
@@ -25,7 +25,7 @@ class Check : public Command {
   Status run(const Common& common) override {
     if (model_.empty()) {
       const config::Recipe recipe = config::load_recipe(recipe_, overrides_);
-      return report(data::check_corpus(recipe, {.threads = common.threads, .features = false}), recipe, {},
+      return report(corpus::check_corpus(recipe, {.threads = common.threads, .features = false}), recipe, {},
                     common);
     }
     const eval::Examiner examiner(model_, recipe_, overrides_, common.threads);
@@ -33,15 +33,15 @@ class Check : public Command {
   }
 
  private:
-  Status report(const data::CheckResult& result, const config::Recipe& recipe,
+  Status report(const corpus::CheckResult& result, const config::Recipe& recipe,
                 const std::vector<eval::Suspect>& suspects, const Common& common) const {
     if (!common.json) {
-      fmt::print("{}", data::describe(result, recipe));
+      fmt::print("{}", corpus::describe(result, recipe));
       print_worst(suspects);
     } else if (model_.empty()) {
-      fmt::print("{}\n", data::to_json(result, recipe));
+      fmt::print("{}\n", corpus::to_json(result, recipe));
     } else {
-      Json json = Json::parse(data::to_json(result, recipe));
+      Json json = Json::parse(corpus::to_json(result, recipe));
       Json& ranked = json["suspects"] = Json::array();
       for (const auto& [clip, suspicion] : suspects) {
         ranked.push_back({{"id", clip->id},

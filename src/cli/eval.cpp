@@ -2,7 +2,7 @@
 
 #include "cli/command.h"
 #include "cli/output.h"
-#include "eval/examiner.h"
+#include "eval/evaluator.h"
 
 namespace tacodca::cli {
 namespace {

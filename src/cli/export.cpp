@@ -3,10 +3,10 @@
 #include "audio/wave.h"
 #include "cli/command.h"
 #include "cli/output.h"
-#include "eval/examiner.h"
+#include "eval/evaluator.h"
 #include "io/error.h"
 #include "io/file.h"
-#include "synth/speaker.h"
+#include "synth/synthesizer.h"
 
 namespace tacodca::cli {
 namespace {

@@ -1,4 +1,4 @@
-#include "data/init.h"
+#include "corpus/check/init.h"
 
 #include <fmt/format.h>
 
@@ -29,7 +29,7 @@ class Init : public Command {
     }
     std::string account;
     io::write_file_atomically(recipe_,
-                              data::initial_recipe(corpus_, recipe_, overrides_, common.threads, &account));
+                              corpus::initial_recipe(corpus_, recipe_, overrides_, common.threads, &account));
     fmt::print(stderr, "{}", account);
     if (common.json) {
       print_json({{"recipe", recipe_}});

@@ -6,8 +6,8 @@
 #include "cli/command.h"
 #include "cli/output.h"
 #include "io/error.h"
-#include "model/runtime.h"
-#include "ranks/group.h"
+#include "ops/runtime.h"
+#include "distributed/group.h"
 
 namespace tacodca::cli {
 namespace {
@@ -77,7 +77,7 @@ Status run(int argc, char** argv, Common& common) {
   if (chosen == nullptr) throw io::InputError("no command; `tacodca --help` lists them");
   model::configure_runtime(common.threads);
   model::choose_device(common.device == "auto" && !chosen->prefers_gpu() ? "cpu" : common.device,
-                       ranks::local_rank());
+                       distributed::local_rank());
   return chosen->run(common);
 }
 
@@ -87,7 +87,7 @@ Status run(int argc, char** argv, Common& common) {
 int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape): only printing an error is unguarded.
   using namespace tacodca::cli;
   std::signal(SIGXFSZ, SIG_IGN);  // A limit on file size is then an error like a full disk.
-  Common common{.threads = tacodca::ranks::default_threads()};
+  Common common{.threads = tacodca::distributed::default_threads()};
   try {
     return run(argc, argv, common);
   } catch (const std::invalid_argument& error) {

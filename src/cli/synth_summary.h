@@ -1,7 +1,7 @@
 #pragma once
 
 #include "cli/output.h"
-#include "synth/speaker.h"
+#include "synth/synthesizer.h"
 
 namespace tacodca::cli {
 

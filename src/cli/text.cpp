@@ -4,7 +4,7 @@
 #include "cli/command.h"
 #include "cli/output.h"
 #include "cli/text_source.h"
-#include "synth/speaker.h"
+#include "synth/synthesizer.h"
 
 namespace tacodca::cli {
 namespace {

@@ -50,7 +50,7 @@ class Train : public Command {
 
   Status run(const Common& common) override {
     const config::Recipe recipe = config::load_recipe(recipe_, overrides_);
-    const ranks::Group group = ranks::Group::join(recipe.train.rank_timeout_seconds);
+    const distributed::Group group = distributed::Group::join(recipe.train.rank_timeout_seconds);
     std::signal(SIGINT, request_stop);
     std::signal(SIGTERM, request_stop);
     std::signal(SIGUSR1, request_stop);  // The one that mpirun passes on without ending the job.

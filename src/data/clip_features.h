@@ -9,7 +9,7 @@
 #include "config/recipe.h"
 #include "data/dataset.h"
 #include "data/feature_cache.h"
-#include "data/listing.h"
+#include "corpus/listing.h"
 
 namespace tacodca::data {
 

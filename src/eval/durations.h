@@ -1,7 +1,7 @@
 #pragma once
 
 #include "audio/settings.h"
-#include "eval/forced.h"
+#include "eval/teacher_forced.h"
 
 namespace tacodca::eval {
 

@@ -1,8 +1,8 @@
 #include "eval/evaluate.h"
 
 #include "audio/cepstrum.h"
-#include "data/reference_times.h"
-#include "eval/forced.h"
+#include "corpus/check/reference_times.h"
+#include "eval/teacher_forced.h"
 #include "synth/generate.h"
 #include "synth/pictures.h"
 
@@ -73,10 +73,10 @@ class Tally {
   /// Returns the reference path, which is empty for a clip without times.
   std::vector<int> compare_with_reference(const data::Utterance& clip,
                                           const attention::Alignment& alignment) {
-    const auto times = data::reference_times(reference_times_, clip);
+    const auto times = corpus::reference_times(reference_times_, clip);
     if (!times) return {};
     std::vector<double> ends;
-    for (const data::TokenTime& time : *times) ends.push_back(time.end);
+    for (const corpus::TokenTime& time : *times) ends.push_back(time.end);
     std::vector<int> reference = attention::reference_path(ends, alignment.steps(), step_seconds_);
     within_one_token_ += attention::within_one_token(alignment.peaks(), reference);
     straight_line_ += attention::within_one_token(

@@ -4,8 +4,8 @@
 #include <vector>
 
 #include "attention/metrics.h"
-#include "model/free_run.h"
-#include "model/voice.h"
+#include "models/tacotron2/free_run.h"
+#include "models/voice.h"
 #include "synth/options.h"
 
 namespace tacodca::synth {

@@ -3,7 +3,7 @@
 #include <filesystem>
 
 #include "io/plot.h"
-#include "synth/speaker.h"
+#include "synth/synthesizer.h"
 
 namespace tacodca::synth {
 

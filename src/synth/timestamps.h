@@ -1,6 +1,6 @@
 #pragma once
 
-#include "synth/speaker.h"
+#include "synth/synthesizer.h"
 
 namespace tacodca::synth {
 

@@ -6,7 +6,7 @@
 #include "audio/griffin_lim.h"
 #include "config/stored.h"
 #include "io/error.h"
-#include "synth/hifigan.h"
+#include "models/vocoders/hifigan.h"
 
 namespace tacodca::synth {
 namespace {

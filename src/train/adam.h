@@ -1,6 +1,6 @@
 #pragma once
 
-#include "model/parameters.h"
+#include "ops/parameters.h"
 
 namespace tacodca::train {
 

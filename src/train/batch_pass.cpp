@@ -1,6 +1,6 @@
 #include "train/batch_pass.h"
 
-#include "model/loss.h"
+#include "models/tacotron2/loss.h"
 #include "train/pooling.h"
 
 namespace tacodca::train {
@@ -23,7 +23,7 @@ Tensor output_sums(const model::Prediction& p, const Tensor& loss) {
 }  // namespace
 
 BatchPass::BatchPass(const State& state, const amp::DeviceSupervisor& supervisor, data::Batch batch, int r,
-                     const ranks::Group& group)
+                     const distributed::Group& group)
     : report_{.r = r, .clips = static_cast<int>(batch.size())},
       losses_(at::zeros({kLosses}, at::device(state.voice.model.device()).dtype(at::kDouble))),
       output_sums_(losses_.new_zeros({std::ssize(kOutputs)})) {

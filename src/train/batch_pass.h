@@ -1,7 +1,7 @@
 #pragma once
 
 #include "amp/device_supervisor.h"
-#include "ranks/group.h"
+#include "distributed/group.h"
 #include "train/state.h"
 #include "train/step_report.h"
 
@@ -13,7 +13,7 @@ namespace tacodca::train {
 class BatchPass {
  public:
   BatchPass(const State& state, const amp::DeviceSupervisor& supervisor, data::Batch batch, int r,
-            const ranks::Group& group);
+            const distributed::Group& group);
 
   /// Of the whole batch.
   int clips() const { return report_.clips; }

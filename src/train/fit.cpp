@@ -5,7 +5,7 @@
 #include "config/schedule.h"
 #include "data/loader.h"
 #include "io/error.h"
-#include "model/runtime.h"
+#include "ops/runtime.h"
 #include "train/parity.h"
 #include "train/step.h"
 

@@ -4,7 +4,7 @@ namespace tacodca::train {
 namespace {
 
 /// Joins small tensors, each of which would cost a round trip. Large ones are summed where they are.
-void sum_tensors(const ranks::Group& group, const std::vector<Tensor>& tensors) {
+void sum_tensors(const distributed::Group& group, const std::vector<Tensor>& tensors) {
   constexpr std::int64_t kSmall = 1 << 16;
   std::vector<Tensor> small;
   for (const Tensor& tensor : tensors) {
@@ -26,7 +26,7 @@ void sum_tensors(const ranks::Group& group, const std::vector<Tensor>& tensors) 
 
 }  // namespace
 
-void pool_counts(const ranks::Group& group, model::LossScope& scope, StepReport& report) {
+void pool_counts(const distributed::Group& group, model::LossScope& scope, StepReport& report) {
   std::array counts{static_cast<double>(scope.frames), static_cast<double>(scope.steps),
                     static_cast<double>(report.clips)};
   group.sum(counts);
@@ -35,10 +35,10 @@ void pool_counts(const ranks::Group& group, model::LossScope& scope, StepReport&
   report.clips = static_cast<int>(counts[2]);
 }
 
-void pool(const ranks::Group& group, const Tensor& tensor) {
+void pool(const distributed::Group& group, const Tensor& tensor) {
   if (group.size() == 1) return;
   const bool doubles = tensor.scalar_type() == at::kDouble;
-  if (tensor.is_cuda() && ranks::has_nccl()) {
+  if (tensor.is_cuda() && distributed::has_nccl()) {
     return group.sum_on_gpu({tensor.data_ptr(), static_cast<std::size_t>(tensor.numel()), doubles},
                             attention::current_stream(tensor.device()));
   }
@@ -51,7 +51,7 @@ void pool(const ranks::Group& group, const Tensor& tensor) {
   if (!tensor.is_cpu()) tensor.copy_(on_host);
 }
 
-void pool_gradients(const ranks::Group& group, const std::vector<model::NamedTensor>& weights) {
+void pool_gradients(const distributed::Group& group, const std::vector<model::NamedTensor>& weights) {
   if (group.size() == 1) return;
   std::vector<Tensor> gradients;
   for (const auto& [name, weight] : weights) {
@@ -62,7 +62,7 @@ void pool_gradients(const ranks::Group& group, const std::vector<model::NamedTen
   sum_tensors(group, gradients);
 }
 
-void pool_statistics(const ranks::Group& group, const std::vector<model::NamedTensor>& statistics,
+void pool_statistics(const distributed::Group& group, const std::vector<model::NamedTensor>& statistics,
                      double share) {
   if (group.size() == 1) return;
   std::vector<Tensor> moving;

@@ -7,7 +7,7 @@
 #include "io/error.h"
 #include "train/assessment.h"
 
-#include "ranks/group.h"
+#include "distributed/group.h"
 
 namespace tacodca::train {
 namespace {
@@ -65,7 +65,7 @@ std::string describe_setup(const State& state, int ranks) {
   const bool fused = state.voice.path() == attention::Path::kFused;
   const char* gpu_kernels = fused && attention::uses_graphs() ? "CUDA graphs" : "no graphs";
   const char* link =
-      device.is_cpu() || ranks::has_nccl() ? "" : " (without NCCL, so gradients pass through the host)";
+      device.is_cpu() || distributed::has_nccl() ? "" : " (without NCCL, so gradients pass through the host)";
   return fmt::format("{:.1f} M weights; device {}, {}{} threads; precision {}{}; {} kernels ({})\n",
                      static_cast<double>(weights) / 1e6, model::describe_device(device),
                      ranks > 1 ? fmt::format("{} ranks{} of ", ranks, link) : "", at::get_num_threads(),

@@ -2,7 +2,7 @@
 
 #include "amp/supervisor.h"
 #include "data/dataset.h"
-#include "model/voice.h"
+#include "models/voice.h"
 #include "train/adam.h"
 
 namespace tacodca::train {

@@ -52,7 +52,7 @@ void add_norms(const std::vector<model::NamedTensor>& weights, const amp::Inspec
 
 }  // namespace
 
-QueuedStep::QueuedStep(State& state, data::Batch batch, const ranks::Group& group, const QueuedStep* previous)
+QueuedStep::QueuedStep(State& state, data::Batch batch, const distributed::Group& group, const QueuedStep* previous)
     : step_(1 + (previous ? previous->step_ : state.voice.step)),
       supervisor_(previous ? previous->supervisor_ : first_supervisor(state)),
       updates_(previous ? previous->updates_
@@ -62,7 +62,7 @@ QueuedStep::QueuedStep(State& state, data::Batch batch, const ranks::Group& grou
       pass_(state, supervisor_, batch, config::stage_at(state.voice.recipe.train, step_ - 1).r, group),
       readings_(update(state, static_cast<double>(batch.size()) / pass_.clips(), group)) {}
 
-Tensor QueuedStep::update(const State& state, double share_of_clips, const ranks::Group& group) {
+Tensor QueuedStep::update(const State& state, double share_of_clips, const distributed::Group& group) {
   const model::Parameters& parameters = state.voice.model.parameters();
   const config::TrainSettings& train = state.voice.recipe.train;
   const Tensor record = supervisor_.inspect(pass_.loss(), model::tensors_of(parameters.weights()));
@@ -78,7 +78,7 @@ Tensor QueuedStep::update(const State& state, double share_of_clips, const ranks
   return at::cat({pass_.readings(), record});
 }
 
-QueuedStep::Outcome QueuedStep::finish(State& state, const ranks::Group& group) const {
+QueuedStep::Outcome QueuedStep::finish(State& state, const distributed::Group& group) const {
   const Tensor readings = group.watched([&] { return readings_.wait(); });
   StepReport report = pass_.read(readings);
   const amp::Inspection seen =
@@ -97,7 +97,7 @@ QueuedStep::Outcome QueuedStep::finish(State& state, const ranks::Group& group) 
   return {std::move(report), !seen.routine()};
 }
 
-StepReport try_batch(const State& state, data::Batch batch, int r, const ranks::Group& group) {
+StepReport try_batch(const State& state, data::Batch batch, int r, const distributed::Group& group) {
   // Batch norm's running statistics are put back, even if the pass runs out of memory.
   const std::vector<Tensor> before = copy_statistics(state);
   const auto restore = [&] { at::_foreach_copy_(statistics_of(state), before); };
@@ -111,7 +111,7 @@ StepReport try_batch(const State& state, data::Batch batch, int r, const ranks::
   }
 }
 
-bool is_healthy(const State& state, data::Batch batch, const ranks::Group& group) {
+bool is_healthy(const State& state, data::Batch batch, const distributed::Group& group) {
   const at::NoGradGuard no_grad;
   const auto is_finite = [](const Tensor& tensor) { return at::isfinite(tensor).all().item<bool>(); };
   return std::ranges::all_of(model::tensors_of(state.voice.model.parameters().all()), is_finite) &&

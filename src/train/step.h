@@ -14,7 +14,7 @@ class QueuedStep {
  public:
   /// `previous` is a step that is not finished yet. The voice must have been updated at this stage's r by
   /// then.
-  QueuedStep(State& state, data::Batch batch, const ranks::Group& group,
+  QueuedStep(State& state, data::Batch batch, const distributed::Group& group,
              const QueuedStep* previous = nullptr);
 
   struct Outcome {
@@ -22,7 +22,7 @@ class QueuedStep {
     bool voids_the_next;  ///< A step queued behind this one has changed nothing, and must be queued again.
   };
   /// Brings the rest of `state` up to this step.
-  Outcome finish(State& state, const ranks::Group& group) const;
+  Outcome finish(State& state, const distributed::Group& group) const;
 
  private:
   std::int64_t step_;
@@ -33,18 +33,18 @@ class QueuedStep {
   attention::Download readings_;
 
   /// Returns the readings.
-  Tensor update(const State& state, double share_of_clips, const ranks::Group& group);
+  Tensor update(const State& state, double share_of_clips, const distributed::Group& group);
 };
 
-inline StepReport take_step(State& state, data::Batch batch, const ranks::Group& group = {}) {
+inline StepReport take_step(State& state, data::Batch batch, const distributed::Group& group = {}) {
   return QueuedStep(state, batch, group).finish(state, group).report;
 }
 
 /// Leaves the batch's scaled gradients on the weights, summed over the pieces and the ranks.
 /// Batch norm's running statistics do not move.
-StepReport try_batch(const State& state, data::Batch batch, int r, const ranks::Group& group = {});
+StepReport try_batch(const State& state, data::Batch batch, int r, const distributed::Group& group = {});
 
 /// Whether the state is fit to be saved. The last update has been seen by no loss yet, so this runs one.
-bool is_healthy(const State& state, data::Batch batch, const ranks::Group& group = {});
+bool is_healthy(const State& state, data::Batch batch, const distributed::Group& group = {});
 
 }  // namespace tacodca::train

@@ -12,7 +12,7 @@ namespace tacodca::train {
 /// taking the steps one by one.
 class StepQueue {
  public:
-  StepQueue(State& state, data::Loader& loader, const ranks::Group& group)
+  StepQueue(State& state, data::Loader& loader, const distributed::Group& group)
       : state_(state), loader_(loader), group_(group) {}
 
   /// Queues the coming step, unless that has been done.
@@ -46,7 +46,7 @@ class StepQueue {
  private:
   State& state_;
   data::Loader& loader_;
-  const ranks::Group& group_;
+  const distributed::Group& group_;
   std::vector<data::Example> batch_;
   std::optional<QueuedStep> current_;
 };

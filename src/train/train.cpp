@@ -4,7 +4,7 @@
 
 #include <iostream>
 
-#include "data/check.h"
+#include "corpus/check/check.h"
 #include "data/loader.h"
 #include "report/page.h"
 #include "train/checkpoints.h"
@@ -24,7 +24,7 @@ constexpr int kRoutineSkips = 2;
 /// Every rank holds the same state and takes the same turns. Only the leader has a lock and a monitor.
 class Run {
  public:
-  Run(const config::Recipe& recipe, const TrainOptions& options, const ranks::Group& group)
+  Run(const config::Recipe& recipe, const TrainOptions& options, const distributed::Group& group)
       : recipe_(recipe), options_(options), group_(group), layout_{options.folder}, checkpoints_(layout_) {
     group_.leader_first([&] { open(); });
     tell(describe_setup(*state_, group_.size()));
@@ -169,9 +169,9 @@ class Run {
   }
 
   void read_corpus() {
-    data::CheckResult checked = data::check_corpus(
+    corpus::CheckResult checked = corpus::check_corpus(
         recipe_, {.threads = options_.threads, .frontend = state_ ? &state_->voice.frontend : nullptr});
-    tell(data::describe_briefly(checked, recipe_));
+    tell(corpus::describe_briefly(checked, recipe_));
     if (checked.dataset.train.empty()) {
       throw io::InputError(recipe_.data.paths.front(),
                            "no clip is usable for training; `tacodca check` says why");
@@ -193,7 +193,7 @@ class Run {
 
   const config::Recipe& recipe_;
   const TrainOptions& options_;
-  const ranks::Group& group_;
+  const distributed::Group& group_;
   io::RunLayout layout_;
   std::optional<RunLock> lock_;
   Checkpoints checkpoints_;
@@ -205,7 +205,7 @@ class Run {
 
 }  // namespace
 
-TrainResult train(const config::Recipe& recipe, const TrainOptions& options, const ranks::Group& group) {
+TrainResult train(const config::Recipe& recipe, const TrainOptions& options, const distributed::Group& group) {
   return Run(recipe, options, group).train();
 }
 

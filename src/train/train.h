@@ -8,7 +8,7 @@
 
 #include "config/recipe.h"
 #include "eval/scores.h"
-#include "ranks/group.h"
+#include "distributed/group.h"
 
 namespace tacodca::model {
 struct Voice;
@@ -42,6 +42,6 @@ struct TrainResult {
 };
 
 /// Trains into a run folder, with progress on stderr. Throws std::invalid_argument for bad input.
-TrainResult train(const config::Recipe& recipe, const TrainOptions& options, const ranks::Group& group = {});
+TrainResult train(const config::Recipe& recipe, const TrainOptions& options, const distributed::Group& group = {});
 
 }  // namespace tacodca::train

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "model/voice.h"
+#include "models/voice.h"
 
 namespace tacodca::train {
 

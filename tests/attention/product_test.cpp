@@ -1,9 +1,9 @@
-#include "attention/product.h"
+#include "ops/matmul.h"
 
 #include <random>
 
 #include "amp/autocast.h"
-#include "attention/packed_matrix.h"
+#include "ops/packed_matrix.h"
 #include "tests/support/instruction_sets.h"
 #include "tests/support/tensors.h"
 

@@ -1,4 +1,4 @@
-# scripts/fuzz builds this folder as a project of its own, with clang and the sanitizers.
+# scripts/checks/fuzz builds this folder as a project of its own, with clang and the sanitizers.
 cmake_minimum_required(VERSION 3.22)
 project(tacodca_fuzz LANGUAGES CXX)
 set(CMAKE_CXX_STANDARD 20)
@@ -17,5 +17,5 @@ file(GLOB fuzzers CONFIGURE_DEPENDS *_fuzzer.cpp)
 foreach(source ${fuzzers})
   cmake_path(GET source STEM name)
   add_executable(${name} ${source})
-  target_link_libraries(${name} PRIVATE tacodca_data)
+  target_link_libraries(${name} PRIVATE tacodca_check)
 endforeach()

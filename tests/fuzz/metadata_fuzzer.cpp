@@ -1,4 +1,4 @@
-#include "data/metadata.h"
+#include "corpus/metadata.h"
 #include "io/text_file.h"
 #include "tests/fuzz/harness.h"
 #include "text/unicode.h"

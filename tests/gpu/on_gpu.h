@@ -2,8 +2,8 @@
 
 #include <gtest/gtest.h>
 
-#include "model/device.h"
-#include "model/runtime.h"
+#include "ops/execution_context.h"
+#include "ops/runtime.h"
 #include "tests/gpu/simulated_gpu.h"
 
 namespace tacodca::testing {

@@ -1,6 +1,6 @@
 #include <random>
 
-#include "attention/scan_workspace.h"
+#include "attention/fused/scan_workspace.h"
 #include "tests/attention/scan_problem.h"
 #include "tests/gpu/on_gpu.h"
 
@@ -30,7 +30,7 @@ TEST_P(GpuScan, MatchesOnOneTokenOneStepAndATextTooLongForSharedMemory) {
 }
 
 TEST_P(GpuScan, MatchesAtFullSize) {
-  if (!device.is_cuda()) GTEST_SKIP() << "too slow to emulate; tests/kernels runs one step at this size";
+  if (!device.is_cuda()) GTEST_SKIP() << "too slow to emulate; tests/backend runs one step at this size";
   Shape shape{std::vector<std::int64_t>(70, 3), std::vector<std::int64_t>(70, 100), 1024, 512, 128, 8};
   shape.steps[0] = shape.steps[1] = 40;
   shape.device = device;

@@ -9,7 +9,7 @@
 
 #include <mutex>
 
-#include "attention/device.h"
+#include "ops/device.h"
 #include "tests/support/emulated_accelerator.h"
 
 namespace tacodca::testing {

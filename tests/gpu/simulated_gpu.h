@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "attention/torch.h"
+#include "ops/torch.h"
 
 namespace tacodca::testing {
 

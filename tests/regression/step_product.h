@@ -1,7 +1,7 @@
 #pragma once
 
-#include "attention/packed_matrix.h"
-#include "attention/product.h"
+#include "ops/packed_matrix.h"
+#include "ops/matmul.h"
 
 namespace tacodca::control {
 

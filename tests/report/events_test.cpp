@@ -1,4 +1,4 @@
-// scripts/check-events holds the format against TensorBoard's own reader.
+// scripts/checks/events holds the format against TensorBoard's own reader.
 
 #include "report/events.h"
 

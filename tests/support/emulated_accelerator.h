@@ -1,8 +1,8 @@
 #pragma once
 
-#include "attention/kernels/accelerator.h"
-#include "attention/kernels/dropout.h"
-#include "attention/kernels/scan_step.h"
+#include "backend/accelerator.h"
+#include "backend/kernels/dropout.h"
+#include "backend/kernels/scan_step.h"
 #include "tests/support/emulated_block.h"
 
 namespace tacodca::testing {

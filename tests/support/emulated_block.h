@@ -19,7 +19,7 @@
 #include <stdexcept>
 #include <vector>
 
-#include "attention/kernels/arguments.h"
+#include "backend/arguments.h"
 
 namespace tacodca::testing {
 

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <string>
 
-#include "attention/kernels/dispatch.h"
+#include "backend/dispatch.h"
 
 namespace tacodca::testing {
 

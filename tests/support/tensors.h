@@ -2,7 +2,7 @@
 
 #include <gtest/gtest.h>
 
-#include "attention/torch.h"
+#include "ops/torch.h"
 
 namespace tacodca::testing {
 

@@ -4,7 +4,7 @@
 
 #include "config/load.h"
 #include "config/schedule.h"
-#include "model/voice.h"
+#include "models/voice.h"
 
 namespace tacodca::testing {
 

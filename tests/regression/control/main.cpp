@@ -1,10 +1,10 @@
-// Trains with one of our choices undone, for scripts/precision-matrix:
+// Trains with one of our choices undone, for scripts/experiments/precision-matrix:
 //   control_trainer coqui-attention|plain-encoder RECIPE RUN [section.key=value]...
 
 #include <iostream>
 
 #include "config/load.h"
-#include "model/runtime.h"
+#include "ops/runtime.h"
 #include "tests/regression/coqui_attention.h"
 #include "train/state.h"
 #include "train/train.h"

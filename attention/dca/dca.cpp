@@ -1,0 +1,55 @@
+#include "attention/dca/dca.h"
+
+#include "ops/device.h"
+#include "ops/matmul.h"
+
+namespace tacodca::attention {
+namespace {
+
+Tensor widened(const Tensor& values) { return values.element_size() < 4 ? values.to(at::kFloat) : values; }
+
+}  // namespace
+
+Tensor Memory::padding(std::int64_t rows) const {
+  return upload(at::arange(values.size(1)) >= at::tensor(lengths).narrow(0, 0, rows).unsqueeze(1),
+                values.device());
+}
+
+DcaState initial_dca_state(const Memory& memory) {
+  const Tensor values = widened(memory.values);
+  const Tensor log_alignment = at::full({values.size(0), values.size(1)}, kernels::kNoMass, values.options());
+  log_alignment.narrow(1, 0, 1).zero_();
+  return {log_alignment, log_alignment.exp(), at::zeros({values.size(0), values.size(2)}, values.options())};
+}
+
+Tensor prior_logits(const Tensor& log_alignment, const Prior& prior) {
+  const auto length = static_cast<std::int64_t>(prior.log_taps.size());
+  const Tensor log_taps = upload(at::tensor(prior.log_taps).flip(0), log_alignment.device());
+  const Tensor sources =
+      at::constant_pad_nd(log_alignment, {length - 1, 0}, kernels::kNoMass).unfold(1, length, 1);
+  return at::logsumexp(sources + log_taps, 2).clamp_min(prior.log_floor);
+}
+
+DcaState dca_step(const Tensor& query, const DcaState& previous, const Memory& memory,
+                  const DcaWeights& weights) {
+  const NoAutocast no_autocast;
+  const std::int64_t rows = query.size(0);
+  const std::int64_t length = weights.static_filters.size(1);
+  const Tensor values = widened(memory.values).narrow(0, 0, rows);
+
+  const Tensor key = at::linear(widened(query), weights.query, weights.query_bias).tanh();
+  const Tensor dynamic_filters = at::linear(key, weights.filter).view({rows, -1, length});
+  const Tensor filters = at::cat({weights.static_filters.expand({rows, -1, -1}), dynamic_filters}, 1);
+  const Tensor windows =  // [rows, tokens, L]
+      at::constant_pad_nd(previous.alignment.narrow(0, 0, rows), {length / 2, length / 2})
+          .unfold(1, length, 1);
+  const Tensor features = at::bmm(windows, filters.transpose(1, 2));
+  const Tensor energies = at::linear(features, weights.mix, weights.mix_bias).tanh().matmul(weights.energy) +
+                          prior_logits(previous.log_alignment.narrow(0, 0, rows), weights.prior);
+
+  const Tensor log_alignment = energies.masked_fill(memory.padding(rows), kernels::kNoMass).log_softmax(1);
+  const Tensor alignment = log_alignment.exp();
+  return {log_alignment, alignment, at::bmm(alignment.unsqueeze(1), values).squeeze(1)};
+}
+
+}  // namespace tacodca::attention

@@ -1,0 +1,99 @@
+#include "attention/fused/fused_lstm.h"
+
+namespace tacodca::attention {
+namespace {
+
+/// About what a cell's five exponentials and divisions cost, in multiplies.
+constexpr std::int64_t kCellCost = 150;
+
+/// The kernel arguments that forward and backward share.
+class Cells {
+ public:
+  Cells(const LstmFeed& feed, const Tensor& previous_cell, const Tensor& gates)
+      : width_(static_cast<int>(previous_cell.size(1))),
+
+        previous_cell_(previous_cell),
+        hidden_mask_(feed.hidden_mask),
+        cell_mask_(feed.cell_mask),
+        gates_(gates) {}
+
+  kernels::LstmCell operator[](std::int64_t row) const {
+    return {width_, previous_cell_[row], hidden_mask_[row], cell_mask_[row], gates_[row]};
+  }
+
+ private:
+  int width_;
+
+  Rows previous_cell_, hidden_mask_, cell_mask_, gates_;
+};
+
+}  // namespace
+
+LstmRecord LstmRecord::at_step(const StepLayout& layout, std::int64_t step) const {
+  return {step_rows(operand, layout, step),
+          step_rows(gates, layout, step),
+          {step_rows(state.hidden, layout, step), step_rows(state.cell, layout, step)}};
+}
+
+FusedLstm::FusedLstm(const Tensor& weight, ProductFormat format)
+    : weight_(weight.t(), format), operand_width_(weight.size(1)) {}
+
+LstmRecord FusedLstm::allocate(Tensor gates) const {
+  const std::int64_t rows = gates.size(0);
+  const auto matrix = [&](std::int64_t columns) { return at::empty({rows, columns}, at::kFloat); };
+  const std::int64_t width = weight_.columns() / 4;
+  return {matrix(operand_width_), std::move(gates), {matrix(width), matrix(width)}};
+}
+
+void FusedLstm::step(const LstmFeed& feed, const Tensor& input, const LstmState& previous,
+                     const LstmRecord& next) const {
+  const kernels::CpuKernels& kernels = kernels::cpu_kernels();
+  const std::int64_t rows = next.gates.size(0);
+  const std::int64_t width = weight_.columns() / 4;
+  const std::int64_t input_width = operand_width_ - width;
+  const Rows inputs(input), previous_hidden(previous.hidden), operand(next.operand);
+  for (std::int64_t row = 0; row < rows; ++row) {
+    std::copy_n(inputs[row], input_width, operand[row]);
+    std::copy_n(previous_hidden[row], width, operand[row] + input_width);
+  }
+  weight_.multiply(next.operand, next.gates, {}, /*accumulate=*/true);
+
+  const Cells cells(feed, previous.cell, next.gates);
+  const Rows hidden(next.state.hidden), cell(next.state.cell);
+  for_each_piece(rows, kCellCost * width,
+                 [&](std::int64_t row) { kernels.lstm_forward(cells[row], {hidden[row], cell[row]}); });
+}
+
+FusedLstmBackward::FusedLstmBackward(const Tensor& weight, ProductFormat format, const StepLayout& layout)
+    : weight_(weight, format),
+      format_(format),
+      layout_(layout),
+      d_operand_(at::zeros({layout.sequences(), weight.size(1)}, at::kFloat)),
+      d_cell_(at::zeros({layout.sequences(), weight.size(0) / 4}, at::kFloat)),
+
+      first_cell_(at::zeros_like(d_cell_)) {}
+
+void FusedLstmBackward::step(std::int64_t step, const LstmFeed& feed, const LstmRecord& record,
+                             const Tensor& d_hidden) {
+  const std::int64_t rows = layout_.running(step);
+  const std::int64_t width = d_cell_.size(1);
+  const std::int64_t input_width = d_operand_.size(1) - width;
+  const Tensor previous_cell = step == 0 ? first_cell_ : step_rows(record.state.cell, layout_, step - 1);
+  const Tensor gates = step_rows(record.gates, layout_, step);
+  const Cells cells(feed.at_step(layout_, step), previous_cell, gates);
+  const Rows hidden(d_hidden), carried(d_operand_), cell(d_cell_);
+  for_each_piece(rows, kCellCost * width / 2, [&](std::int64_t row) {
+    kernels::cpu_kernels().lstm_backward(cells[row], {hidden[row], carried[row] + input_width, cell[row]});
+  });
+  if (step > 0) weight_.multiply(gates, d_operand_.narrow(0, 0, rows));
+}
+
+void FusedLstmBackward::add_input_gradient(const Tensor& d_input) const {
+  d_input.add_(d_operand_.narrow(0, 0, d_input.size(0)).narrow(1, 0, d_input.size(1)));
+}
+
+Tensor FusedLstmBackward::d_weight(const LstmRecord& record) const {
+  return multiply(record.gates.t(), record.operand, format_);
+}
+
+}  // namespace tacodca::attention

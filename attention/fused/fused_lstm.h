@@ -1,0 +1,60 @@
+#pragma once
+
+// One LSTM step on the fused kernels, forward and backward.
+
+#include "ops/packed_matrix.h"
+#include "ops/matmul.h"
+#include "attention/scan.h"
+
+namespace tacodca::attention {
+
+/// What LSTM steps write, a row for each sequence and step.
+struct LstmRecord {
+  Tensor operand;  ///< The [input, previous hidden] that was multiplied.
+  Tensor gates;    ///< Activations, which the backward pass replaces with gradients.
+  LstmState state;
+
+  LstmRecord at_step(const StepLayout& layout, std::int64_t step) const;
+};
+
+class FusedLstm {
+ public:
+  /// weight: [4H, input width + H].
+  FusedLstm(const Tensor& weight, ProductFormat format);
+
+  /// `gates` is contiguous, and becomes part of the record.
+  LstmRecord allocate(Tensor gates) const;
+  /// As lstm_step, into `next`, whose gates hold the feed's.
+  void step(const LstmFeed& feed, const Tensor& input, const LstmState& previous,
+            const LstmRecord& next) const;
+
+ private:
+  PackedMatrix weight_;
+  std::int64_t operand_width_;
+};
+
+/// Takes the steps of a scan from last to first.
+class FusedLstmBackward {
+ public:
+  FusedLstmBackward(const Tensor& weight, ProductFormat format, const StepLayout& layout);
+
+  /// `feed` and `record` are the whole scan's; d_hidden is this step's.
+  void step(std::int64_t step, const LstmFeed& feed, const LstmRecord& record, const Tensor& d_hidden);
+  /// Adds the gradient of the last step taken's `input` to the rows of `d_input`.
+  void add_input_gradient(const Tensor& d_input) const;
+
+  /// One large product, after the last step.
+  Tensor d_weight(const LstmRecord& record) const;
+
+ private:
+  PackedMatrix weight_;
+  ProductFormat format_;
+  const StepLayout& layout_;
+  // The carried rows start as zeros, and stay so until their sequence's last step is reached.
+  Tensor d_operand_;
+  Tensor d_cell_;
+
+  Tensor first_cell_;
+};
+
+}  // namespace tacodca::attention

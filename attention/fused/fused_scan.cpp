@@ -1,0 +1,82 @@
+#include "attention/fused/fused_scan.h"
+
+namespace tacodca::attention {
+namespace {
+
+using torch::autograd::AutogradContext;
+using torch::autograd::variable_list;
+
+Tensor plain(const Tensor& tensor) {
+  return tensor.defined() ? tensor.detach().to(at::kFloat).contiguous() : tensor;
+}
+
+ScanInputs lstm_inputs(const LstmFeed& feed, const Tensor& weight, const StepLayout& layout) {
+  return {ProductFormat::current(weight.device()),
+          layout,
+          {feed.disposable ? plain(feed.gates) : plain(feed.gates).clone(), plain(feed.hidden_mask),
+           plain(feed.cell_mask)},
+          plain(weight)};
+}
+
+/// Ties a FusedScan into autograd. `inputs` are the tensors that its backward pass gives gradients for.
+struct ScanNode : torch::autograd::Function<ScanNode> {
+  static variable_list forward(AutogradContext* context, at::TensorList /*inputs*/,
+                               const c10::intrusive_ptr<FusedScan>& scan) {
+    const NoAutocast no_autocast;
+    context->set_materialize_grads(false);
+    variable_list outputs = scan->forward();
+    context->saved_data["scan"] = c10::IValue::make_capsule(scan);
+    context->saved_data["outputs"] = outputs;
+    // Aliases, because an output points to the scan through its autograd node.
+    for (Tensor& output : outputs) output = output.detach();
+    return outputs;
+  }
+
+  static variable_list backward(AutogradContext* context, variable_list d_outputs) {
+    const NoAutocast no_autocast;
+    const c10::IValue saved = std::exchange(context->saved_data["scan"], {});
+    TORCH_CHECK(saved.isCapsule(), "the fused scan has one backward pass; use the reference path for more");
+    const variable_list outputs = std::exchange(context->saved_data["outputs"], {}).toTensorVector();
+    for (std::size_t index = 0; index < outputs.size(); ++index) {
+      Tensor& gradient = d_outputs[index];
+      if (index == 2) {
+        gradient = plain(gradient);
+      } else {
+        gradient = gradient.defined() ? gradient.clone(at::MemoryFormat::Contiguous)
+                                      : at::zeros_like(outputs[index]);
+      }
+    }
+    variable_list gradients =
+        c10::static_intrusive_pointer_cast<FusedScan>(saved.toCapsule())->backward(d_outputs);
+    gradients.emplace_back();  // For the `scan` argument.
+    return gradients;
+  }
+};
+
+variable_list run_scan(const std::vector<Tensor>& leaves, ScanInputs inputs) {
+  for (const Tensor& leaf : leaves) {
+    TORCH_CHECK(leaf.device() == inputs.weight.device(), "a scan was given tensors on ", leaf.device(),
+                " and on ", inputs.weight.device());
+  }
+  const auto make = inputs.weight.is_cpu() ? make_cpu_scan : make_gpu_scan;
+  return ScanNode::apply(at::TensorList(leaves), make(std::move(inputs)));
+}
+
+}  // namespace
+
+Tensor fused_lstm_scan(const LstmFeed& feed, const Tensor& weight, const StepLayout& layout) {
+  return run_scan({feed.gates, weight}, lstm_inputs(feed, weight, layout))[0];
+}
+
+AttentionOutputs fused_attention_scan(const LstmFeed& feed, const Tensor& weight, const DcaWeights& dca,
+                                      const Memory& memory, const StepLayout& layout) {
+  std::vector<Tensor> leaves = dca.tensors();
+  leaves.insert(leaves.begin(), {feed.gates, weight, memory.values});
+  ScanInputs inputs = lstm_inputs(feed, weight, layout);
+  inputs.dca = dca;
+  inputs.memory = {plain(memory.values), memory.lengths};
+  const variable_list outputs = run_scan(leaves, std::move(inputs));
+  return {outputs[0], outputs[1], outputs[2]};
+}
+
+}  // namespace tacodca::attention

@@ -1,1 +1,0 @@
-"""What scripts/intelligibility and scripts/quality-check are made of."""

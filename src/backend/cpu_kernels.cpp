@@ -1,0 +1,90 @@
+// Compiled once for each instruction set, with TACODCA_ISA naming it and TACODCA_KERNELS the function below.
+
+#include "backend/kernels/activation.h"
+#include "backend/kernels/blocks.h"
+#include "backend/kernels/dca_step.h"
+#include "backend/dispatch.h"
+#include "backend/kernels/dropout.h"
+#include "backend/kernels/lstm_cell.h"
+#include "backend/simd_executor.h"
+
+namespace tacodca::kernels {
+namespace {
+
+using Executor = SimdExecutor<xsimd::default_arch>;
+constexpr Executor kExecutor;
+
+void narrow_bf16(const float* from, std::uint16_t* to, int count) {
+  for (int index = 0; index < count; ++index) to[index] = std::bit_cast<std::uint32_t>(from[index]) >> 16;
+}
+
+void interleave_bf16(const float* from, std::uint32_t* to, int rows) {
+  for (int row = 0; row < rows; row += 2, from += 2 * kPanelColumns, to += kPanelColumns) {
+    for (int column = 0; column < kPanelColumns; ++column) {
+      to[column] = std::bit_cast<std::uint32_t>(from[column]) >> 16 |
+                   (std::bit_cast<std::uint32_t>(from[kPanelColumns + column]) & 0xFFFF0000U);
+    }
+  }
+}
+
+[[gnu::flatten]] void dropout(const float* from, float* to, int count, std::uint64_t key, float rate) {
+  const DropoutRow row(key, rate);
+  for (int index = 0; index < count; ++index) to[index] = row(from[index], index);
+}
+
+// Flattened, so that no helper compiled for this instruction set is shared with another by the linker.
+[[gnu::flatten]] void copy_block(const Block& block) { Blocks<Executor>::copy(block); }
+
+[[gnu::flatten]] void finish_block(const Block& block, const Finish& finish) {
+  Blocks<Executor>::finish(block, finish);
+}
+
+[[gnu::flatten]] void multiply_int8(const Product& product, const std::int8_t* panel) {
+  Blocks<Executor>::multiply_int8(product, panel);
+}
+
+[[gnu::flatten]] void run_activation_forward(const ActivationRow& row, float* out) {
+  activation_forward(kExecutor, row, out);
+}
+
+[[gnu::flatten]] void run_activation_backward(const ActivationRow& row, float* gradient) {
+  activation_backward(kExecutor, row, gradient);
+}
+
+[[gnu::flatten]] void run_lstm_forward(const LstmCell& cell, const LstmOutputs& out) {
+  lstm_forward(kExecutor, cell, out);
+}
+
+[[gnu::flatten]] void run_lstm_backward(const LstmCell& cell, const LstmGradients& grad) {
+  lstm_backward(kExecutor, cell, grad);
+}
+
+[[gnu::flatten]] void run_dca_forward(const DcaModel& model, const DcaRow& row, float* scratch) {
+  DcaKernel(kExecutor, model, row, scratch).forward();
+}
+
+[[gnu::flatten]] void run_dca_backward(const DcaModel& model, const DcaRow& row, const DcaGradients& grad,
+                                       float* scratch) {
+  DcaKernel(kExecutor, model, row, scratch).backward(grad);
+}
+
+}  // namespace
+
+const CpuKernels& TACODCA_KERNELS() {
+  static constexpr CpuKernels kKernels{TACODCA_ISA,
+                                       copy_block,
+                                       finish_block,
+                                       narrow_bf16,
+                                       interleave_bf16,
+                                       multiply_int8,
+                                       dropout,
+                                       run_activation_forward,
+                                       run_activation_backward,
+                                       run_lstm_forward,
+                                       run_lstm_backward,
+                                       run_dca_forward,
+                                       run_dca_backward};
+  return kKernels;
+}
+
+}  // namespace tacodca::kernels

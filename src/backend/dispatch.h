@@ -1,0 +1,43 @@
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+#include <vector>
+
+#include "backend/arguments.h"
+
+namespace tacodca::kernels {
+
+/// The kernels as compiled for one instruction set.
+struct CpuKernels {
+  const char* name;
+  void (*copy_block)(const Block&);
+  void (*finish_block)(const Block&, const Finish&);
+  /// The upper halves of values that are BF16 already.
+  void (*narrow_bf16)(const float* from, std::uint16_t* to, int count);
+  /// The same for rows of a panel, with each even row's values beside those of the row below.
+  void (*interleave_bf16)(const float* from, std::uint32_t* to, int rows);
+  void (*multiply_int8)(const Product&, const std::int8_t* panel);
+  /// Multiplies each value by 0 or 1 / (1 - rate), as a pure function of `key` and its index.
+  void (*dropout)(const float* from, float* to, int count, std::uint64_t key, float rate);
+  void (*activation_forward)(const ActivationRow&, float* out);
+  void (*activation_backward)(const ActivationRow&, float* gradient);
+  void (*lstm_forward)(const LstmCell&, const LstmOutputs&);
+  void (*lstm_backward)(const LstmCell&, const LstmGradients&);
+  void (*dca_forward)(const DcaModel&, const DcaRow&, float* scratch);
+  void (*dca_backward)(const DcaModel&, const DcaRow&, const DcaGradients&, float* scratch);
+};
+
+/// The best that this CPU runs, unless TACODCA_ISA or use_instruction_set names another.
+const CpuKernels& cpu_kernels();
+
+/// The instruction sets that this CPU runs, best last.
+std::vector<std::string_view> instruction_sets();
+
+/// Throws std::invalid_argument for one that this CPU lacks. Call it between scans, not during one.
+void use_instruction_set(std::string_view name);
+
+/// Whether the CPU multiplies BF16 itself, and the chosen instruction set allows it.
+bool has_bf16_instructions();
+
+}  // namespace tacodca::kernels

@@ -1,0 +1,158 @@
+#pragma once
+
+// What one block does for one sequence at one step: it finds its rows in the plan, takes the last product
+// from cuBLAS's buffers, runs the body that the CPU runs too, and leaves the next product's operand.
+
+#include "backend/block_executor.h"
+#include "backend/kernels/dca_step.h"
+#include "backend/kernels/lstm_cell.h"
+#include "backend/scan_plan.h"
+
+namespace tacodca::kernels {
+
+/// Whether a sequence has this step. Graphs are launched for more sequences and steps than there are.
+constexpr bool is_running(const ScanPlan& plan, int step, int sequence) {
+  return step < plan.steps && sequence < plan.first_rows[step + 1] - plan.first_rows[step];
+}
+
+template <class Block>
+class ScanStep {
+ public:
+  TACODCA_BODY ScanStep(const Block& block, const ScanPlan& plan, int step, int sequence)
+      : block_(block),
+        executor_(block),
+        plan_(plan),
+        buffers_(plan.buffers),
+        sequence_(sequence),
+        row_(plan.first_rows[step] + sequence),
+        previous_row_(step == 0 ? -1 : plan.first_rows[step - 1] + sequence),
+        is_last_(!is_running(plan, step + 1, sequence)),
+        operand_(sequence_ * (buffers_.memory_width + buffers_.width)) {}
+
+  TACODCA_BODY void run_lstm_forward() const {
+    const LstmCell cell = lstm_cell();
+    const int width = cell.width;
+    executor_.each_scalar(4 * width,
+                          [&](int i) { cell.gates[i] += load(buffers_.gates, sequence_ * 4 * width + i); });
+    float* hidden = plan_.lstm.hidden + row_ * width;
+    lstm_forward(executor_, cell, {hidden, plan_.lstm.cell + row_ * width});
+    executor_.each_scalar(width, [&](int i) {
+      store(buffers_.operand, operand_ + buffers_.memory_width + i, hidden[i]);
+      buffers_.queries[sequence_ * width + i] = hidden[i];
+    });
+  }
+
+  TACODCA_BODY void run_dca_forward() const {
+    const DcaModel model = plan_.dca.model;
+    const DcaRow row = dca_row();
+    executor_.each_scalar(model.width,
+                          [&](int i) { row.key[i] = buffers_.keys[sequence_ * model.width + i]; });
+    DcaKernel<BlockExecutor<Block>>(executor_, model, row, scratch(model, row)).forward();
+    executor_.each_scalar(model.memory_width,
+                          [&](int i) { store(buffers_.operand, operand_ + i, row.context[i]); });
+  }
+
+  TACODCA_BODY void run_dca_backward() const {
+    const DcaModel model = plan_.dca.model;
+    const DcaRow row = dca_row();
+    float* d_context = plan_.dca.d_contexts + row_ * model.memory_width;
+    executor_.each_scalar(model.memory_width, [&](int i) { d_context[i] += carried(i); });
+
+    DcaGradients grad = plan_.dca.d_first_row;
+    grad.memory_transpose += sequence_ * model.memory_width * grad.memory_stride;
+    grad.context = d_context;
+    if (grad.alignment) grad.alignment += row_ * plan_.dca.tokens;
+    grad.log_alignment += sequence_ * plan_.dca.tokens;
+    grad.key += row_ * model.width;
+    grad.dynamic_filters += row_ * model.dynamic_count * model.filter_length;
+    grad.static_filters += sequence_ * model.static_count * model.filter_length;
+    grad.mix += sequence_ * model.width * (model.static_count + model.dynamic_count);
+    grad.mix_bias += sequence_ * model.width;
+    grad.energy += sequence_ * model.width;
+    DcaKernel<BlockExecutor<Block>>(executor_, model, row, scratch(model, row)).backward(grad);
+    executor_.each_scalar(model.width,
+                          [&](int i) { buffers_.keys[sequence_ * model.width + i] = grad.key[i]; });
+  }
+
+  TACODCA_BODY void run_lstm_backward() const {
+    const LstmCell cell = lstm_cell();
+    const int width = cell.width;
+    float* d_query = buffers_.queries + sequence_ * width;
+    executor_.each_scalar(width, [&](int i) {
+      d_query[i] = (buffers_.memory_width > 0 ? d_query[i] : 0.0F) + carried(buffers_.memory_width + i);
+    });
+    lstm_backward(executor_, cell,
+                  {plan_.lstm.d_hidden + row_ * width, d_query, plan_.lstm.d_cell + sequence_ * width});
+    executor_.each_scalar(4 * width,
+                          [&](int i) { store(buffers_.gates, sequence_ * 4 * width + i, cell.gates[i]); });
+  }
+
+ private:
+  TACODCA_BODY LstmCell lstm_cell() const {
+    const LstmPlan& lstm = plan_.lstm;
+    const int width = buffers_.width;
+    return {width, previous_row_ < 0 ? lstm.zeros : lstm.cell + previous_row_ * width,
+            lstm.hidden_mask ? lstm.hidden_mask + row_ * width : nullptr,
+            lstm.cell_mask ? lstm.cell_mask + row_ * width : nullptr, lstm.gates + row_ * 4 * width};
+  }
+
+  TACODCA_BODY DcaRow dca_row() const {
+    const DcaPlan& dca = plan_.dca;
+    const DcaRow& first = dca.first_row;
+    return {static_cast<int>(dca.lengths[sequence_]),
+            first.memory + sequence_ * dca.tokens * buffers_.memory_width,
+            previous_row_ < 0 ? dca.first_log_alignment : first.log_alignment + previous_row_ * dca.tokens,
+            previous_row_ < 0 ? dca.first_alignment : first.alignment + previous_row_ * dca.tokens,
+            first.key + row_ * buffers_.key_width,
+            first.log_alignment + row_ * dca.tokens,
+            first.alignment + row_ * dca.tokens,
+            first.context + row_ * buffers_.memory_width};
+  }
+
+  TACODCA_BODY float* scratch(const DcaModel& model, const DcaRow& row) const {
+    const bool fits = kReductionFloats + DcaScratch(model, row.tokens).size <= block_.shared_floats();
+    return fits ? block_.shared() + kReductionFloats
+                : plan_.dca.scratch + sequence_ * plan_.dca.scratch_floats;
+  }
+
+  /// The gradient of what the next step was given. After a sequence's end, the buffer holds leftovers.
+  TACODCA_BODY float carried(int column) const {
+    return is_last_ ? 0.0F : load(buffers_.operand, operand_ + column);
+  }
+
+  TACODCA_BODY float load(const void* buffer, std::int64_t index) const {
+    if (buffers_.rounding == Rounding::kNone) return static_cast<const float*>(buffer)[index];
+    return Block::from_half(static_cast<const std::uint16_t*>(buffer)[index], buffers_.rounding);
+  }
+  TACODCA_BODY void store(void* buffer, std::int64_t index, float value) const {
+    if (buffers_.rounding == Rounding::kNone) {
+      static_cast<float*>(buffer)[index] = value;
+    } else {
+      static_cast<std::uint16_t*>(buffer)[index] = Block::to_half(value, buffers_.rounding);
+    }
+  }
+
+  const Block& block_;
+  const BlockExecutor<Block> executor_;
+  const ScanPlan& plan_;
+  const ScanBuffers buffers_;
+  const std::int64_t sequence_;
+  const std::int64_t row_;
+  const std::int64_t previous_row_;
+  const bool is_last_;
+  const std::int64_t operand_;  // Where this sequence's row of it begins.
+};
+
+template <class Block>
+TACODCA_BODY void run_scan_kernel(ScanKernel kernel, const Block& block, const ScanPlan& plan, int offset,
+                                  int sequence) {
+  const int step = plan.chunk_start + offset;
+  if (!is_running(plan, step, sequence)) return;
+  const ScanStep<Block> work(block, plan, step, sequence);
+  if (kernel == ScanKernel::kLstmForward) work.run_lstm_forward();
+  if (kernel == ScanKernel::kDcaForward) work.run_dca_forward();
+  if (kernel == ScanKernel::kDcaBackward) work.run_dca_backward();
+  if (kernel == ScanKernel::kLstmBackward) work.run_lstm_backward();
+}
+
+}  // namespace tacodca::kernels

@@ -1,0 +1,106 @@
+#include "corpus/check/check.h"
+
+#include <algorithm>
+#include <tuple>
+
+#include "data/clip_features.h"
+#include "corpus/corpus.h"
+#include "corpus/check/findings.h"
+#include "corpus/check/reference_times.h"
+#include "corpus/check/split.h"
+#include "corpus/check/transcripts.h"
+#include "text/resolve.h"
+
+namespace tacodca::corpus {
+namespace {
+
+text::Frontend make_frontend(const text::TextSettings& settings, const std::vector<Row>& rows,
+                             std::string& note) {
+  std::vector<std::string> transcripts(rows.size());
+  std::ranges::transform(rows, transcripts.begin(), &Row::text);
+  text::ResolvedSettings resolved = text::resolve_settings(settings, transcripts);
+  note = std::move(resolved.announcement);
+  return text::Frontend(std::move(resolved.settings));
+}
+
+Utterance make_utterance(Row row, Clip clip, Transcript transcript) {
+  return {.id = std::move(row.id),
+          .audio = std::move(row.audio),
+          .source_file = std::move(row.file),
+          .source_line = row.line,
+          .speaker = std::move(row.speaker),
+          .text = std::move(transcript.text),
+          .tokens = std::move(transcript.tokens),
+          .frames = static_cast<int>(clip.facts.frames),
+          .seconds = clip.facts.seconds,
+          .trim_start_seconds = clip.facts.trim_start_seconds,
+          .segment_start_seconds = row.start_seconds,
+          .segment_end_seconds = row.end_seconds,
+          .feature_key = std::move(clip.key)};
+}
+
+/// The rows whose sound and text are both usable.
+std::vector<Utterance> examine_rows(std::vector<Row> rows, const config::Recipe& recipe,
+                                    const CheckOptions& options, CheckResult& result) {
+  std::vector<Clip> clips = result.dataset.features->examine(rows, options.features, options.threads);
+  std::vector<bool> has_usable_audio(rows.size());
+  for (std::size_t row = 0; row < rows.size(); ++row) {
+    has_usable_audio[row] = judge_audio(rows[row], clips[row], recipe, result.problems);
+    if (clips[row].fault_kind.empty())
+      ++(clips[row].reused ? result.features_reused : result.features_computed);
+  }
+  Transcripts transcripts =
+      encode_transcripts(rows, has_usable_audio, result.dataset.frontend, options.threads, result.problems);
+  result.symbols = std::move(transcripts.symbols);
+
+  std::vector<Utterance> utterances;
+  utterances.reserve(rows.size());
+  for (std::size_t row = 0; row < rows.size(); ++row) {
+    if (!transcripts.of_row[row].usable) continue;
+    utterances.push_back(
+        make_utterance(std::move(rows[row]), std::move(clips[row]), std::move(transcripts.of_row[row])));
+  }
+  return utterances;
+}
+
+void sort_and_count_problems(CheckResult& result) {
+  const auto place = [](const Problem& problem) { return std::tie(problem.file.native(), problem.line); };
+  std::ranges::stable_sort(result.problems, {}, place);
+  const Problem* last = nullptr;
+  for (const Problem& problem : result.problems) {
+    if (problem.severity != Severity::kUnusable) continue;
+    if (last == nullptr || place(*last) != place(problem)) ++result.unusable_rows;
+    last = &problem;
+  }
+}
+
+}  // namespace
+
+CheckResult check_corpus(const config::Recipe& recipe, const CheckOptions& options) {
+  Corpus corpus = read_corpus(recipe);
+  CheckResult result;
+  result.problems = std::move(corpus.problems);
+  result.corpora = std::move(corpus.parts);
+  result.speakers = std::move(corpus.speakers);
+  Dataset& dataset = result.dataset;
+  dataset.frontend = options.frontend != nullptr ? *options.frontend
+                                                 : make_frontend(recipe.text, corpus.rows, result.text_note);
+  dataset.features = std::make_shared<const Features>(recipe);
+
+  std::vector<Utterance> utterances = examine_rows(std::move(corpus.rows), recipe, options, result);
+  find_duplicates(utterances, result.problems);
+  find_rate_outliers(utterances, recipe.audio.mel.frames_per_second(), result.problems);
+  for (const Utterance& utterance : utterances) {
+    result.seconds += utterance.seconds;
+    if (recipe.data.reference_times.empty()) continue;
+    if (auto problem = reference_times_problem(recipe.data.reference_times, utterance)) {
+      result.problems.push_back(std::move(*problem));
+    }
+  }
+  split_utterances(std::move(utterances), recipe, dataset, result.problems);
+  if (options.features) measure_mel_statistics(dataset, recipe.audio.mel.bands, options.threads);
+  sort_and_count_problems(result);
+  return result;
+}
+
+}  // namespace tacodca::corpus

@@ -1,0 +1,161 @@
+#include "corpus/check/findings.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <unordered_map>
+
+#include "corpus/string_tools.h"
+
+namespace tacodca::corpus {
+namespace {
+
+constexpr double kMaxClippedShare = 0.001;
+constexpr double kMaxPauseSeconds = 1.5;
+/// Of the range that the mel covers.
+constexpr double kMinBandwidthShare = 0.75;
+
+constexpr std::size_t kMinClipsForRates = 5;
+/// A lone word takes about this many tokens' time longer than it would inside a sentence.
+constexpr double kEdgeTokens = 4;
+/// An outlier is off the median by this factor, and by this many robust standard deviations.
+constexpr double kOutlierFactor = 1.7;
+constexpr double kOutlierDeviations = 3.5;
+constexpr double kDeviationsPerMad = 1.4826;
+
+Problem warning_about(const Utterance& utterance, std::string kind, std::string message) {
+  return {Severity::kWarning, utterance.source_file, utterance.source_line, std::move(message),
+          std::move(kind)};
+}
+
+std::string place_of(const Utterance& utterance) {
+  return fmt::format("{} ({}:{})", excerpt(utterance.id), utterance.source_file.filename().string(),
+                     utterance.source_line);
+}
+
+double median(std::vector<double> values) {
+  const auto middle = values.begin() + std::ssize(values) / 2;
+  std::ranges::nth_element(values, middle);
+  return *middle;
+}
+
+void find_speaker_outliers(const std::vector<const Utterance*>& clips, double frames_per_second,
+                           std::vector<Problem>& problems) {
+  std::vector<double> rates;
+  std::vector<double> log_rates;
+  for (const Utterance* clip : clips) {
+    const auto tokens = static_cast<double>(clip->tokens.size());
+    rates.push_back(tokens * frames_per_second / clip->frames);
+    log_rates.push_back(std::log((tokens + kEdgeTokens) / clip->frames));
+  }
+  const double usual_rate = median(rates);
+  const double centre = median(log_rates);
+  std::vector<double> distances(clips.size());
+  std::ranges::transform(log_rates, distances.begin(), [&](double rate) { return std::abs(rate - centre); });
+  const double limit =
+      std::max(std::log(kOutlierFactor), kOutlierDeviations * kDeviationsPerMad * median(distances));
+
+  for (std::size_t index = 0; index < clips.size(); ++index) {
+    const Utterance& clip = *clips[index];
+    const std::string rate = fmt::format("{} has {:.1f} tokens per second", excerpt(clip.id), rates[index]);
+    if (clips.size() >= kMinClipsForRates && distances[index] > limit) {
+      const char* cause =
+          log_rates[index] > centre ? "the audio may be cut short" : "the transcript may lack words";
+      problems.push_back(
+          warning_about(clip, "speaking_rate",
+                        fmt::format("{} where {:.1f} is usual; {}, or the two do not belong together", rate,
+                                    usual_rate, cause)));
+    } else if (std::ssize(clip.tokens) > clip.frames) {
+      problems.push_back(
+          warning_about(clip, "speaking_rate", rate + ", more than it has frames; nobody speaks that fast"));
+    }
+  }
+}
+
+}  // namespace
+
+bool judge_audio(const Row& row, const Clip& clip, const config::Recipe& recipe,
+                 std::vector<Problem>& problems) {
+  const ClipFacts& facts = clip.facts;
+  const audio::MelSettings& mel = recipe.audio.mel;
+  const auto about_file = [&](const std::string& message) {
+    return row.audio.filename().string() + ": " + message;
+  };
+  const auto refuse = [&](const std::string& kind, const std::string& message) {
+    problems.push_back(unusable(row, kind, about_file(message)));
+    return false;
+  };
+  const auto warn = [&](const char* kind, const std::string& message) {
+    problems.push_back(warning(row, kind, about_file(message)));
+  };
+
+  if (!clip.fault_kind.empty()) return refuse(clip.fault_kind, clip.fault);
+  const bool too_short = facts.kept_seconds < recipe.data.min_seconds;
+  if (facts.silent != 0 && facts.seconds >= recipe.data.min_seconds) {
+    return refuse("silent", "the audio is silent; record it again or remove the row");
+  }
+  if (too_short || facts.frames == 0) {
+    return refuse("too_short",
+                  fmt::format("too short: {:.3f} s of sound, under {}", facts.kept_seconds,
+                              too_short ? fmt::format("data.min_seconds ({:g})", recipe.data.min_seconds)
+                                        : "one frame"));
+  }
+  if (facts.kept_seconds > recipe.data.max_seconds) {
+    return refuse(
+        "too_long",
+        fmt::format("too long: {:.1f} s of sound, over data.max_seconds ({:g}); cut it into sentences",
+                    facts.kept_seconds, recipe.data.max_seconds));
+  }
+
+  if (facts.clipped_share > kMaxClippedShare) {
+    warn("clipped", fmt::format("{:.1f}% of the samples are clipped; the voice will learn the distortion",
+                                100 * facts.clipped_share));
+  }
+  if (facts.sample_rate < mel.sample_rate) {
+    warn("upsampled",
+         fmt::format("is upsampled from {} Hz to audio.sample_rate ({} Hz), which adds no detail{}",
+                     facts.sample_rate, mel.sample_rate,
+                     facts.sample_rate == 16000 ? "; audio.preset = \"speecht5\" fits it" : ""));
+  } else if (facts.bandwidth_hz < kMinBandwidthShare * mel.max_hz) {
+    warn("upsampled",
+         fmt::format("has no sound above {:.0f} Hz, so it was upsampled or filtered; the mel reaches {:g} Hz",
+                     facts.bandwidth_hz, mel.max_hz));
+  }
+  if (facts.longest_pause_seconds > kMaxPauseSeconds) {
+    warn("long_pause",
+         fmt::format("has a pause of {:.1f} s, which teaches attention to stall; cut the clip there",
+                     facts.longest_pause_seconds));
+  }
+  return true;
+}
+
+void find_duplicates(std::span<const Utterance> utterances, std::vector<Problem>& problems) {
+  std::unordered_map<std::string_view, const Utterance*> by_sound;
+  std::map<std::string_view, std::unordered_map<std::string_view, const Utterance*>> by_text;
+  for (const Utterance& utterance : utterances) {
+    const auto [sound, new_sound] = by_sound.try_emplace(utterance.feature_key, &utterance);
+    const auto [text, new_text] = by_text[utterance.speaker].try_emplace(utterance.text, &utterance);
+    if (!new_sound) {
+      const bool same_text = sound->second->text == utterance.text;
+      problems.push_back(
+          warning_about(utterance, "duplicate_audio",
+                        fmt::format("the audio of {} is a duplicate of {}{}", excerpt(utterance.id),
+                                    place_of(*sound->second), same_text ? "" : ", with another text")));
+    } else if (!new_text) {
+      problems.push_back(warning_about(utterance, "duplicate_text",
+                                       fmt::format("the text of {} is a duplicate of {}",
+                                                   excerpt(utterance.id), place_of(*text->second))));
+    }
+  }
+}
+
+void find_rate_outliers(std::span<const Utterance> utterances, double frames_per_second,
+                        std::vector<Problem>& problems) {
+  std::map<std::string_view, std::vector<const Utterance*>> by_speaker;
+  for (const Utterance& utterance : utterances) by_speaker[utterance.speaker].push_back(&utterance);
+  for (const auto& [speaker, clips] : by_speaker) find_speaker_outliers(clips, frames_per_second, problems);
+}
+
+}  // namespace tacodca::corpus

@@ -1,0 +1,194 @@
+#include "corpus/check/init.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+#include <set>
+
+#include "config/keys.h"
+#include "config/load.h"
+#include "corpus/corpus.h"
+#include "corpus/string_tools.h"
+#include "corpus/check/survey.h"
+#include "io/error.h"
+#include "text/resolve.h"
+
+namespace tacodca::corpus {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// Below this, a full-size model has too little to learn from.
+constexpr double kSmallCorpusSeconds = 2 * 3600;
+constexpr std::int64_t kSmallCorpusSteps = 4000;
+constexpr std::size_t kSpeakersInARecipe = 8;
+constexpr std::size_t kCommentColumn = 26;
+
+/// Relative to the recipe, so that the two can move together, unless they share no folder.
+std::string path_from(const fs::path& recipe_folder, const fs::path& target) {
+  // ".." leaves the real folder, not the link to it.
+  const fs::path base = fs::weakly_canonical(recipe_folder);
+  const fs::path real = fs::weakly_canonical(target);
+  if (const fs::path direct = target.lexically_relative(recipe_folder); !direct.string().starts_with("..")) {
+    return direct;
+  }
+  const bool share_a_folder =
+      !base.has_relative_path() ||
+      (real.has_relative_path() && *base.relative_path().begin() == *real.relative_path().begin());
+  return share_a_folder ? real.lexically_relative(base) : real;
+}
+
+/// A recipe in the making: the person's overrides, and the choices that they left open.
+class Draft {
+ public:
+  Draft(const fs::path& corpus, const fs::path& file, const std::vector<std::string>& overrides)
+      : folder_(fs::absolute(file).lexically_normal().parent_path()) {
+    const config::Value path{fs::absolute(corpus).lexically_normal().string()};
+    recipe = config::parse_recipe("data.path = " + config::to_toml(path), file, overrides);
+    for (const std::string& given : overrides) given_.insert(folded(trim(given.substr(0, given.find('=')))));
+  }
+
+  bool is_open(const std::string& key) const { return !given_.contains(key); }
+  /// Has the key written out, with the value it has in `recipe`.
+  void show(const std::string& key, std::string comment = "") { comments_[key] = std::move(comment); }
+
+  std::string to_toml(const std::string& heading) {
+    std::string text = heading;
+    std::string_view section;
+    for (const config::Key& key : config::keys_of(recipe)) {
+      const std::string name(key.name);
+      if (is_open(name) && !comments_.contains(name)) continue;
+      const std::size_t dot = name.find('.');
+      if (section != key.name.substr(0, dot))
+        text += fmt::format("\n[{}]\n", section = key.name.substr(0, dot));
+      const std::string line = fmt::format("{} = {}", name.substr(dot + 1), config::to_toml(value_of(key)));
+      const std::string& comment = comments_[name];
+      text += comment.empty() ? line + '\n' : fmt::format("{:<{}} # {}\n", line, kCommentColumn, comment);
+    }
+    return text;
+  }
+
+  config::Recipe recipe;
+
+ private:
+  config::Value value_of(const config::Key& key) const {
+    const auto relative = [&](const fs::path& path) {
+      return config::Value{path.empty() ? std::string() : path_from(folder_, path)};
+    };
+    if (const auto* path = std::get_if<fs::path*>(&key.field)) return relative(**path);
+    if (const auto* paths = std::get_if<std::vector<fs::path>*>(&key.field)) {
+      config::Value::List list;
+      for (const fs::path& path : **paths) list.push_back(relative(path));
+      return list.size() == 1 ? list[0] : config::Value{list};
+    }
+    return key.get();
+  }
+
+  fs::path folder_;
+  std::set<std::string> given_;
+  std::map<std::string, std::string> comments_;
+};
+
+/// Reads the corpus, keeping to its largest speaker unless the person chose.
+Corpus read_one_speaker(Draft& draft, std::string& account) {
+  std::vector<std::string>& speakers = draft.recipe.data.speakers;
+  if (!speakers.empty()) return read_corpus(draft.recipe);
+  speakers = {"*"};
+  Corpus corpus = read_corpus(draft.recipe);
+  if (corpus.speakers.size() < 2) {
+    speakers.clear();
+    return corpus;
+  }
+  const std::string listed = list_speakers(corpus.speakers, kSpeakersInARecipe);
+  const std::string largest = corpus.speakers[0].name;
+  const char* kind = corpus.speakers_are_guessed ? "folders, which may be speakers" : "speakers";
+  account += fmt::format(
+      "{} {}: {}\nChose the largest, {}. To change that, edit data.speakers; [\"*\"] merges them.\n",
+      corpus.speakers.size(), kind, listed, excerpt(largest));
+  draft.show("data.speakers", fmt::format("the largest of {}; [\"*\"] merges them all", listed));
+  speakers = {largest};
+  return read_corpus(draft.recipe);
+}
+
+void choose_text(Draft& draft, const std::vector<Row>& rows, std::string& account) {
+  text::TextSettings& settings = draft.recipe.text;
+  std::vector<std::string> transcripts(rows.size());
+  std::ranges::transform(rows, transcripts.begin(), &Row::text);
+  if (draft.is_open("text.input") && settings.lexicon.empty() && looks_like_phones(transcripts)) {
+    settings.input = "phones";
+    account += "The transcripts look like phones; if they are not, edit text.input.\n";
+  }
+  text::ResolvedSettings resolved = text::resolve_settings(settings, transcripts);
+  settings = std::move(resolved.settings);
+  if (!resolved.announcement.empty()) account += resolved.announcement + '\n';
+  draft.show("text.input", R"("characters", "phones" (given in the transcripts) or "espeak")");
+  if (settings.input == "phones") {
+    draft.show("text.phone_split", R"("spaces" for R EH1 D, "characters" for IPA)");
+  } else {
+    draft.show("text.language", R"(numbers are spelled out in English only; "und" is any other language)");
+  }
+
+  if (!draft.is_open("data.reference_times")) return;
+  draft.recipe.data.reference_times = find_reference_times(rows, text::Frontend(settings));
+  if (!draft.recipe.data.reference_times.empty()) {
+    draft.show("data.reference_times", "when each token is spoken, to score the alignment");
+  }
+}
+
+void choose_audio_and_model(Draft& draft, const AudioSurvey& audio) {
+  config::Recipe& recipe = draft.recipe;
+  const bool mel_is_open = draft.is_open("audio.preset") && recipe.audio.mel == audio::MelSettings();
+  if (mel_is_open && audio.sample_rate <= 16000) recipe.audio.preset = "speecht5";
+  draft.show("audio.preset", R"(match your vocoder: "tacotron2", "hifigan" (22 kHz), "speecht5" (16 kHz))");
+
+  const bool is_small = audio.seconds < kSmallCorpusSeconds;
+  if (is_small && draft.is_open("model.size")) recipe.model.size = "small";
+  if (is_small && draft.is_open("train.steps")) recipe.train.steps = kSmallCorpusSteps;
+  draft.show("model.size", R"("small" suits a laptop and under two hours of speech; "full" is the paper's)");
+  draft.show("train.steps", "warm-up, decay and the stages of r follow this number");
+  draft.show("train.precision", R"(or "fp32", "bf16", "fp16")");
+}
+
+}  // namespace
+
+std::string initial_recipe(const fs::path& corpus_path, const fs::path& recipe_file,
+                           const std::vector<std::string>& overrides, int threads, std::string* account) {
+  if (std::error_code ignored; !fs::exists(corpus_path, ignored)) {
+    throw io::InputError(corpus_path, "no such folder or file");
+  }
+  Draft draft(corpus_path, recipe_file, overrides);
+  draft.show("data.path");
+  std::string choices;
+  const Corpus corpus = read_one_speaker(draft, choices);
+  if (corpus.rows.empty()) {
+    const Problem& first = corpus.problems.at(0);
+    throw io::InputError(first.file, first.line, first.message + "; no other row is usable either");
+  }
+  const AudioSurvey audio = survey_audio(corpus.rows, threads);
+  if (audio.sample_rate == 0) {
+    throw io::InputError(corpus.rows[0].audio,
+                         "cannot be decoded, nor can the other clips tried; convert them to WAV or FLAC");
+  }
+  choose_text(draft, corpus.rows, choices);
+  choose_audio_and_model(draft, audio);
+
+  const std::string found =
+      fmt::format("{}, {}{} at {} Hz", counted(corpus.rows.size(), "clip"), audio.exact ? "" : "about ",
+                  spoken_duration(audio.seconds), audio.sample_rate);
+  std::string recipe = draft.to_toml(
+      fmt::format("# {} layout: {}.\n# Paths are relative to this file. docs/recipe.md lists every key.\n",
+                  corpus.parts[0].layout, found));
+  if (account != nullptr) {
+    const auto unusable = std::ranges::count(corpus.problems, Severity::kUnusable, &Problem::severity);
+    *account = describe_corpora(corpus.parts) + choices + found + ".\n";
+    if (unusable > 0)
+      *account +=
+          fmt::format("{} cannot be used; `tacodca check` says why.\n", counted(unusable, "more row"));
+    *account += fmt::format("Preset {}, size {}, {} steps.\n", draft.recipe.audio.preset,
+                            draft.recipe.model.size, draft.recipe.train.steps);
+  }
+  return recipe;
+}
+
+}  // namespace tacodca::corpus

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <vector>
+
+#include "data/dataset.h"
+#include "corpus/problem.h"
+
+namespace tacodca::corpus {
+
+/// When a token is spoken, in seconds of the trimmed clip. Negative where trimming cut into it.
+struct TokenTime {
+  double start = 0;
+  double end = 0;
+};
+
+/// The times in `folder`/ID.lab, one for each of utterance.tokens.
+/// Nothing when `folder` is empty, or the file is missing or does not fit the transcript: check_corpus says
+/// which.
+std::optional<std::vector<TokenTime>> reference_times(const std::filesystem::path& folder,
+                                                      const Utterance& utterance);
+
+/// Why reference_times() gives nothing for this clip, if it does not.
+std::optional<Problem> reference_times_problem(const std::filesystem::path& folder,
+                                               const Utterance& utterance);
+
+}  // namespace tacodca::corpus

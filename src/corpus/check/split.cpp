@@ -1,0 +1,54 @@
+#include "corpus/check/split.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "corpus/check/held_out_list.h"
+#include "corpus/string_tools.h"
+#include "io/error.h"
+#include "io/hash.h"
+
+namespace tacodca::corpus {
+namespace {
+
+std::vector<bool> lowest_hashes(const std::vector<Utterance>& utterances, std::size_t count) {
+  std::vector<std::pair<std::uint64_t, std::size_t>> order;
+  order.reserve(utterances.size());
+  for (const Utterance& utterance : utterances)
+    order.emplace_back(io::hash_bytes(utterance.id), order.size());
+  count = std::min(count, order.size());
+  std::ranges::nth_element(order, order.begin() + static_cast<std::ptrdiff_t>(count));
+  std::vector<bool> held(utterances.size());
+  for (std::size_t rank = 0; rank < count; ++rank) held[order[rank].second] = true;
+  return held;
+}
+
+}  // namespace
+
+std::size_t default_held_out(std::size_t clips) {
+  return clips < 2 ? 0 : std::clamp<std::size_t>((clips + 10) / 20, 1, 128);
+}
+
+void split_utterances(std::vector<Utterance> utterances, const config::Recipe& recipe, Dataset& dataset,
+                      std::vector<Problem>& problems) {
+  if (utterances.empty()) return;
+  const config::DataSettings& settings = recipe.data;
+  std::ranges::sort(utterances, {}, &Utterance::id);
+  const bool by_list = !settings.held_out_list.empty();
+  const std::size_t count = settings.held_out < 0 ? default_held_out(utterances.size()) : settings.held_out;
+  const std::vector<bool> held =
+      by_list ? read_held_out_list(utterances, settings, problems) : lowest_hashes(utterances, count);
+
+  dataset.train.reserve(utterances.size());
+  for (std::size_t index = 0; index < utterances.size(); ++index) {
+    (held[index] ? dataset.held_out : dataset.train).push_back(std::move(utterances[index]));
+  }
+  if (dataset.train.empty()) {
+    throw io::InputError(recipe.file, fmt::format("{} leaves nothing to train on, with {}; hold out fewer",
+                                                  by_list ? "data.held_out_list" : "data.held_out",
+                                                  counted(utterances.size(), "usable clip")));
+  }
+}
+
+}  // namespace tacodca::corpus

@@ -1,0 +1,116 @@
+#include "corpus/check/survey.h"
+
+#include <algorithm>
+#include <limits>
+#include <map>
+#include <set>
+
+#include "audio/wave.h"
+#include "corpus/files.h"
+#include "corpus/check/reference_times.h"
+#include "corpus/string_tools.h"
+#include "io/parallel.h"
+
+namespace tacodca::corpus {
+namespace {
+
+constexpr std::size_t kSurveyedRows = 400;
+constexpr std::size_t kMaxPhoneSet = 200;
+
+template <class Item>
+std::vector<const Item*> spread_sample(std::span<const Item> items) {
+  std::vector<const Item*> sample;
+  const std::size_t count = std::min(items.size(), kSurveyedRows);
+  sample.reserve(count);
+  for (std::size_t index = 0; index < count; ++index) sample.push_back(&items[index * items.size() / count]);
+  return sample;
+}
+
+struct Measurement {
+  int sample_rate = 0;
+  double seconds = 0;
+};
+
+Measurement measure(const std::filesystem::path& file) {
+  try {
+    const audio::Wave wave = audio::read_audio(file);
+    return {wave.sample_rate, wave.seconds()};
+  } catch (const std::invalid_argument&) {
+    return {};  // `check` reports it.
+  }
+}
+
+/// Stress and length marks, which no spelling uses, though some use IPA's letters.
+bool has_ipa_marks(std::string_view text) {
+  const auto has = [&](std::string_view mark) { return text.find(mark) != std::string_view::npos; };
+  return has("ˈ") || has("ˌ") || has("ː");
+}
+
+}  // namespace
+
+AudioSurvey survey_audio(std::span<const Row> rows, int threads) {
+  const std::vector<const Row*> sample = spread_sample(rows);
+  std::map<std::filesystem::path, Measurement> recordings;
+  std::vector<std::filesystem::path> files;
+  for (const Row* row : sample) {
+    // A segment's length is known, so a few of the long recordings are enough to learn the rate.
+    if (row->end_seconds > 0 && files.size() >= 4) continue;
+    if (recordings.try_emplace(row->audio).second) files.push_back(row->audio);
+  }
+  io::parallel_for(files.size(), threads,
+                   [&](std::size_t file) { recordings.at(files[file]) = measure(files[file]); });
+
+  AudioSurvey survey{.exact = sample.size() == rows.size()};
+  std::map<int, std::size_t> rates;
+  for (const Row* row : sample) {
+    const Measurement& recording = recordings[row->audio];
+    if (recording.sample_rate > 0) ++rates[recording.sample_rate];
+    const double end = row->end_seconds > 0 ? row->end_seconds : recording.seconds;
+    survey.seconds += std::max(0.0, end - row->start_seconds);
+  }
+  if (rates.empty()) return {};
+  survey.sample_rate =
+      std::ranges::max_element(rates, {}, [](const auto& rate) { return rate.second; })->first;
+  survey.seconds *= static_cast<double>(rows.size()) / static_cast<double>(sample.size());
+  return survey;
+}
+
+bool looks_like_phones(std::span<const std::string> transcripts) {
+  const std::vector<const std::string*> sample = spread_sample(transcripts);
+  std::size_t ipa_rows = 0;
+  std::size_t words = 0;
+  std::size_t wordlike = 0;
+  std::size_t code_points = 0;
+  std::set<std::string_view> distinct;
+  for (const std::string* transcript : sample) {
+    ipa_rows += has_ipa_marks(*transcript);
+    for (std::string_view rest = *transcript; !rest.empty();) {
+      const std::string_view word = take_word(rest);
+      const std::size_t length = count_code_points(word);
+      ++words;
+      code_points += length;
+      wordlike += length > 3 || (length > 1 && word.find_first_of(".,!?") != std::string_view::npos);
+      distinct.insert(word);
+    }
+  }
+  if (ipa_rows * 2 > sample.size()) return true;
+  return words >= 3 * sample.size() && wordlike * 20 < words && code_points * 2 <= words * 5 &&
+         distinct.size() <= kMaxPhoneSet;
+}
+
+std::filesystem::path find_reference_times(std::span<const Row> rows, const text::Frontend& frontend) {
+  const std::filesystem::path home = rows.front().file.parent_path();
+  for (const std::filesystem::path& folder : {home / "lab", home / "labs", home.parent_path() / "lab"}) {
+    if (!is_folder(folder)) continue;
+    const std::vector<const Row*> sample = spread_sample(rows);
+    const std::size_t fitting = std::ranges::count_if(sample, [&](const Row* row) {
+      Utterance utterance{.id = row->id, .seconds = std::numeric_limits<double>::infinity()};
+      utterance.tokens.resize(frontend.clean(row->text).tokens.size());
+      return reference_times(folder, utterance).has_value();
+    });
+    if (fitting * 2 > sample.size()) return folder;
+  }
+  return {};
+}
+
+}  // namespace tacodca::corpus

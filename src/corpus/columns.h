@@ -1,0 +1,41 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "corpus/table.h"
+
+namespace tacodca::corpus {
+
+/// Which column holds what, from 0; -1 for none.
+struct Columns {
+  int audio = -1;
+  int text = -1;
+  int normalized = -1;  ///< Used instead of `text` where it is filled in.
+  int speaker = -1;
+  int count = 0;
+
+  /// As data.columns would have it: ["id", "speaker", "text"].
+  std::string describe() const;
+};
+
+/// From data.columns. Throws io::InputError for an unknown name, or without an id and a text.
+Columns named_columns(const std::vector<std::string>& names);
+
+/// From column titles, or JSON keys; nothing unless they name both the audio and the text.
+/// With `phones`, a column of phones takes the place of the text.
+std::optional<Columns> titled_columns(const std::vector<std::string>& titles, bool phones);
+
+/// Whether a first row that titled_columns() cannot read has titles all the same: one names the audio.
+bool is_unknown_header(const Record& record);
+
+/// Such as "id", "file" or "Audio path".
+bool is_audio_title(std::string_view cell);
+
+/// From what the rows hold. Throws io::InputError, naming data.columns, when that leaves any doubt.
+Columns infer_columns(std::span<const Record> records, const std::filesystem::path& name_for_errors);
+
+}  // namespace tacodca::corpus

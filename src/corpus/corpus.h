@@ -1,0 +1,26 @@
+#pragma once
+
+#include <vector>
+
+#include "config/recipe.h"
+#include "corpus/check/check.h"
+#include "corpus/listing.h"
+
+namespace tacodca::corpus {
+
+/// The rows to train on, from all of a recipe's corpora. Each has its audio and an id of its own.
+struct Corpus {
+  std::vector<Row> rows;
+  std::vector<Problem> problems;
+  std::vector<CorpusSummary> parts;
+  std::vector<SpeakerSummary> speakers;
+  bool speakers_are_guessed = true;  ///< None comes from the metadata: all are folder names.
+};
+
+/// Reads metadata only. Throws io::InputError when there are several speakers and the recipe chooses none.
+Corpus read_corpus(const config::Recipe& recipe);
+
+/// "anna (120), bob (85) and 3 more".
+std::string list_speakers(const std::vector<SpeakerSummary>& speakers, std::size_t at_most);
+
+}  // namespace tacodca::corpus

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace tacodca::corpus {
+
+inline constexpr int kMaxFolderDepth = 8;
+
+/// In any letter case. Also true for formats that cannot be decoded, so that such files get a clear message.
+bool has_audio_extension(std::string_view name);
+std::string_view without_audio_extension(std::string_view name);
+
+/// These never throw: what cannot be looked at is not there.
+bool is_file(const std::filesystem::path& path);
+bool is_folder(const std::filesystem::path& path);
+
+/// What a folder holds, sorted, without hidden entries and what archivers leave behind.
+std::vector<std::filesystem::path> entries_of(const std::filesystem::path& folder);
+
+/// The entry with this name in any letter case.
+std::optional<std::filesystem::path> find_entry(const std::filesystem::path& folder, std::string_view name);
+
+/// Every file down to kMaxFolderDepth, relative to `folder` and sorted. Links are followed, each folder once.
+std::vector<std::string> files_below(const std::filesystem::path& folder);
+
+}  // namespace tacodca::corpus

@@ -1,0 +1,257 @@
+#include "corpus/layouts.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <map>
+#include <set>
+
+#include "corpus/audio_finder.h"
+#include "corpus/files.h"
+#include "corpus/metadata.h"
+#include "corpus/sidecars.h"
+#include "corpus/string_tools.h"
+#include "corpus/table.h"
+#include "io/error.h"
+#include "io/file.h"
+#include "io/text_file.h"
+
+namespace tacodca::corpus {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// The readers. Tables, manifests and Festvox prompts are all kMetadata: their content tells them apart.
+enum class Reader { kAny, kMetadata, kKaldi, kMailabs, kVctk, kLibriTts, kPairs };
+
+Reader reader_named(const std::string& layout) {
+  static const std::map<std::string, Reader> kReaders = {{"auto", Reader::kAny},
+                                                         {"table", Reader::kMetadata},
+                                                         {"ljspeech", Reader::kMetadata},
+                                                         {"filelist", Reader::kMetadata},
+                                                         {"coqui", Reader::kMetadata},
+                                                         {"piper", Reader::kMetadata},
+                                                         {"commonvoice", Reader::kMetadata},
+                                                         {"nemo", Reader::kMetadata},
+                                                         {"festvox", Reader::kMetadata},
+                                                         {"kaldi", Reader::kKaldi},
+                                                         {"mailabs", Reader::kMailabs},
+                                                         {"vctk", Reader::kVctk},
+                                                         {"libritts", Reader::kLibriTts},
+                                                         {"pairs", Reader::kPairs}};
+  const auto found = kReaders.find(key_name(layout));
+  if (found != kReaders.end()) return found->second;
+  std::vector<std::string_view> names;
+  names.reserve(kReaders.size());
+  for (const auto& entry : kReaders) names.push_back(entry.first);
+  throw io::InputError(
+      fmt::format("data.layout is {}; use one of {}", excerpt(layout), fmt::join(names, ", ")));
+}
+
+bool has_extension(const fs::path& file, std::initializer_list<std::string_view> extensions) {
+  return std::ranges::find(extensions, folded(file.extension().string())) != extensions.end();
+}
+
+/// Files that could list the clips. A text file named after a clip is that clip's transcript.
+std::vector<fs::path> possible_lists(const fs::path& folder) {
+  std::vector<fs::path> files = entries_of(folder);
+  std::ranges::move(entries_of(folder / "filelists"), std::back_inserter(files));
+  std::set<std::string> clips;
+  for (const char* place : {".", "wavs", "wav", "clips", "audio"}) {
+    for (const fs::path& file : entries_of(folder / place)) {
+      if (has_audio_extension(file.string())) clips.insert(folded(file.stem().string()));
+    }
+  }
+  std::erase_if(files, [&](const fs::path& file) {
+    return !has_extension(file, {".csv", ".tsv", ".psv", ".txt", ".list", ".json", ".jsonl"}) ||
+           clips.contains(folded(file.stem().string())) || !is_file(file);
+  });
+  // So many are transcripts whose audio is in another folder.
+  constexpr std::size_t kMaxLists = 40;
+  if (files.size() > kMaxLists)
+    std::erase_if(files, [](const fs::path& f) { return has_extension(f, {".txt"}); });
+  files.resize(std::min(files.size(), kMaxLists));
+  return files;
+}
+
+class CorpusReader {
+ public:
+  explicit CorpusReader(const config::Recipe& recipe)
+      : settings_(recipe.data),
+        options_{recipe.data.columns, recipe.text.input == "phones"},
+        reader_(reader_named(recipe.data.layout)) {}
+
+  Listing read_file(const fs::path& file) const {
+    const fs::path folder = file.parent_path();
+    const bool kaldi_file =
+        file.filename() == "wav.scp" || (file.filename() == "text" && is_file(folder / "wav.scp"));
+    if (kaldi_file && may_be(Reader::kKaldi)) return read_kaldi(folder);
+    if (has_audio_extension(file.string())) {
+      throw io::InputError(file, "this is one recording; give the corpus's folder or its metadata file");
+    }
+    if (has_extension(file, {".xlsx", ".xls", ".ods", ".numbers"})) {
+      throw io::InputError(file, "this is a spreadsheet; save it as CSV (UTF-8)");
+    }
+    Listing listing = parse_metadata(io::read_text_file(file, settings_.encoding), file, options_);
+    if (listing.layout == "LJSpeech" && is_folder(folder / "wav")) listing.layout = "Piper";
+    const bool in_etc = listing.layout == "Festvox" && folder.filename() == "etc";
+    find_audio(listing, in_etc ? folder.parent_path() : folder, settings_);
+    return listing;
+  }
+
+  std::optional<Listing> read_folder(const fs::path& folder, int depth = 0) const {
+    if (may_be(Reader::kKaldi) && is_file(folder / "wav.scp")) return read_kaldi(folder);
+    if (may_be(Reader::kMetadata)) {
+      for (const char* name : {"metadata.csv", "metadata.tsv", "metadata.txt", "metadata.jsonl",
+                               "validated.tsv", "etc/txt.done.data", "txt.done.data"}) {
+        if (const auto file = find_entry(folder, name); file && is_file(*file)) return read_file(*file);
+      }
+      if (auto listing = read_other_lists(folder)) return listing;
+    }
+
+    std::vector<fs::path> folders = entries_of(folder);
+    const bool has_audio =
+        std::ranges::any_of(folders, [](const fs::path& p) { return has_audio_extension(p.string()); });
+    std::erase_if(folders, [](const fs::path& entry) { return !is_folder(entry); });
+    const std::vector<std::string> files = files_below(folder);
+    if (auto listing = read_books(folder, files)) return listing;
+    // An archive unpacked into a folder of its own.
+    if (folders.size() == 1 && !has_audio && depth < kMaxFolderDepth) {
+      if (auto listing = read_folder(folders[0], depth + 1)) return listing;
+    }
+    return read_text_per_clip(folder, files);
+  }
+
+ private:
+  bool may_be(Reader reader) const { return reader_ == Reader::kAny || reader_ == reader; }
+
+  Listing read_kaldi(const fs::path& folder) const {
+    const auto read = [&](const char* name) { return io::read_text_file(folder / name, settings_.encoding); };
+    const auto read_if_there = [&](const char* name) { return is_file(folder / name) ? read(name) : ""; };
+    Listing listing = parse_kaldi(
+        {read("text"), read("wav.scp"), read_if_there("utt2spk"), read_if_there("segments")}, folder);
+    find_audio(listing, folder, settings_);
+    return listing;
+  }
+
+  /// Whether the first column of an unreadable table is the audio's.
+  bool names_clips(const fs::path& file) const {
+    try {
+      const std::string text = io::decode_text(io::read_file_start(file, kMaxRowBytes), file, "ISO-8859-1");
+      Listing listing;
+      for (const Record& record : split_table(text, file).records) {
+        listing.add({.audio_name = std::string(record.cell(0)), .text = "any"});
+      }
+      find_audio(listing, file.parent_path(), settings_);
+      return listing.rows.size() > listing.problems.size();
+    } catch (const io::InputError&) {
+      return false;
+    }
+  }
+
+  /// Lists under any other name. Those that share no clip, as train and test lists do, are read together.
+  std::optional<Listing> read_other_lists(const fs::path& folder) const {
+    const std::vector<fs::path> files = possible_lists(folder);
+    Listing all;
+    std::vector<std::string> names;
+    std::set<std::pair<std::string, double>> clips;
+    bool overlap = false;
+    for (const fs::path& file : files) {
+      Listing listing;
+      try {
+        listing = read_file(file);
+      } catch (const io::InputError&) {
+        // A README or a table of speakers need not make sense, but a list of clips must not be lost quietly.
+        if (names_clips(file)) throw;
+      }
+      if (listing.rows.empty() || listing.rows.size() * 10 < listing.problems.size()) continue;
+      for (const Row& row : listing.rows) overlap = overlap || clips.contains({row.audio, row.start_seconds});
+      for (const Row& row : listing.rows) clips.emplace(row.audio, row.start_seconds);
+      names.push_back(file.lexically_relative(folder).string());
+      all.append(std::move(listing));
+    }
+    if (names.empty()) return std::nullopt;
+    if (overlap) {
+      throw io::InputError(folder,
+                           fmt::format("several files list the same clips ({}); give one as data.path",
+                                       fmt::join(names, ", ")));
+    }
+    all.details += fmt::format("{}from {}", all.details.empty() ? "" : "; ", fmt::join(names, ", "));
+    return all;
+  }
+
+  /// M-AILABS, by_book/SEX/SPEAKER/BOOK/metadata.csv, and any other tree of such folders.
+  std::optional<Listing> read_books(const fs::path& folder, const std::vector<std::string>& files) const {
+    if (!may_be(Reader::kMailabs)) return std::nullopt;
+    Listing all;
+    std::size_t books = 0;
+    for (const std::string& name : files) {
+      if (!folded('/' + name).ends_with("/metadata.csv")) continue;
+      const fs::path book = (folder / name).parent_path();
+      const bool is_mailabs =
+          reader_ == Reader::kMailabs || book.string().find("/by_book/") != std::string::npos;
+      Listing listing = read_file(folder / name);
+      if (std::ranges::all_of(listing.rows, [](const Row& row) { return row.speaker.empty(); })) {
+        for (Row& row : listing.rows)
+          row.speaker = (is_mailabs ? book.parent_path() : book).filename().string();
+        all.speakers_are_guessed = !is_mailabs;
+      }
+      if (is_mailabs) listing.layout = "M-AILABS";
+      all.append(std::move(listing));
+      ++books;
+    }
+    if (books == 0) return std::nullopt;
+    if (books == 1 && all.speakers_are_guessed) {
+      for (Row& row : all.rows) row.speaker.clear();
+    }
+    all.details += fmt::format("; from {}", counted(books, "metadata file"));
+    return all;
+  }
+
+  std::optional<Listing> read_text_per_clip(const fs::path& folder,
+                                            const std::vector<std::string>& files) const {
+    const auto any_file = [&](const auto& test) { return std::ranges::any_of(files, test); };
+    const bool is_vctk = any_file([](const std::string& file) { return file.starts_with("wav48"); });
+    const bool is_libritts =
+        any_file([](const std::string& file) { return file.ends_with(".normalized.txt"); });
+    const Reader found = is_vctk ? Reader::kVctk : is_libritts ? Reader::kLibriTts : Reader::kPairs;
+    const Reader reader = reader_ == Reader::kAny ? found : reader_;
+    static const std::map<Reader, SidecarLayout> kLayouts = {{Reader::kVctk, SidecarLayout::kVctk},
+                                                             {Reader::kLibriTts, SidecarLayout::kLibriTts},
+                                                             {Reader::kPairs, SidecarLayout::kPairs}};
+    if (!kLayouts.contains(reader)) return std::nullopt;
+    Listing listing = read_sidecars(kLayouts.at(reader), folder, files, settings_.encoding);
+    if (listing.rows.empty() && listing.problems.empty()) return std::nullopt;
+    return listing;
+  }
+
+  const config::DataSettings& settings_;
+  MetadataOptions options_;
+  Reader reader_;
+};
+
+}  // namespace
+
+Listing read_listing(const fs::path& path, const config::Recipe& recipe) {
+  const CorpusReader reader(recipe);
+  if (!recipe.data.audio_dir.empty() && !is_folder(recipe.data.audio_dir)) {
+    throw io::InputError(recipe.data.audio_dir, "no such folder; check data.audio_dir");
+  }
+  if (is_file(path)) return reader.read_file(path);
+  if (!is_folder(path)) throw io::InputError(path, "no such folder or file; check data.path");
+  if (auto listing = reader.read_folder(path)) return std::move(*listing);
+
+  // With one likely list, what is wrong with it says more than that nothing was found.
+  std::vector<fs::path> lists = possible_lists(path);
+  std::erase_if(lists, [](const fs::path& file) { return has_extension(file, {".txt"}); });
+  if (lists.size() == 1 && reader_named(recipe.data.layout) == Reader::kAny)
+    return reader.read_file(lists[0]);
+  throw io::InputError(
+      path,
+      fmt::format("found no transcripts{}; add a metadata.csv with rows such as \"take_1|Hello there.\", put "
+                  "take_1.txt beside take_1.wav, or give the metadata file as data.path",
+                  recipe.data.layout == "auto" ? "" : " for data.layout = " + excerpt(recipe.data.layout)));
+}
+
+}  // namespace tacodca::corpus

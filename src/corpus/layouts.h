@@ -1,0 +1,14 @@
+#pragma once
+
+#include <filesystem>
+
+#include "config/recipe.h"
+#include "corpus/listing.h"
+
+namespace tacodca::corpus {
+
+/// Reads one corpus, a folder or a metadata file, in whichever layout it has. Every row's audio exists.
+/// Throws io::InputError when there is no corpus, or more than one way to read it.
+Listing read_listing(const std::filesystem::path& path, const config::Recipe& recipe);
+
+}  // namespace tacodca::corpus

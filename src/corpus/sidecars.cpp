@@ -1,0 +1,128 @@
+#include "corpus/sidecars.h"
+
+#include <fmt/format.h>
+
+#include <map>
+#include <set>
+
+#include "corpus/files.h"
+#include "corpus/string_tools.h"
+#include "io/error.h"
+#include "io/file.h"
+#include "io/text_file.h"
+
+namespace tacodca::corpus {
+namespace {
+
+namespace fs = std::filesystem;
+
+struct Pair {
+  std::string audio;
+  std::string transcript;
+  std::size_t transcript_rank = 0;
+};
+
+/// In order of preference.
+std::vector<std::string_view> transcript_endings(SidecarLayout layout) {
+  if (layout == SidecarLayout::kLibriTts) return {".normalized.txt", ".original.txt"};
+  return {".txt", ".lab"};
+}
+
+/// What a clip and its transcript share: the path without its ending, and without the folder names that
+/// keep sound and text apart, as in wav48/p901/p901_001 and txt/p901/p901_001.
+std::string pairing_key(std::string_view path_without_ending) {
+  static const std::set<std::string, std::less<>> kKinds = {
+      "audio", "clips", "lab", "text", "texts", "transcripts",          "transcriptions",
+      "txt",   "txts",  "wav", "wavs", "wav48", "wav48_silence_trimmed"};
+  const fs::path path(folded(path_without_ending));
+  fs::path key;
+  for (const fs::path& folder : path.parent_path()) {
+    if (!kKinds.contains(folder.string())) key /= folder;
+  }
+  return (key / path.filename()).string();
+}
+
+std::map<std::string, Pair> pair_files(SidecarLayout layout, const std::vector<std::string>& files) {
+  const std::vector<std::string_view> endings = transcript_endings(layout);
+  std::map<std::string, Pair> pairs;
+  for (const std::string& file : files) {
+    if (has_audio_extension(file)) {
+      std::string_view stem = without_audio_extension(file);
+      if (layout == SidecarLayout::kVctk && (stem.ends_with("_mic1") || stem.ends_with("_mic2"))) {
+        stem.remove_suffix(5);
+      }
+      // The files are sorted, so the first microphone wins.
+      Pair& pair = pairs[pairing_key(stem)];
+      if (pair.audio.empty() || folded(file).ends_with(".wav")) pair.audio = file;
+      continue;
+    }
+    for (std::size_t rank = 0; rank < endings.size(); ++rank) {
+      if (!folded(file).ends_with(endings[rank])) continue;
+      Pair& pair = pairs[pairing_key(std::string_view(file).substr(0, file.size() - endings[rank].size()))];
+      if (pair.transcript.empty() || rank < pair.transcript_rank) pair = {pair.audio, file, rank};
+    }
+  }
+  return pairs;
+}
+
+std::string speaker_of(SidecarLayout layout, const fs::path& key, const std::string& id) {
+  if (layout != SidecarLayout::kPairs) return id.substr(0, id.find('_'));
+  return key.has_parent_path() ? key.begin()->string() : "";
+}
+
+void add_pair(Row row, std::string_view encoding, Listing& listing) {
+  try {
+    const std::string text = io::decode_text(io::read_file(row.file, kMaxRowBytes), row.file, encoding);
+    for (const Line& line : filled_lines(text)) (row.text += line.text) += ' ';
+  } catch (const io::InputError& error) {
+    listing.reject(row, "no_text", fmt::format("the transcript cannot be read: {}", error.what()));
+    return;
+  }
+  listing.add(std::move(row));
+}
+
+}  // namespace
+
+Listing read_sidecars(SidecarLayout layout, const fs::path& root, const std::vector<std::string>& files,
+                      std::string_view encoding) {
+  Listing listing{.details = "a text file for each clip",
+                  .speakers_are_guessed = layout == SidecarLayout::kPairs};
+  listing.layout = layout == SidecarLayout::kVctk       ? "VCTK"
+                   : layout == SidecarLayout::kLibriTts ? "LibriTTS"
+                                                        : "pairs";
+  const std::map<std::string, Pair> pairs = pair_files(layout, files);
+
+  // A text file counts as a lost transcript only among others; a README does not.
+  std::set<fs::path> transcript_folders;
+  for (const auto& [key, pair] : pairs) {
+    if (!pair.audio.empty() && !pair.transcript.empty())
+      transcript_folders.insert(fs::path(pair.transcript).parent_path());
+  }
+  if (transcript_folders.empty()) return listing;
+  static const std::set<std::string> kNotes = {"readme", "license", "licence", "copying", "notes", "credits"};
+
+  for (const auto& [key, pair] : pairs) {
+    const fs::path transcript = pair.transcript;
+    if (transcript.empty()) {
+      listing.reject(
+          {.file = root / pair.audio, .speaker = speaker_of(layout, key, fs::path(pair.audio).stem())},
+          "no_text",
+          fmt::format("no transcript (looked for {}{})", fs::path(key).filename().string(),
+                      transcript_endings(layout)[0]));
+    } else if (!pair.audio.empty()) {
+      Row row{.file = root / transcript, .line = 1, .audio_name = pair.audio, .audio = root / pair.audio};
+      const std::string name = transcript.filename().string();
+      row.id = name.substr(0, name.size() - transcript_endings(layout)[pair.transcript_rank].size());
+      row.speaker = speaker_of(layout, key, row.id);
+      add_pair(std::move(row), encoding, listing);
+    } else if (transcript_folders.contains(transcript.parent_path()) &&
+               !kNotes.contains(folded(transcript.stem().string()))) {
+      listing.reject(
+          {.file = root / transcript, .line = 1, .speaker = speaker_of(layout, key, transcript.stem())},
+          "missing_audio", fmt::format("no audio for {}", excerpt(transcript.stem().string())));
+    }
+  }
+  return listing;
+}
+
+}  // namespace tacodca::corpus

@@ -1,0 +1,86 @@
+#include "models/tacotron2/loss.h"
+
+namespace tacodca::model {
+namespace {
+
+/// One step in dozens is a stop, and missing it costs far more than a frame of silence.
+constexpr double kStopWeight = 5;
+/// Of the band around the diagonal, as a share of the utterance.
+constexpr double kGuideWidth = 0.2;
+
+/// function(utterance, step) for each row, beside the decoder's outputs.
+template <class Function>
+Tensor per_row(const Decoded& decoded, const Function& function) {
+  return attention::upload(decoded.layout.map_rows(function), decoded.alignments.device());
+}
+
+Tensor token_counts(const Decoded& decoded, const Ragged& text) {
+  return per_row(decoded, [&](std::int64_t utterance, std::int64_t) {
+    return static_cast<float>(text.length(utterance));
+  });
+}
+
+Tensor stop_error(const Decoded& decoded) {
+  const Tensor& logits = decoded.stop_logits;
+  return at::binary_cross_entropy_with_logits(
+      logits, attention::upload(stop_targets(decoded.layout), logits.device()), {},
+      logits.new_full({1}, kStopWeight), at::Reduction::Sum);
+}
+
+}  // namespace
+
+LossScope::LossScope(data::Batch batch, int r) : frames(data::frame_count(batch)) {
+  for (const data::Example& example : batch) steps += (example.mel.frames + r - 1) / r;
+}
+
+Tensor stop_targets(const attention::StepLayout& layout) {
+  return at::tensor(layout.map_rows([&](std::int64_t utterance, std::int64_t step) {
+    return step + 1 == layout.length(utterance) ? 1.0F : 0.0F;
+  }));
+}
+
+Tensor off_diagonal_weight(const Decoded& decoded, const Ragged& text) {
+  const attention::StepLayout& layout = decoded.layout;
+  const Tensor time = per_row(decoded, [&](std::int64_t utterance, std::int64_t step) {
+    return (static_cast<float>(step) + 0.5F) / static_cast<float>(layout.length(utterance));
+  });
+  const Tensor place = (at::arange(decoded.alignments.size(1), time.options()) + 0.5) /
+                       token_counts(decoded, text).unsqueeze(1);
+  const Tensor penalty = 1 - ((place - time.unsqueeze(1)).square() / (-2 * kGuideWidth * kGuideWidth)).exp();
+  return (decoded.alignments * penalty).sum(1);
+}
+
+Tensor alignment_disagreement(const Decoded& fine, const Decoded& coarse, const Ragged& text) {
+  // Detached: the coarse decoder, which aligns more easily, is the teacher.
+  const Tensor stretched =
+      gather_rows(coarse.alignments.detach(), fine.layout, [&](std::int64_t utterance, std::int64_t step) {
+        const std::int64_t covering = (step * fine.r + fine.r / 2) / coarse.r;
+        return coarse.layout.row(utterance, std::min(covering, coarse.layout.length(utterance) - 1));
+      });
+  return (fine.alignments - stretched).abs().sum(1) / token_counts(fine, text);
+}
+
+Losses compute_losses(const Prediction& prediction, const LossScope& scope, double guided_attention_weight) {
+  const attention::NoAutocast no_autocast;
+  const Decoded& decoded = prediction.decoded;
+  const Ragged& text = prediction.encoded.text;
+  const auto mel_error = [&](const Tensor& frames) {
+    return at::l1_loss(frames, prediction.targets, at::Reduction::Sum) / (scope.frames * frames.size(1));
+  };
+
+  Losses losses{mel_error(decoded.frames), stop_error(decoded) / scope.steps, decoded.frames.new_zeros({})};
+  if (!prediction.refined.is_same(decoded.frames))
+    losses.mel = (losses.mel + mel_error(prediction.refined)) / 2;
+  if (guided_attention_weight > 0) {
+    losses.alignment = off_diagonal_weight(decoded, text).sum() * (guided_attention_weight / scope.steps);
+  }
+  if (prediction.coarse) {
+    losses.alignment =
+        losses.alignment + mel_error(prediction.coarse->frames) +
+        (stop_error(*prediction.coarse) + alignment_disagreement(decoded, *prediction.coarse, text).sum()) /
+            scope.steps;
+  }
+  return losses;
+}
+
+}  // namespace tacodca::model

@@ -1,0 +1,35 @@
+#pragma once
+
+#include "models/tacotron2/tacotron2.h"
+
+namespace tacodca::model {
+
+/// What the losses are averaged over. Taken from a whole batch, it makes the losses of its pieces add up.
+struct LossScope {
+  std::int64_t frames = 0;
+  std::int64_t steps = 0;
+
+  LossScope(data::Batch batch, int r);
+};
+
+/// FP32 scalars. Only real frames and steps count.
+struct Losses {
+  Tensor mel;        ///< Mean absolute error, before and after the postnet.
+  Tensor stop;       ///< Cross-entropy of the stop token, whose one target is an utterance's last step.
+  Tensor alignment;  ///< Guided attention and the second decoder; zero without them.
+
+  Tensor total() const { return mel + stop + alignment; }
+};
+
+Losses compute_losses(const Prediction& prediction, const LossScope& scope, double guided_attention_weight);
+
+/// For each row, the weight that lies away from its own utterance's diagonal, from 0 to 1.
+Tensor off_diagonal_weight(const Decoded& decoded, const Ragged& text);
+
+/// For each row of `fine`, the mean distance per token to the row of `coarse` that covers its middle frame.
+Tensor alignment_disagreement(const Decoded& fine, const Decoded& coarse, const Ragged& text);
+
+/// 1 at each utterance's last step, 0 elsewhere: [rows].
+Tensor stop_targets(const attention::StepLayout& layout);
+
+}  // namespace tacodca::model

@@ -1,0 +1,85 @@
+#include "models/tacotron2/tacotron2.h"
+
+namespace tacodca::model {
+
+Pass make_pass(data::Batch batch, bool training, attention::Path path) {
+  Pass pass{training, path};
+  for (const data::Example& example : batch) pass.noise_keys.push_back(example.noise_key);
+  return pass;
+}
+
+Tacotron2::Tacotron2(const Architecture& architecture, std::uint64_t seed, at::Device device)
+    : architecture_(architecture),
+      parameters_(seed, device),
+      encoder_(parameters_, architecture.settings, architecture.symbols),
+      decoder_(parameters_, "", architecture.settings, architecture.bands, architecture.max_r),
+      mel_mean_(parameters_.statistic("mel.mean", at::zeros({architecture.bands}))),
+      mel_deviation_(parameters_.statistic("mel.deviation", at::ones({architecture.bands}))) {
+  const config::ModelSettings& settings = architecture.settings;
+  for (int layer = 0; layer < settings.postnet_layers; ++layer) {
+    const bool last = layer + 1 == settings.postnet_layers;
+    postnet_.emplace_back(parameters_, "postnet.convolution" + std::to_string(layer),
+                          layer == 0 ? architecture.bands : settings.postnet_dim,
+                          last ? architecture.bands : settings.postnet_dim,
+                          last ? Activation::kNone : Activation::kTanh, last ? 0 : settings.postnet_dropout);
+  }
+  if (architecture.ddc_r > 0) {
+    coarse_decoder_.emplace(parameters_, "coarse_decoder.", settings, architecture.bands, architecture.ddc_r);
+  }
+}
+
+EncodedText Tacotron2::encode(data::Batch batch, const Pass& pass) const {
+  Ragged text;
+  std::vector<std::int64_t> tokens;
+  for (const data::Example& example : batch) {
+    text.append(std::ssize(example.tokens));
+    tokens.insert(tokens.end(), example.tokens.begin(), example.tokens.end());
+  }
+  Tensor values = encoder_(attention::upload(tokens, device()), text, pass);
+  return {std::move(text), std::move(values)};
+}
+
+Tensor Tacotron2::refine(const Tensor& frames, const Ragged& speech, const Pass& pass) const {
+  if (postnet_.empty()) return frames;
+  Tensor correction = frames;
+  for (const ConvolutionBlock& block : postnet_) correction = block(correction, speech, pass);
+  return frames + correction;
+}
+
+Prediction Tacotron2::teacher_force(data::Batch batch, int r, const Pass& pass) const {
+  Ragged speech;
+  const Tensor mels = attention::empty_for_upload({data::frame_count(batch), architecture_.bands}, device());
+  for (const data::Example& example : batch) {
+    TORCH_CHECK(example.mel.bands == architecture_.bands, example.id, " has ", example.mel.bands,
+                " mel bands, and the model ", architecture_.bands);
+    std::ranges::copy(example.mel.values, mels.data_ptr<float>() + speech.rows() * architecture_.bands);
+    speech.append(example.mel.frames);
+  }
+  const Tensor targets = attention::upload(mels, device()).sub_(mel_mean_).div_(mel_deviation_);
+
+  EncodedText encoded = encode(batch, pass);
+  Decoded decoded = decoder_.teacher_force(encoded.values, encoded.text, targets, speech, r, pass);
+  Tensor refined = refine(decoded.frames, speech, pass);
+  std::optional<Decoded> coarse;
+  if (coarse_decoder_ && pass.training) {
+    coarse = coarse_decoder_->teacher_force(encoded.values.detach(), encoded.text, targets, speech,
+                                            architecture_.ddc_r, pass);
+  }
+  return {std::move(encoded), std::move(speech),  targets,
+          std::move(decoded), std::move(refined), std::move(coarse)};
+}
+
+void Tacotron2::set_mel_statistics(const std::vector<float>& mean, const std::vector<float>& deviation) {
+  mel_mean_.copy_(at::tensor(mean));
+  mel_deviation_.copy_(at::tensor(deviation));
+}
+
+audio::Spectrogram Tacotron2::to_spectrogram(const Tensor& normalised_frames) const {
+  const Tensor frames =
+      at::addcmul(mel_mean_, normalised_frames.to(device()), mel_deviation_).cpu().contiguous();
+  audio::Spectrogram mel(static_cast<int>(frames.size(0)), architecture_.bands);
+  std::copy_n(frames.const_data_ptr<float>(), mel.values.size(), mel.values.begin());
+  return mel;
+}
+
+}  // namespace tacodca::model

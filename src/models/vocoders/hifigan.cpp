@@ -1,0 +1,148 @@
+#include "models/vocoders/hifigan.h"
+
+#include <fmt/format.h>
+
+#include <cstring>
+#include <nlohmann/json.hpp>
+
+#include "ops/matmul_precision.h"
+#include "config/stored.h"
+#include "io/error.h"
+#include "ops/execution_context.h"
+
+namespace tacodca::synth {
+namespace {
+
+/// The published generators end with PyTorch's default slope, not their own.
+constexpr double kLastSlope = 0.01;
+constexpr std::int64_t kMostDilation = 64;
+
+/// -1 in `shape` allows any size.
+Tensor read_weight(const io::SafetensorsFile& file, const std::string& name,
+                   const std::vector<std::int64_t>& shape) {
+  const io::StoredTensor* stored = file.find(name);
+  const auto allows = [](std::int64_t wanted, std::int64_t size) {
+    return size > 0 && (wanted == -1 || wanted == size);
+  };
+  if (stored == nullptr || stored->dtype != "F32" || !std::ranges::equal(shape, stored->shape, allows)) {
+    throw io::InputError(fmt::format("its F32 tensor \"{}\" is missing, or does not fit the others", name));
+  }
+  const Tensor values = at::empty(stored->shape, at::kFloat);
+  std::memcpy(values.data_ptr(), stored->bytes.data(), stored->bytes.size());
+  return values.to(model::default_device());
+}
+
+void require(bool holds, const std::string& fault) {
+  if (!holds) throw io::InputError(fault);
+}
+
+}  // namespace
+
+HifiGan::HifiGan(const std::filesystem::path& path) {
+  const io::SafetensorsFile file(path);
+  const auto& metadata = file.metadata();
+  if (!metadata.contains("format") || metadata.at("format") != "tacodca-vocoder") {
+    throw io::InputError(path, "this is not a tacodca vocoder; make one with `scripts/convert hifigan`");
+  }
+  const std::string version = metadata.contains("version") ? metadata.at("version") : "none";
+  if (version != std::to_string(kVocoderFileVersion)) {
+    throw io::InputError(
+        path, fmt::format("it has format version {}, and this tacodca reads up to {}; upgrade tacodca",
+                          version, kVocoderFileVersion));
+  }
+  try {
+    read(file);
+  } catch (const std::exception& error) {
+    throw io::InputError(path, fmt::format("this vocoder is damaged ({}); convert it again", error.what()));
+  }
+}
+
+void HifiGan::read(const io::SafetensorsFile& file) {
+  settings_ = config::recipe_from_json(file.metadata().at("recipe")).audio.mel;
+  const nlohmann::json shape = nlohmann::json::parse(file.metadata().at("generator"));
+  shape.at("slope").get_to(slope_);
+  const auto dilations = shape.at("dilations").get<std::vector<std::vector<std::int64_t>>>();
+  require(!dilations.empty(), "it has no residual blocks");
+
+  const auto convolution = [&](const std::string& name, std::int64_t in, std::int64_t out,
+                               std::int64_t dilation = 1) {
+    const Tensor weight = read_weight(file, name + ".weight", {out, in, -1});
+    require(weight.size(2) % 2 == 1 && dilation >= 1 && dilation <= kMostDilation,
+            name + " has an impossible size");
+    return Layer{weight, read_weight(file, name + ".bias", {weight.size(0)}), dilation};
+  };
+  mean_ = read_weight(file, "mel.mean", {settings_.bands});
+  scale_ = read_weight(file, "mel.deviation", {settings_.bands});
+  first_ = convolution("first", settings_.bands, -1);
+
+  std::int64_t width = first_.weight.size(0);
+  std::int64_t hop = 1;
+  for (const std::int64_t stride : shape.at("strides")) {
+    const std::string name = fmt::format("stage{}", stages_.size());
+    const Tensor weight = read_weight(file, name + ".upsample.weight", {width, -1, -1});
+    require(stride >= 1 && stride <= weight.size(2) && (weight.size(2) - stride) % 2 == 0 &&
+                (hop *= stride) <= settings_.hop_size,
+            name + " has an impossible stride");
+    width = weight.size(1);
+    Stage& stage =
+        stages_.emplace_back(Stage{{weight, read_weight(file, name + ".upsample.bias", {width}), stride}});
+    for (const std::vector<std::int64_t>& of_block : dilations) {
+      ResidualBlock block;
+      for (const std::int64_t dilation : of_block) {
+        const std::string run = fmt::format("{}.block{}.run{}", name, stage.blocks.size(), block.size());
+        block.push_back({convolution(run + ".dilated", width, width, dilation)});
+        if (file.find(run + ".plain.weight") != nullptr)
+          block.back().push_back(convolution(run + ".plain", width, width));
+      }
+      stage.blocks.push_back(std::move(block));
+    }
+  }
+  require(hop == settings_.hop_size, "its strides do not multiply to audio.hop_size");
+  last_ = convolution("last", width, 1);
+}
+
+int HifiGan::reach_frames() const {
+  std::int64_t samples = last_.reach();
+  for (auto stage = stages_.rbegin(); stage != stages_.rend(); ++stage) {
+    std::int64_t widest = 0;
+    for (const ResidualBlock& block : stage->blocks) {
+      std::int64_t reach = 0;
+      for (const std::vector<Layer>& run : block) {
+        for (const Layer& layer : run) reach += layer.reach();
+      }
+      widest = std::max(widest, reach);
+    }
+    samples = (samples + widest + stage->upsample.weight.size(2)) / stage->upsample.step + 1;
+  }
+  return static_cast<int>(samples + first_.reach());
+}
+
+Tensor HifiGan::Layer::convolve(const Tensor& input) const {
+  return at::conv1d(input, weight, bias, 1, reach(), step);
+}
+
+std::vector<float> HifiGan::operator()(const audio::Spectrogram& mel) const {
+  const at::NoGradGuard no_grad;
+  const attention::NoAutocast no_autocast;
+  const Tensor frames = at::tensor(mel.values).view({mel.frames, mel.bands}).to(mean_.device());
+  Tensor signal = first_.convolve(((frames - mean_) / scale_).t().unsqueeze(0));
+  for (const auto& [upsample, blocks] : stages_) {
+    signal = at::conv_transpose1d(at::leaky_relu(signal, slope_), upsample.weight, upsample.bias,
+                                  upsample.step, (upsample.weight.size(2) - upsample.step) / 2);
+    Tensor sum = at::zeros_like(signal);
+    for (const ResidualBlock& block : blocks) {
+      Tensor value = signal;
+      for (const std::vector<Layer>& run : block) {
+        Tensor change = value;
+        for (const Layer& layer : run) change = layer.convolve(at::leaky_relu(change, slope_));
+        value = change.add_(value);
+      }
+      sum += value;
+    }
+    signal = sum.div_(std::ssize(blocks));
+  }
+  const Tensor sound = last_.convolve(at::leaky_relu(signal, kLastSlope)).tanh_().cpu().contiguous();
+  return {sound.const_data_ptr<float>(), sound.const_data_ptr<float>() + sound.numel()};
+}
+
+}  // namespace tacodca::synth

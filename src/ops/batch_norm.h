@@ -1,0 +1,30 @@
+#pragma once
+
+#include "ops/parameters.h"
+#include "ops/dropout.h"
+#include "ops/ragged.h"
+
+namespace tacodca::model {
+
+using kernels::Activation;
+
+/// Batch norm, an activation and dropout. The CPU's fused path makes one pass, and keeps only its input for
+/// backward.
+class Normalization {
+ public:
+  Normalization(Parameters& parameters, const std::string& name, int width, Activation activation,
+                double dropout);
+
+  /// values: [ragged.rows(), width]
+  Tensor operator()(const Tensor& values, const Ragged& ragged, const Pass& pass) const;
+
+ private:
+  Activation activation_;
+  Dropout dropout_;
+  Tensor scale_;
+  Tensor shift_;
+  Tensor mean_;
+  Tensor variance_;
+};
+
+}  // namespace tacodca::model

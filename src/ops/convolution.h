@@ -1,0 +1,30 @@
+#pragma once
+
+#include "ops/batch_norm.h"
+
+namespace tacodca::model {
+
+/// A centred convolution along each utterance, which sees zeros beyond its ends. Products follow autocast.
+///
+/// input: [ragged.rows(), in]; weight: [odd taps, in, out].  Returns [ragged.rows(), out].
+Tensor convolve(const Tensor& input, const Tensor& weight, const Ragged& ragged, attention::Path path);
+
+/// Convolution, batch norm, activation and dropout: the layer of the encoder and the postnet.
+class ConvolutionBlock {
+ public:
+  static constexpr std::int64_t kTaps = 5;
+
+  ConvolutionBlock(Parameters& parameters, const std::string& name, int in, int out, Activation activation,
+                   double dropout);
+
+  /// Adds `gain` times the identity to the centre tap.
+  void lean_on_own_position(double gain) const { weight_.detach()[kTaps / 2].diagonal().add_(gain); }
+
+  Tensor operator()(const Tensor& input, const Ragged& ragged, const Pass& pass) const;
+
+ private:
+  Tensor weight_;  // No bias: the norm would subtract it.
+  Normalization normalization_;
+};
+
+}  // namespace tacodca::model

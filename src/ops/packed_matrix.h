@@ -1,0 +1,41 @@
+#pragma once
+
+// Matrix products on oneDNN's micro-kernels, which LibTorch carries. Its own products go through MKL, at
+// under half the speed on AMD processors, and lay a weight out again each time that it is used.
+
+#include "ops/matmul_precision.h"
+#include "ops/rows.h"
+
+namespace tacodca::attention {
+
+/// The right-hand side of products, rounded and laid out once in the order that they read it.
+class PackedMatrix {
+ public:
+  /// matrix: [depth, columns], FP32, with any strides.
+  PackedMatrix(const Tensor& matrix, ProductFormat format);
+
+  /// out [rows, columns] = left [rows, depth] * matrix + bias, or += with `accumulate`. `out` sets the rows.
+  /// `left` may have any strides. The result depends neither on the other rows nor on the number of threads.
+  void multiply(const Tensor& left, const Tensor& out, const Tensor& bias = {},
+                bool accumulate = false) const;
+  /// The same into a new tensor.
+  Tensor multiplied(const Tensor& left, const Tensor& bias = {}) const;
+
+  std::int64_t columns() const { return columns_; }
+
+ private:
+  void pack(const Tensor& matrix);
+  void quantize();
+  /// Rounds some rows of `left` into this thread's scratch, one run of kDepthBlock columns after another.
+  const void* stage(const Tensor& left, std::int64_t first_row, int rows) const;
+  /// sums [rows, kPanelColumns] = staged rows * one panel.
+  void multiply_panel(const void* staged, int rows, std::int64_t panel, float* sums) const;
+
+  ProductFormat format_;
+  std::int64_t depth_;
+  std::int64_t columns_;
+  Tensor panels_;  // [panels, padded depth, kPanelColumns]; BF16 interleaves each pair of rows.
+  Tensor scales_;  // Of the columns, for 8-bit weights.
+};
+
+}  // namespace tacodca::attention

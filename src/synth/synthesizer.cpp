@@ -1,0 +1,160 @@
+#include "synth/synthesizer.h"
+
+#include "audio/stretch.h"
+#include "io/error.h"
+#include "io/parallel.h"
+#include "io/progress.h"
+#include "io/run_layout.h"
+#include "synth/generate.h"
+#include "text/sentence_feed.h"
+
+namespace tacodca::synth {
+namespace {
+
+constexpr std::size_t kPiecesPerBatch = 32;
+
+double pause_seconds(text::Pause pause) {
+  if (pause == text::Pause::kClause) return 0.1;
+  return pause == text::Pause::kSentence ? 0.3 : 0.7;
+}
+
+data::Example example_of(const text::SpeechPiece& piece, const SpeakOptions& options) {
+  return {.tokens = piece.ids, .noise_key = io::derive_key(options.seed, 0)};
+}
+
+void add_piece(Spoken& spoken, text::SpeechPiece text, Generated generated) {
+  const double steps =
+      pause_seconds(text.pause) / spoken.rate * spoken.settings.frames_per_second() / spoken.r;
+  spoken.pieces.push_back({std::move(text), audio::Stretcher(spoken.rate)(generated.mel),
+                           std::move(generated.alignment), generated.stopped,
+                           spoken.r * static_cast<int>(std::lround(steps)), generated.errors});
+}
+
+}  // namespace
+
+bool Spoken::stopped() const { return std::ranges::all_of(pieces, &SpokenPiece::stopped); }
+
+std::int64_t Spoken::tokens() const {
+  std::int64_t count = 0;
+  for (const SpokenPiece& piece : pieces) count += piece.alignment.tokens();
+  return count;
+}
+
+audio::Spectrogram Spoken::mel() const {
+  const auto silence =
+      static_cast<float>(settings.log10 ? std::log10(settings.log_floor) : std::log(settings.log_floor));
+  audio::Spectrogram joined(0, settings.bands);
+  for (const SpokenPiece& piece : pieces) {
+    joined.values.insert(joined.values.end(), piece.mel.values.begin(), piece.mel.values.end());
+    joined.values.insert(joined.values.end(), static_cast<std::size_t>(piece.pause_frames) * settings.bands,
+                         silence);
+    joined.frames += piece.mel.frames + piece.pause_frames;
+  }
+  return joined;
+}
+
+audio::Wave Spoken::wave(const Vocoder& vocoder, int threads) const {
+  std::vector<audio::Wave> waves(pieces.size());
+  io::parallel_for(pieces.size(), vocoder.is_neural() ? 1 : threads,
+                   [&](std::size_t index) { waves[index] = vocoder(pieces[index].mel); });
+  audio::Wave joined{settings.sample_rate, {}};
+  for (std::size_t index = 0; index < pieces.size(); ++index) {
+    joined.samples.insert(joined.samples.end(), waves[index].samples.begin(), waves[index].samples.end());
+    joined.samples.resize(joined.samples.size() +
+                          static_cast<std::size_t>(pieces[index].pause_frames) * settings.hop_size);
+  }
+  return joined;
+}
+
+Speaker::Speaker(const std::filesystem::path& model, const GenerateOptions& options)
+    : voice_(std::make_shared<const model::Voice>(model::load_voice(model))),
+      generator_(std::make_shared<const Generator>(*voice_, options)) {}
+
+const text::Frontend& Speaker::frontend() const { return voice_->frontend; }
+
+const audio::MelSettings& Speaker::settings() const { return voice_->recipe.audio.mel; }
+
+Spoken Speaker::begin(const SpeakOptions& options) const {
+  if (std::isnan(options.rate) || options.rate < 0.25 || options.rate > 4)
+    throw io::InputError("--rate must be from 0.25 to 4");
+  return {.settings = settings(), .r = voice_->r, .rate = options.rate};
+}
+
+Spoken Speaker::speak(std::string_view text, const SpeakOptions& options) const {
+  return std::move(speak_each({text::prepare_speech(voice_->frontend, text, options.text)}, options).front());
+}
+
+std::vector<Spoken> Speaker::speak_each(std::vector<text::Speech> texts, const SpeakOptions& options) const {
+  std::vector<Spoken> all(texts.size(), begin(options));
+  std::vector<data::Example> examples;
+  std::vector<std::size_t> owners;
+  for (std::size_t index = 0; index < texts.size(); ++index) {
+    all[index].dropped = std::move(texts[index].dropped);
+    for (const text::SpeechPiece& piece : texts[index].pieces) examples.push_back(example_of(piece, options));
+    owners.resize(examples.size(), index);
+  }
+
+  std::optional<io::ProgressBar> bar;
+  if (options.show_progress) bar.emplace("speaking", std::ssize(examples));
+  for (std::size_t done = 0; done < examples.size();) {
+    const data::Batch batch =
+        data::Batch(examples).subspan(done, std::min(kPiecesPerBatch, examples.size() - done));
+    for (Generated& generated : (*generator_)(batch)) {
+      const std::size_t owner = owners[done++];
+      add_piece(all[owner], std::move(texts[owner].pieces[all[owner].pieces.size()]), std::move(generated));
+    }
+    if (bar) bar->advance(std::ssize(batch));
+  }
+  for (Spoken& spoken : all) {
+    if (!spoken.pieces.empty()) spoken.pieces.back().pause_frames = 0;
+  }
+  return all;
+}
+
+Spoken Speaker::stream(const TextFeed& feed, const Vocoder& vocoder, const SoundSink& sink,
+                       const SpeakOptions& options) const {
+  constexpr int kChunkFrames = 128;
+  Spoken spoken = begin(options);
+  const auto say = [&](text::Speech speech) {
+    for (const text::UnknownSymbol& symbol : speech.dropped)
+      text::merge_unknown(spoken.dropped, std::span(&symbol, 1), symbol.first_line);
+    for (text::SpeechPiece& piece : speech.pieces) {
+      // A pause is played before the next piece, since the last has none.
+      if (!spoken.pieces.empty())
+        sink(std::vector<float>(static_cast<std::size_t>(spoken.pieces.back().pause_frames) *
+                                settings().hop_size));
+      audio::Stretcher stretch(options.rate);
+      audio::ChunkedVocoder chunks = vocoder.in_chunks(kChunkFrames);
+      const auto play = [&](std::size_t, const audio::Spectrogram& more) { sink(chunks.add(stretch(more))); };
+      Generated generated = std::move((*generator_)(std::array{example_of(piece, options)}, play).front());
+      sink(chunks.finish());
+      add_piece(spoken, std::move(piece), std::move(generated));
+    }
+  };
+
+  if (options.text.split) {
+    text::SentenceFeed sentences(options.text.max_piece_length);
+    while (const auto more = feed())
+      say(text::prepare_pieces(frontend(), sentences.add(*more), options.text));
+    say(text::prepare_pieces(frontend(), sentences.finish(), options.text));
+  } else {
+    std::string whole;
+    for (auto more = feed(); more && whole.size() <= text::kMaxSpeechBytes; more = feed()) whole += *more;
+    say(text::prepare_speech(frontend(), whole, options.text));
+  }
+  if (spoken.pieces.empty()) text::refuse_silence(spoken.dropped);
+  spoken.pieces.back().pause_frames = 0;
+  return spoken;
+}
+
+void export_voice(const std::filesystem::path& model, const std::filesystem::path& out) {
+  if (std::error_code absent; std::filesystem::equivalent(io::model_file(model), out, absent)) {
+    throw io::InputError(out, "this is the model itself; choose another name");
+  }
+  model::Voice voice = model::load_voice(model);
+  voice.recipe.data = {};
+  voice.recipe.text.lexicon.clear();  // The voice holds its entries.
+  model::to_file(voice).write(out);
+}
+
+}  // namespace tacodca::synth

@@ -1,0 +1,269 @@
+#include "models/tacotron2/free_run.h"
+#include "models/tacotron2/loss.h"
+#include "synth/generate.h"
+#include "synth/stop_rule.h"
+#include "tests/support/error_of.h"
+#include "tests/support/temp_dir.h"
+#include "tests/support/tensors.h"
+#include "tests/support/tiny_voice.h"
+
+namespace tacodca::model {
+namespace {
+
+using attention::Path;
+using testing::close;
+using testing::contains;
+using testing::error_of;
+using testing::random_examples;
+using testing::tiny_voice;
+
+Ragged ragged(const std::vector<std::int64_t>& lengths) {
+  Ragged result;
+  for (const std::int64_t length : lengths) result.append(length);
+  return result;
+}
+
+TEST(Convolution, MatchesLibTorchsOnEachUtteranceAlone) {
+  at::manual_seed(1);
+  const Ragged speech = ragged({9, 1, 2, 14});
+  const Tensor input = at::randn({speech.rows(), 6}).requires_grad_();
+  const Tensor weight = at::randn({5, 6, 7}).requires_grad_();
+  std::vector<Tensor> alone(4);
+  for (int i = 0; i < 4; ++i)
+    alone[i] = at::conv1d(speech.slice(input, i).t(), weight.permute({2, 1, 0}), {}, 1, 2).t();
+  const Tensor expected = at::cat(alone);
+  const Tensor actual = convolve(input, weight, speech, Path::kFused);
+  EXPECT_TRUE(close(actual, expected));
+  const Tensor upstream = at::randn_like(actual);
+  const auto ours = torch::autograd::grad({actual}, {input, weight}, {upstream});
+  const auto theirs = torch::autograd::grad({expected}, {input, weight}, {upstream});
+  EXPECT_TRUE(close(ours[0], theirs[0]));
+  EXPECT_TRUE(close(ours[1], theirs[1]));
+}
+
+TEST(Normalization, FusedMatchesTheReferenceWithBatchAndWithRunningStatistics) {
+  at::manual_seed(1);
+  const Tensor input = (3 * at::randn({23, 37}) + 1).requires_grad_(), upstream = at::randn({23, 37});
+  for (const Activation activation : {Activation::kRelu, Activation::kTanh, Activation::kNone}) {
+    const auto run = [&](Path path) {
+      Parameters parameters(1, at::kCPU);
+      const Normalization layer(parameters, "n", 37, activation, 0.3);
+      std::vector<Tensor> leaves = tensors_of(parameters.weights()),
+                          results = tensors_of(parameters.statistics());
+      leaves.push_back(input);
+      for (const bool frozen : {false, true}) {
+        const Tensor output = layer(input, ragged({20, 3}), {true, path, {1, 2}, frozen});
+        results.push_back(output);
+        std::ranges::move(torch::autograd::grad({output}, leaves, {upstream}), std::back_inserter(results));
+      }
+      return results;
+    };
+    const std::vector<Tensor> fused = run(Path::kFused), reference = run(Path::kReference);
+    for (std::size_t i = 0; i < fused.size(); ++i) EXPECT_TRUE(close(fused[i], reference[i])) << i;
+  }
+}
+
+TEST(Dropout, DropsItsShareIndependentlyAtEachPlace) {
+  const Pass pass{true, Path::kFused, {1, 2}};
+  const Tensor mask = Dropout("here", 0.3).mask(pass, ragged({300, 300}), 256);
+  const auto dropped_in_both = [](const Tensor& a, const Tensor& b) {
+    return ((a == 0) & (b == 0)).to(at::kDouble).mean().item<double>();
+  };
+  EXPECT_NEAR(mask.mean().item<double>(), 1, 0.01);
+  EXPECT_NEAR(dropped_in_both(mask, mask), 0.3, 0.005);
+  for (const Tensor& other : {mask.roll(1, 0), mask.roll(1, 1), mask.roll(300, 0),
+                              Dropout("there", 0.3).mask(pass, ragged({300, 300}), 256)}) {
+    EXPECT_NEAR(dropped_in_both(mask, other), 0.09, 0.005);
+  }
+}
+
+TEST(Dropout, TheGradientGetsTheSameMask) {
+  const Pass pass{true, Path::kFused, {1, 2}};
+  const Dropout dropout("here", 0.5);
+  const Tensor values = at::randn({7, 33}).requires_grad_();
+  const Tensor gradient = torch::autograd::grad({dropout(values, pass, ragged({3, 4})).sum()}, {values})[0];
+  EXPECT_TRUE(at::equal(gradient, dropout.mask(pass, ragged({3, 4}), 33)));
+}
+
+TEST(Tacotron2, FullHasTwentyEightMillionWeights) {
+  const Tacotron2 model({.symbols = 130, .max_r = 2}, 1);
+  EXPECT_NEAR(static_cast<double>(testing::flattened(model.parameters().weights()).numel()), 28.2e6, 0.2e6);
+}
+
+TEST(Tacotron2, FusedAndReferenceAgreeOnEveryGradient) {
+  const Voice voice = tiny_voice({"train.ddc_r=5"});
+  const auto batch = random_examples({{5, 20}, {33, 61}, {1, 2}, {17, 40}});
+  const std::vector<NamedTensor>& weights = voice.model.parameters().weights();
+  const auto gradients = [&](Path path) {
+    const Losses losses = compute_losses(testing::predict(voice, batch, 3, true, path), {batch, 3}, 1);
+    return torch::autograd::grad({1000 * losses.total()}, tensors_of(weights), {}, false, false, true);
+  };
+  const auto fused = gradients(Path::kFused);
+  const auto reference = gradients(Path::kReference);
+  for (std::size_t i = 0; i < weights.size(); ++i) {
+    ASSERT_TRUE(fused[i].defined()) << weights[i].name;
+    EXPECT_GT(reference[i].abs().max().item<double>(), 0) << weights[i].name;
+    EXPECT_TRUE(close(fused[i], reference[i], 1e-3)) << weights[i].name;
+  }
+}
+
+TEST(Tacotron2, AnUtteranceGivesTheSameResultAloneAndInABatch) {
+  const Voice voice = tiny_voice();
+  const auto batch = random_examples({{40, 30}, {6, 25}, {19, 90}});
+  for (const Path path : {Path::kFused, Path::kReference}) {
+    const Prediction together = testing::predict(voice, batch, 3, false, path);
+    for (int i = 0; i < 3; ++i) {
+      const Prediction alone = testing::predict(voice, data::Batch(batch).subspan(i, 1), 3, false, path);
+      EXPECT_TRUE(close(together.speech.slice(together.refined, i), alone.refined, 1e-5));
+    }
+  }
+}
+
+TEST(Tacotron2, InTrainingTheOrderOfABatchChangesNothing) {
+  const Voice voice = tiny_voice();
+  auto batch = random_examples({{40, 30}, {6, 25}, {19, 90}});
+  const Prediction before = testing::predict(voice, batch, 3, true, Path::kFused);
+  std::swap(batch[0], batch[2]);
+  const Prediction after = testing::predict(voice, batch, 3, true, Path::kFused);
+  EXPECT_TRUE(close(after.speech.slice(after.refined, 0), before.speech.slice(before.refined, 2)));
+}
+
+TEST(Tacotron2, TeacherForcingOnItsOwnOutputRepeatsTheFreeRun) {
+  for (const char* kernels : {"train.kernels=fused", "train.kernels=reference"}) {
+    const Voice voice = tiny_voice({"model.postnet_layers=0", kernels});
+    auto batch = random_examples({{12, 0}, {3, 0}, {7, 0}});
+    const std::vector<synth::Generated> generated = synth::Generator(voice)(batch);
+    for (int i = 0; i < 3; ++i) batch[i].mel = generated[i].mel;
+    const Prediction forced = testing::predict(voice, batch, voice.r, false, voice.path());
+    EXPECT_TRUE(close(forced.refined, forced.targets));
+  }
+}
+
+TEST(Loss, EveryRLosesNoFrameAndHasOneStopTarget) {
+  const Voice voice = tiny_voice({"train.gradual=[[0, 7, 4]]"});
+  const auto batch = random_examples({{3, 1}, {4, 6}, {2, 7}, {5, 8}, {20, 101}});
+  for (int r = 1; r <= 7; ++r) {
+    Prediction prediction = testing::predict(voice, batch, r, true, Path::kFused);
+    const attention::StepLayout& layout = prediction.decoded.layout;
+    EXPECT_EQ(prediction.refined.size(0), 123);
+    const Tensor targets = stop_targets(layout);
+    EXPECT_EQ(targets.sum().item<float>(), 5);
+    for (int i = 0; i < 5; ++i)
+      EXPECT_EQ(targets[layout.row(i, (batch[i].mel.frames - 1) / r)].item<float>(), 1);
+    prediction.refined = prediction.decoded.frames = prediction.targets + 0.25;
+    EXPECT_NEAR(compute_losses(prediction, {batch, r}, 0).mel.item<double>(), 0.25, 1e-5);
+  }
+}
+
+/// Alignments whose one token at each step is token_at(share of the utterance's time), for 30 and 9 tokens.
+template <class Function>
+Decoded drawn_path(int r, const Function& token_at) {
+  const attention::StepLayout layout({(100 + r - 1) / r, (31 + r - 1) / r});
+  const std::vector<std::int64_t> tokens = layout.map_rows([&](std::int64_t utterance, std::int64_t step) {
+    const double time = std::min(0.999, (static_cast<double>(step) + 0.5) * r / (utterance == 0 ? 100 : 31));
+    return static_cast<std::int64_t>(token_at(time) * (utterance == 0 ? 30 : 9));
+  });
+  return {r, layout, {}, {}, at::one_hot(at::tensor(tokens), 30).to(at::kFloat)};
+}
+
+TEST(Loss, GuidedAttentionIsNearZeroOnEachUtterancesOwnDiagonal) {
+  const Decoded diagonal = drawn_path(3, [](double time) { return time; });
+  EXPECT_EQ(diagonal.layout.length(0), 34);
+  EXPECT_EQ(diagonal.layout.length(1), 11);
+  EXPECT_LT(off_diagonal_weight(diagonal, ragged({30, 9})).max().item<double>(), 0.1);
+  EXPECT_GT(
+      off_diagonal_weight(drawn_path(3, [](double) { return 0.0; }), ragged({30, 9})).mean().item<double>(),
+      0.7);
+}
+
+TEST(Loss, TwoDecodersAgreeAtAnyPairOfR) {
+  const auto halves = [](double time) { return time < 0.5 ? 0.0 : 0.9; };
+  const auto reversed = [](double time) { return time < 0.5 ? 0.9 : 0.0; };
+  for (int fine = 1; fine <= 7; ++fine) {
+    for (int coarse = 1; coarse <= 7; ++coarse) {
+      const auto disagreeing_steps = [&](const Decoded& other) {
+        return (alignment_disagreement(drawn_path(fine, halves), other, ragged({30, 9})) > 0)
+            .to(at::kDouble)
+            .mean()
+            .item<double>();
+      };
+      EXPECT_LT(disagreeing_steps(drawn_path(coarse, halves)), 0.12) << fine << " " << coarse;
+      EXPECT_GT(disagreeing_steps(drawn_path(coarse, reversed)), 0.88) << fine << " " << coarse;
+    }
+  }
+}
+
+TEST(Generate, UntrainedWeightsAreCutOffUnderFortyFramesAToken) {
+  const Voice voice = tiny_voice();
+  const auto batch = random_examples({{1, 0}, {10, 0}, {100, 0}});
+  const std::vector<synth::Generated> generated = synth::Generator(voice)(batch);
+  for (int i = 0; i < 3; ++i) {
+    EXPECT_FALSE(generated[i].stopped);
+    EXPECT_LT(generated[i].mel.frames, 40 * std::ssize(batch[i].tokens));
+    EXPECT_GT(generated[i].mel.frames, 10 * std::ssize(batch[i].tokens));
+    const synth::Generated alone = synth::Generator(voice)(data::Batch(batch).subspan(i, 1))[0];
+    EXPECT_TRUE(close(at::tensor(alone.mel.values), at::tensor(generated[i].mel.values)));
+  }
+}
+
+TEST(Generate, ABandThatSlidesGivesWhatFullAttentionGives) {
+  const Voice voice = tiny_voice({"model.prior_length=2", "model.prior_alpha=100", "model.prior_beta=1"});
+  const auto batch = random_examples({{700, 0}, {30, 0}, {300, 0}});
+  const auto whole = synth::Generator(voice, {.limit_frames_per_token = 3, .band_tokens = 1000})(batch);
+  const auto banded = synth::Generator(voice, {.limit_frames_per_token = 3, .band_tokens = 256})(batch);
+  for (int i = 0; i < 3; ++i) {
+    EXPECT_GT(banded[i].alignment.peaks().back(), 0.9 * std::ssize(batch[i].tokens));
+    EXPECT_TRUE(close(at::tensor(banded[i].mel.values), at::tensor(whole[i].mel.values)));
+  }
+}
+
+TEST(Generate, FewerBitsChangeTheMelALittle) {
+  const Voice voice = tiny_voice();
+  const auto mel = [&](const char* weights) {
+    return at::tensor(synth::Generator(voice, {weights})(random_examples({{9, 0}}))[0].mel.values);
+  };
+  for (const char* weights : {"bf16", "int8"}) {
+    EXPECT_TRUE(close(mel(weights), mel("fp32"), 0.03));
+    EXPECT_FALSE(at::equal(mel(weights), mel("fp32")));
+  }
+}
+
+TEST(StopRule, APauseInMidTextDoesNotStopAndAnUnsureEndDoes) {
+  synth::StopRule rule(40, 0.5);
+  EXPECT_FALSE(rule.stops_after(20, 0.99F));
+  for (int step = 0; step < 500; ++step) EXPECT_FALSE(rule.stops_after(39, 0.01F));
+  for (int step = 0; step < 3; ++step) EXPECT_FALSE(rule.stops_after(39, 0.4F));
+  EXPECT_TRUE(rule.stops_after(39, 0.4F));
+}
+
+TEST(VoiceFile, HoldsAllThatIsNeededToSpeak) {
+  const testing::TempDir folder;
+  Voice voice = tiny_voice({"train.seed=5", "audio.preset=speecht5", "train.gradual=[[0, 6, 4]]"});
+  voice.r = 2;
+  to_file(voice).write(folder / "voice.safetensors");
+  const Voice loaded = load_voice(folder / "voice.safetensors");
+  const auto batch = random_examples({{5, 0}});
+  EXPECT_EQ(loaded.r, 2);
+  EXPECT_EQ(loaded.recipe.audio.mel, voice.recipe.audio.mel);
+  EXPECT_EQ(loaded.frontend.symbols(), voice.frontend.symbols());
+  EXPECT_EQ(synth::Generator(loaded)(batch)[0].mel.values, synth::Generator(voice)(batch)[0].mel.values);
+}
+
+TEST(VoiceFile, OneThatIsNewerForeignOrIncompleteIsRefusedByName) {
+  const testing::TempDir folder;
+  const auto error_with = [&](const std::function<void(ModelFile&)>& change) {
+    ModelFile file = to_file(tiny_voice());
+    change(file);
+    file.write(folder / "v.safetensors");
+    return error_of([&] { load_voice(folder / "v.safetensors"); });
+  };
+  EXPECT_TRUE(contains(error_with([](ModelFile& f) { f.metadata["version"] = "2"; }), "upgrade tacodca"));
+  EXPECT_TRUE(
+      contains(error_with([](ModelFile& f) { f.metadata.clear(); }), "v.safetensors: it is not a tacodca"));
+  EXPECT_TRUE(
+      contains(error_with([](ModelFile& f) { f.metadata["r"] = "4"; }), "\"r\" is not a number from 1 to 3"));
+  EXPECT_TRUE(contains(error_with([](ModelFile& f) { f.tensors.pop_back(); }), "lacks the F32 tensor"));
+}
+
+}  // namespace
+}  // namespace tacodca::model
