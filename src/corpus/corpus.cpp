@@ -151,7 +151,8 @@ void assign_ids(std::vector<Row>& rows) {
       row.id = row.audio.stem().string();
       if (row.start_seconds > 0) row.id += fmt::format("-{:.0f}", row.start_seconds * 1000);
     }
-    std::ranges::replace_if(row.id, [](char c) { return c == '/' || c == '\0'; }, '-');
+    std::ranges::replace_if(
+        row.id, [](char c) { return c == '/' || c == '\0'; }, '-');
   }
   for (int level = 1; level <= kMaxFolderDepth; ++level) {
     std::unordered_map<std::string, int> uses;

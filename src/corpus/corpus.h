@@ -3,8 +3,8 @@
 #include <vector>
 
 #include "config/recipe.h"
-#include "corpus/check/check.h"
 #include "corpus/listing.h"
+#include "corpus/summary.h"
 
 namespace tacodca::corpus {
 

@@ -52,7 +52,7 @@ const char* kind_name(audio::AudioError::Kind kind) {
   return kind == Kind::TooLong ? "too_long" : "unreadable_audio";
 }
 
-std::vector<std::vector<std::size_t>> group_by_recording(std::span<const Row> rows) {
+std::vector<std::vector<std::size_t>> group_by_recording(std::span<const corpus::Row> rows) {
   std::unordered_map<std::string_view, std::size_t> group_of;
   std::vector<std::vector<std::size_t>> groups;
   for (std::size_t row = 0; row < rows.size(); ++row) {
@@ -160,7 +160,7 @@ CacheEntry Features::compute(audio::Wave wave, bool with_mel) const {
   return entry;
 }
 
-Clip Features::examine_clip(Recording& recording, const Row& row, bool with_mel) const {
+Clip Features::examine_clip(Recording& recording, const corpus::Row& row, bool with_mel) const {
   Clip clip{key_of(recording, row.start_seconds, row.end_seconds)};
   std::optional<CacheEntry> entry = cache_.load(clip.key);
   clip.reused = entry && (!with_mel || entry->mel.frames == entry->facts.frames);
@@ -180,7 +180,7 @@ Clip Features::examine_clip(Recording& recording, const Row& row, bool with_mel)
   return clip;
 }
 
-std::vector<Clip> Features::examine(std::span<const Row> rows, bool with_mels, int threads) const {
+std::vector<Clip> Features::examine(std::span<const corpus::Row> rows, bool with_mels, int threads) const {
   const std::vector<std::vector<std::size_t>> groups = group_by_recording(rows);
   std::vector<Clip> clips(rows.size());
   io::ProgressBar progress("Reading audio", std::ssize(rows));

@@ -7,9 +7,9 @@
 #include "audio/mel.h"
 #include "audio/wave.h"
 #include "config/recipe.h"
+#include "corpus/listing.h"
 #include "data/dataset.h"
 #include "data/feature_cache.h"
-#include "corpus/listing.h"
 
 namespace tacodca::data {
 
@@ -28,7 +28,7 @@ class Features {
   explicit Features(const config::Recipe& recipe);
 
   /// A Clip for each row, in order. A recording cut into many segments is decoded once.
-  std::vector<Clip> examine(std::span<const Row> rows, bool with_mels, int threads) const;
+  std::vector<Clip> examine(std::span<const corpus::Row> rows, bool with_mels, int threads) const;
 
   audio::Spectrogram mel(const Utterance& utterance) const;
   std::vector<float> samples(const Utterance& utterance) const;
@@ -36,7 +36,7 @@ class Features {
  private:
   class Recording;
 
-  Clip examine_clip(Recording& recording, const Row& row, bool with_mel) const;
+  Clip examine_clip(Recording& recording, const corpus::Row& row, bool with_mel) const;
   std::string key_of(const Recording& recording, double start_seconds, double end_seconds) const;
   CacheEntry compute(audio::Wave wave, bool with_mel) const;
   /// Resamples, trims and levels.

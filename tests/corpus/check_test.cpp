@@ -126,7 +126,7 @@ TEST(Check, TokensAreThoseThatSynthesisWouldGive) {
   const CheckResult result = corpus.check({"data.held_out=3"}, {.threads = 2});
   const text::Frontend& frontend = result.dataset.frontend;
   ASSERT_EQ(result.utterances(), 6);
-  for (const Utterance& utterance : all_utterances(result)) {
+  for (const data::Utterance& utterance : all_utterances(result)) {
     const text::Encoded encoded = frontend.encode(frontend.clean(utterance.text).tokens);
     EXPECT_EQ(encoded.ids, utterance.tokens);
     EXPECT_TRUE(encoded.unknown.empty());
@@ -175,10 +175,10 @@ TEST(Split, HoldsOutAboutOneInTwenty) {
 
 TEST(Split, IgnoresRowOrderAndBarelyMovesWhenClipsAreAdded) {
   const auto held_out_of = [](int count, unsigned seed) {
-    std::vector<Utterance> clips(count);
+    std::vector<data::Utterance> clips(count);
     for (int index = 0; index < count; ++index) clips[index].id = "c" + std::to_string(index);
     std::ranges::shuffle(clips, std::mt19937(seed));
-    Dataset dataset;
+    data::Dataset dataset;
     std::vector<Problem> problems;
     split_utterances(clips, {}, dataset, problems);
     EXPECT_TRUE(std::ranges::is_sorted(ids_of(dataset.train)));
@@ -245,7 +245,7 @@ TEST(ReferenceTimes, ThatDoNotFitAreReported) {
                            "a3.lab:1: times must", "a4.lab:1: expected START END"}) {
     EXPECT_TRUE(contains(report, part));
   }
-  for (const Utterance& clip : all_utterances(result))
+  for (const data::Utterance& clip : all_utterances(result))
     EXPECT_FALSE(reference_times(corpus.path("lab"), clip));
 }
 

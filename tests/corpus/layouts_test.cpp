@@ -20,12 +20,13 @@ Strings numbered(const std::string& before, const std::string& after) {
 
 void copy_fixture(const std::string& name, const fs::path& target) {
   fs::create_directories(target);
-  fs::copy(fs::path(TACODCA_SOURCE_DIR) / "tests/corpus/fixtures" / name, target, fs::copy_options::recursive);
+  fs::copy(fs::path(TACODCA_SOURCE_DIR) / "tests/corpus/fixtures" / name, target,
+           fs::copy_options::recursive);
 }
 
 Strings texts_of(const CheckResult& result) {
   Strings texts;
-  for (const Utterance& utterance : all_utterances(result)) texts.push_back(utterance.text);
+  for (const data::Utterance& utterance : all_utterances(result)) texts.push_back(utterance.text);
   return texts;
 }
 
@@ -89,7 +90,7 @@ TEST(Kaldi, SegmentsAreCutFromTheirRecording) {
   corpus.write("session.wav", session);
   const CheckResult result = corpus.check({"audio.trim=false"});
   ASSERT_EQ(texts_of(result), kFixtureTexts);
-  const Utterance second = all_utterances(result)[1];
+  const data::Utterance second = all_utterances(result)[1];
   EXPECT_NEAR(second.seconds, 0.35, 1e-4);
   EXPECT_NEAR(result.dataset.samples(second)[10], session.samples[6615 + 10], 1e-4);
   EXPECT_NEAR(result.seconds, 1.0, 1e-4);

@@ -86,16 +86,16 @@ class TestCorpus {
 };
 
 /// Held-out ones too, by id.
-inline std::vector<Utterance> all_utterances(const CheckResult& result) {
-  std::vector<Utterance> all = result.dataset.train;
+inline std::vector<data::Utterance> all_utterances(const CheckResult& result) {
+  std::vector<data::Utterance> all = result.dataset.train;
   all.insert(all.end(), result.dataset.held_out.begin(), result.dataset.held_out.end());
-  std::ranges::sort(all, {}, &Utterance::id);
+  std::ranges::sort(all, {}, &data::Utterance::id);
   return all;
 }
 
-inline Strings ids_of(const std::vector<Utterance>& utterances) {
+inline Strings ids_of(const std::vector<data::Utterance>& utterances) {
   Strings ids(utterances.size());
-  std::ranges::transform(utterances, ids.begin(), &Utterance::id);
+  std::ranges::transform(utterances, ids.begin(), &data::Utterance::id);
   return ids;
 }
 

@@ -3,12 +3,12 @@
 #include <algorithm>
 #include <tuple>
 
-#include "data/clip_features.h"
-#include "corpus/corpus.h"
 #include "corpus/check/findings.h"
 #include "corpus/check/reference_times.h"
 #include "corpus/check/split.h"
 #include "corpus/check/transcripts.h"
+#include "corpus/corpus.h"
+#include "data/clip_features.h"
 #include "text/resolve.h"
 
 namespace tacodca::corpus {
@@ -23,7 +23,7 @@ text::Frontend make_frontend(const text::TextSettings& settings, const std::vect
   return text::Frontend(std::move(resolved.settings));
 }
 
-Utterance make_utterance(Row row, Clip clip, Transcript transcript) {
+data::Utterance make_utterance(Row row, data::Clip clip, Transcript transcript) {
   return {.id = std::move(row.id),
           .audio = std::move(row.audio),
           .source_file = std::move(row.file),
@@ -40,9 +40,9 @@ Utterance make_utterance(Row row, Clip clip, Transcript transcript) {
 }
 
 /// The rows whose sound and text are both usable.
-std::vector<Utterance> examine_rows(std::vector<Row> rows, const config::Recipe& recipe,
-                                    const CheckOptions& options, CheckResult& result) {
-  std::vector<Clip> clips = result.dataset.features->examine(rows, options.features, options.threads);
+std::vector<data::Utterance> examine_rows(std::vector<Row> rows, const config::Recipe& recipe,
+                                          const CheckOptions& options, CheckResult& result) {
+  std::vector<data::Clip> clips = result.dataset.features->examine(rows, options.features, options.threads);
   std::vector<bool> has_usable_audio(rows.size());
   for (std::size_t row = 0; row < rows.size(); ++row) {
     has_usable_audio[row] = judge_audio(rows[row], clips[row], recipe, result.problems);
@@ -53,7 +53,7 @@ std::vector<Utterance> examine_rows(std::vector<Row> rows, const config::Recipe&
       encode_transcripts(rows, has_usable_audio, result.dataset.frontend, options.threads, result.problems);
   result.symbols = std::move(transcripts.symbols);
 
-  std::vector<Utterance> utterances;
+  std::vector<data::Utterance> utterances;
   utterances.reserve(rows.size());
   for (std::size_t row = 0; row < rows.size(); ++row) {
     if (!transcripts.of_row[row].usable) continue;
@@ -82,15 +82,15 @@ CheckResult check_corpus(const config::Recipe& recipe, const CheckOptions& optio
   result.problems = std::move(corpus.problems);
   result.corpora = std::move(corpus.parts);
   result.speakers = std::move(corpus.speakers);
-  Dataset& dataset = result.dataset;
+  data::Dataset& dataset = result.dataset;
   dataset.frontend = options.frontend != nullptr ? *options.frontend
                                                  : make_frontend(recipe.text, corpus.rows, result.text_note);
-  dataset.features = std::make_shared<const Features>(recipe);
+  dataset.features = std::make_shared<const data::Features>(recipe);
 
-  std::vector<Utterance> utterances = examine_rows(std::move(corpus.rows), recipe, options, result);
+  std::vector<data::Utterance> utterances = examine_rows(std::move(corpus.rows), recipe, options, result);
   find_duplicates(utterances, result.problems);
   find_rate_outliers(utterances, recipe.audio.mel.frames_per_second(), result.problems);
-  for (const Utterance& utterance : utterances) {
+  for (const data::Utterance& utterance : utterances) {
     result.seconds += utterance.seconds;
     if (recipe.data.reference_times.empty()) continue;
     if (auto problem = reference_times_problem(recipe.data.reference_times, utterance)) {
@@ -98,7 +98,7 @@ CheckResult check_corpus(const config::Recipe& recipe, const CheckOptions& optio
     }
   }
   split_utterances(std::move(utterances), recipe, dataset, result.problems);
-  if (options.features) measure_mel_statistics(dataset, recipe.audio.mel.bands, options.threads);
+  if (options.features) data::measure_mel_statistics(dataset, recipe.audio.mel.bands, options.threads);
   sort_and_count_problems(result);
   return result;
 }

@@ -6,8 +6,9 @@
 #include <vector>
 
 #include "config/recipe.h"
-#include "data/dataset.h"
 #include "corpus/problem.h"
+#include "corpus/summary.h"
+#include "data/dataset.h"
 
 namespace tacodca::corpus {
 
@@ -15,21 +16,6 @@ struct CheckOptions {
   int threads = 1;
   const text::Frontend* frontend = nullptr;  ///< A trained model's text set-up and symbols, used as they are.
   bool features = true;  ///< False computes no mels, and leaves the dataset's mel statistics empty.
-};
-
-/// How one corpus was understood.
-struct CorpusSummary {
-  std::filesystem::path path;
-  std::string layout;
-  std::string details;                  ///< Such as the separator and the columns.
-  std::vector<std::string> first_rows;  ///< Up to three, as parsed.
-  std::size_t rows = 0;
-};
-
-struct SpeakerSummary {
-  std::string name;
-  std::size_t rows = 0;
-  bool chosen = false;
 };
 
 struct SymbolSummary {
@@ -41,7 +27,7 @@ struct SymbolSummary {
 };
 
 struct CheckResult {
-  Dataset dataset;
+  data::Dataset dataset;
   std::vector<Problem> problems;  ///< In the order of files and lines.
   std::vector<CorpusSummary> corpora;
   std::vector<SpeakerSummary> speakers;  ///< Largest first; empty when no corpus names any.

@@ -15,7 +15,7 @@ struct LengthHistogram {
   double total_seconds = 0;
 };
 
-LengthHistogram length_histogram(const Dataset& dataset, double frames_per_second);
+LengthHistogram length_histogram(const data::Dataset& dataset, double frames_per_second);
 
 /// How far attention must move in one decoder step of a stage.
 struct StagePace {
@@ -24,6 +24,6 @@ struct StagePace {
   double max_tokens_per_step = 0;  ///< The mean over the fastest clip.
 };
 
-std::vector<StagePace> stage_paces(const Dataset& dataset, const std::vector<config::Stage>& stages);
+std::vector<StagePace> stage_paces(const data::Dataset& dataset, const std::vector<config::Stage>& stages);
 
 }  // namespace tacodca::corpus

@@ -25,12 +25,12 @@ constexpr double kOutlierFactor = 1.7;
 constexpr double kOutlierDeviations = 3.5;
 constexpr double kDeviationsPerMad = 1.4826;
 
-Problem warning_about(const Utterance& utterance, std::string kind, std::string message) {
+Problem warning_about(const data::Utterance& utterance, std::string kind, std::string message) {
   return {Severity::kWarning, utterance.source_file, utterance.source_line, std::move(message),
           std::move(kind)};
 }
 
-std::string place_of(const Utterance& utterance) {
+std::string place_of(const data::Utterance& utterance) {
   return fmt::format("{} ({}:{})", excerpt(utterance.id), utterance.source_file.filename().string(),
                      utterance.source_line);
 }
@@ -41,11 +41,11 @@ double median(std::vector<double> values) {
   return *middle;
 }
 
-void find_speaker_outliers(const std::vector<const Utterance*>& clips, double frames_per_second,
+void find_speaker_outliers(const std::vector<const data::Utterance*>& clips, double frames_per_second,
                            std::vector<Problem>& problems) {
   std::vector<double> rates;
   std::vector<double> log_rates;
-  for (const Utterance* clip : clips) {
+  for (const data::Utterance* clip : clips) {
     const auto tokens = static_cast<double>(clip->tokens.size());
     rates.push_back(tokens * frames_per_second / clip->frames);
     log_rates.push_back(std::log((tokens + kEdgeTokens) / clip->frames));
@@ -58,7 +58,7 @@ void find_speaker_outliers(const std::vector<const Utterance*>& clips, double fr
       std::max(std::log(kOutlierFactor), kOutlierDeviations * kDeviationsPerMad * median(distances));
 
   for (std::size_t index = 0; index < clips.size(); ++index) {
-    const Utterance& clip = *clips[index];
+    const data::Utterance& clip = *clips[index];
     const std::string rate = fmt::format("{} has {:.1f} tokens per second", excerpt(clip.id), rates[index]);
     if (clips.size() >= kMinClipsForRates && distances[index] > limit) {
       const char* cause =
@@ -76,9 +76,9 @@ void find_speaker_outliers(const std::vector<const Utterance*>& clips, double fr
 
 }  // namespace
 
-bool judge_audio(const Row& row, const Clip& clip, const config::Recipe& recipe,
+bool judge_audio(const Row& row, const data::Clip& clip, const config::Recipe& recipe,
                  std::vector<Problem>& problems) {
-  const ClipFacts& facts = clip.facts;
+  const data::ClipFacts& facts = clip.facts;
   const audio::MelSettings& mel = recipe.audio.mel;
   const auto about_file = [&](const std::string& message) {
     return row.audio.filename().string() + ": " + message;
@@ -131,10 +131,10 @@ bool judge_audio(const Row& row, const Clip& clip, const config::Recipe& recipe,
   return true;
 }
 
-void find_duplicates(std::span<const Utterance> utterances, std::vector<Problem>& problems) {
-  std::unordered_map<std::string_view, const Utterance*> by_sound;
-  std::map<std::string_view, std::unordered_map<std::string_view, const Utterance*>> by_text;
-  for (const Utterance& utterance : utterances) {
+void find_duplicates(std::span<const data::Utterance> utterances, std::vector<Problem>& problems) {
+  std::unordered_map<std::string_view, const data::Utterance*> by_sound;
+  std::map<std::string_view, std::unordered_map<std::string_view, const data::Utterance*>> by_text;
+  for (const data::Utterance& utterance : utterances) {
     const auto [sound, new_sound] = by_sound.try_emplace(utterance.feature_key, &utterance);
     const auto [text, new_text] = by_text[utterance.speaker].try_emplace(utterance.text, &utterance);
     if (!new_sound) {
@@ -151,10 +151,10 @@ void find_duplicates(std::span<const Utterance> utterances, std::vector<Problem>
   }
 }
 
-void find_rate_outliers(std::span<const Utterance> utterances, double frames_per_second,
+void find_rate_outliers(std::span<const data::Utterance> utterances, double frames_per_second,
                         std::vector<Problem>& problems) {
-  std::map<std::string_view, std::vector<const Utterance*>> by_speaker;
-  for (const Utterance& utterance : utterances) by_speaker[utterance.speaker].push_back(&utterance);
+  std::map<std::string_view, std::vector<const data::Utterance*>> by_speaker;
+  for (const data::Utterance& utterance : utterances) by_speaker[utterance.speaker].push_back(&utterance);
   for (const auto& [speaker, clips] : by_speaker) find_speaker_outliers(clips, frames_per_second, problems);
 }
 

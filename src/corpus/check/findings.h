@@ -4,21 +4,21 @@
 #include <vector>
 
 #include "config/recipe.h"
+#include "corpus/listing.h"
 #include "data/clip_features.h"
 #include "data/dataset.h"
-#include "corpus/listing.h"
 
 namespace tacodca::corpus {
 
 /// Adds what is wrong with one clip's sound. False when it cannot be trained on.
-bool judge_audio(const Row& row, const Clip& clip, const config::Recipe& recipe,
+bool judge_audio(const Row& row, const data::Clip& clip, const config::Recipe& recipe,
                  std::vector<Problem>& problems);
 
 /// Warns of the same sound under two names, and of one speaker's text said twice.
-void find_duplicates(std::span<const Utterance> utterances, std::vector<Problem>& problems);
+void find_duplicates(std::span<const data::Utterance> utterances, std::vector<Problem>& problems);
 
 /// Warns of clips with far more or far less text than their speaker says in that time.
-void find_rate_outliers(std::span<const Utterance> utterances, double frames_per_second,
+void find_rate_outliers(std::span<const data::Utterance> utterances, double frames_per_second,
                         std::vector<Problem>& problems);
 
 }  // namespace tacodca::corpus

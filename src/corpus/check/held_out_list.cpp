@@ -19,7 +19,7 @@ namespace {
 
 class IdIndex {
  public:
-  explicit IdIndex(const std::vector<Utterance>& utterances) {
+  explicit IdIndex(const std::vector<data::Utterance>& utterances) {
     for (std::size_t index = 0; index < utterances.size(); ++index) {
       exact_.emplace(utterances[index].id, index);
       any_case_.emplace(folded(utterances[index].id), index);
@@ -80,7 +80,7 @@ std::vector<ListedNames> readings_of(std::string_view text, const std::filesyste
 
 }  // namespace
 
-std::vector<bool> read_held_out_list(const std::vector<Utterance>& utterances,
+std::vector<bool> read_held_out_list(const std::vector<data::Utterance>& utterances,
                                      const config::DataSettings& settings, std::vector<Problem>& problems) {
   const std::filesystem::path& file = settings.held_out_list;
   const IdIndex ids(utterances);

@@ -8,9 +8,10 @@
 
 #include "config/keys.h"
 #include "config/load.h"
+#include "corpus/check/check.h"
+#include "corpus/check/survey.h"
 #include "corpus/corpus.h"
 #include "corpus/string_tools.h"
-#include "corpus/check/survey.h"
 #include "io/error.h"
 #include "text/resolve.h"
 

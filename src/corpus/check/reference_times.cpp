@@ -26,7 +26,8 @@ std::optional<double> take_seconds(std::string_view& fields) {
   return parse_number(word);
 }
 
-std::variant<std::vector<TokenTime>, Problem> read_times(const fs::path& folder, const Utterance& utterance) {
+std::variant<std::vector<TokenTime>, Problem> read_times(const fs::path& folder,
+                                                         const data::Utterance& utterance) {
   const fs::path file = folder / (utterance.id + ".lab");
   const Row row{utterance.source_file, utterance.source_line};
   const auto problem = [](const Row& place, const std::string& message) {
@@ -70,14 +71,15 @@ std::variant<std::vector<TokenTime>, Problem> read_times(const fs::path& folder,
 
 }  // namespace
 
-std::optional<std::vector<TokenTime>> reference_times(const fs::path& folder, const Utterance& utterance) {
+std::optional<std::vector<TokenTime>> reference_times(const fs::path& folder,
+                                                      const data::Utterance& utterance) {
   if (folder.empty()) return std::nullopt;
   auto result = read_times(folder, utterance);
   if (std::holds_alternative<Problem>(result)) return std::nullopt;
   return std::get<0>(std::move(result));
 }
 
-std::optional<Problem> reference_times_problem(const fs::path& folder, const Utterance& utterance) {
+std::optional<Problem> reference_times_problem(const fs::path& folder, const data::Utterance& utterance) {
   auto result = read_times(folder, utterance);
   if (!std::holds_alternative<Problem>(result)) return std::nullopt;
   return std::get<Problem>(std::move(result));

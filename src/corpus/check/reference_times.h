@@ -4,8 +4,8 @@
 #include <optional>
 #include <vector>
 
-#include "data/dataset.h"
 #include "corpus/problem.h"
+#include "data/dataset.h"
 
 namespace tacodca::corpus {
 
@@ -19,10 +19,10 @@ struct TokenTime {
 /// Nothing when `folder` is empty, or the file is missing or does not fit the transcript: check_corpus says
 /// which.
 std::optional<std::vector<TokenTime>> reference_times(const std::filesystem::path& folder,
-                                                      const Utterance& utterance);
+                                                      const data::Utterance& utterance);
 
 /// Why reference_times() gives nothing for this clip, if it does not.
 std::optional<Problem> reference_times_problem(const std::filesystem::path& folder,
-                                               const Utterance& utterance);
+                                               const data::Utterance& utterance);
 
 }  // namespace tacodca::corpus

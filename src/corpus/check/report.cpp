@@ -4,8 +4,8 @@
 #include <map>
 
 #include "corpus/check/check.h"
-#include "corpus/corpus.h"
 #include "corpus/check/figures.h"
+#include "corpus/corpus.h"
 #include "corpus/string_tools.h"
 #include "text/symbols.h"
 
@@ -103,7 +103,7 @@ std::string describe_lengths(const LengthHistogram& histogram) {
   return text;
 }
 
-std::string describe_paces(const Dataset& dataset, const config::Recipe& recipe) {
+std::string describe_paces(const data::Dataset& dataset, const config::Recipe& recipe) {
   const int reach = recipe.model.prior_length - 1;
   std::string text = "Tokens per decoder step\n";
   for (const StagePace& pace : stage_paces(dataset, recipe.train.gradual)) {
@@ -122,7 +122,7 @@ std::string describe_totals(const CheckResult& result) {
   const std::string hours =
       result.seconds < 7200 ? fmt::format(" ({:.2f} hours)", result.seconds / 3600) : "";
   return fmt::format(
-      "{}, {}{}: {} to train on, {} held out. {} left out, {}. Features: {} computed, {} reused.\n",
+      "{}, {}{}: {} to train on, {} held out. {} left out, {}. data::Features: {} computed, {} reused.\n",
       counted(result.utterances(), "usable clip"), spoken_duration(result.seconds), hours,
       result.dataset.train.size(), result.dataset.held_out.size(), counted(result.unusable_rows, "row"),
       counted(warnings, "warning"), result.features_computed, result.features_reused);

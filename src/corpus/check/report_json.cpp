@@ -55,14 +55,14 @@ Json problem_json(const Problem& problem) {
 }  // namespace
 
 std::string to_json(const CheckResult& result, const config::Recipe& recipe) {
-  const Dataset& dataset = result.dataset;
+  const data::Dataset& dataset = result.dataset;
   const LengthHistogram lengths = length_histogram(dataset, recipe.audio.mel.frames_per_second());
   const Json summary = {
       {"utterances", result.utterances()},
       {"seconds", result.seconds},
       {"trimmed_seconds", lengths.total_seconds},
       {"unusable_rows", result.unusable_rows},
-      {"held_out", array_of(dataset.held_out, [](const Utterance& clip) { return clip.id; })},
+      {"held_out", array_of(dataset.held_out, [](const data::Utterance& clip) { return clip.id; })},
       {"features_computed", result.features_computed},
       {"features_reused", result.features_reused},
       {"corpora", array_of(result.corpora, corpus_json)},

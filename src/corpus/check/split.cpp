@@ -12,10 +12,10 @@
 namespace tacodca::corpus {
 namespace {
 
-std::vector<bool> lowest_hashes(const std::vector<Utterance>& utterances, std::size_t count) {
+std::vector<bool> lowest_hashes(const std::vector<data::Utterance>& utterances, std::size_t count) {
   std::vector<std::pair<std::uint64_t, std::size_t>> order;
   order.reserve(utterances.size());
-  for (const Utterance& utterance : utterances)
+  for (const data::Utterance& utterance : utterances)
     order.emplace_back(io::hash_bytes(utterance.id), order.size());
   count = std::min(count, order.size());
   std::ranges::nth_element(order, order.begin() + static_cast<std::ptrdiff_t>(count));
@@ -30,11 +30,11 @@ std::size_t default_held_out(std::size_t clips) {
   return clips < 2 ? 0 : std::clamp<std::size_t>((clips + 10) / 20, 1, 128);
 }
 
-void split_utterances(std::vector<Utterance> utterances, const config::Recipe& recipe, Dataset& dataset,
-                      std::vector<Problem>& problems) {
+void split_utterances(std::vector<data::Utterance> utterances, const config::Recipe& recipe,
+                      data::Dataset& dataset, std::vector<Problem>& problems) {
   if (utterances.empty()) return;
   const config::DataSettings& settings = recipe.data;
-  std::ranges::sort(utterances, {}, &Utterance::id);
+  std::ranges::sort(utterances, {}, &data::Utterance::id);
   const bool by_list = !settings.held_out_list.empty();
   const std::size_t count = settings.held_out < 0 ? default_held_out(utterances.size()) : settings.held_out;
   const std::vector<bool> held =

@@ -6,8 +6,8 @@
 #include <set>
 
 #include "audio/wave.h"
-#include "corpus/files.h"
 #include "corpus/check/reference_times.h"
+#include "corpus/files.h"
 #include "corpus/string_tools.h"
 #include "io/parallel.h"
 
@@ -104,7 +104,7 @@ std::filesystem::path find_reference_times(std::span<const Row> rows, const text
     if (!is_folder(folder)) continue;
     const std::vector<const Row*> sample = spread_sample(rows);
     const std::size_t fitting = std::ranges::count_if(sample, [&](const Row* row) {
-      Utterance utterance{.id = row->id, .seconds = std::numeric_limits<double>::infinity()};
+      data::Utterance utterance{.id = row->id, .seconds = std::numeric_limits<double>::infinity()};
       utterance.tokens.resize(frontend.clean(row->text).tokens.size());
       return reference_times(folder, utterance).has_value();
     });
