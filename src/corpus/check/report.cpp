@@ -122,7 +122,7 @@ std::string describe_totals(const CheckResult& result) {
   const std::string hours =
       result.seconds < 7200 ? fmt::format(" ({:.2f} hours)", result.seconds / 3600) : "";
   return fmt::format(
-      "{}, {}{}: {} to train on, {} held out. {} left out, {}. data::Features: {} computed, {} reused.\n",
+      "{}, {}{}: {} to train on, {} held out. {} left out, {}. Features: {} computed, {} reused.\n",
       counted(result.utterances(), "usable clip"), spoken_duration(result.seconds), hours,
       result.dataset.train.size(), result.dataset.held_out.size(), counted(result.unusable_rows, "row"),
       counted(warnings, "warning"), result.features_computed, result.features_reused);
