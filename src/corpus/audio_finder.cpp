@@ -168,10 +168,10 @@ void match_by_ending(std::vector<Row>& rows, const std::vector<std::string>& nam
 
 }  // namespace
 
-void find_audio(Listing& listing, const fs::path& root, const config::DataSettings& settings) {
+void find_audio(Manifest& manifest, const fs::path& root, const config::DataSettings& settings) {
   const UsualPlaces places(root, settings.audio_dir);
   const std::string prefix = with_forward_slashes(settings.strip_prefix);
-  std::vector<Row>& rows = listing.rows;
+  std::vector<Row>& rows = manifest.rows;
   std::vector<std::string> names(rows.size());
   std::vector<std::size_t> lost;
   for (std::size_t row = 0; row < rows.size(); ++row) {
@@ -193,19 +193,19 @@ void find_audio(Listing& listing, const fs::path& root, const config::DataSettin
     if (!rows[row].audio.empty()) {
       ++matched;
     } else if (doubtful[row]) {
-      listing.reject(
+      manifest.reject(
           rows[row], "missing_audio",
           fmt::format("several files could be {}; set data.audio_dir to the folder with the right one",
                       excerpt(rows[row].audio_name)));
     } else {
-      listing.reject(rows[row], "missing_audio",
-                     fmt::format("no audio for {} (looked for {})", excerpt(rows[row].audio_name, 200),
-                                 places.describe(names[row], root)));
+      manifest.reject(rows[row], "missing_audio",
+                      fmt::format("no audio for {} (looked for {})", excerpt(rows[row].audio_name, 200),
+                                  places.describe(names[row], root)));
     }
   }
   if (matched > 0) {
-    listing.details +=
-        fmt::format("{}{} found by name", listing.details.empty() ? "" : "; ", counted(matched, "clip"));
+    manifest.details +=
+        fmt::format("{}{} found by name", manifest.details.empty() ? "" : "; ", counted(matched, "clip"));
   }
   std::erase_if(rows, [](const Row& row) { return row.audio.empty(); });
 }

@@ -25,13 +25,13 @@ constexpr std::size_t kListedSpeakers = 12;
 constexpr std::size_t kMaxIdBytes = 200;
 
 /// When nothing is found, one message about the cause serves better than one for each row.
-void require_some_audio(const Listing& listing, const fs::path& path) {
-  if (!listing.rows.empty()) return;
-  if (listing.problems.empty()) throw io::InputError(path, "lists no clips");
+void require_some_audio(const Manifest& manifest, const fs::path& path) {
+  if (!manifest.rows.empty()) return;
+  if (manifest.problems.empty()) throw io::InputError(path, "lists no clips");
   // Other missing audio, such as a line that wav.scp lacks, has another remedy.
   const auto is_missing = [](const Problem& problem) { return problem.message.starts_with("no audio for"); };
-  if (std::ranges::count_if(listing.problems, is_missing) < 2) return;
-  const Problem& first = *std::ranges::find_if(listing.problems, is_missing);
+  if (std::ranges::count_if(manifest.problems, is_missing) < 2) return;
+  const Problem& first = *std::ranges::find_if(manifest.problems, is_missing);
   throw io::InputError(first.file, first.line,
                        first.message +
                            ", nor for any other row; set data.audio_dir to the folder with the audio, "
@@ -39,9 +39,9 @@ void require_some_audio(const Listing& listing, const fs::path& path) {
                            "data.columns if that is the wrong column");
 }
 
-CorpusSummary summarize(const Listing& listing, const fs::path& path, const fs::path& folder) {
-  CorpusSummary summary{path, listing.layout, listing.details, {}, listing.rows.size()};
-  for (const Row& row : std::span(listing.rows).first(std::min<std::size_t>(3, listing.rows.size()))) {
+CorpusSummary summarize(const Manifest& manifest, const fs::path& path, const fs::path& folder) {
+  CorpusSummary summary{path, manifest.layout, manifest.details, {}, manifest.rows.size()};
+  for (const Row& row : std::span(manifest.rows).first(std::min<std::size_t>(3, manifest.rows.size()))) {
     std::string shown = row.audio.lexically_proximate(folder).string();
     if (row.end_seconds > 0)
       shown += fmt::format(" from {:.2f} to {:.2f} s", row.start_seconds, row.end_seconds);
@@ -52,20 +52,20 @@ CorpusSummary summarize(const Listing& listing, const fs::path& path, const fs::
 }
 
 /// Speaker "0" of one folder is not speaker "0" of another, and an unnamed one is named after the folder.
-void keep_speakers_apart(std::vector<Listing>& listings, const std::vector<fs::path>& folders) {
+void keep_speakers_apart(std::vector<Manifest>& manifests, const std::vector<fs::path>& folders) {
   const std::set<fs::path> distinct(folders.begin(), folders.end());
   if (distinct.size() < 2) return;
   std::map<std::string, std::set<fs::path>> homes;
-  for (std::size_t part = 0; part < listings.size(); ++part) {
-    for (const Row& row : listings[part].rows) homes[row.speaker].insert(folders[part]);
+  for (std::size_t part = 0; part < manifests.size(); ++part) {
+    for (const Row& row : manifests[part].rows) homes[row.speaker].insert(folders[part]);
   }
-  for (std::size_t part = 0; part < listings.size(); ++part) {
+  for (std::size_t part = 0; part < manifests.size(); ++part) {
     const auto same_name = [&](const fs::path& other) {
       return other.filename() == folders[part].filename();
     };
     const std::string label =
         std::ranges::count_if(distinct, same_name) > 1 ? folders[part] : folders[part].filename();
-    for (Row& row : listings[part].rows) {
+    for (Row& row : manifests[part].rows) {
       if (row.speaker.empty()) {
         row.speaker = label;
       } else if (homes[row.speaker].size() > 1) {
@@ -151,8 +151,7 @@ void assign_ids(std::vector<Row>& rows) {
       row.id = row.audio.stem().string();
       if (row.start_seconds > 0) row.id += fmt::format("-{:.0f}", row.start_seconds * 1000);
     }
-    std::ranges::replace_if(
-        row.id, [](char c) { return c == '/' || c == '\0'; }, '-');
+    std::ranges::replace_if(row.id, [](char c) { return c == '/' || c == '\0'; }, '-');
   }
   for (int level = 1; level <= kMaxFolderDepth; ++level) {
     std::unordered_map<std::string, int> uses;
@@ -186,22 +185,23 @@ std::string list_speakers(const std::vector<SpeakerSummary>& speakers, std::size
 
 Corpus read_corpus(const config::Recipe& recipe) {
   Corpus corpus;
-  std::vector<Listing> listings;
+  std::vector<Manifest> manifests;
   std::vector<fs::path> folders;
   for (fs::path path : recipe.data.paths) {
     path = fs::absolute(path).lexically_normal();
     if (!path.has_filename()) path = path.parent_path();
-    const Listing& listing = listings.emplace_back(read_listing(path, recipe));
-    require_some_audio(listing, path);
+    const Manifest& manifest = manifests.emplace_back(read_manifest(path, recipe));
+    require_some_audio(manifest, path);
     folders.push_back(is_folder(path) ? path : path.parent_path());
-    corpus.parts.push_back(summarize(listing, path, folders.back()));
-    const bool named = std::ranges::any_of(listing.rows, [](const Row& row) { return !row.speaker.empty(); });
-    if (named && !listing.speakers_are_guessed) corpus.speakers_are_guessed = false;
+    corpus.parts.push_back(summarize(manifest, path, folders.back()));
+    const bool named =
+        std::ranges::any_of(manifest.rows, [](const Row& row) { return !row.speaker.empty(); });
+    if (named && !manifest.speakers_are_guessed) corpus.speakers_are_guessed = false;
   }
-  keep_speakers_apart(listings, folders);
+  keep_speakers_apart(manifests, folders);
 
-  Listing all;
-  for (Listing& listing : listings) all.append(std::move(listing));
+  Manifest all;
+  for (Manifest& manifest : manifests) all.append(std::move(manifest));
   corpus.rows = std::move(all.rows);
   corpus.problems = std::move(all.problems);
   corpus.speakers = count_speakers(corpus.rows);

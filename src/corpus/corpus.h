@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "config/recipe.h"
-#include "corpus/listing.h"
+#include "corpus/manifest.h"
 #include "corpus/summary.h"
 
 namespace tacodca::corpus {

@@ -7,7 +7,7 @@
 #include <deque>
 #include <set>
 
-#include "corpus/listing.h"
+#include "corpus/manifest.h"
 #include "corpus/string_tools.h"
 #include "io/error.h"
 

@@ -13,14 +13,14 @@ namespace {
 /// One Kaldi file: a key, then the rest of the line.
 class KeyedFile {
  public:
-  KeyedFile(std::string_view text, std::filesystem::path file, Listing& listing) : file_(std::move(file)) {
+  KeyedFile(std::string_view text, std::filesystem::path file, Manifest& manifest) : file_(std::move(file)) {
     for (Line line : filled_lines(text)) {
       const std::string_view key = take_word(line.text);
       const auto [first, is_new] = entries_.emplace(key, line);
       if (!is_new && first->second.text != line.text) {
-        listing.problems.push_back(warning(place(line), "duplicate",
-                                           fmt::format("{} is already on line {}, which is the one used",
-                                                       excerpt(key), first->second.number)));
+        manifest.problems.push_back(warning(place(line), "duplicate",
+                                            fmt::format("{} is already on line {}, which is the one used",
+                                                        excerpt(key), first->second.number)));
       }
     }
   }
@@ -49,13 +49,13 @@ bool read_times(std::string_view times, Row& row) {
 
 }  // namespace
 
-Listing parse_kaldi(const KaldiFiles& files, const std::filesystem::path& folder) {
-  Listing listing{.layout = "Kaldi"};
-  const KeyedFile recordings(files.wav_scp, folder / "wav.scp", listing);
-  const KeyedFile speakers(files.utt2spk, folder / "utt2spk", listing);
-  const KeyedFile segments(files.segments, folder / "segments", listing);
+Manifest parse_kaldi(const KaldiFiles& files, const std::filesystem::path& folder) {
+  Manifest manifest{.layout = "Kaldi"};
+  const KeyedFile recordings(files.wav_scp, folder / "wav.scp", manifest);
+  const KeyedFile speakers(files.utt2spk, folder / "utt2spk", manifest);
+  const KeyedFile segments(files.segments, folder / "segments", manifest);
   const bool has_segments = !segments.entries().empty();
-  listing.details = has_segments ? "text, wav.scp and segments" : "text and wav.scp";
+  manifest.details = has_segments ? "text, wav.scp and segments" : "text and wav.scp";
 
   std::unordered_set<std::string_view> transcribed;
   for (Line line : filled_lines(files.text)) {
@@ -69,13 +69,13 @@ Listing parse_kaldi(const KaldiFiles& files, const std::filesystem::path& folder
     if (has_segments) {
       const Line* segment = segments.find(id);
       if (segment == nullptr) {
-        listing.reject(row, "missing_audio", fmt::format("{} has no line in segments", excerpt(id)));
+        manifest.reject(row, "missing_audio", fmt::format("{} has no line in segments", excerpt(id)));
         continue;
       }
       std::string_view fields = segment->text;
       recording_id = take_word(fields);
       if (!read_times(fields, row)) {
-        listing.reject(
+        manifest.reject(
             segments.place(*segment), "bad_segment",
             fmt::format("expected RECORDING START END after {}, with the end after the start, not {}",
                         excerpt(id), excerpt(segment->text)));
@@ -84,28 +84,29 @@ Listing parse_kaldi(const KaldiFiles& files, const std::filesystem::path& folder
     }
     const Line* recording = recordings.find(recording_id);
     if (recording == nullptr) {
-      listing.reject(row, "missing_audio", fmt::format("{} has no line in wav.scp", excerpt(recording_id)));
+      manifest.reject(row, "missing_audio", fmt::format("{} has no line in wav.scp", excerpt(recording_id)));
     } else if (recording->text.ends_with('|')) {
-      listing.reject(recordings.place(*recording), "command",
-                     fmt::format("the audio of {} is a command, and commands are never run; write the file's "
-                                 "path instead (FLAC, Ogg and MP3 need no conversion)",
-                                 excerpt(id)));
+      manifest.reject(
+          recordings.place(*recording), "command",
+          fmt::format("the audio of {} is a command, and commands are never run; write the file's "
+                      "path instead (FLAC, Ogg and MP3 need no conversion)",
+                      excerpt(id)));
     } else {
       row.audio_name = recording->text;
-      listing.add(std::move(row));
+      manifest.add(std::move(row));
     }
   }
 
   const KeyedFile& utterances = has_segments ? segments : recordings;
   for (const auto& [id, line] : utterances.entries()) {
     if (transcribed.contains(id)) continue;
-    listing.reject(utterances.place(line), "no_text", fmt::format("{} has no line in text", excerpt(id)));
+    manifest.reject(utterances.place(line), "no_text", fmt::format("{} has no line in text", excerpt(id)));
   }
   // Kaldi's way to say that the speakers are unknown.
-  if (std::ranges::all_of(listing.rows, [](const Row& row) { return row.speaker == row.id; })) {
-    for (Row& row : listing.rows) row.speaker.clear();
+  if (std::ranges::all_of(manifest.rows, [](const Row& row) { return row.speaker == row.id; })) {
+    for (Row& row : manifest.rows) row.speaker.clear();
   }
-  return listing;
+  return manifest;
 }
 
 }  // namespace tacodca::corpus

@@ -82,7 +82,7 @@ class CorpusReader {
         options_{recipe.data.columns, recipe.text.input == "phones"},
         reader_(reader_named(recipe.data.layout)) {}
 
-  Listing read_file(const fs::path& file) const {
+  Manifest read_file(const fs::path& file) const {
     const fs::path folder = file.parent_path();
     const bool kaldi_file =
         file.filename() == "wav.scp" || (file.filename() == "text" && is_file(folder / "wav.scp"));
@@ -93,21 +93,21 @@ class CorpusReader {
     if (has_extension(file, {".xlsx", ".xls", ".ods", ".numbers"})) {
       throw io::InputError(file, "this is a spreadsheet; save it as CSV (UTF-8)");
     }
-    Listing listing = parse_metadata(io::read_text_file(file, settings_.encoding), file, options_);
-    if (listing.layout == "LJSpeech" && is_folder(folder / "wav")) listing.layout = "Piper";
-    const bool in_etc = listing.layout == "Festvox" && folder.filename() == "etc";
-    find_audio(listing, in_etc ? folder.parent_path() : folder, settings_);
-    return listing;
+    Manifest manifest = parse_metadata(io::read_text_file(file, settings_.encoding), file, options_);
+    if (manifest.layout == "LJSpeech" && is_folder(folder / "wav")) manifest.layout = "Piper";
+    const bool in_etc = manifest.layout == "Festvox" && folder.filename() == "etc";
+    find_audio(manifest, in_etc ? folder.parent_path() : folder, settings_);
+    return manifest;
   }
 
-  std::optional<Listing> read_folder(const fs::path& folder, int depth = 0) const {
+  std::optional<Manifest> read_folder(const fs::path& folder, int depth = 0) const {
     if (may_be(Reader::kKaldi) && is_file(folder / "wav.scp")) return read_kaldi(folder);
     if (may_be(Reader::kMetadata)) {
       for (const char* name : {"metadata.csv", "metadata.tsv", "metadata.txt", "metadata.jsonl",
                                "validated.tsv", "etc/txt.done.data", "txt.done.data"}) {
         if (const auto file = find_entry(folder, name); file && is_file(*file)) return read_file(*file);
       }
-      if (auto listing = read_other_lists(folder)) return listing;
+      if (auto manifest = read_other_lists(folder)) return manifest;
     }
 
     std::vector<fs::path> folders = entries_of(folder);
@@ -115,10 +115,10 @@ class CorpusReader {
         std::ranges::any_of(folders, [](const fs::path& p) { return has_audio_extension(p.string()); });
     std::erase_if(folders, [](const fs::path& entry) { return !is_folder(entry); });
     const std::vector<std::string> files = files_below(folder);
-    if (auto listing = read_books(folder, files)) return listing;
+    if (auto manifest = read_books(folder, files)) return manifest;
     // An archive unpacked into a folder of its own.
     if (folders.size() == 1 && !has_audio && depth < kMaxFolderDepth) {
-      if (auto listing = read_folder(folders[0], depth + 1)) return listing;
+      if (auto manifest = read_folder(folders[0], depth + 1)) return manifest;
     }
     return read_text_per_clip(folder, files);
   }
@@ -126,50 +126,51 @@ class CorpusReader {
  private:
   bool may_be(Reader reader) const { return reader_ == Reader::kAny || reader_ == reader; }
 
-  Listing read_kaldi(const fs::path& folder) const {
+  Manifest read_kaldi(const fs::path& folder) const {
     const auto read = [&](const char* name) { return io::read_text_file(folder / name, settings_.encoding); };
     const auto read_if_there = [&](const char* name) { return is_file(folder / name) ? read(name) : ""; };
-    Listing listing = parse_kaldi(
+    Manifest manifest = parse_kaldi(
         {read("text"), read("wav.scp"), read_if_there("utt2spk"), read_if_there("segments")}, folder);
-    find_audio(listing, folder, settings_);
-    return listing;
+    find_audio(manifest, folder, settings_);
+    return manifest;
   }
 
   /// Whether the first column of an unreadable table is the audio's.
   bool names_clips(const fs::path& file) const {
     try {
       const std::string text = io::decode_text(io::read_file_start(file, kMaxRowBytes), file, "ISO-8859-1");
-      Listing listing;
+      Manifest manifest;
       for (const Record& record : split_table(text, file).records) {
-        listing.add({.audio_name = std::string(record.cell(0)), .text = "any"});
+        manifest.add({.audio_name = std::string(record.cell(0)), .text = "any"});
       }
-      find_audio(listing, file.parent_path(), settings_);
-      return listing.rows.size() > listing.problems.size();
+      find_audio(manifest, file.parent_path(), settings_);
+      return manifest.rows.size() > manifest.problems.size();
     } catch (const io::InputError&) {
       return false;
     }
   }
 
   /// Lists under any other name. Those that share no clip, as train and test lists do, are read together.
-  std::optional<Listing> read_other_lists(const fs::path& folder) const {
+  std::optional<Manifest> read_other_lists(const fs::path& folder) const {
     const std::vector<fs::path> files = possible_lists(folder);
-    Listing all;
+    Manifest all;
     std::vector<std::string> names;
     std::set<std::pair<std::string, double>> clips;
     bool overlap = false;
     for (const fs::path& file : files) {
-      Listing listing;
+      Manifest manifest;
       try {
-        listing = read_file(file);
+        manifest = read_file(file);
       } catch (const io::InputError&) {
         // A README or a table of speakers need not make sense, but a list of clips must not be lost quietly.
         if (names_clips(file)) throw;
       }
-      if (listing.rows.empty() || listing.rows.size() * 10 < listing.problems.size()) continue;
-      for (const Row& row : listing.rows) overlap = overlap || clips.contains({row.audio, row.start_seconds});
-      for (const Row& row : listing.rows) clips.emplace(row.audio, row.start_seconds);
+      if (manifest.rows.empty() || manifest.rows.size() * 10 < manifest.problems.size()) continue;
+      for (const Row& row : manifest.rows)
+        overlap = overlap || clips.contains({row.audio, row.start_seconds});
+      for (const Row& row : manifest.rows) clips.emplace(row.audio, row.start_seconds);
       names.push_back(file.lexically_relative(folder).string());
-      all.append(std::move(listing));
+      all.append(std::move(manifest));
     }
     if (names.empty()) return std::nullopt;
     if (overlap) {
@@ -182,23 +183,23 @@ class CorpusReader {
   }
 
   /// M-AILABS, by_book/SEX/SPEAKER/BOOK/metadata.csv, and any other tree of such folders.
-  std::optional<Listing> read_books(const fs::path& folder, const std::vector<std::string>& files) const {
+  std::optional<Manifest> read_books(const fs::path& folder, const std::vector<std::string>& files) const {
     if (!may_be(Reader::kMailabs)) return std::nullopt;
-    Listing all;
+    Manifest all;
     std::size_t books = 0;
     for (const std::string& name : files) {
       if (!folded('/' + name).ends_with("/metadata.csv")) continue;
       const fs::path book = (folder / name).parent_path();
       const bool is_mailabs =
           reader_ == Reader::kMailabs || book.string().find("/by_book/") != std::string::npos;
-      Listing listing = read_file(folder / name);
-      if (std::ranges::all_of(listing.rows, [](const Row& row) { return row.speaker.empty(); })) {
-        for (Row& row : listing.rows)
+      Manifest manifest = read_file(folder / name);
+      if (std::ranges::all_of(manifest.rows, [](const Row& row) { return row.speaker.empty(); })) {
+        for (Row& row : manifest.rows)
           row.speaker = (is_mailabs ? book.parent_path() : book).filename().string();
         all.speakers_are_guessed = !is_mailabs;
       }
-      if (is_mailabs) listing.layout = "M-AILABS";
-      all.append(std::move(listing));
+      if (is_mailabs) manifest.layout = "M-AILABS";
+      all.append(std::move(manifest));
       ++books;
     }
     if (books == 0) return std::nullopt;
@@ -209,8 +210,8 @@ class CorpusReader {
     return all;
   }
 
-  std::optional<Listing> read_text_per_clip(const fs::path& folder,
-                                            const std::vector<std::string>& files) const {
+  std::optional<Manifest> read_text_per_clip(const fs::path& folder,
+                                             const std::vector<std::string>& files) const {
     const auto any_file = [&](const auto& test) { return std::ranges::any_of(files, test); };
     const bool is_vctk = any_file([](const std::string& file) { return file.starts_with("wav48"); });
     const bool is_libritts =
@@ -221,9 +222,9 @@ class CorpusReader {
                                                              {Reader::kLibriTts, SidecarLayout::kLibriTts},
                                                              {Reader::kPairs, SidecarLayout::kPairs}};
     if (!kLayouts.contains(reader)) return std::nullopt;
-    Listing listing = read_sidecars(kLayouts.at(reader), folder, files, settings_.encoding);
-    if (listing.rows.empty() && listing.problems.empty()) return std::nullopt;
-    return listing;
+    Manifest manifest = read_sidecars(kLayouts.at(reader), folder, files, settings_.encoding);
+    if (manifest.rows.empty() && manifest.problems.empty()) return std::nullopt;
+    return manifest;
   }
 
   const config::DataSettings& settings_;
@@ -233,14 +234,14 @@ class CorpusReader {
 
 }  // namespace
 
-Listing read_listing(const fs::path& path, const config::Recipe& recipe) {
+Manifest read_manifest(const fs::path& path, const config::Recipe& recipe) {
   const CorpusReader reader(recipe);
   if (!recipe.data.audio_dir.empty() && !is_folder(recipe.data.audio_dir)) {
     throw io::InputError(recipe.data.audio_dir, "no such folder; check data.audio_dir");
   }
   if (is_file(path)) return reader.read_file(path);
   if (!is_folder(path)) throw io::InputError(path, "no such folder or file; check data.path");
-  if (auto listing = reader.read_folder(path)) return std::move(*listing);
+  if (auto manifest = reader.read_folder(path)) return std::move(*manifest);
 
   // With one likely list, what is wrong with it says more than that nothing was found.
   std::vector<fs::path> lists = possible_lists(path);

@@ -75,11 +75,11 @@ std::string layout_name(const Columns& columns, const Record* header, const Reco
   return "LJSpeech";
 }
 
-void add_record(Record& record, const Columns& columns, char separator, Row row, Listing& listing) {
+void add_record(Record& record, const Columns& columns, char separator, Row row, Manifest& manifest) {
   if (record.cells.empty()) {
-    listing.reject(row, "too_long",
-                   fmt::format("the row has more than {} bytes or {} columns, which are the limits",
-                               kMaxRowBytes, kMaxColumns));
+    manifest.reject(row, "too_long",
+                    fmt::format("the row has more than {} bytes or {} columns, which are the limits",
+                                kMaxRowBytes, kMaxColumns));
     return;
   }
   const bool separator_is_prose = separator == ',' || separator == ';';
@@ -87,14 +87,14 @@ void add_record(Record& record, const Columns& columns, char separator, Row row,
     join_cells_from(record, columns.text, separator);
   row.audio_name = record.cell(columns.audio);
   if (record.width() > columns.count) {
-    listing.reject(row, "bad_row",
-                   fmt::format("{} has {} columns where the table has {}; remove the stray '{}' or put its "
-                               "cell in quotes",
-                               excerpt(row.audio_name), record.width(), columns.count, separator));
+    manifest.reject(row, "bad_row",
+                    fmt::format("{} has {} columns where the table has {}; remove the stray '{}' or put its "
+                                "cell in quotes",
+                                excerpt(row.audio_name), record.width(), columns.count, separator));
     return;
   }
   if (record.last_line > record.line) {
-    listing.problems.push_back(
+    manifest.problems.push_back(
         warning(row, "line_break",
                 fmt::format("a quoted cell runs on to line {}; if those are separate rows, close the quote",
                             record.last_line)));
@@ -102,7 +102,7 @@ void add_record(Record& record, const Columns& columns, char separator, Row row,
   const std::string_view normalized = record.cell(columns.normalized);
   row.text = normalized.empty() ? record.cell(columns.text) : normalized;
   row.speaker = record.cell(columns.speaker);
-  listing.add(std::move(row));
+  manifest.add(std::move(row));
 }
 
 bool is_festvox_row(std::string_view line) {
@@ -111,11 +111,11 @@ bool is_festvox_row(std::string_view line) {
 
 }  // namespace
 
-Listing parse_table(std::string_view text, const std::filesystem::path& file,
-                    const MetadataOptions& options) {
+Manifest parse_table(std::string_view text, const std::filesystem::path& file,
+                     const MetadataOptions& options) {
   Table table = split_table(text, file);
   std::span<Record> records = table.records;
-  Listing listing;
+  Manifest manifest;
 
   const Record* header = nullptr;
   std::optional<Columns> columns;
@@ -133,7 +133,7 @@ Listing parse_table(std::string_view text, const std::filesystem::path& file,
     if (titles > 0 && is_title(records[titles], table.separator)) titles = 0;
   }
   for (const Record& title : records.first(titles)) {
-    listing.problems.push_back(
+    manifest.problems.push_back(
         warning({file, title.line}, "title", fmt::format("{} is taken as a title", excerpt(title.cell(0)))));
   }
   records = records.subspan(titles + (header != nullptr ? 1 : 0));
@@ -155,8 +155,8 @@ Listing parse_table(std::string_view text, const std::filesystem::path& file,
     columns = infer_columns(records, file);
   }
 
-  listing.layout = layout_name(*columns, header, records.empty() ? nullptr : &records[0]);
-  listing.details =
+  manifest.layout = layout_name(*columns, header, records.empty() ? nullptr : &records[0]);
+  manifest.details =
       fmt::format("columns {} separated by {}", columns->describe(), separator_name(table.separator));
   for (Record& record : records) {
     // Files joined end to end repeat their header.
@@ -164,18 +164,18 @@ Listing parse_table(std::string_view text, const std::filesystem::path& file,
         record.cell(columns->text) == header->cell(columns->text)) {
       continue;
     }
-    add_record(record, *columns, table.separator, {file, record.line}, listing);
+    add_record(record, *columns, table.separator, {file, record.line}, manifest);
   }
-  return listing;
+  return manifest;
 }
 
-Listing parse_festvox(std::string_view text, const std::filesystem::path& file) {
-  Listing listing{.layout = "Festvox"};
+Manifest parse_festvox(std::string_view text, const std::filesystem::path& file) {
+  Manifest manifest{.layout = "Festvox"};
   for (const Line& line : filled_lines(text)) {
     if (line.text.starts_with(';') || line.text.starts_with('#')) continue;
     Row row{file, line.number};
     if (!is_festvox_row(line.text)) {
-      listing.reject(row, "bad_row", fmt::format("expected ( id \"text\" ), not {}", excerpt(line.text)));
+      manifest.reject(row, "bad_row", fmt::format("expected ( id \"text\" ), not {}", excerpt(line.text)));
       continue;
     }
     const std::size_t open = line.text.find('"');
@@ -185,13 +185,13 @@ Listing parse_festvox(std::string_view text, const std::filesystem::path& file) 
       if (line.text[at] == '\\' && at + 1 < close) ++at;
       row.text += line.text[at];
     }
-    listing.add(std::move(row));
+    manifest.add(std::move(row));
   }
-  return listing;
+  return manifest;
 }
 
-Listing parse_metadata(std::string_view text, const std::filesystem::path& file,
-                       const MetadataOptions& options) {
+Manifest parse_metadata(std::string_view text, const std::filesystem::path& file,
+                        const MetadataOptions& options) {
   std::vector<Line> lines = filled_lines(text.substr(0, kMaxRowBytes));
   lines.resize(std::min(lines.size(), kMaxTitleRows));
   std::size_t objects = 0;
@@ -202,7 +202,7 @@ Listing parse_metadata(std::string_view text, const std::filesystem::path& file,
   }
   std::string_view start = trim(text);
   if (start.starts_with('[')) start = trim(start.substr(1));
-  if (start.starts_with('{') || objects * 3 > lines.size()) return parse_manifest(text, file, options);
+  if (start.starts_with('{') || objects * 3 > lines.size()) return parse_json_manifest(text, file, options);
   if (prompts * 3 > lines.size()) return parse_festvox(text, file);
   return parse_table(text, file, options);
 }

@@ -5,12 +5,12 @@
 #include <string_view>
 #include <vector>
 
-#include "corpus/listing.h"
+#include "corpus/manifest.h"
 
 namespace tacodca::corpus {
 
 // The parsers of metadata. They take UTF-8 text with '\n' line ends and never touch the disk: `file` only
-// labels rows and messages. Any bytes give a Listing or an io::InputError.
+// labels rows and messages. Any bytes give a Manifest or an io::InputError.
 
 struct MetadataOptions {
   std::vector<std::string> columns;  ///< As data.columns.
@@ -18,19 +18,19 @@ struct MetadataOptions {
 };
 
 /// Whichever of the next three the text looks like.
-Listing parse_metadata(std::string_view text, const std::filesystem::path& file,
-                       const MetadataOptions& options = {});
+Manifest parse_metadata(std::string_view text, const std::filesystem::path& file,
+                        const MetadataOptions& options = {});
 
 /// LJSpeech, Piper, Coqui, Common Voice and file lists.
-Listing parse_table(std::string_view text, const std::filesystem::path& file,
-                    const MetadataOptions& options = {});
+Manifest parse_table(std::string_view text, const std::filesystem::path& file,
+                     const MetadataOptions& options = {});
 
 /// NeMo's JSON Lines, or the same objects in an array.
-Listing parse_manifest(std::string_view text, const std::filesystem::path& file,
-                       const MetadataOptions& options = {});
+Manifest parse_json_manifest(std::string_view text, const std::filesystem::path& file,
+                             const MetadataOptions& options = {});
 
 /// Festvox's txt.done.data: ( id "text" ).
-Listing parse_festvox(std::string_view text, const std::filesystem::path& file);
+Manifest parse_festvox(std::string_view text, const std::filesystem::path& file);
 
 /// The contents of a Kaldi data folder; the last two may be empty.
 struct KaldiFiles {
@@ -40,6 +40,6 @@ struct KaldiFiles {
   std::string segments;
 };
 
-Listing parse_kaldi(const KaldiFiles& files, const std::filesystem::path& folder);
+Manifest parse_kaldi(const KaldiFiles& files, const std::filesystem::path& folder);
 
 }  // namespace tacodca::corpus

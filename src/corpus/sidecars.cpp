@@ -70,26 +70,26 @@ std::string speaker_of(SidecarLayout layout, const fs::path& key, const std::str
   return key.has_parent_path() ? key.begin()->string() : "";
 }
 
-void add_pair(Row row, std::string_view encoding, Listing& listing) {
+void add_pair(Row row, std::string_view encoding, Manifest& manifest) {
   try {
     const std::string text = io::decode_text(io::read_file(row.file, kMaxRowBytes), row.file, encoding);
     for (const Line& line : filled_lines(text)) (row.text += line.text) += ' ';
   } catch (const io::InputError& error) {
-    listing.reject(row, "no_text", fmt::format("the transcript cannot be read: {}", error.what()));
+    manifest.reject(row, "no_text", fmt::format("the transcript cannot be read: {}", error.what()));
     return;
   }
-  listing.add(std::move(row));
+  manifest.add(std::move(row));
 }
 
 }  // namespace
 
-Listing read_sidecars(SidecarLayout layout, const fs::path& root, const std::vector<std::string>& files,
-                      std::string_view encoding) {
-  Listing listing{.details = "a text file for each clip",
-                  .speakers_are_guessed = layout == SidecarLayout::kPairs};
-  listing.layout = layout == SidecarLayout::kVctk       ? "VCTK"
-                   : layout == SidecarLayout::kLibriTts ? "LibriTTS"
-                                                        : "pairs";
+Manifest read_sidecars(SidecarLayout layout, const fs::path& root, const std::vector<std::string>& files,
+                       std::string_view encoding) {
+  Manifest manifest{.details = "a text file for each clip",
+                    .speakers_are_guessed = layout == SidecarLayout::kPairs};
+  manifest.layout = layout == SidecarLayout::kVctk       ? "VCTK"
+                    : layout == SidecarLayout::kLibriTts ? "LibriTTS"
+                                                         : "pairs";
   const std::map<std::string, Pair> pairs = pair_files(layout, files);
 
   // A text file counts as a lost transcript only among others; a README does not.
@@ -98,13 +98,13 @@ Listing read_sidecars(SidecarLayout layout, const fs::path& root, const std::vec
     if (!pair.audio.empty() && !pair.transcript.empty())
       transcript_folders.insert(fs::path(pair.transcript).parent_path());
   }
-  if (transcript_folders.empty()) return listing;
+  if (transcript_folders.empty()) return manifest;
   static const std::set<std::string> kNotes = {"readme", "license", "licence", "copying", "notes", "credits"};
 
   for (const auto& [key, pair] : pairs) {
     const fs::path transcript = pair.transcript;
     if (transcript.empty()) {
-      listing.reject(
+      manifest.reject(
           {.file = root / pair.audio, .speaker = speaker_of(layout, key, fs::path(pair.audio).stem())},
           "no_text",
           fmt::format("no transcript (looked for {}{})", fs::path(key).filename().string(),
@@ -114,15 +114,15 @@ Listing read_sidecars(SidecarLayout layout, const fs::path& root, const std::vec
       const std::string name = transcript.filename().string();
       row.id = name.substr(0, name.size() - transcript_endings(layout)[pair.transcript_rank].size());
       row.speaker = speaker_of(layout, key, row.id);
-      add_pair(std::move(row), encoding, listing);
+      add_pair(std::move(row), encoding, manifest);
     } else if (transcript_folders.contains(transcript.parent_path()) &&
                !kNotes.contains(folded(transcript.stem().string()))) {
-      listing.reject(
+      manifest.reject(
           {.file = root / transcript, .line = 1, .speaker = speaker_of(layout, key, transcript.stem())},
           "missing_audio", fmt::format("no audio for {}", excerpt(transcript.stem().string())));
     }
   }
-  return listing;
+  return manifest;
 }
 
 }  // namespace tacodca::corpus

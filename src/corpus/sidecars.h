@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "corpus/listing.h"
+#include "corpus/manifest.h"
 
 namespace tacodca::corpus {
 
@@ -15,7 +15,7 @@ enum class SidecarLayout { kPairs, kVctk, kLibriTts };
 /// Pairs the audio below `root` with its transcripts. No rows when nothing pairs up.
 ///
 /// files: what files_below(root) gives.
-Listing read_sidecars(SidecarLayout layout, const std::filesystem::path& root,
-                      const std::vector<std::string>& files, std::string_view encoding);
+Manifest read_sidecars(SidecarLayout layout, const std::filesystem::path& root,
+                       const std::vector<std::string>& files, std::string_view encoding);
 
 }  // namespace tacodca::corpus

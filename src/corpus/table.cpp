@@ -6,7 +6,7 @@
 #include <array>
 #include <optional>
 
-#include "corpus/listing.h"
+#include "corpus/manifest.h"
 #include "corpus/string_tools.h"
 #include "io/error.h"
 

@@ -7,7 +7,7 @@
 #include "audio/mel.h"
 #include "audio/wave.h"
 #include "config/recipe.h"
-#include "corpus/listing.h"
+#include "corpus/manifest.h"
 #include "data/dataset.h"
 #include "data/feature_cache.h"
 

@@ -6,28 +6,28 @@ namespace tacodca::corpus {
 namespace {
 
 /// "audio/speaker/text" for each row.
-Strings rows_of(const Listing& listing) {
+Strings rows_of(const Manifest& manifest) {
   Strings rows;
-  for (const Row& row : listing.rows) rows.push_back(row.audio_name + "/" + row.speaker + "/" + row.text);
+  for (const Row& row : manifest.rows) rows.push_back(row.audio_name + "/" + row.speaker + "/" + row.text);
   return rows;
 }
 
-Listing parse(std::string_view text, const MetadataOptions& options = {}) {
+Manifest parse(std::string_view text, const MetadataOptions& options = {}) {
   return parse_metadata(text, "metadata.csv", options);
 }
 Strings read(std::string_view text, const MetadataOptions& options = {}) {
   return rows_of(parse(text, options));
 }
-Strings rejected(const Listing& listing) { return findings(listing.problems, Severity::kUnusable); }
+Strings rejected(const Manifest& manifest) { return lines_and_kinds(manifest.problems, Severity::kUnusable); }
 std::string refusal(std::string_view text, const MetadataOptions& options = {}) {
   return error_of([&] { parse(text, options); });
 }
 
 TEST(Table, AnEmptyNormalizedColumnFallsBackToTheRawText) {
-  const Listing listing = parse("a1|The gate is open.\na2|Room 4.|Room four.\na3|Hello.|\na4\n");
-  EXPECT_EQ(rows_of(listing), (Strings{"a1//The gate is open.", "a2//Room four.", "a3//Hello."}));
-  EXPECT_EQ(rejected(listing), Strings{"4 no_text"});
-  EXPECT_EQ(listing.problems[0].file, "metadata.csv");
+  const Manifest manifest = parse("a1|The gate is open.\na2|Room 4.|Room four.\na3|Hello.|\na4\n");
+  EXPECT_EQ(rows_of(manifest), (Strings{"a1//The gate is open.", "a2//Room four.", "a3//Hello."}));
+  EXPECT_EQ(rejected(manifest), Strings{"4 no_text"});
+  EXPECT_EQ(manifest.problems[0].file, "metadata.csv");
 }
 
 TEST(Table, ASpeakerNumberIsNeverTheText) {
@@ -98,9 +98,9 @@ TEST(Table, EveryWayToSaveItGivesTheSameRows) {
            "Well, go.|a1\nSay \"no\".|a2\n",
            "```csv\na1|Well, go.\na2|Say \"no\".\n```\n",
        }) {
-    const Listing listing = parse(text);
-    EXPECT_EQ(rows_of(listing), (Strings{"a1//Well, go.", "a2//Say \"no\"."})) << text;
-    EXPECT_EQ(rejected(listing), Strings{}) << text;
+    const Manifest manifest = parse(text);
+    EXPECT_EQ(rows_of(manifest), (Strings{"a1//Well, go.", "a2//Say \"no\"."})) << text;
+    EXPECT_EQ(rejected(manifest), Strings{}) << text;
   }
 }
 
@@ -111,62 +111,64 @@ TEST(Table, BareQuotesBelongToTheText) {
 }
 
 TEST(Table, LineNumbersCountEveryLine) {
-  const Listing listing = parse("A title\nid,text\n\na1,\"Two\nlines.\"\na2,\na3,Go.\n");
-  EXPECT_EQ(findings(listing.problems, Severity::kWarning), (Strings{"1 title", "4 line_break"}));
-  EXPECT_EQ(rejected(listing), Strings{"6 no_text"});
-  EXPECT_EQ(listing.rows.back().line, 7);
+  const Manifest manifest = parse("A title\nid,text\n\na1,\"Two\nlines.\"\na2,\na3,Go.\n");
+  EXPECT_EQ(lines_and_kinds(manifest.problems, Severity::kWarning), (Strings{"1 title", "4 line_break"}));
+  EXPECT_EQ(rejected(manifest), Strings{"6 no_text"});
+  EXPECT_EQ(manifest.rows.back().line, 7);
 }
 
 TEST(Table, AStraySeparatorCostsOnlyItsRow) {
-  const Listing listing = parse("a1|Go on.\na2|Either|or else.\na3|Stop it.\n");
-  EXPECT_EQ(rows_of(listing), (Strings{"a1//Go on.", "a3//Stop it."}));
-  EXPECT_EQ(rejected(listing), Strings{"2 bad_row"});
+  const Manifest manifest = parse("a1|Go on.\na2|Either|or else.\na3|Stop it.\n");
+  EXPECT_EQ(rows_of(manifest), (Strings{"a1//Go on.", "a3//Stop it."}));
+  EXPECT_EQ(rejected(manifest), Strings{"2 bad_row"});
 }
 
 TEST(Metadata, RowsPastALimitAreReportedAndTheRestRead) {
-  const Listing table =
+  const Manifest table =
       parse("a1|" + std::string(kMaxRowBytes, 'x') + "\na2|" + std::string(kMaxTranscriptBytes + 1, 'x') +
             "\na3|x" + std::string(kMaxColumns, '|') + "\na4|Go.\n");
   EXPECT_EQ(rejected(table), (Strings{"1 too_long", "2 too_long", "3 too_long"}));
   EXPECT_EQ(rows_of(table), Strings{"a4//Go."});
 
-  const Listing manifest =
+  const Manifest manifest =
       parse("{\"a\":" + std::string(100'000, '[') + "\n" + R"({"path":"a2","text":"Go."})");
   EXPECT_EQ(rejected(manifest), Strings{"1 too_long"});
   EXPECT_EQ(rows_of(manifest), Strings{"a2//Go."});
 }
 
-TEST(Manifest, ABrokenObjectCostsOnlyItsLine) {
-  const Listing listing = parse(R"({"audio_filepath": "a1", "text": "Open {
+TEST(JsonManifest, ABrokenObjectCostsOnlyItsLine) {
+  const Manifest manifest = parse(R"({"audio_filepath": "a1", "text": "Open {
 {"audio_filepath": "a2", "text": "NaN, }", "duration": NaN,}
 {"audio_filepath": "a3"}
 {"audio_filepath": "a4", "text": "Go.", "offset": 1.5, "duration": 2})");
-  EXPECT_EQ(rejected(listing), (Strings{"1 bad_row", "3 bad_row"}));
-  ASSERT_EQ(rows_of(listing), (Strings{"a2//NaN, }", "a4//Go."}));
-  EXPECT_EQ(listing.rows[1].end_seconds, 3.5);
+  EXPECT_EQ(rejected(manifest), (Strings{"1 bad_row", "3 bad_row"}));
+  ASSERT_EQ(rows_of(manifest), (Strings{"a2//NaN, }", "a4//Go."}));
+  EXPECT_EQ(manifest.rows[1].end_seconds, 3.5);
 }
 
-TEST(Manifest, MayBeAnIndentedArray) {
-  const Listing listing = parse(
+TEST(JsonManifest, MayBeAnIndentedArray) {
+  const Manifest manifest = parse(
       "[\n  {\n    \"path\": \"a1\",\n    \"text\": \"Go.\"\n  },\n  {\"path\": \"a2\", \"text\": "
       "\"No.\"}\n]");
-  ASSERT_EQ(rows_of(listing), (Strings{"a1//Go.", "a2//No."}));
-  EXPECT_EQ(listing.rows[1].line, 6);
+  ASSERT_EQ(rows_of(manifest), (Strings{"a1//Go.", "a2//No."}));
+  EXPECT_EQ(manifest.rows[1].line, 6);
 }
 
 TEST(Kaldi, ReportsEveryEntryThatDoesNotJoinUp) {
-  const Listing listing = parse_kaldi({.text = "a1 Go.\na2 No.\na3 So.\na4 Oh.\n",
-                                       .wav_scp = "tape tape.wav\n",
-                                       .segments = "a1 tape 0 1\na2 tape 2 1\na3 lost 0 1\na5 tape 3 4\n"},
-                                      "data");
-  EXPECT_EQ(rows_of(listing), Strings{"tape.wav//Go."});
-  EXPECT_EQ(rejected(listing), (Strings{"2 bad_segment", "3 missing_audio", "4 missing_audio", "4 no_text"}));
-  EXPECT_EQ(listing.problems[0].file, "data/segments");
+  const Manifest manifest = parse_kaldi({.text = "a1 Go.\na2 No.\na3 So.\na4 Oh.\n",
+                                         .wav_scp = "tape tape.wav\n",
+                                         .segments = "a1 tape 0 1\na2 tape 2 1\na3 lost 0 1\na5 tape 3 4\n"},
+                                        "data");
+  EXPECT_EQ(rows_of(manifest), Strings{"tape.wav//Go."});
+  EXPECT_EQ(rejected(manifest),
+            (Strings{"2 bad_segment", "3 missing_audio", "4 missing_audio", "4 no_text"}));
+  EXPECT_EQ(manifest.problems[0].file, "data/segments");
 }
 
 TEST(Kaldi, AnyKindOfSpaceEndsTheKey) {
-  const Listing listing = parse_kaldi({.text = "a1\u00A0Go.\na2\u3000No.", .wav_scp = "a1\tx\na2 y"}, "data");
-  EXPECT_EQ(rows_of(listing), (Strings{"x//Go.", "y//No."}));
+  const Manifest manifest =
+      parse_kaldi({.text = "a1\u00A0Go.\na2\u3000No.", .wav_scp = "a1\tx\na2 y"}, "data");
+  EXPECT_EQ(rows_of(manifest), (Strings{"x//Go.", "y//No."}));
 }
 
 TEST(Table, AnyTextSurvivesBeingSavedAsCsv) {
@@ -197,9 +199,9 @@ TEST(Metadata, AnyBytesGiveRowsWithTextAndRealLinesOrARefusal) {
   for (int trial = 0; trial < 5000; ++trial) {
     std::string text;
     for (auto count = random() % 30; count > 0; --count) text += pieces[random() % pieces.size()];
-    Listing listing = parse_kaldi({text, text, text, trial % 2 == 0 ? text : ""}, "data");
-    parsed += error_of([&] { listing.append(parse(text)); }) == "no error";
-    for (const Row& row : listing.rows) {
+    Manifest manifest = parse_kaldi({text, text, text, trial % 2 == 0 ? text : ""}, "data");
+    parsed += error_of([&] { manifest.append(parse(text)); }) == "no error";
+    for (const Row& row : manifest.rows) {
       ASSERT_FALSE(row.text.empty() || row.audio_name.empty()) << text;
       ASSERT_TRUE(row.line >= 1 && row.line <= std::ranges::count(text, '\n') + 1) << text;
     }

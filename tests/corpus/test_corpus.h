@@ -100,7 +100,7 @@ inline Strings ids_of(const std::vector<data::Utterance>& utterances) {
 }
 
 /// "LINE kind" for each problem of one severity.
-inline Strings findings(const std::vector<Problem>& problems, Severity severity) {
+inline Strings lines_and_kinds(const std::vector<Problem>& problems, Severity severity) {
   Strings found;
   for (const Problem& problem : problems) {
     if (problem.severity == severity) found.push_back(std::to_string(problem.line) + " " + problem.kind);
@@ -108,7 +108,11 @@ inline Strings findings(const std::vector<Problem>& problems, Severity severity)
   return found;
 }
 
-inline Strings left_out(const CheckResult& result) { return findings(result.problems, Severity::kUnusable); }
-inline Strings warnings(const CheckResult& result) { return findings(result.problems, Severity::kWarning); }
+inline Strings left_out(const CheckResult& result) {
+  return lines_and_kinds(result.problems, Severity::kUnusable);
+}
+inline Strings warnings(const CheckResult& result) {
+  return lines_and_kinds(result.problems, Severity::kWarning);
+}
 
 }  // namespace tacodca::corpus

@@ -8,11 +8,11 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* input, std::size_t siz
   return fuzz::run(input, size, [](std::string_view bytes) {
     const std::string decoded = io::decode_text(bytes, "metadata");
     const auto files = text::split(decoded, '~');  // Four parts are a Kaldi folder.
-    const corpus::Listing listing = files.size() == 4
-                                        ? corpus::parse_kaldi({std::string(files[0]), std::string(files[1]),
-                                                               std::string(files[2]), std::string(files[3])},
-                                                              "kaldi")
-                                        : corpus::parse_metadata(decoded, "metadata");
-    for (const corpus::Row& row : listing.rows) fuzz::require(row.line >= 1, "every row has a line");
+    const corpus::Manifest manifest =
+        files.size() == 4 ? corpus::parse_kaldi({std::string(files[0]), std::string(files[1]),
+                                                 std::string(files[2]), std::string(files[3])},
+                                                "kaldi")
+                          : corpus::parse_metadata(decoded, "metadata");
+    for (const corpus::Row& row : manifest.rows) fuzz::require(row.line >= 1, "every row has a line");
   });
 }

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <tuple>
 
-#include "corpus/check/findings.h"
+#include "corpus/check/problems.h"
 #include "corpus/check/reference_times.h"
 #include "corpus/check/split.h"
 #include "corpus/check/transcripts.h"

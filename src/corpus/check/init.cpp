@@ -9,7 +9,7 @@
 #include "config/keys.h"
 #include "config/load.h"
 #include "corpus/check/check.h"
-#include "corpus/check/survey.h"
+#include "corpus/check/probe.h"
 #include "corpus/corpus.h"
 #include "corpus/string_tools.h"
 #include "io/error.h"
@@ -137,7 +137,7 @@ void choose_text(Draft& draft, const std::vector<Row>& rows, std::string& accoun
   }
 }
 
-void choose_audio_and_model(Draft& draft, const AudioSurvey& audio) {
+void choose_audio_and_model(Draft& draft, const AudioProbe& audio) {
   config::Recipe& recipe = draft.recipe;
   const bool mel_is_open = draft.is_open("audio.preset") && recipe.audio.mel == audio::MelSettings();
   if (mel_is_open && audio.sample_rate <= 16000) recipe.audio.preset = "speecht5";
@@ -166,7 +166,7 @@ std::string initial_recipe(const fs::path& corpus_path, const fs::path& recipe_f
     const Problem& first = corpus.problems.at(0);
     throw io::InputError(first.file, first.line, first.message + "; no other row is usable either");
   }
-  const AudioSurvey audio = survey_audio(corpus.rows, threads);
+  const AudioProbe audio = probe_audio(corpus.rows, threads);
   if (audio.sample_rate == 0) {
     throw io::InputError(corpus.rows[0].audio,
                          "cannot be decoded, nor can the other clips tried; convert them to WAV or FLAC");

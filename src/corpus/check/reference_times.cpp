@@ -6,7 +6,7 @@
 #include <variant>
 
 #include "corpus/files.h"
-#include "corpus/listing.h"
+#include "corpus/manifest.h"
 #include "corpus/string_tools.h"
 #include "io/error.h"
 #include "io/text_file.h"

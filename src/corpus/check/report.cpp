@@ -4,7 +4,7 @@
 #include <map>
 
 #include "corpus/check/check.h"
-#include "corpus/check/figures.h"
+#include "corpus/check/statistics.h"
 #include "corpus/corpus.h"
 #include "corpus/string_tools.h"
 #include "text/symbols.h"

@@ -1,7 +1,7 @@
 #include <nlohmann/json.hpp>
 
 #include "corpus/check/check.h"
-#include "corpus/check/figures.h"
+#include "corpus/check/statistics.h"
 #include "text/symbols.h"
 
 namespace tacodca::corpus {

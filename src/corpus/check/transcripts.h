@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "corpus/check/check.h"
-#include "corpus/listing.h"
+#include "corpus/manifest.h"
 #include "text/frontend.h"
 
 namespace tacodca::corpus {

@@ -38,7 +38,7 @@ inline Problem unusable(const Row& row, std::string kind, std::string message) {
 }
 
 /// What a reader made of one corpus.
-struct Listing {
+struct Manifest {
   std::string layout;
   std::string details;
   std::vector<Row> rows;
@@ -48,7 +48,7 @@ struct Listing {
   /// Keeps the row, or reports why it cannot be used. Throws io::InputError past kMaxRows.
   void add(Row row);
   void reject(const Row& row, std::string kind, std::string message);
-  void append(Listing other);
+  void append(Manifest other);
 };
 
 }  // namespace tacodca::corpus

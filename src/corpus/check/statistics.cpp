@@ -1,4 +1,4 @@
-#include "corpus/check/figures.h"
+#include "corpus/check/statistics.h"
 
 #include <algorithm>
 

@@ -1,4 +1,4 @@
-#include "corpus/check/survey.h"
+#include "corpus/check/probe.h"
 
 #include <algorithm>
 #include <limits>
@@ -14,13 +14,13 @@
 namespace tacodca::corpus {
 namespace {
 
-constexpr std::size_t kSurveyedRows = 400;
+constexpr std::size_t kProbedRows = 400;
 constexpr std::size_t kMaxPhoneSet = 200;
 
 template <class Item>
 std::vector<const Item*> spread_sample(std::span<const Item> items) {
   std::vector<const Item*> sample;
-  const std::size_t count = std::min(items.size(), kSurveyedRows);
+  const std::size_t count = std::min(items.size(), kProbedRows);
   sample.reserve(count);
   for (std::size_t index = 0; index < count; ++index) sample.push_back(&items[index * items.size() / count]);
   return sample;
@@ -48,7 +48,7 @@ bool has_ipa_marks(std::string_view text) {
 
 }  // namespace
 
-AudioSurvey survey_audio(std::span<const Row> rows, int threads) {
+AudioProbe probe_audio(std::span<const Row> rows, int threads) {
   const std::vector<const Row*> sample = spread_sample(rows);
   std::map<std::filesystem::path, Measurement> recordings;
   std::vector<std::filesystem::path> files;
@@ -60,19 +60,19 @@ AudioSurvey survey_audio(std::span<const Row> rows, int threads) {
   io::parallel_for(files.size(), threads,
                    [&](std::size_t file) { recordings.at(files[file]) = measure(files[file]); });
 
-  AudioSurvey survey{.exact = sample.size() == rows.size()};
+  AudioProbe probe{.exact = sample.size() == rows.size()};
   std::map<int, std::size_t> rates;
   for (const Row* row : sample) {
     const Measurement& recording = recordings[row->audio];
     if (recording.sample_rate > 0) ++rates[recording.sample_rate];
     const double end = row->end_seconds > 0 ? row->end_seconds : recording.seconds;
-    survey.seconds += std::max(0.0, end - row->start_seconds);
+    probe.seconds += std::max(0.0, end - row->start_seconds);
   }
   if (rates.empty()) return {};
-  survey.sample_rate =
+  probe.sample_rate =
       std::ranges::max_element(rates, {}, [](const auto& rate) { return rate.second; })->first;
-  survey.seconds *= static_cast<double>(rows.size()) / static_cast<double>(sample.size());
-  return survey;
+  probe.seconds *= static_cast<double>(rows.size()) / static_cast<double>(sample.size());
+  return probe;
 }
 
 bool looks_like_phones(std::span<const std::string> transcripts) {

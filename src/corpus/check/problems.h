@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "config/recipe.h"
-#include "corpus/listing.h"
+#include "corpus/manifest.h"
 #include "data/clip_features.h"
 #include "data/dataset.h"
 

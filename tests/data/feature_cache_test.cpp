@@ -5,10 +5,11 @@
 #include "audio/mel.h"
 #include "tests/corpus/test_corpus.h"
 
-namespace tacodca::corpus {
+namespace tacodca::data {
 namespace {
 
 namespace fs = std::filesystem;
+using namespace tacodca::corpus;
 
 std::vector<fs::path> cache_entries(const TestCorpus& corpus) {
   std::vector<fs::path> entries;
@@ -20,7 +21,7 @@ std::vector<fs::path> cache_entries(const TestCorpus& corpus) {
 
 std::vector<float> all_mels(const CheckResult& result) {
   std::vector<float> values;
-  for (const data::Utterance& utterance : all_utterances(result)) {
+  for (const Utterance& utterance : all_utterances(result)) {
     const audio::Spectrogram mel = result.dataset.mel(utterance);
     EXPECT_EQ(mel.frames, utterance.frames);
     values.insert(values.end(), mel.values.begin(), mel.values.end());
@@ -63,7 +64,7 @@ TEST(Cache, HoldsTheMelOfTheCleanedSamples) {
   corpus.write("a1.wav", with_silence(babble(1, 0.8, 44100), 0, 1));
   corpus.write("metadata.csv", "a1|Go.\n");
   const CheckResult result = corpus.check({"audio.loudness_lufs=-30"});
-  const data::Utterance& clip = result.dataset.train.at(0);
+  const Utterance& clip = result.dataset.train.at(0);
   const audio::Wave cleaned{22050, result.dataset.samples(clip)};
   EXPECT_NEAR(clip.seconds, 1.8, 1e-9);
   EXPECT_NEAR(cleaned.seconds(), 0.85, 0.03);
@@ -128,8 +129,8 @@ TEST(Cache, CanBeFilledByTwoChecksAtOnce) {
 TEST(MelStatistics, CoverTheTrainingClipsWhateverTheThreads) {
   const TestCorpus corpus;
   corpus.add_rows(140);
-  const data::Dataset dataset = corpus.check({"data.held_out=8"}).dataset;
-  const data::Dataset threaded = corpus.check({"data.held_out=8"}, {.threads = 4}).dataset;
+  const Dataset dataset = corpus.check({"data.held_out=8"}).dataset;
+  const Dataset threaded = corpus.check({"data.held_out=8"}, {.threads = 4}).dataset;
   EXPECT_EQ(dataset.mel_mean, threaded.mel_mean);
   EXPECT_EQ(dataset.mel_deviation, threaded.mel_deviation);
 
@@ -137,7 +138,7 @@ TEST(MelStatistics, CoverTheTrainingClipsWhateverTheThreads) {
   double sum = 0;
   double squares = 0;
   double frames = 0;
-  for (const data::Utterance& clip : dataset.train) {
+  for (const Utterance& clip : dataset.train) {
     const audio::Spectrogram mel = dataset.mel(clip);
     for (int frame = 0; frame < mel.frames; ++frame, ++frames) {
       const double normalized =
@@ -151,4 +152,4 @@ TEST(MelStatistics, CoverTheTrainingClipsWhateverTheThreads) {
 }
 
 }  // namespace
-}  // namespace tacodca::corpus
+}  // namespace tacodca::data

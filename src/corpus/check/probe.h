@@ -5,20 +5,20 @@
 #include <string>
 #include <vector>
 
-#include "corpus/listing.h"
+#include "corpus/manifest.h"
 #include "text/frontend.h"
 
 namespace tacodca::corpus {
 
 // Quick estimates for `init`, from a few hundred rows spread over the corpus.
 
-struct AudioSurvey {
+struct AudioProbe {
   int sample_rate = 0;  ///< The commonest; 0 when no clip could be read.
   double seconds = 0;   ///< Of all the rows.
   bool exact = false;   ///< Every clip was measured.
 };
 
-AudioSurvey survey_audio(std::span<const Row> rows, int threads);
+AudioProbe probe_audio(std::span<const Row> rows, int threads);
 
 /// True for phones with spaces between them, and for IPA.
 bool looks_like_phones(std::span<const std::string> transcripts);

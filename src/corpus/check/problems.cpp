@@ -1,4 +1,4 @@
-#include "corpus/check/findings.h"
+#include "corpus/check/problems.h"
 
 #include <fmt/format.h>
 
