@@ -39,8 +39,6 @@ class FeatureCache {
   /// Throws io::InputError, naming data.cache_dir, if the folder cannot be written.
   void store(const std::string& key, const CacheEntry& entry) const;
 
-  const std::filesystem::path& folder() const { return folder_; }
-
  private:
   std::filesystem::path path_of(const std::string& key) const;
 

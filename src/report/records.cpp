@@ -1,7 +1,5 @@
 #include "report/records.h"
 
-#include <utf8proc.h>
-
 #include "report/lines.h"
 
 namespace tacodca::report {
@@ -11,15 +9,7 @@ constexpr std::size_t kMaxTextBytes = 2000;
 
 /// The parser would refuse a whole evaluation for one bad byte in a clip's id.
 std::string with_valid_utf8(std::string_view bytes) {
-  std::string text;
-  while (!bytes.empty()) {
-    utf8proc_int32_t code_point = 0;
-    const utf8proc_ssize_t length = utf8proc_iterate(reinterpret_cast<const utf8proc_uint8_t*>(bytes.data()),
-                                                     std::ssize(bytes), &code_point);
-    text += length > 0 ? bytes.substr(0, length) : "\uFFFD";
-    bytes.remove_prefix(length > 0 ? length : 1);
-  }
-  return text;
+  return Json::parse(Json(bytes).dump(-1, ' ', /*ensure_ascii=*/false, Json::error_handler_t::replace));
 }
 
 }  // namespace

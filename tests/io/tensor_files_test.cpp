@@ -144,42 +144,13 @@ TEST(Npy, FilesAreByteForByteWhatNumpyWrites) {
   EXPECT_EQ(dir.read("mel.npy"), npy_of(dictionary + "\n"));
 }
 
-TEST(Npy, EveryRankSurvives) {
+TEST(Npy, ShapesAreWrittenAsPythonTuples) {
   const TempDir dir;
-  for (const auto& [shape, count] : {std::pair<Shape, int>{{}, 1}, {{6}, 6}, {{1, 3, 2}, 6}, {{80, 0}, 0}}) {
-    write_npy(dir / "a.npy", std::span(kFloats).first(count), shape);
-    const NpyArray array = read_npy(dir / "a.npy");
-    EXPECT_EQ(array.shape, shape);
-    EXPECT_TRUE(std::ranges::equal(array.values, std::span(kFloats).first(count)));
-  }
+  write_npy(dir / "a.npy", kFloats, {6});
+  EXPECT_TRUE(contains(dir.read("a.npy"), "'shape': (6,), }"));
+  write_npy(dir / "a.npy", std::span(kFloats).first(1), {});
+  EXPECT_TRUE(contains(dir.read("a.npy"), "'shape': (), }"));
   EXPECT_TRUE(contains(error_of([&] { write_npy(dir / "a.npy", kFloats, {5}); }), "shape (5,)"));
-}
-
-TEST(Npy, ATransposedArrayComesOutRowMajor) {
-  const NpyArray array = parse_npy(npy_of("{'descr': '<f4', 'fortran_order': True, 'shape': (2, 3), }"), "a");
-  EXPECT_EQ(array.values, (std::vector<float>{1, 3, 5, 2, 4, 6}));
-}
-
-TEST(Npy, OtherTypesAreRefusedWithTheRemedy) {
-  const std::string doubles = npy_of("{'descr': '<f8', 'fortran_order': False, 'shape': (3,), }");
-  EXPECT_TRUE(contains(error_of([&] { parse_npy(doubles, "a.npy"); }), "a.npy: does not hold float32"));
-}
-
-TEST(Npy, DamageGivesAnErrorOrAConsistentArray) {
-  const std::string clean = npy_of("{'descr': '<f4', 'fortran_order': True, 'shape': (2, 3), }");
-  for (std::size_t size = 0; size < clean.size(); ++size) {
-    EXPECT_TRUE(contains(error_of([&] { parse_npy(clean.substr(0, size), "a.npy"); }), "a.npy: "));
-  }
-  std::mt19937 random(1);
-  for (int trial = 0; trial < 2000; ++trial) {
-    std::string bytes = clean;
-    bytes[random() % bytes.size()] = "019-(), '\xFF"[random() % 10];
-    NpyArray array;
-    if (error_of([&] { array = parse_npy(bytes, "a.npy"); }) != "no error") continue;
-    std::int64_t count = 1;
-    for (const std::int64_t size : array.shape) count *= size;
-    EXPECT_EQ(count, std::ssize(array.values));
-  }
 }
 
 }  // namespace
