@@ -36,7 +36,8 @@ data::Utterance make_utterance(Row row, data::Clip clip, Transcript transcript) 
           .trim_start_seconds = clip.facts.trim_start_seconds,
           .segment_start_seconds = row.start_seconds,
           .segment_end_seconds = row.end_seconds,
-          .feature_key = std::move(clip.key)};
+          .feature_key = std::move(clip.key),
+          .written = std::move(row.text)};
 }
 
 /// The rows whose sound and text are both usable.
