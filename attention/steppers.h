@@ -6,7 +6,6 @@
 
 #include <optional>
 
-#include "attention/fused/fused_dca.h"
 #include "attention/fused/fused_lstm.h"
 
 namespace tacodca::attention {
@@ -14,28 +13,29 @@ namespace tacodca::attention {
 class LinearStepper {
  public:
   /// weight: [out, in]; the bias is optional.
-  LinearStepper(const Tensor& weight, Tensor bias, ProductChoice product)
-      : weight_(weight), bias_(std::move(bias)) {
-    if (product.path == Path::kFused) packed_.emplace(weight.t(), product.format);
+  LinearStepper(const Tensor& weight, Tensor bias, const ops::ExecutionContext& context)
+      : weight_(weight), bias_(std::move(bias)), context_(context) {
+    if (context.fused()) packed_.emplace(weight.t(), context);
   }
 
   Tensor operator()(const Tensor& input) const {
-    return packed_ ? packed_->multiplied(input, bias_)
-                   : autocast_linear(input, weight_, Path::kReference, bias_);
+    return packed_ ? packed_->multiplied(input, bias_) : ops::linear(input, weight_, context_, bias_);
   }
 
  private:
   Tensor weight_;
   Tensor bias_;
-  std::optional<PackedMatrix> packed_;
+  ops::ExecutionContext context_;
+  std::optional<ops::PackedMatrix> packed_;
 };
 
 class LstmStepper {
  public:
   /// weight: [4H, input width + H].
-  LstmStepper(const Tensor& weight, Tensor bias, ProductChoice product) : bias_(std::move(bias)) {
-    if (product.path == Path::kFused) {
-      fused_.emplace(weight, product.format);
+  LstmStepper(const Tensor& weight, Tensor bias, const ops::ExecutionContext& context)
+      : bias_(std::move(bias)), context_(context) {
+    if (context.fused()) {
+      fused_.emplace(weight, context);
     } else {
       weight_ = weight;
     }
@@ -48,7 +48,7 @@ class LstmStepper {
 
   LstmState operator()(const Tensor& input, const LstmState& previous) const {
     const LstmFeed feed{bias_.expand({input.size(0), -1})};
-    if (!fused_) return lstm_step(feed, input, previous, weight_);
+    if (!fused_) return lstm_step(feed, input, previous, weight_, context_);
     const LstmRecord next = fused_->allocate(feed.gates.clone(at::MemoryFormat::Contiguous));
     fused_->step(feed, input, previous, next);
     return next.state;
@@ -57,25 +57,8 @@ class LstmStepper {
  private:
   Tensor weight_;
   Tensor bias_;
+  ops::ExecutionContext context_;
   std::optional<FusedLstm> fused_;
-};
-
-class DcaStepper {
- public:
-  DcaStepper(const DcaWeights& weights, std::int64_t memory_width, Path path) : weights_(weights) {
-    if (path == Path::kFused) fused_.emplace(weights, memory_width);
-  }
-
-  DcaState operator()(const Tensor& query, const DcaState& previous, const Memory& memory) const {
-    if (!fused_) return dca_step(query, previous, memory, weights_);
-    const DcaRecord next = fused_->allocate(query.size(0), memory.values.size(1));
-    fused_->step(query, previous, memory, next);
-    return next.state;
-  }
-
- private:
-  DcaWeights weights_;
-  std::optional<FusedDca> fused_;
 };
 
 }  // namespace tacodca::attention

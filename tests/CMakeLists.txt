@@ -23,7 +23,7 @@ if(NOT TACODCA_TORCH)
   return()
 endif()
 
-tacodca_test(torch FOLDERS attention amp ops models synth eval train LIBRARIES PkgConfig::fftw tacodca_tasks)
+tacodca_test(torch FOLDERS attention amp ops models synth eval train tasks LIBRARIES PkgConfig::fftw tacodca_tasks)
 target_precompile_headers(torch_tests PRIVATE ${PROJECT_SOURCE_DIR}/src/ops/torch.h <gtest/gtest.h>)
 
 tacodca_test(gpu FOLDERS gpu LIBRARIES PkgConfig::fftw tacodca_tasks)
@@ -43,17 +43,21 @@ endif()
 
 add_executable(control_trainer EXCLUDE_FROM_ALL regression/control/main.cpp)
 target_link_libraries(control_trainer PRIVATE PkgConfig::fftw tacodca_tasks)
-tacodca_reuse_header(control_trainer tacodca_ops)
+tacodca_reuse_header(control_trainer tacodca_amp)
 
 # These run the program itself, on the CPU.
 find_package(Python3 3.9 REQUIRED COMPONENTS Interpreter)
-set(environment TACODCA=$<TARGET_FILE:tacodca> PYTHONDONTWRITEBYTECODE=1 CUDA_VISIBLE_DEVICES=-1)
+set(environment TACODCA=$<TARGET_FILE:tacodca> TACODCA_BUILD=${PROJECT_BINARY_DIR} PYTHONDONTWRITEBYTECODE=1 CUDA_VISIBLE_DEVICES=-1)
 if(mpi_FOUND)
   find_program(TACODCA_MPIRUN NAMES mpirun.openmpi mpirun REQUIRED)
   list(APPEND environment TACODCA_MPIRUN=${TACODCA_MPIRUN})
+  add_test(NAME ToyModel.OnTwoRanks COMMAND ${TACODCA_MPIRUN} --allow-run-as-root --oversubscribe --bind-to none -n 2
+    $<TARGET_FILE:torch_tests> --gtest_filter=ToyModel.RanksTakeTheStepsOfOne)
+  set_tests_properties(ToyModel.OnTwoRanks PROPERTIES ENVIRONMENT OMP_NUM_THREADS=1 FAIL_REGULAR_EXPRESSION SKIPPED)
 endif()
-foreach(module regression.test_alignment cli.test_commands cli.test_long_runs cli.test_ranks
-               cli.test_stored_formats cli.test_ljspeech cli.test_speaking cli.test_conversion)
+foreach(module regression.test_alignment cli.test_commands cli.test_long_runs cli.test_lost_work cli.test_settings cli.test_ranks
+               cli.test_stored_formats cli.test_ljspeech cli.test_speaking cli.test_conversion
+               package.test_installed)
   add_test(NAME ${module} COMMAND Python3::Interpreter -m unittest -v ${module}
     WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
   set_tests_properties(${module} PROPERTIES ENVIRONMENT "${environment}" COST 100 TIMEOUT 3600)

@@ -1,19 +1,18 @@
 #include "attention/dca/dca.h"
 
+#include "attention/fused/fused_dca.h"
+#include "attention/fused/fused_scan.h"
 #include "ops/device.h"
-#include "ops/matmul.h"
 
 namespace tacodca::attention {
 namespace {
 
 Tensor widened(const Tensor& values) { return values.element_size() < 4 ? values.to(at::kFloat) : values; }
 
-}  // namespace
+State from_dca(const DcaState& state) { return {state.alignment, state.context, {state.log_alignment}}; }
+DcaState as_dca(const State& state) { return {state.carried[0], state.alignment, state.context}; }
 
-Tensor Memory::padding(std::int64_t rows) const {
-  return upload(at::arange(values.size(1)) >= at::tensor(lengths).narrow(0, 0, rows).unsqueeze(1),
-                values.device());
-}
+}  // namespace
 
 DcaState initial_dca_state(const Memory& memory) {
   const Tensor values = widened(memory.values);
@@ -24,7 +23,7 @@ DcaState initial_dca_state(const Memory& memory) {
 
 Tensor prior_logits(const Tensor& log_alignment, const Prior& prior) {
   const auto length = static_cast<std::int64_t>(prior.log_taps.size());
-  const Tensor log_taps = upload(at::tensor(prior.log_taps).flip(0), log_alignment.device());
+  const Tensor log_taps = ops::upload(at::tensor(prior.log_taps).flip(0), log_alignment.device());
   const Tensor sources =
       at::constant_pad_nd(log_alignment, {length - 1, 0}, kernels::kNoMass).unfold(1, length, 1);
   return at::logsumexp(sources + log_taps, 2).clamp_min(prior.log_floor);
@@ -32,7 +31,7 @@ Tensor prior_logits(const Tensor& log_alignment, const Prior& prior) {
 
 DcaState dca_step(const Tensor& query, const DcaState& previous, const Memory& memory,
                   const DcaWeights& weights) {
-  const NoAutocast no_autocast;
+  const ops::NoAutocast no_autocast;
   const std::int64_t rows = query.size(0);
   const std::int64_t length = weights.static_filters.size(1);
   const Tensor values = widened(memory.values).narrow(0, 0, rows);
@@ -50,6 +49,35 @@ DcaState dca_step(const Tensor& query, const DcaState& previous, const Memory& m
   const Tensor log_alignment = energies.masked_fill(memory.padding(rows), kernels::kNoMass).log_softmax(1);
   const Tensor alignment = log_alignment.exp();
   return {log_alignment, alignment, at::bmm(alignment.unsqueeze(1), values).squeeze(1)};
+}
+
+State Dca::initial(const Memory& memory) const { return from_dca(initial_dca_state(memory)); }
+
+State Dca::step(const Tensor& query, const State& previous, const Memory& memory) const {
+  return from_dca(dca_step(query, as_dca(previous), memory, weights_));
+}
+
+AttentionOutputs Dca::fused_scan(const LstmFeed& feed, const Tensor& weight, const Memory& memory,
+                                 const StepLayout& layout, const ops::ExecutionContext& context) const {
+  return fused_attention_scan(feed, weight, weights_, memory, layout, context);
+}
+
+Mechanism::Stepper Dca::stepper(std::int64_t memory_width, const ops::ExecutionContext& context) const {
+  if (!context.fused()) return Mechanism::stepper(memory_width, context);
+  return [fused = FusedDca(weights_, memory_width, context)](const Tensor& query, const State& previous,
+                                                             const Memory& memory) {
+    const DcaRecord next = fused.allocate(query.size(0), memory.values.size(1));
+    fused.step(query, as_dca(previous), memory, next);
+    return from_dca(next.state);
+  };
+}
+
+void Dca::shift_window(const State& state, std::int64_t row, std::int64_t tokens, std::int64_t shift) const {
+  for (const auto& [values, nothing] :
+       {std::pair(state.alignment, 0.0F), std::pair(as_dca(state).log_alignment, kernels::kNoMass)}) {
+    const Tensor seen = values[row].narrow(0, 0, tokens);
+    seen.copy_(at::constant_pad_nd(seen.slice(0, shift), {0, shift}, nothing));
+  }
 }
 
 }  // namespace tacodca::attention

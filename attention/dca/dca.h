@@ -1,12 +1,13 @@
 #pragma once
 
-// Dynamic convolution attention in plain ATen operations: the specification of the fused kernels.
+// Dynamic convolution attention (Battenberg et al. 2020, "Location-Relative Attention Mechanisms for Robust
+// Long-Form Speech Synthesis") in plain ATen operations: the specification of the fused kernels.
 
 #include <cstdint>
 #include <vector>
 
 #include "attention/dca/prior.h"
-#include "ops/torch.h"
+#include "attention/mechanism.h"
 
 namespace tacodca::attention {
 
@@ -28,15 +29,6 @@ struct DcaWeights {
   }
 };
 
-/// What is attended to. Values beyond a row's length must be finite, and have no effect.
-struct Memory {
-  Tensor values;  ///< [batch, tokens, width]
-  std::vector<std::int64_t> lengths;
-
-  /// True beyond the lengths of the first `rows`: [rows, tokens].
-  Tensor padding(std::int64_t rows) const;
-};
-
 struct DcaState {
   Tensor log_alignment;  ///< [batch, tokens]; kernels::kNoMass on padding.
   Tensor alignment;      ///< [batch, tokens]
@@ -52,10 +44,33 @@ DcaState initial_dca_state(const Memory& memory);
 /// log_alignment: [batch, tokens].  Returns the same shape.
 Tensor prior_logits(const Tensor& log_alignment, const Prior& prior);
 
-/// The FP32 island: autocast does not reach inside, and 16-bit inputs are widened.
+/// Always in FP32: autocast does not reach inside, and 16-bit inputs are widened.
 ///
 /// query: [rows, Q], for the first `rows` of the batch.
 DcaState dca_step(const Tensor& query, const DcaState& previous, const Memory& memory,
                   const DcaWeights& weights);
+
+class Dca : public Mechanism {
+ public:
+  explicit Dca(DcaWeights weights) : weights_(std::move(weights)) {}
+
+  const DcaWeights& weights() const { return weights_; }
+
+  State initial(const Memory& memory) const override;
+  State step(const Tensor& query, const State& previous, const Memory& memory) const override;
+  bool has_fused_scan() const override { return true; }
+  Stepper stepper(std::int64_t memory_width, const ops::ExecutionContext& context) const override;
+  /// It moves by a few tokens a step, and its filters are short.
+  bool has_window() const override { return true; }
+  void shift_window(const State& state, std::int64_t row, std::int64_t tokens,
+                    std::int64_t shift) const override;
+
+ protected:
+  AttentionOutputs fused_scan(const LstmFeed& feed, const Tensor& weight, const Memory& memory,
+                              const StepLayout& layout, const ops::ExecutionContext& context) const override;
+
+ private:
+  DcaWeights weights_;
+};
 
 }  // namespace tacodca::attention

@@ -12,8 +12,9 @@ struct Prior {
   float log_floor = 2 * kernels::kNoMass;
 };
 
-/// Beta-binomial taps, whose mean advance is (length - 1) * alpha / (alpha + beta) tokens a step.
-/// A `floor` above zero gives every token that much probability, as voices trained by Coqui TTS expect.
+/// Beta-binomial taps (Battenberg et al. 2020), whose mean advance is (length - 1) * alpha / (alpha + beta)
+/// tokens a step. A `floor` above zero gives every token that much probability, as voices trained by Coqui
+/// TTS expect.
 Prior beta_binomial_prior(int length, double alpha, double beta, double floor = 0);
 
 }  // namespace tacodca::attention

@@ -8,11 +8,11 @@ namespace {
 class CpuScan : public FusedScan {
  public:
   explicit CpuScan(ScanInputs inputs) : in_(std::move(inputs)), layout_(in_.layout) {
-    if (in_.dca) dca_.emplace(*in_.dca, in_.memory.values.size(2));
+    if (in_.dca) dca_.emplace(*in_.dca, in_.memory.values.size(2), in_.context);
   }
 
   std::vector<Tensor> forward() override {
-    const FusedLstm lstm(in_.weight, in_.format);
+    const FusedLstm lstm(in_.weight, in_.context);
     lstm_record_ = lstm.allocate(std::exchange(in_.feed.gates, {}));
     const Tensor zeros = at::zeros({layout_.sequences(), in_.weight.size(0) / 4}, at::kFloat);
     LstmState state{zeros, zeros};
@@ -35,7 +35,7 @@ class CpuScan : public FusedScan {
   }
 
   std::vector<Tensor> backward(const std::vector<Tensor>& d_outputs) override {
-    FusedLstmBackward lstm(in_.weight, in_.format, layout_);
+    FusedLstmBackward lstm(in_.weight, in_.context, layout_);
     const Tensor& d_hidden = d_outputs[0];
     if (!dca_) {
       for (std::int64_t step = layout_.steps() - 1; step >= 0; --step) {
@@ -53,7 +53,8 @@ class CpuScan : public FusedScan {
       dca.step(step, dca_record_, d_context, step_rows(d_outputs[2], layout_, step), d_query);
       lstm.step(step, in_.feed, lstm_record_, d_query);
     }
-    std::vector<Tensor> gradients = dca.buffers().d_weights(dca_record_, lstm_record_.state.hidden);
+    std::vector<Tensor> gradients =
+        dca.buffers().d_weights(dca_record_, lstm_record_.state.hidden, in_.context);
     gradients.insert(gradients.begin(), {lstm_record_.gates, lstm.d_weight(lstm_record_),
                                          dca.d_memory(dca_record_, d_contexts)});
     return gradients;

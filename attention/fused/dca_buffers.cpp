@@ -1,7 +1,7 @@
 #include "attention/fused/dca_buffers.h"
 
+#include "attention/lstm.h"
 #include "ops/device.h"
-#include "attention/scan.h"
 
 namespace tacodca::attention {
 namespace {
@@ -36,7 +36,7 @@ DcaRecord DcaRecord::at_step(const StepLayout& layout, std::int64_t step) const 
 DcaOperands::DcaOperands(const DcaWeights& weights, std::int64_t memory_width)
     : weights_(contiguous(weights)),
       filter_transpose_(weights_.filter.t().contiguous()),
-      log_taps_(upload(weights.prior.log_taps, weights.query.device())),
+      log_taps_(ops::upload(weights.prior.log_taps, weights.query.device())),
       model_{.width = static_cast<int>(weights.query.size(0)),
              .static_count = static_cast<int>(weights.static_filters.size(0)),
              .dynamic_count = static_cast<int>(weights.mix.size(1) - weights.static_filters.size(0)),
@@ -80,10 +80,11 @@ DcaBackwardBuffers::DcaBackwardBuffers(const DcaWeights& weights, const Memory& 
       d_mix_bias(zeros_per_sequence(weights.mix_bias, layout)),
       d_energy(zeros_per_sequence(weights.energy, layout)) {}
 
-std::vector<Tensor> DcaBackwardBuffers::d_weights(const DcaRecord& record, const Tensor& queries) const {
-  return {multiply(d_keys.t(), queries, {}),
+std::vector<Tensor> DcaBackwardBuffers::d_weights(const DcaRecord& record, const Tensor& queries,
+                                                  const ops::ExecutionContext& context) const {
+  return {ops::matmul(d_keys.t(), queries, context.fp32()),
           d_keys.sum(0),
-          multiply(d_dynamic_filters.t(), record.keys, {}),
+          ops::matmul(d_dynamic_filters.t(), record.keys, context.fp32()),
           d_static_filters.sum(0),
           d_mix.sum(0),
           d_mix_bias.sum(0),

@@ -35,7 +35,8 @@ struct DcaBackwardBuffers {
   DcaBackwardBuffers(const DcaWeights& weights, const Memory& memory, const StepLayout& layout);
 
   /// After the last step, in the order of DcaWeights::tensors().
-  std::vector<Tensor> d_weights(const DcaRecord& record, const Tensor& queries) const;
+  std::vector<Tensor> d_weights(const DcaRecord& record, const Tensor& queries,
+                                const ops::ExecutionContext& context) const;
 
   Tensor memory_transpose;
   Tensor d_log_alignment;

@@ -1,7 +1,7 @@
 #include "attention/fused/fused_dca.h"
 
+#include "attention/lstm.h"
 #include "backend/kernels/dca_step.h"
-#include "attention/scan.h"
 
 namespace tacodca::attention {
 namespace {
@@ -10,12 +10,12 @@ namespace {
 template <class Kernel>
 void for_each_row(const kernels::DcaModel& model, const Memory& memory, const DcaState& previous,
                   const DcaRecord& record, const Kernel& kernel) {
-  const Rows values(memory.values), previous_log(previous.log_alignment),
+  const ops::Rows values(memory.values), previous_log(previous.log_alignment),
       previous_alignment(previous.alignment);
-  const Rows keys(record.keys), log(record.state.log_alignment), alignment(record.state.alignment);
-  const Rows context(record.state.context);
+  const ops::Rows keys(record.keys), log(record.state.log_alignment), alignment(record.state.alignment);
+  const ops::Rows context(record.state.context);
   const std::int64_t cost = 64 * memory.values.size(1) * model.width;
-  for_each_piece(record.keys.size(0), cost, [&](std::int64_t row) {
+  ops::parallel_for_each(record.keys.size(0), cost, [&](std::int64_t row) {
     const auto tokens = static_cast<int>(memory.lengths[row]);
     thread_local std::vector<float> scratch;
     const auto needed = static_cast<std::size_t>(kernels::DcaScratch(model, tokens).size);
@@ -34,7 +34,7 @@ void FusedDca::step(const Tensor& query, const DcaState& previous, const Memory&
   query_.multiply(query, next.keys);
   for_each_row(model(), memory, previous, next,
                [&](std::int64_t, const kernels::DcaRow& row, float* scratch) {
-                 kernels::cpu_kernels().dca_forward(model(), row, scratch);
+                 context_.cpu->dca_forward(model(), row, scratch);
                });
 }
 
@@ -42,23 +42,23 @@ FusedDcaBackward::FusedDcaBackward(const FusedDca& dca, const Memory& memory, co
     : dca_(dca),
       memory_(memory),
       layout_(layout),
-      query_(dca.weights().query, {}),
+      query_(dca.weights().query, dca.context()),
       first_(initial_dca_state(memory)),
       buffers_(dca.weights(), memory, layout) {}
 
 void FusedDcaBackward::step(std::int64_t step, const DcaRecord& record, const Tensor& d_context,
                             const Tensor& d_alignment, const Tensor& d_query) {
   const Tensor d_keys = step_rows(buffers_.d_keys, layout_, step);
-  const Rows transpose(buffers_.memory_transpose), context(d_context), alignment(d_alignment),
+  const ops::Rows transpose(buffers_.memory_transpose), context(d_context), alignment(d_alignment),
       carried(buffers_.d_log_alignment);
-  const Rows keys(d_keys), dynamic_filters(step_rows(buffers_.d_dynamic_filters, layout_, step));
-  const Rows static_filters(buffers_.d_static_filters), mix(buffers_.d_mix), mix_bias(buffers_.d_mix_bias),
-      energy(buffers_.d_energy);
+  const ops::Rows keys(d_keys), dynamic_filters(step_rows(buffers_.d_dynamic_filters, layout_, step));
+  const ops::Rows static_filters(buffers_.d_static_filters), mix(buffers_.d_mix),
+      mix_bias(buffers_.d_mix_bias), energy(buffers_.d_energy);
   const std::int64_t memory_stride = buffers_.memory_transpose.size(2);
   for_each_row(dca_.model(), memory_, step == 0 ? first_ : record.at_step(layout_, step - 1).state,
                record.at_step(layout_, step),
                [&](std::int64_t i, const kernels::DcaRow& row, float* scratch) {
-                 kernels::cpu_kernels().dca_backward(
+                 dca_.context().cpu->dca_backward(
                      dca_.model(), row,
                      {transpose[i], memory_stride, context[i], alignment[i], carried[i], keys[i],
                       dynamic_filters[i], static_filters[i], mix[i], mix_bias[i], energy[i]},

@@ -9,14 +9,19 @@ namespace tacodca::attention {
 
 class FusedDca : public DcaOperands {
  public:
-  FusedDca(const DcaWeights& weights, std::int64_t memory_width)
-      : DcaOperands(weights, memory_width), query_(weights.query.detach().t(), {}) {}
+  FusedDca(const DcaWeights& weights, std::int64_t memory_width, const ops::ExecutionContext& context)
+      : DcaOperands(weights, memory_width),
+        context_(context.fp32()),
+        query_(weights.query.detach().t(), context_) {}
+
+  const ops::ExecutionContext& context() const { return context_; }
 
   /// As dca_step, into `next`. The memory is contiguous FP32.
   void step(const Tensor& query, const DcaState& previous, const Memory& memory, const DcaRecord& next) const;
 
  private:
-  PackedMatrix query_;
+  ops::ExecutionContext context_;
+  ops::PackedMatrix query_;
 };
 
 /// Takes the steps of a scan from last to first.
@@ -37,7 +42,7 @@ class FusedDcaBackward {
   const FusedDca& dca_;
   const Memory& memory_;
   const StepLayout& layout_;
-  PackedMatrix query_;
+  ops::PackedMatrix query_;
   DcaState first_;
   DcaBackwardBuffers buffers_;
 };

@@ -24,7 +24,7 @@ class Cells {
  private:
   int width_;
 
-  Rows previous_cell_, hidden_mask_, cell_mask_, gates_;
+  ops::Rows previous_cell_, hidden_mask_, cell_mask_, gates_;
 };
 
 }  // namespace
@@ -35,8 +35,8 @@ LstmRecord LstmRecord::at_step(const StepLayout& layout, std::int64_t step) cons
           {step_rows(state.hidden, layout, step), step_rows(state.cell, layout, step)}};
 }
 
-FusedLstm::FusedLstm(const Tensor& weight, ProductFormat format)
-    : weight_(weight.t(), format), operand_width_(weight.size(1)) {}
+FusedLstm::FusedLstm(const Tensor& weight, const ops::ExecutionContext& context)
+    : weight_(weight.t(), context), operand_width_(weight.size(1)), cpu_(context.cpu) {}
 
 LstmRecord FusedLstm::allocate(Tensor gates) const {
   const std::int64_t rows = gates.size(0);
@@ -47,11 +47,10 @@ LstmRecord FusedLstm::allocate(Tensor gates) const {
 
 void FusedLstm::step(const LstmFeed& feed, const Tensor& input, const LstmState& previous,
                      const LstmRecord& next) const {
-  const kernels::CpuKernels& kernels = kernels::cpu_kernels();
   const std::int64_t rows = next.gates.size(0);
   const std::int64_t width = weight_.columns() / 4;
   const std::int64_t input_width = operand_width_ - width;
-  const Rows inputs(input), previous_hidden(previous.hidden), operand(next.operand);
+  const ops::Rows inputs(input), previous_hidden(previous.hidden), operand(next.operand);
   for (std::int64_t row = 0; row < rows; ++row) {
     std::copy_n(inputs[row], input_width, operand[row]);
     std::copy_n(previous_hidden[row], width, operand[row] + input_width);
@@ -59,14 +58,15 @@ void FusedLstm::step(const LstmFeed& feed, const Tensor& input, const LstmState&
   weight_.multiply(next.operand, next.gates, {}, /*accumulate=*/true);
 
   const Cells cells(feed, previous.cell, next.gates);
-  const Rows hidden(next.state.hidden), cell(next.state.cell);
-  for_each_piece(rows, kCellCost * width,
-                 [&](std::int64_t row) { kernels.lstm_forward(cells[row], {hidden[row], cell[row]}); });
+  const ops::Rows hidden(next.state.hidden), cell(next.state.cell);
+  ops::parallel_for_each(rows, kCellCost * width,
+                         [&](std::int64_t row) { cpu_->lstm_forward(cells[row], {hidden[row], cell[row]}); });
 }
 
-FusedLstmBackward::FusedLstmBackward(const Tensor& weight, ProductFormat format, const StepLayout& layout)
-    : weight_(weight, format),
-      format_(format),
+FusedLstmBackward::FusedLstmBackward(const Tensor& weight, const ops::ExecutionContext& context,
+                                     const StepLayout& layout)
+    : weight_(weight, context),
+      context_(context),
       layout_(layout),
       d_operand_(at::zeros({layout.sequences(), weight.size(1)}, at::kFloat)),
       d_cell_(at::zeros({layout.sequences(), weight.size(0) / 4}, at::kFloat)),
@@ -81,9 +81,9 @@ void FusedLstmBackward::step(std::int64_t step, const LstmFeed& feed, const Lstm
   const Tensor previous_cell = step == 0 ? first_cell_ : step_rows(record.state.cell, layout_, step - 1);
   const Tensor gates = step_rows(record.gates, layout_, step);
   const Cells cells(feed.at_step(layout_, step), previous_cell, gates);
-  const Rows hidden(d_hidden), carried(d_operand_), cell(d_cell_);
-  for_each_piece(rows, kCellCost * width / 2, [&](std::int64_t row) {
-    kernels::cpu_kernels().lstm_backward(cells[row], {hidden[row], carried[row] + input_width, cell[row]});
+  const ops::Rows hidden(d_hidden), carried(d_operand_), cell(d_cell_);
+  ops::parallel_for_each(rows, kCellCost * width / 2, [&](std::int64_t row) {
+    context_.cpu->lstm_backward(cells[row], {hidden[row], carried[row] + input_width, cell[row]});
   });
   if (step > 0) weight_.multiply(gates, d_operand_.narrow(0, 0, rows));
 }
@@ -93,7 +93,7 @@ void FusedLstmBackward::add_input_gradient(const Tensor& d_input) const {
 }
 
 Tensor FusedLstmBackward::d_weight(const LstmRecord& record) const {
-  return multiply(record.gates.t(), record.operand, format_);
+  return ops::matmul(record.gates.t(), record.operand, context_);
 }
 
 }  // namespace tacodca::attention

@@ -2,9 +2,9 @@
 
 // One LSTM step on the fused kernels, forward and backward.
 
-#include "ops/packed_matrix.h"
+#include "attention/lstm.h"
 #include "ops/matmul.h"
-#include "attention/scan.h"
+#include "ops/packed_matrix.h"
 
 namespace tacodca::attention {
 
@@ -20,7 +20,7 @@ struct LstmRecord {
 class FusedLstm {
  public:
   /// weight: [4H, input width + H].
-  FusedLstm(const Tensor& weight, ProductFormat format);
+  FusedLstm(const Tensor& weight, const ops::ExecutionContext& context);
 
   /// `gates` is contiguous, and becomes part of the record.
   LstmRecord allocate(Tensor gates) const;
@@ -29,26 +29,27 @@ class FusedLstm {
             const LstmRecord& next) const;
 
  private:
-  PackedMatrix weight_;
+  ops::PackedMatrix weight_;
   std::int64_t operand_width_;
+  const kernels::CpuKernels* cpu_;
 };
 
 /// Takes the steps of a scan from last to first.
 class FusedLstmBackward {
  public:
-  FusedLstmBackward(const Tensor& weight, ProductFormat format, const StepLayout& layout);
+  FusedLstmBackward(const Tensor& weight, const ops::ExecutionContext& context, const StepLayout& layout);
 
   /// `feed` and `record` are the whole scan's; d_hidden is this step's.
   void step(std::int64_t step, const LstmFeed& feed, const LstmRecord& record, const Tensor& d_hidden);
   /// Adds the gradient of the last step taken's `input` to the rows of `d_input`.
   void add_input_gradient(const Tensor& d_input) const;
 
-  /// One large product, after the last step.
+  /// One large matmul, after the last step.
   Tensor d_weight(const LstmRecord& record) const;
 
  private:
-  PackedMatrix weight_;
-  ProductFormat format_;
+  ops::PackedMatrix weight_;
+  ops::ExecutionContext context_;
   const StepLayout& layout_;
   // The carried rows start as zeros, and stay so until their sequence's last step is reached.
   Tensor d_operand_;

@@ -10,8 +10,9 @@ Tensor plain(const Tensor& tensor) {
   return tensor.defined() ? tensor.detach().to(at::kFloat).contiguous() : tensor;
 }
 
-ScanInputs lstm_inputs(const LstmFeed& feed, const Tensor& weight, const StepLayout& layout) {
-  return {ProductFormat::current(weight.device()),
+ScanInputs lstm_inputs(const LstmFeed& feed, const Tensor& weight, const StepLayout& layout,
+                       const ops::ExecutionContext& context) {
+  return {context,
           layout,
           {feed.disposable ? plain(feed.gates) : plain(feed.gates).clone(), plain(feed.hidden_mask),
            plain(feed.cell_mask)},
@@ -20,23 +21,23 @@ ScanInputs lstm_inputs(const LstmFeed& feed, const Tensor& weight, const StepLay
 
 /// Ties a FusedScan into autograd. `inputs` are the tensors that its backward pass gives gradients for.
 struct ScanNode : torch::autograd::Function<ScanNode> {
-  static variable_list forward(AutogradContext* context, at::TensorList /*inputs*/,
+  static variable_list forward(AutogradContext* node, at::TensorList /*inputs*/,
                                const c10::intrusive_ptr<FusedScan>& scan) {
-    const NoAutocast no_autocast;
-    context->set_materialize_grads(false);
+    const ops::NoAutocast no_autocast;
+    node->set_materialize_grads(false);
     variable_list outputs = scan->forward();
-    context->saved_data["scan"] = c10::IValue::make_capsule(scan);
-    context->saved_data["outputs"] = outputs;
+    node->saved_data["scan"] = c10::IValue::make_capsule(scan);
+    node->saved_data["outputs"] = outputs;
     // Aliases, because an output points to the scan through its autograd node.
     for (Tensor& output : outputs) output = output.detach();
     return outputs;
   }
 
-  static variable_list backward(AutogradContext* context, variable_list d_outputs) {
-    const NoAutocast no_autocast;
-    const c10::IValue saved = std::exchange(context->saved_data["scan"], {});
+  static variable_list backward(AutogradContext* node, variable_list d_outputs) {
+    const ops::NoAutocast no_autocast;
+    const c10::IValue saved = std::exchange(node->saved_data["scan"], {});
     TORCH_CHECK(saved.isCapsule(), "the fused scan has one backward pass; use the reference path for more");
-    const variable_list outputs = std::exchange(context->saved_data["outputs"], {}).toTensorVector();
+    const variable_list outputs = std::exchange(node->saved_data["outputs"], {}).toTensorVector();
     for (std::size_t index = 0; index < outputs.size(); ++index) {
       Tensor& gradient = d_outputs[index];
       if (index == 2) {
@@ -64,15 +65,17 @@ variable_list run_scan(const std::vector<Tensor>& leaves, ScanInputs inputs) {
 
 }  // namespace
 
-Tensor fused_lstm_scan(const LstmFeed& feed, const Tensor& weight, const StepLayout& layout) {
-  return run_scan({feed.gates, weight}, lstm_inputs(feed, weight, layout))[0];
+Tensor fused_lstm_scan(const LstmFeed& feed, const Tensor& weight, const StepLayout& layout,
+                       const ops::ExecutionContext& context) {
+  return run_scan({feed.gates, weight}, lstm_inputs(feed, weight, layout, context))[0];
 }
 
 AttentionOutputs fused_attention_scan(const LstmFeed& feed, const Tensor& weight, const DcaWeights& dca,
-                                      const Memory& memory, const StepLayout& layout) {
+                                      const Memory& memory, const StepLayout& layout,
+                                      const ops::ExecutionContext& context) {
   std::vector<Tensor> leaves = dca.tensors();
   leaves.insert(leaves.begin(), {feed.gates, weight, memory.values});
-  ScanInputs inputs = lstm_inputs(feed, weight, layout);
+  ScanInputs inputs = lstm_inputs(feed, weight, layout, context);
   inputs.dca = dca;
   inputs.memory = {plain(memory.values), memory.lengths};
   const variable_list outputs = run_scan(leaves, std::move(inputs));

@@ -1,16 +1,17 @@
 #pragma once
 
-// The fused path behind scan.h, which checks the shapes: one autograd node for a whole scan.
+// The fused path behind lstm_scan and Mechanism::scan, which check the shapes: one autograd node for a whole
+// scan.
 
 #include <optional>
 
-#include "attention/scan.h"
+#include "attention/dca/dca.h"
 
 namespace tacodca::attention {
 
 /// Contiguous FP32, and cut from autograd. The scan may write over the gates.
 struct ScanInputs {
-  ProductFormat format;
+  ops::ExecutionContext context;
   StepLayout layout;
   LstmFeed feed;
   Tensor weight;
@@ -31,9 +32,11 @@ class FusedScan : public torch::CustomClassHolder {
 c10::intrusive_ptr<FusedScan> make_cpu_scan(ScanInputs inputs);
 c10::intrusive_ptr<FusedScan> make_gpu_scan(ScanInputs inputs);
 
-Tensor fused_lstm_scan(const LstmFeed& feed, const Tensor& weight, const StepLayout& layout);
+Tensor fused_lstm_scan(const LstmFeed& feed, const Tensor& weight, const StepLayout& layout,
+                       const ops::ExecutionContext& context);
 
 AttentionOutputs fused_attention_scan(const LstmFeed& feed, const Tensor& weight, const DcaWeights& dca,
-                                      const Memory& memory, const StepLayout& layout);
+                                      const Memory& memory, const StepLayout& layout,
+                                      const ops::ExecutionContext& context);
 
 }  // namespace tacodca::attention

@@ -1,15 +1,15 @@
 #include "attention/fused/dca_buffers.h"
-#include "ops/device.h"
+#include "attention/fused/scan_workspace.h"
 #include "backend/block_executor.h"
 #include "backend/kernels/dca_step.h"
-#include "attention/fused/scan_workspace.h"
+#include "ops/device.h"
 
 namespace tacodca::attention {
 namespace {
 
 float* floats(const Tensor& tensor) { return tensor.defined() ? tensor.data_ptr<float>() : nullptr; }
 
-/// Writes the plan, and does the large products after the steps. A tensor may be dropped once the work on it
+/// Writes the plan, and does the large matmuls after the steps. A tensor may be dropped once the work on it
 /// is queued, because LibTorch hands its memory on in the order of the stream.
 class GpuScan : public FusedScan {
  public:
@@ -17,7 +17,7 @@ class GpuScan : public FusedScan {
       : in_(std::move(inputs)),
         layout_(in_.layout),
         device_(in_.weight.device()),
-        first_rows_(upload(layout_.first_rows(), device_)),
+        first_rows_(ops::upload(layout_.first_rows(), device_)),
         zeros_(in_.weight.new_zeros({in_.weight.size(0) / 4})),
         state_{zeros_.new_empty({layout_.rows(), zeros_.numel()}),
                zeros_.new_empty({layout_.rows(), zeros_.numel()})} {
@@ -49,7 +49,7 @@ class GpuScan : public FusedScan {
                              floats(b.d_dynamic_filters), floats(b.d_static_filters), floats(b.d_mix),
                              floats(b.d_mix_bias),        floats(b.d_energy)};
     run_in_workspace(in_, plan_, kernels::Direction::kBackward);
-    std::vector<Tensor> gradients = b.d_weights(record_, state_.hidden);
+    std::vector<Tensor> gradients = b.d_weights(record_, state_.hidden, in_.context);
     gradients.insert(gradients.begin(),
                      {in_.feed.gates, d_weight(at::cat({record_.state.context, state_.hidden}, 1)),
                       d_memory(d_outputs[1])});
@@ -59,11 +59,11 @@ class GpuScan : public FusedScan {
  private:
   void plan_attention(const DcaOperands& dca) {
     const auto tokens = static_cast<int>(in_.memory.values.size(1));
-    lengths_ = upload(in_.memory.lengths, device_);
+    lengths_ = ops::upload(in_.memory.lengths, device_);
     first_ = initial_dca_state(in_.memory);
     record_ = dca.allocate(layout_.rows(), tokens);
     const std::int64_t scratch_floats = kernels::DcaScratch(dca.model(), tokens).size;
-    if (kernels::kReductionFloats + scratch_floats > accelerator(device_).shared_floats())
+    if (kernels::kReductionFloats + scratch_floats > ops::accelerator(device_).shared_floats())
       scratch_ = zeros_.new_empty({layout_.sequences(), scratch_floats});
     plan_.dca = {.model = dca.model(),
                  .tokens = tokens,
@@ -79,22 +79,22 @@ class GpuScan : public FusedScan {
                  .scratch_floats = scratch_floats};
   }
 
-  /// `carried` is what each row passed to the next step's product. The first step was given zeros.
+  /// `carried` is what each row passed to the next step's matmul. The first step was given zeros.
   Tensor d_weight(const Tensor& carried) const {
     if (layout_.steps() == 1) return at::zeros_like(in_.weight);
     std::vector<std::int64_t> previous = layout_.map_rows([&](std::int64_t sequence, std::int64_t step) {
       return step == 0 ? 0 : layout_.row(sequence, step - 1);
     });
     previous.erase(previous.begin(), previous.begin() + layout_.sequences());
-    return multiply(in_.feed.gates.slice(0, layout_.sequences()).t(),
-                    carried.index_select(0, upload(previous, device_)), in_.format);
+    return ops::matmul(in_.feed.gates.slice(0, layout_.sequences()).t(),
+                       carried.index_select(0, ops::upload(previous, device_)), in_.context);
   }
 
   Tensor d_memory(const Tensor& d_contexts) const {
     const auto place = [&](std::int64_t sequence, std::int64_t step) {
       return layout_.row(sequence, 0) * layout_.steps() + step;
     };
-    const Tensor places = upload(layout_.map_rows(place), device_);
+    const Tensor places = ops::upload(layout_.map_rows(place), device_);
     const auto padded = [&](const Tensor& rows) {  // [sequences, steps, columns]
       return rows.new_zeros({layout_.sequences() * layout_.steps(), rows.size(1)})
           .index_copy_(0, places, rows)

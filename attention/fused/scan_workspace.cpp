@@ -29,7 +29,7 @@ class Workspace {
         queries_(matrix(rows, key.width)),
         keys_(matrix(rows, key.key_width)),
         plan_(matrix(1, sizeof(kernels::ScanPlan) / sizeof(float))),
-        loop_(accelerator(key.device),
+        loop_(ops::accelerator(key.device),
               {key.rounding, key.width, key.memory_width, key.key_width, weight_.data_ptr(),
                operand_.data_ptr(), gates_.data_ptr(), query_weight_.data_ptr<float>(),
                queries_.data_ptr<float>(), keys_.data_ptr<float>()},
@@ -44,13 +44,14 @@ class Workspace {
     weight_.copy_(inputs.weight);
     if (inputs.dca) query_weight_.copy_(inputs.dca->query);
     operand_.zero_();
-    loop_.run(plan, inputs.layout.first_rows(), direction, uses_graphs(), current_stream(key_.device));
+    loop_.run(plan, inputs.layout.first_rows(), direction, inputs.context.cuda_graphs,
+              ops::current_stream(key_.device));
   }
 
  private:
   Tensor matrix(std::int64_t rows, std::int64_t columns,
                 kernels::Rounding rounding = kernels::Rounding::kNone) const {
-    return at::zeros({rows, columns}, at::device(key_.device).dtype(ProductFormat{rounding}.type()));
+    return at::zeros({rows, columns}, at::device(key_.device).dtype(ops::MatmulPrecision{rounding}.type()));
   }
 
   WorkspaceKey key_;
@@ -64,7 +65,7 @@ void run_in_workspace(const ScanInputs& inputs, const kernels::ScanPlan& plan, k
   static std::mutex mutex;
   static auto* recent = new std::list<Workspace>;  // The latest first. CUDA is gone before destructors run.
   const auto width = static_cast<int>(inputs.weight.size(0) / 4);
-  const WorkspaceKey key{inputs.weight.device(), inputs.format.rounding, width,
+  const WorkspaceKey key{inputs.weight.device(), inputs.context.matmul_precision().rounding, width,
                          static_cast<int>(inputs.weight.size(1)) - width,
                          inputs.dca ? static_cast<int>(inputs.dca->query.size(0)) : 0};
   const int rows = kernels::ScanLoop::bucket(inputs.layout.sequences());

@@ -1,9 +1,16 @@
 #include "attention/location/location.h"
 
 namespace tacodca::attention {
+namespace {
+
+State from_location(const LocationState& state) {
+  return {state.alignment, state.context, {state.keys, state.total}};
+}
+
+}  // namespace
 
 LocationState initial_location_state(const Memory& memory, const LocationWeights& weights) {
-  const NoAutocast no_autocast;
+  const ops::NoAutocast no_autocast;
   const Tensor& values = memory.values;
   const Tensor nowhere = values.new_zeros({values.size(0), values.size(1)});
   return {at::linear(values, weights.key), nowhere, nowhere,
@@ -12,7 +19,7 @@ LocationState initial_location_state(const Memory& memory, const LocationWeights
 
 LocationState location_step(const Tensor& query, const LocationState& previous, const Memory& memory,
                             const LocationWeights& weights) {
-  const NoAutocast no_autocast;
+  const ops::NoAutocast no_autocast;
   const std::int64_t rows = query.size(0);
   const auto running = [&](const Tensor& batch) {
     return batch.size(0) == rows ? batch : batch.narrow(0, 0, rows);
@@ -34,12 +41,14 @@ LocationState location_step(const Tensor& query, const LocationState& previous, 
           at::bmm(alignment.unsqueeze(1), running(memory.values)).squeeze(1)};
 }
 
-AttentionOutputs location_scan(const LstmFeed& feed, const Tensor& weight, const LocationWeights& location,
-                               const Memory& memory, const StepLayout& layout) {
-  return reference_scan(feed, weight, layout, initial_location_state(memory, location),
-                        [&](const Tensor& query, const LocationState& previous) {
-                          return location_step(query, previous, memory, location);
-                        });
+State LocationSensitive::initial(const Memory& memory) const {
+  return from_location(initial_location_state(memory, weights_));
+}
+
+State LocationSensitive::step(const Tensor& query, const State& previous, const Memory& memory) const {
+  return from_location(
+      location_step(query, {previous.carried[0], previous.carried[1], previous.alignment, previous.context},
+                    memory, weights_));
 }
 
 }  // namespace tacodca::attention

@@ -1,9 +1,10 @@
 #pragma once
 
-// Location-sensitive attention, the mechanism of the Tacotron2 paper, in plain ATen operations and FP32.
-// It looks at the content of the whole text at every step, and nothing holds it to reading in order.
+// Location-sensitive attention (Chorowski et al. 2015), as in Tacotron2 (Shen et al. 2018), in plain ATen
+// operations and FP32. It looks at the content of the whole text at every step, and nothing holds it to
+// reading in order.
 
-#include "attention/scan.h"
+#include "attention/mechanism.h"
 
 namespace tacodca::attention {
 
@@ -34,8 +35,15 @@ LocationState initial_location_state(const Memory& memory, const LocationWeights
 LocationState location_step(const Tensor& query, const LocationState& previous, const Memory& memory,
                             const LocationWeights& weights);
 
-/// As attention_scan on the reference path.
-AttentionOutputs location_scan(const LstmFeed& feed, const Tensor& weight, const LocationWeights& location,
-                               const Memory& memory, const StepLayout& layout);
+class LocationSensitive : public Mechanism {
+ public:
+  explicit LocationSensitive(LocationWeights weights) : weights_(std::move(weights)) {}
+
+  State initial(const Memory& memory) const override;
+  State step(const Tensor& query, const State& previous, const Memory& memory) const override;
+
+ private:
+  LocationWeights weights_;
+};
 
 }  // namespace tacodca::attention

@@ -2,7 +2,7 @@
 add_library(tacodca_options INTERFACE)
 target_include_directories(tacodca_options INTERFACE
   "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR};${PROJECT_SOURCE_DIR}/src>"
-  "$<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR};${CMAKE_INSTALL_INCLUDEDIR}/tacodca/detail>")
+  "$<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>")
 target_compile_features(tacodca_options INTERFACE cxx_std_20)
 target_link_libraries(tacodca_options INTERFACE fmt::fmt Threads::Threads)
 
@@ -25,10 +25,10 @@ function(tacodca_library name folders)
   set_target_properties(tacodca_${name} PROPERTIES EXPORT_NAME ${name})
 endfunction()
 
-# The same for a folder that includes LibTorch. All share the header that src/ops precompiles.
+# The same for a folder that includes LibTorch. All share the header that the first of them precompiles.
 function(tacodca_torch_library name folders)
   tacodca_library(${name} "${folders}" torch::cpu ${ARGN})
-  tacodca_reuse_header(tacodca_${name} tacodca_ops)
+  tacodca_reuse_header(tacodca_${name} tacodca_amp)
 endfunction()
 
 # CMake warns of every reuse of a precompiled header once they are disabled, as they are for the linter.

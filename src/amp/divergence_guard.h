@@ -22,7 +22,9 @@ struct DivergenceGuard {
   bool diverged() const { return skips_in_a_row >= kPatienceSteps; }
 
   /// Call it when the task changes, and a jump in the loss would be no fault.
-  void expect_other_losses() { mean_loss = best_mean_loss = 0; }
+  void reset() { mean_loss = best_mean_loss = 0; }
+  /// The older name.
+  void expect_other_losses() { reset(); }
 };
 
 }  // namespace tacodca::amp

@@ -35,7 +35,7 @@ struct Inspection {
 /// Everything between the loss and the optimiser, for any model:
 ///
 ///     { Autocast scope(supervisor.precision); loss = model(batch); }
-///     supervisor.scaled(loss).backward();      // Once, or for each piece of a batch.
+///     supervisor.scaled(loss).backward();      // Once, or for each micro-batch.
 ///     if (!supervisor.inspect(loss.item<double>(), weights).skipped()) optimiser.step();
 ///     if (supervisor.guard.diverged()) roll_back();
 ///

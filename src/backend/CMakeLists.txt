@@ -23,7 +23,7 @@ endif()
 # Without TACODCA_CUDA this is compiled only to see that it compiles.
 if(CMAKE_CUDA_COMPILER_LOADED AND CMAKE_CUDA_COMPILER_VERSION VERSION_GREATER_EQUAL 12)
   add_library(tacodca_kernels_cuda OBJECT cuda_accelerator.cu)
-  target_include_directories(tacodca_kernels_cuda PRIVATE ${PROJECT_SOURCE_DIR})
+  target_include_directories(tacodca_kernels_cuda PRIVATE ${PROJECT_SOURCE_DIR}/src)
   target_compile_options(tacodca_kernels_cuda PRIVATE --expt-relaxed-constexpr -lineinfo
     $<$<BOOL:${TACODCA_WERROR}>:--Werror=all-warnings>)
   # C++17, because the CMake of Debian 12 knows no later one for CUDA.

@@ -21,7 +21,7 @@ enum class Rounding { kNone, kBFloat16, kFloat16 };
 
 /// out[rows, columns] = left[rows, depth] * right[depth, columns], or += with `accumulate`.
 /// Rows of `right` may overlap, which makes a convolution.
-struct Product {
+struct Matmul {
   float* out;
   std::int64_t out_stride;
   const float* left;
@@ -34,6 +34,7 @@ struct Product {
   int depth;
   bool accumulate = false;
 };
+using Product = Matmul;  ///< The older name.
 
 /// Of one panel of a packed matrix.
 inline constexpr int kPanelColumns = 64;

@@ -61,7 +61,7 @@ class BlockExecutor {
     each(count, [&](Lane lane) { function(static_cast<int>(lane.index)); });
   }
 
-  TACODCA_BODY void product(const Product& p) const {
+  TACODCA_BODY void product(const Matmul& p) const {
     if (p.rows == 1) {
       split_depth(p);
     } else {
@@ -120,7 +120,7 @@ class BlockExecutor {
   }
 
   /// One row has too few columns to hide the latency of global memory, so four threads share each.
-  TACODCA_BODY void split_depth(const Product& p) const {
+  TACODCA_BODY void split_depth(const Matmul& p) const {
     constexpr int kParts = 4;
     constexpr int kColumnsPerWarp = kWarp / kParts;
     const int part = lane() / kColumnsPerWarp;
@@ -136,7 +136,7 @@ class BlockExecutor {
   }
 
   /// A thread takes four rows of one column, which share their loads of `right`.
-  TACODCA_BODY void tile_rows(const Product& p) const {
+  TACODCA_BODY void tile_rows(const Matmul& p) const {
     constexpr int kRows = 4;
     const int tiles = (p.rows + kRows - 1) / kRows * p.columns;
     for (int tile = block_.thread(); tile < tiles; tile += kThreads) {

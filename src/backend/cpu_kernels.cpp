@@ -1,9 +1,9 @@
 // Compiled once for each instruction set, with TACODCA_ISA naming it and TACODCA_KERNELS the function below.
 
+#include "backend/dispatch.h"
 #include "backend/kernels/activation.h"
 #include "backend/kernels/blocks.h"
 #include "backend/kernels/dca_step.h"
-#include "backend/dispatch.h"
 #include "backend/kernels/dropout.h"
 #include "backend/kernels/lstm_cell.h"
 #include "backend/simd_executor.h"
@@ -39,8 +39,8 @@ void interleave_bf16(const float* from, std::uint32_t* to, int rows) {
   Blocks<Executor>::finish(block, finish);
 }
 
-[[gnu::flatten]] void multiply_int8(const Product& product, const std::int8_t* panel) {
-  Blocks<Executor>::multiply_int8(product, panel);
+[[gnu::flatten]] void multiply_int8(const Matmul& matmul, const std::int8_t* panel) {
+  Blocks<Executor>::multiply_int8(matmul, panel);
 }
 
 [[gnu::flatten]] void run_activation_forward(const ActivationRow& row, float* out) {

@@ -56,9 +56,11 @@ std::vector<std::string_view> instruction_sets() {
 
 void use_instruction_set(std::string_view name) { chosen() = named(name); }
 
-bool has_bf16_instructions() {
+const CpuKernels& cpu_kernels_for(std::string_view instruction_set) { return *named(instruction_set); }
+
+bool has_bf16_instructions([[maybe_unused]] const CpuKernels& kernels) {
 #ifdef __x86_64__
-  return __builtin_cpu_supports("avx512bf16") && chosen() == &avx512_kernels();
+  return __builtin_cpu_supports("avx512bf16") && &kernels == &avx512_kernels();
 #else
   return false;
 #endif

@@ -17,7 +17,7 @@ struct CpuKernels {
   void (*narrow_bf16)(const float* from, std::uint16_t* to, int count);
   /// The same for rows of a panel, with each even row's values beside those of the row below.
   void (*interleave_bf16)(const float* from, std::uint32_t* to, int rows);
-  void (*multiply_int8)(const Product&, const std::int8_t* panel);
+  void (*multiply_int8)(const Matmul&, const std::int8_t* panel);
   /// Multiplies each value by 0 or 1 / (1 - rate), as a pure function of `key` and its index.
   void (*dropout)(const float* from, float* to, int count, std::uint64_t key, float rate);
   void (*activation_forward)(const ActivationRow&, float* out);
@@ -28,16 +28,20 @@ struct CpuKernels {
   void (*dca_backward)(const DcaModel&, const DcaRow&, const DcaGradients&, float* scratch);
 };
 
-/// The best that this CPU runs, unless TACODCA_ISA or use_instruction_set names another.
+/// What a new ExecutionContext gets: the best that this CPU runs, unless TACODCA_ISA or use_instruction_set
+/// names another.
 const CpuKernels& cpu_kernels();
+
+/// Throws std::invalid_argument for an instruction set that this CPU lacks.
+const CpuKernels& cpu_kernels_for(std::string_view instruction_set);
 
 /// The instruction sets that this CPU runs, best last.
 std::vector<std::string_view> instruction_sets();
 
-/// Throws std::invalid_argument for one that this CPU lacks. Call it between scans, not during one.
+/// Changes what cpu_kernels() gives. Contexts that exist keep their kernels.
 void use_instruction_set(std::string_view name);
 
-/// Whether the CPU multiplies BF16 itself, and the chosen instruction set allows it.
-bool has_bf16_instructions();
+/// Whether the CPU multiplies BF16 itself, and the instruction set of `kernels` allows it.
+bool has_bf16_instructions(const CpuKernels& kernels = cpu_kernels());
 
 }  // namespace tacodca::kernels

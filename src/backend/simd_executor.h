@@ -55,7 +55,7 @@ class SimdExecutor {
   }
 
   /// Every element is summed in depth order, so a row's result does not depend on the rows beside it.
-  void product(const Product& p) const {
+  void product(const Matmul& p) const {
     int column = 0;
     if (p.rows == 1) {  // One row needs many columns at once to hide the latency of a multiply-add.
       for (; column + 8 * kLanes <= p.columns; column += 8 * kLanes) tile<1, 8, true>(p, 0, column);
@@ -135,7 +135,7 @@ class SimdExecutor {
 
   /// All rows of a few columns, in even tiles of at most six rows: twelve sums fill AVX2's registers.
   template <int kVectors, bool kWhole>
-  static void strip(const Product& p, int column) {
+  static void strip(const Matmul& p, int column) {
     int row = 0;
     for (int tiles = (p.rows + 5) / 6; tiles > 0; --tiles) {
       const int rows = (p.rows - row + tiles - 1) / tiles;
@@ -148,7 +148,7 @@ class SimdExecutor {
   }
 
   template <int kRows, int kVectors, bool kWhole>
-  static void tile(const Product& p, int row, int column) {
+  static void tile(const Matmul& p, int row, int column) {
     const Lane<kWhole> lane{column, p.columns - column};
     const float* left = p.left + row * p.left_stride;
     const float* right = p.right;

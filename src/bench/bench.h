@@ -1,6 +1,6 @@
 #pragma once
 
-// Timings of whole pieces of work. Each checks its result first, and throws std::runtime_error if it is
+// Timings of whole jobs. Each checks its result first, and throws std::runtime_error if it is
 // wrong.
 
 #include <filesystem>
@@ -20,6 +20,7 @@ struct Options {
   int frames = 564;
   int r = 2;
   int repeats = 3;
+  std::string device = "cpu";
   bool graphs = true;
   bool reference = true;  ///< Whether to time the reference path too.
 };
@@ -36,7 +37,7 @@ struct Timings {
 Timings training_step(const Options& options, const distributed::Group& group);
 
 /// One pass over a recipe's training clips at its first stage, loading included.
-Timings training_epoch(const config::Recipe& recipe, int repeats, int threads);
+Timings training_epoch(const config::Recipe& recipe, const Options& options, int threads);
 
 /// Tokens to mels for a batch, with untrained weights, which run to the given number of frames.
 Timings speech(const Options& options);

@@ -4,15 +4,16 @@
 namespace tacodca::bench {
 
 Timings speech(const Options& options) {
-  model::Voice voice = random_voice(options, "fp32");
+  const model::Voice voice = random_voice(options, "fp32");
   const double pace = (options.frames + 0.5) / options.tokens;
   const std::vector<data::Example> few_tokens = random_batch(1, 4, 0);
   const auto speak = [&](const synth::Generator& generate) {
     return std::vector{at::tensor(generate(few_tokens)[0].mel.values)};
   };
-  voice.recipe.train.kernels = "reference";
-  const std::vector<Tensor> reference = speak(synth::Generator(voice, {"fp32", pace}));
-  voice.recipe.train.kernels = "fused";
+
+  const std::vector<Tensor> reference =
+      speak(synth::Generator(voice, {"fp32", pace}, {.kernels = ops::Kernels::kReference}));
+
   const synth::Generator generate(voice, {options.precision, pace});
   Timings timings{.difference = checked_difference(speak(generate), reference, options.precision == "fp32")};
 

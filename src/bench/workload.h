@@ -22,7 +22,9 @@ inline model::Voice random_voice(const Options& options, const std::string& prec
                             fmt::format("train.gradual=[[0, {}, {}]]", options.r, options.batch_size),
                             fmt::format("train.cuda_graphs={}", options.graphs)});
   return {recipe, text::Frontend(),
-          model::Tacotron2({recipe.model, kSymbols, recipe.audio.mel.bands, options.r}, 1), options.r};
+          model::Tacotron2({recipe.model, kSymbols, recipe.audio.mel.bands, options.r}, 1,
+                           ops::open_device(options.device)),
+          options.r};
 }
 
 inline std::vector<data::Example> random_batch(int clips, int tokens, int frames) {
@@ -32,7 +34,7 @@ inline std::vector<data::Example> random_batch(int clips, int tokens, int frames
     return static_cast<std::int32_t>(io::derive_key(0, counter++) % limit);
   };
   for (data::Example& example : batch) {
-    example.noise_key = draw(1 << 30);
+    example.dropout_seed = draw(1 << 30);
     example.mel = audio::Spectrogram(frames, audio::MelSettings().bands);
     for (float& value : example.mel.values) value = static_cast<float>(draw(4000)) / 1000 - 2;
     for (int token = 0; token < tokens; ++token) example.tokens.push_back(draw(kSymbols));

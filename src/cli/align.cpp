@@ -1,9 +1,8 @@
-#include <fmt/format.h>
-
 #include "cli/command.h"
 #include "cli/output.h"
 #include "eval/durations.h"
 #include "eval/evaluator.h"
+#include "io/console.h"
 #include "io/file.h"
 
 namespace tacodca::cli {
@@ -26,22 +25,24 @@ class Align : public Command {
             set_option(overrides_)};
   }
 
+  std::vector<std::string> outputs() const override { return {folder_ + "/durations.jsonl"}; }
+
   Status run(const Common& common) override {
-    const eval::Examiner examiner(model_, recipe_, overrides_, common.threads);
-    warn_of_unusable_rows(examiner.corpus().unusable_rows);
+    const eval::Evaluator evaluator(model_, recipe_, overrides_, common.threads, common.device);
+    warn_of_unusable_rows(evaluator.corpus().unusable_rows);
     const std::filesystem::path folder = folder_;
     std::string lines;
-    examiner.follow_every_clip([&](const data::Utterance& clip, const eval::Forced& forced) {
-      const eval::Durations durations(clip, examiner.corpus().dataset.frontend.symbols(), forced);
+    evaluator.teacher_force_corpus([&](const data::Utterance& clip, const eval::TeacherForced& forced) {
+      const eval::Durations durations(clip, evaluator.corpus().dataset.frontend.symbols(), forced);
       io::write_file_atomically(folder / (clip.id + ".TextGrid"),
-                                durations.textgrid(examiner.recipe().audio.mel), /*durable=*/false);
+                                durations.textgrid(evaluator.recipe().audio.mel), /*durable=*/false);
       lines += to_line({{"id", clip.id}, {"tokens", durations.tokens()}, {"frames", durations.frames()}});
     });
     io::write_file_atomically(folder / "durations.jsonl", lines);
     if (common.json) {
-      print_json({{"clips", examiner.corpus().utterances()}});
+      print_json({{"clips", evaluator.corpus().utterances()}});
     } else {
-      fmt::print("wrote {} clips to {}\n", examiner.corpus().utterances(), folder_);
+      io::print("wrote {} clips to {}\n", evaluator.corpus().utterances(), folder_);
     }
     return kSuccess;
   }

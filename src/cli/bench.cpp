@@ -6,6 +6,7 @@
 #include "cli/command.h"
 #include "cli/output.h"
 #include "config/load.h"
+#include "io/console.h"
 #include "io/error.h"
 #include "ops/runtime.h"
 
@@ -53,8 +54,9 @@ class Bench : public Command {
 
   Status run(const Common& common) override {
     const distributed::Group group = distributed::Group::join(config::TrainSettings().rank_timeout_seconds);
+    options_.device = common.device;
     const bench::Timings timings = measure(group, common.threads);
-    if (!group.leads()) return kSuccess;
+    if (!group.is_main()) return kSuccess;
     rusage usage{};
     getrusage(RUSAGE_SELF, &usage);
     if (common.json) {
@@ -64,21 +66,21 @@ class Bench : public Command {
                   {"difference", timings.difference},
                   {"waiting_share", timings.waiting_share},
                   {"peak_bytes", usage.ru_maxrss * 1024},
-                  {"device", model::describe_device()},
+                  {"device", ops::describe_device(common.device)},
                   {"ranks", group.size()}});
       return kSuccess;
     }
-    fmt::print("device {}\n", model::describe_device());
+    io::print("device {}\n", ops::describe_device(common.device));
     if (recipe_.empty())
-      fmt::print("the result differs from the reference path's by {:.1e} of its norm\n", timings.difference);
+      io::print("the result differs from the reference path's by {:.1e} of its norm\n", timings.difference);
     const double fused = print_row(work_, timings.seconds, timings.frames);
     if (!timings.reference_seconds.empty()) {
-      fmt::print("fused is {:.2f} times as fast\n",
-                 print_row("reference", timings.reference_seconds, timings.frames) / fused);
+      io::print("fused is {:.2f} times as fast\n",
+                print_row("reference", timings.reference_seconds, timings.frames) / fused);
     }
     if (work_ == "epoch")
-      fmt::print("{:.2f}% of the time was spent waiting for data\n", 100 * timings.waiting_share);
-    fmt::print("peak memory {} MB\n", usage.ru_maxrss / 1024);
+      io::print("{:.2f}% of the time was spent waiting for data\n", 100 * timings.waiting_share);
+    io::print("peak memory {} MB\n", usage.ru_maxrss / 1024);
     return kSuccess;
   }
 
@@ -93,15 +95,15 @@ class Bench : public Command {
     if (work_ == "step") return bench::training_step(options_, group);
     if (work_ == "speech") return bench::speech(options_);
     const config::Recipe recipe = config::load_recipe(recipe_, overrides_);
-    return work_ == "epoch" ? bench::training_epoch(recipe, options_.repeats, threads)
+    return work_ == "epoch" ? bench::training_epoch(recipe, options_, threads)
                             : bench::features(recipe, options_.repeats);
   }
 
   /// Returns the median.
   static double print_row(const std::string& label, const std::vector<double>& sorted, double frames) {
     const double median = (sorted[(sorted.size() - 1) / 2] + sorted[sorted.size() / 2]) / 2;
-    fmt::print("{:<10} {:.4f} s (from {:.4f} to {:.4f}), {:.0f} frames/s\n", label, median, sorted.front(),
-               sorted.back(), frames / median);
+    io::print("{:<10} {:.4f} s (from {:.4f} to {:.4f}), {:.0f} frames/s\n", label, median, sorted.front(),
+              sorted.back(), frames / median);
     return median;
   }
 

@@ -1,11 +1,10 @@
 #include "corpus/check/check.h"
 
-#include <fmt/format.h>
-
 #include "cli/command.h"
 #include "cli/output.h"
 #include "config/load.h"
 #include "eval/evaluator.h"
+#include "io/console.h"
 
 namespace tacodca::cli {
 namespace {
@@ -28,18 +27,18 @@ class Check : public Command {
       return report(corpus::check_corpus(recipe, {.threads = common.threads, .features = false}), recipe, {},
                     common);
     }
-    const eval::Examiner examiner(model_, recipe_, overrides_, common.threads);
-    return report(examiner.corpus(), examiner.recipe(), examiner.rank_transcripts(), common);
+    const eval::Evaluator evaluator(model_, recipe_, overrides_, common.threads, common.device);
+    return report(evaluator.corpus(), evaluator.recipe(), evaluator.rank_transcripts(), common);
   }
 
  private:
   Status report(const corpus::CheckResult& result, const config::Recipe& recipe,
                 const std::vector<eval::Suspect>& suspects, const Common& common) const {
     if (!common.json) {
-      fmt::print("{}", corpus::describe(result, recipe));
+      io::print("{}", corpus::describe(result, recipe));
       print_worst(suspects);
     } else if (model_.empty()) {
-      fmt::print("{}\n", corpus::to_json(result, recipe));
+      io::print("{}\n", corpus::to_json(result, recipe));
     } else {
       Json json = Json::parse(corpus::to_json(result, recipe));
       Json& ranked = json["suspects"] = Json::array();
@@ -47,6 +46,8 @@ class Check : public Command {
         ranked.push_back({{"id", clip->id},
                           {"file", clip->source_file.string()},
                           {"line", clip->source_line},
+                          {"text", clip->text},
+                          {"written", clip->written},
                           {"suspicion", suspicion}});
       }
       print_json(json);
@@ -54,13 +55,18 @@ class Check : public Command {
     return result.unusable_rows > 0 || result.utterances() == 0 ? kFailed : kSuccess;
   }
 
+  /// Phones alone would not tell a reader what was meant.
+  static std::string transcript_of(const data::Utterance& clip) {
+    return clip.written.empty() || clip.written == clip.text ? clip.text : clip.written + " | " + clip.text;
+  }
+
   static void print_worst(const std::vector<eval::Suspect>& suspects) {
     if (suspects.empty()) return;
-    fmt::print("\nThe tenth of the clips whose transcripts fit worst (median suspicion {:.2f}):\n",
-               suspects[suspects.size() / 2].suspicion);
+    io::print("\nThe tenth of the clips whose transcripts fit worst (median suspicion {:.2f}):\n",
+              suspects[suspects.size() / 2].suspicion);
     for (const auto& [clip, suspicion] : std::span(suspects).first((suspects.size() + 9) / 10)) {
-      fmt::print("{}:{}: {:+.2f} {}: {}\n", clip->source_file.string(), clip->source_line, suspicion,
-                 clip->id, clip->text);
+      io::print("{}:{}: {:+.2f} {}: {}\n", clip->source_file.string(), clip->source_line, suspicion, clip->id,
+                transcript_of(*clip));
     }
   }
 

@@ -30,11 +30,17 @@ struct Option {
 /// The options that every command takes.
 struct Common {
   int threads = 1;
-  std::string device = "auto";
+  std::string device = "auto";  ///< By the time that a command runs, "cpu" or "cuda:N".
   bool json = false;
 
   std::vector<Option> options() {
-    return {{"--threads", &threads, "CPU threads (default: every core)", "N", false, {}, {1, 1024}},
+    return {{"--threads",
+             &threads,
+             "CPU threads (default: OMP_NUM_THREADS, or every core allowed)",
+             "N",
+             false,
+             {},
+             {1, 1024}},
             {"--device", &device, "auto (the default), cpu, cuda or cuda:N", "DEVICE"},
             {"--json", &json, "Print the result as one JSON object"}};
   }
@@ -49,6 +55,8 @@ class Command {
   virtual std::string example() const = 0;
   /// Whether `--device auto` takes a GPU. Starting one costs more than a small job does.
   virtual bool prefers_gpu() const { return false; }
+  /// The files that it was asked to write, which are checked before it starts. Empty names are ignored.
+  virtual std::vector<std::string> outputs() const { return {}; }
   /// Each points at a member, which is filled before run().
   virtual std::vector<Option> options() = 0;
   virtual Status run(const Common& common) = 0;

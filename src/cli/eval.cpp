@@ -1,8 +1,7 @@
-#include <fmt/format.h>
-
 #include "cli/command.h"
 #include "cli/output.h"
 #include "eval/evaluator.h"
+#include "io/console.h"
 
 namespace tacodca::cli {
 namespace {
@@ -24,25 +23,27 @@ class Eval : public Command {
             set_option(overrides_)};
   }
 
+  std::vector<std::string> outputs() const override { return {plot_}; }
+
   Status run(const Common& common) override {
     const std::optional<eval::Scores> baseline =
         baseline_.empty() ? std::nullopt : std::optional(eval::read_scores(baseline_));
-    const eval::Examiner examiner(model_, recipe_, overrides_, common.threads);
-    warn_of_unusable_rows(examiner.corpus().unusable_rows);
-    const eval::Evaluation evaluation = examiner.evaluate_held_out(generate_);
+    const eval::Evaluator evaluator(model_, recipe_, overrides_, common.threads, common.device);
+    warn_of_unusable_rows(evaluator.corpus().unusable_rows);
+    const eval::Evaluation evaluation = evaluator.evaluate_held_out(generate_);
     const eval::Scores& scores = evaluation.scores;
-    if (examiner.corpus().dataset.held_out.empty()) {
-      fmt::print(stderr, "warning: no clip is held out, so these scores are of training clips\n");
+    if (evaluator.corpus().dataset.held_out.empty()) {
+      io::log("warning: no clip is held out, so these scores are of training clips\n");
     }
     if (!plot_.empty()) io::write_heatmaps_png(plot_, evaluation.pictures);
 
     const std::vector<std::string> regressions =
         baseline ? eval::regressions(scores, *baseline) : std::vector<std::string>();
     if (common.json) {
-      fmt::print("{}\n", eval::to_json(scores, baseline ? &regressions : nullptr));
+      io::print("{}\n", eval::to_json(scores, baseline ? &regressions : nullptr));
     } else {
-      fmt::print("{}", eval::describe(scores));
-      for (const std::string& regression : regressions) fmt::print("regression: {}\n", regression);
+      io::print("{}", eval::describe(scores));
+      for (const std::string& regression : regressions) io::print("regression: {}\n", regression);
     }
     return eval::aligned(scores) && regressions.empty() ? kSuccess : kFailed;
   }

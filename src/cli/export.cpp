@@ -1,9 +1,10 @@
-#include <fmt/format.h>
-
 #include "audio/wave.h"
 #include "cli/command.h"
 #include "cli/output.h"
+#include "config/keys.h"
+#include "config/load.h"
 #include "eval/evaluator.h"
+#include "io/console.h"
 #include "io/error.h"
 #include "io/file.h"
 #include "synth/synthesizer.h"
@@ -29,26 +30,36 @@ class Export : public Command {
             set_option(overrides_)};
   }
 
+  std::vector<std::string> outputs() const override {
+    return {voice_, folder_.empty() ? "" : folder_ + "/clip.npy"};
+  }
+
   Status run(const Common& common) override {
     if (voice_.empty() && folder_.empty())
       throw io::InputError("nothing to write; give -o X.safetensors or --mels DIR");
-    if (!voice_.empty()) synth::export_voice(model_, voice_);
-    const std::size_t clips = folder_.empty() ? 0 : write_mels(common.threads);
+    for (const std::string& written : overrides_) {
+      if (const std::string key = config::key_of_override(written);
+          folder_.empty() && config::describes_the_corpus(key))
+        throw io::InputError("--set " + key +
+                             ": a voice file holds no corpus; leave it out, or add --mels DIR");
+    }
+    if (!voice_.empty()) synth::export_voice_with(model_, voice_, overrides_);
+    const std::size_t clips = folder_.empty() ? 0 : write_mels(common);
     if (common.json) {
       print_json({{"voice", voice_.empty() ? Json() : Json(voice_)}, {"clips", clips}});
       return kSuccess;
     }
-    if (!voice_.empty()) fmt::print("wrote {}\n", voice_);
-    if (!folder_.empty()) fmt::print("wrote {} clips to {}\n", clips, folder_);
+    if (!voice_.empty()) io::print("wrote {}\n", voice_);
+    if (!folder_.empty()) io::print("wrote {} clips to {}\n", clips, folder_);
     return kSuccess;
   }
 
  private:
-  std::size_t write_mels(int threads) const {
-    const eval::Examiner examiner(model_, recipe_, overrides_, threads);
-    warn_of_unusable_rows(examiner.corpus().unusable_rows);
+  std::size_t write_mels(const Common& common) const {
+    const eval::Evaluator evaluator(model_, recipe_, overrides_, common.threads, common.device);
+    warn_of_unusable_rows(evaluator.corpus().unusable_rows);
     const std::filesystem::path folder = folder_;
-    for (const auto* clips : {&examiner.corpus().dataset.train, &examiner.corpus().dataset.held_out}) {
+    for (const auto* clips : {&evaluator.corpus().dataset.train, &evaluator.corpus().dataset.held_out}) {
       for (const data::Utterance& clip : *clips) {
         if (std::error_code absent;
             std::filesystem::equivalent(clip.audio, folder / (clip.id + ".wav"), absent)) {
@@ -56,13 +67,14 @@ class Export : public Command {
         }
       }
     }
-    examiner.follow_every_clip([&](const data::Utterance& clip, const eval::Forced& forced) {
+    evaluator.teacher_force_corpus([&](const data::Utterance& clip, const eval::TeacherForced& forced) {
       write_mel(folder / (clip.id + ".npy"), forced.mel);
-      const audio::Wave wave{examiner.recipe().audio.mel.sample_rate,
-                             examiner.corpus().dataset.samples(clip)};
+      const audio::MelSettings& settings = evaluator.recipe().audio.mel;
+      audio::Wave wave{settings.sample_rate, evaluator.corpus().dataset.samples(clip)};
+      wave.samples.resize(static_cast<std::size_t>(forced.mel.frames) * settings.hop_size);
       io::write_file_atomically(folder / (clip.id + ".wav"), audio::encode_wav(wave), /*durable=*/false);
     });
-    return examiner.corpus().utterances();
+    return evaluator.corpus().utterances();
   }
 
   std::string model_;

@@ -1,9 +1,8 @@
 #include "corpus/check/init.h"
 
-#include <fmt/format.h>
-
 #include "cli/command.h"
 #include "cli/output.h"
+#include "io/console.h"
 #include "io/error.h"
 #include "io/file.h"
 
@@ -23,6 +22,8 @@ class Init : public Command {
             set_option(overrides_)};
   }
 
+  std::vector<std::string> outputs() const override { return {recipe_}; }
+
   Status run(const Common& common) override {
     if (!force_ && std::filesystem::is_regular_file(recipe_) && !std::filesystem::is_empty(recipe_)) {
       throw io::InputError(recipe_, "this file exists; add --force to replace it, or choose another -o");
@@ -30,12 +31,12 @@ class Init : public Command {
     std::string account;
     io::write_file_atomically(recipe_,
                               corpus::initial_recipe(corpus_, recipe_, overrides_, common.threads, &account));
-    fmt::print(stderr, "{}", account);
+    io::log("{}", account);
     if (common.json) {
       print_json({{"recipe", recipe_}});
     } else {
-      fmt::print("Wrote {0}. Next:\n  tacodca check {0}\n  tacodca train {0} --out runs/{1}\n", recipe_,
-                 std::filesystem::path(recipe_).stem().string());
+      io::print("Wrote {0}. Next:\n  tacodca check {0}\n  tacodca train {0} --out runs/{1}\n", recipe_,
+                std::filesystem::path(recipe_).stem().string());
     }
     return kSuccess;
   }

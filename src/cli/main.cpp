@@ -1,13 +1,18 @@
+#include <sys/stat.h>
+#include <unistd.h>
+
 #include <CLI/CLI.hpp>
 #include <algorithm>
 #include <csignal>
-#include <iostream>
 
 #include "cli/command.h"
+#include "cli/help.h"
 #include "cli/output.h"
-#include "io/error.h"
-#include "ops/runtime.h"
 #include "distributed/group.h"
+#include "io/console.h"
+#include "io/error.h"
+#include "io/file.h"
+#include "ops/runtime.h"
 
 namespace tacodca::cli {
 namespace {
@@ -37,29 +42,38 @@ void declare(CLI::App& app, const Option& option) {
   if (option.range.first < option.range.second) {
     declared->check(CLI::Range(option.range.first, option.range.second).description(""));
   }
-  declared->type_name(option.placeholder);
 }
 
 /// LibTorch's messages go on with a stack trace.
 Status fail(const Common& common, const std::string& message, Status status) {
   const std::string brief = message.substr(0, message.find("\nException raised from"));
-  std::cerr << "error: " << brief << '\n';
+  io::log("error: {}\n", brief);
   if (common.json) print_json({{"error", brief}});
   return status;
+}
+
+/// A result that could not be written is a failure, unless its reader just stopped listening.
+Status checked_output(Status status) {
+  struct stat target{};
+  if ((std::fflush(stdout) == 0 && std::ferror(stdout) == 0) ||
+      (fstat(STDOUT_FILENO, &target) == 0 && S_ISFIFO(target.st_mode)))
+    return status;
+  io::log("error: stdout: cannot write the result; is the disk full?\n");
+  return kFailed;
 }
 
 Status run(int argc, char** argv, Common& common) {
   CLI::App app(kDescription, "tacodca");
   app.set_version_flag("--version",
-                       [] { return "tacodca " TACODCA_VERSION " (" + model::describe_runtime() + ")"; });
-  app.footer(std::string("Exit status: ") + kStatuses);
+                       [] { return "tacodca " TACODCA_VERSION " (" + ops::describe_runtime() + ")"; });
+  app.formatter_fn([](auto&&...) { return help_of_program(); });
   for (const Option& option : common.options()) declare(app, option);
   app.require_subcommand(0, 1);
 
   Command* chosen = nullptr;
   for (Command* command : all_commands()) {
     CLI::App& parser = *app.add_subcommand(command->name(), command->summary());
-    parser.footer("Example: tacodca " + command->name() + " " + command->example());
+    parser.formatter_fn([command](auto&&...) { return help_of(*command); });
     parser.callback([&chosen, command] { chosen = command; });
     for (const Option& option : command->options()) declare(parser, option);
     for (const Option& option : common.options()) declare(parser, option);
@@ -75,9 +89,12 @@ Status run(int argc, char** argv, Common& common) {
     throw io::InputError(std::string(error.what()) + "; see `tacodca " + command + "--help`");
   }
   if (chosen == nullptr) throw io::InputError("no command; `tacodca --help` lists them");
-  model::configure_runtime(common.threads);
-  model::choose_device(common.device == "auto" && !chosen->prefers_gpu() ? "cpu" : common.device,
-                       distributed::local_rank());
+  ops::configure_runtime(common.threads);
+  common.device = ops::choose_device(
+      common.device == "auto" && !chosen->prefers_gpu() ? "cpu" : common.device, distributed::local_rank());
+  for (const std::string& output : chosen->outputs()) {
+    if (!output.empty()) io::require_writable(output);
+  }
   return chosen->run(common);
 }
 
@@ -86,10 +103,11 @@ Status run(int argc, char** argv, Common& common) {
 
 int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape): only printing an error is unguarded.
   using namespace tacodca::cli;
+  tacodca::io::fill_standard_descriptors();
   std::signal(SIGXFSZ, SIG_IGN);  // A limit on file size is then an error like a full disk.
   Common common{.threads = tacodca::distributed::default_threads()};
   try {
-    return run(argc, argv, common);
+    return checked_output(run(argc, argv, common));
   } catch (const std::invalid_argument& error) {
     return fail(common, error.what(), kBadInput);
   } catch (const std::exception& error) {

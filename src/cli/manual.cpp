@@ -5,6 +5,7 @@
 
 #include "cli/command.h"
 #include "cli/output.h"
+#include "io/console.h"
 
 namespace tacodca::cli {
 namespace {
@@ -88,7 +89,7 @@ class Manual : public Command {
 
   Status run(const Common& common) override {
     const std::string text = kind_ == "man" ? man_page() : bash_completion();
-    fmt::print("{}", common.json ? to_line({{"text", text}}) : text);
+    io::print("{}", common.json ? to_line({{"text", text}}) : text);
     return kSuccess;
   }
 

@@ -6,6 +6,7 @@
 #include "cli/command.h"
 #include "cli/output.h"
 #include "config/load.h"
+#include "io/console.h"
 #include "io/error.h"
 #include "io/file.h"
 #include "synth/vocoder.h"
@@ -34,18 +35,19 @@ class Mel : public Command {
             set_option(overrides_)};
   }
 
+  std::vector<std::string> outputs() const override { return {mel_, resynthesis_}; }
+
   Status run(const Common& common) override {
     if (mel_.empty() && resynthesis_.empty())
       throw io::InputError("nothing to write; give -o X.npy or --resynth X.wav");
     const audio::MelSettings settings = chosen_settings();
-    const synth::Vocoder vocoder(settings, vocoder_);
+    const synth::Vocoder vocoder(settings, vocoder_, common.device);
     audio::DecodedAudio decoded =
         audio::decode_audio(io::read_file(audio_, audio::kMaxAudioFileBytes), audio_);
-    if (decoded.truncated)
-      fmt::print(stderr, "warning: {}: the file is cut off; using what is there\n", audio_);
+    if (decoded.truncated) io::log("warning: {}: the file is cut off; using what is there\n", audio_);
     if (decoded.wave.sample_rate < settings.sample_rate) {
-      fmt::print(stderr, "warning: {}: upsampled from {} to {} Hz, which adds no detail\n", audio_,
-                 decoded.wave.sample_rate, settings.sample_rate);
+      io::log("warning: {}: upsampled from {} to {} Hz, which adds no detail\n", audio_,
+              decoded.wave.sample_rate, settings.sample_rate);
     }
     const audio::Spectrogram mel =
         audio::MelExtractor(settings)(audio::resample(std::move(decoded.wave), settings.sample_rate).samples);
@@ -57,7 +59,7 @@ class Mel : public Command {
     if (common.json) {
       print_json({{"bands", mel.bands}, {"frames", mel.frames}, {"sample_rate", settings.sample_rate}});
     } else {
-      fmt::print("{} bands, {} frames\n", mel.bands, mel.frames);
+      io::print("{} bands, {} frames\n", mel.bands, mel.frames);
     }
     return kSuccess;
   }

@@ -1,7 +1,6 @@
 #include "cli/output.h"
 
-#include <iostream>
-
+#include "io/console.h"
 #include "io/npy.h"
 
 namespace tacodca::cli {
@@ -10,11 +9,10 @@ std::string to_line(const Json& json) {
   return json.dump(-1, ' ', false, Json::error_handler_t::replace) + '\n';
 }
 
-void print_json(const Json& json) { std::cout << to_line(json); }
+void print_json(const Json& json) { io::print("{}", to_line(json)); }
 
 void warn_of_unusable_rows(std::size_t count) {
-  if (count > 0)
-    std::cerr << "warning: " << count << " rows are left out; `tacodca check --model` lists them\n";
+  if (count > 0) io::log("warning: {} rows are left out; `tacodca check --model` lists them\n", count);
 }
 
 void write_mel(const std::filesystem::path& path, const audio::Spectrogram& mel) {

@@ -1,7 +1,6 @@
-#include <fmt/format.h>
-
+#include "tasks/replay.h"
 #include "cli/command.h"
-#include "train/failure.h"
+#include "io/console.h"
 
 namespace tacodca::cli {
 namespace {
@@ -33,21 +32,22 @@ class Replay : public Command {
   }
 
   Status run(const Common& common) override {
-    const train::StepReport report = train::replay_failure(file_, options_);
+    options_.device = common.device;
+    const train::StepReport report = tasks::replay_failure(file_, options_);
     if (common.json) {
-      fmt::print("{}\n", train::to_json(report));
+      io::print("{}\n", train::to_json(report));
     } else {
-      fmt::print("step {}: loss {:.6g}; unscaled gradient norms:\n", report.step, report.loss());
-      for (const auto& [module, norm] : report.module_norms) fmt::print("  {:<16}{:.4g}\n", module, norm);
-      fmt::print("{}{}\n", report.skipped() ? report.skip_reason : "no fault this time",
-                 report.non_finite.empty() ? "" : ", first in " + report.non_finite);
+      io::print("step {}: loss {:.6g}; unscaled gradient norms:\n", report.step, report.loss());
+      for (const auto& [module, norm] : report.module_norms) io::print("  {:<16}{:.4g}\n", module, norm);
+      io::print("{}{}\n", report.skipped() ? report.skip_reason : "no fault this time",
+                report.non_finite.empty() ? "" : ", first in " + report.non_finite);
     }
     return report.skipped() ? kFailed : kSuccess;
   }
 
  private:
   std::string file_;
-  train::ReplayOptions options_;
+  tasks::ReplayOptions options_;
 };
 
 }  // namespace

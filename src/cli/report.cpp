@@ -1,9 +1,8 @@
-#include <fmt/format.h>
-
 #include <filesystem>
 
 #include "cli/command.h"
 #include "cli/output.h"
+#include "io/console.h"
 #include "report/page.h"
 
 namespace tacodca::cli {
@@ -20,6 +19,8 @@ class Report : public Command {
             {"-o,--out", &out_, "Default: RUN/report.html for one run, report.html for several", "X.html"}};
   }
 
+  std::vector<std::string> outputs() const override { return {out_}; }
+
   Status run(const Common& common) override {
     const std::vector<std::filesystem::path> runs(runs_.begin(), runs_.end());
     std::filesystem::path out = out_;
@@ -28,7 +29,7 @@ class Report : public Command {
     if (common.json) {
       print_json({{"report", out.string()}, {"runs", runs.size()}});
     } else {
-      fmt::print("wrote {}\n", out.string());
+      io::print("wrote {}\n", out.string());
     }
     return kSuccess;
   }

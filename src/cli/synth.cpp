@@ -6,6 +6,7 @@
 #include "cli/output.h"
 #include "cli/synth_summary.h"
 #include "cli/text_source.h"
+#include "io/console.h"
 #include "io/parallel.h"
 #include "io/progress.h"
 #include "synth/pictures.h"
@@ -40,7 +41,7 @@ class Synth : public Command {
          {"--rate", &rate_, "Speak so many times as fast (default: 1)", "X", false, {}, {0.25, 4}},
          vocoder_option(vocoder_),
          weights_option(generate_.weights),
-         {"--band",
+         {"--window,--band",
           &generate_.band_tokens,
           "Tokens of a long text that attention sees at a time (default: 256)",
           "N",
@@ -57,30 +58,35 @@ class Synth : public Command {
     return all;
   }
 
+  std::vector<std::string> outputs() const override {
+    return {wave_, mel_, plot_, words_, subtitles_, line_folder_.empty() ? "" : line_folder_ + "/000001.wav"};
+  }
+
   Status run(const Common& common) override {
     check_outputs(common);
-    const synth::Speaker speaker(model_, generate_);
-    const synth::Vocoder vocoder(speaker.settings(), vocoder_);
-    if (const std::string warning = speaker.frontend().espeak_warning(); !warning.empty())
-      fmt::print(stderr, "warning: {}\n", warning);
+    generate_.device = common.device;
+    const synth::Synthesizer synthesizer(model_, generate_);
+    const synth::Vocoder vocoder(synthesizer.settings(), vocoder_, common.device);
+    if (const std::string warning = synthesizer.frontend().espeak_warning(); !warning.empty())
+      io::log("warning: {}\n", warning);
     const synth::SpeakOptions options{source_.speech_options(), static_cast<std::uint64_t>(seed_),
                                       /*show_progress=*/true, rate_};
-    if (!line_folder_.empty()) return report(common, speak_lines(speaker, vocoder, options, common.threads));
+    if (!line_folder_.empty())
+      return report(common, speak_lines(synthesizer, vocoder, options, common.threads));
 
     if (stream_)
-      fmt::print(stderr, "streaming signed 16-bit little-endian mono at {} Hz\n",
-                 speaker.settings().sample_rate);
-    const synth::Spoken spoken = stream_ ? speaker.stream(source_.feed(), vocoder, play, options)
-                                         : speaker.speak(source_.read(), options);
+      io::log("streaming signed 16-bit little-endian mono at {} Hz\n", synthesizer.settings().sample_rate);
+    const synth::Spoken spoken = stream_ ? synthesizer.stream(source_.feed(), vocoder, play, options)
+                                         : synthesizer.speak(source_.read(), options);
     warn(spoken);
     if (!mel_.empty()) write_mel(mel_, spoken.mel());
     if (!plot_.empty()) synth::write_picture(plot_, spoken);
     if (!wave_.empty())
       io::write_file_atomically(wave_, audio::encode_wav(spoken.wave(vocoder, common.threads)));
     if (!words_.empty())
-      io::write_file_atomically(words_, synth::to_json(synth::time_words(speaker.frontend(), spoken)));
+      io::write_file_atomically(words_, synth::to_json(synth::time_words(synthesizer.frontend(), spoken)));
     if (!subtitles_.empty())
-      io::write_file_atomically(subtitles_, synth::to_srt(synth::time_words(speaker.frontend(), spoken)));
+      io::write_file_atomically(subtitles_, synth::to_srt(synth::time_words(synthesizer.frontend(), spoken)));
     return report(common, SynthSummary().add(spoken));
   }
 
@@ -102,16 +108,17 @@ class Synth : public Command {
   }
 
   /// A few hundred lines at a time, after all have been checked.
-  SynthSummary speak_lines(const synth::Speaker& speaker, const synth::Vocoder& vocoder,
+  SynthSummary speak_lines(const synth::Synthesizer& synthesizer, const synth::Vocoder& vocoder,
                            synth::SpeakOptions options, int threads) const {
     constexpr std::size_t kLinesAtOnce = 256;
-    std::vector<text::Speech> lines = text::prepare_lines(speaker.frontend(), source_.read(), options.text);
+    std::vector<text::Speech> lines =
+        text::prepare_lines(synthesizer.frontend(), source_.read(), options.text);
     options.show_progress = false;
     io::ProgressBar bar("speaking", std::ssize(lines));
     SynthSummary all;
     for (std::size_t first = 0; first < lines.size(); first += kLinesAtOnce) {
       const auto some = std::span(lines).subspan(first, std::min(kLinesAtOnce, lines.size() - first));
-      const std::vector<synth::Spoken> spoken = speaker.speak_each({some.begin(), some.end()}, options);
+      const std::vector<synth::Spoken> spoken = synthesizer.speak_each({some.begin(), some.end()}, options);
       io::parallel_for(spoken.size(), vocoder.is_neural() ? 1 : threads, [&](std::size_t index) {
         const std::string stem =
             fmt::format("{}/{:06}", line_folder_, spoken[index].pieces.front().text.line);
@@ -131,23 +138,25 @@ class Synth : public Command {
     if (common.json) {
       print_json(summary.to_json());
     } else {
-      fmt::print(stream_ ? stderr : stdout, "{} tokens, {} frames, {:.2f} s, r = {}{}\n", summary.tokens,
-                 summary.frames, summary.seconds(), summary.r,
-                 stream_ || writes_files() || !line_folder_.empty() ? "" : "; add -o X.wav to hear it");
+      io::write_text(
+          stream_ ? stderr : stdout,
+          fmt::format("{} tokens, {} frames, {:.2f} s, r = {}{}\n", summary.tokens, summary.frames,
+                      summary.seconds(), summary.r,
+                      stream_ || writes_files() || !line_folder_.empty() ? "" : "; add -o X.wav to hear it"));
     }
     return summary.stopped ? kSuccess : kLengthLimit;
   }
 
   static void warn(const synth::Spoken& spoken) {
     if (!spoken.dropped.empty()) {
-      fmt::print(stderr, "warning: symbols were left out:\n{}\n", text::unknown_symbol_table(spoken.dropped));
+      io::log("warning: symbols were left out:\n{}\n", text::unknown_symbol_table(spoken.dropped));
     }
     for (const synth::SpokenPiece& piece : spoken.pieces) {
       if (piece.stopped) continue;
-      fmt::print(stderr,
-                 "warning: the text at line {} did not stop, and was cut off after {} frames; "
-                 "the voice probably needs more training\n",
-                 piece.text.line, piece.mel.frames);
+      io::log(
+          "warning: the text at line {} did not stop, and was cut off after {} frames; "
+          "the voice probably needs more training\n",
+          piece.text.line, piece.mel.frames);
     }
   }
 

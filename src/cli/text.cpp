@@ -4,6 +4,7 @@
 #include "cli/command.h"
 #include "cli/output.h"
 #include "cli/text_source.h"
+#include "io/console.h"
 #include "synth/synthesizer.h"
 
 namespace tacodca::cli {
@@ -22,13 +23,13 @@ class Text : public Command {
   }
 
   Status run(const Common& common) override {
-    const synth::Speaker speaker(model_);
+    const synth::Synthesizer synthesizer(model_);
     const std::string raw = source_.read();
-    const text::Cleaned cleaned = speaker.frontend().clean(raw);
-    const text::Encoded encoded = speaker.frontend().encode(cleaned.tokens);
-    const text::Speech speech = text::prepare_speech(speaker.frontend(), raw, source_.speech_options());
+    const text::Cleaned cleaned = synthesizer.frontend().clean(raw);
+    const text::Encoded encoded = synthesizer.frontend().encode(cleaned.tokens);
+    const text::Speech speech = text::prepare_speech(synthesizer.frontend(), raw, source_.speech_options());
     if (!speech.dropped.empty()) {
-      fmt::print(stderr, "warning: symbols were left out:\n{}\n", text::unknown_symbol_table(speech.dropped));
+      io::log("warning: symbols were left out:\n{}\n", text::unknown_symbol_table(speech.dropped));
     }
     std::vector<std::string> pieces;
     pieces.reserve(speech.pieces.size());
@@ -41,9 +42,9 @@ class Text : public Command {
                   {"ids", encoded.ids},
                   {"pieces", pieces}});
     } else {
-      fmt::print("raw      {}\ncleaned  {}\ntokens   {}\nids      {}\n", raw, cleaned.text,
-                 fmt::join(cleaned.tokens, "|"), fmt::join(encoded.ids, " "));
-      if (pieces.size() > 1) fmt::print("pieces   {}\n", fmt::join(pieces, "\n         "));
+      io::print("raw      {}\ncleaned  {}\ntokens   {}\nids      {}\n", raw, cleaned.text,
+                fmt::join(cleaned.tokens, "|"), fmt::join(encoded.ids, " "));
+      if (pieces.size() > 1) io::print("pieces   {}\n", fmt::join(pieces, "\n         "));
     }
     return kSuccess;
   }

@@ -1,12 +1,13 @@
-#include "train/train.h"
-
-#include <fmt/format.h>
+#include "tasks/train.h"
 
 #include <csignal>
 
 #include "cli/command.h"
 #include "cli/output.h"
 #include "config/load.h"
+#include "config/stored.h"
+#include "io/console.h"
+#include "io/run_layout.h"
 
 namespace tacodca::cli {
 namespace {
@@ -19,10 +20,10 @@ void request_stop(int signal) {
   if (signal == SIGINT) std::signal(SIGINT, SIG_DFL);
 }
 
-const char* name_of(train::Ending ending) {
-  if (ending == train::Ending::kFinished) return "finished";
-  if (ending == train::Ending::kStopped) return "stopped";
-  return ending == train::Ending::kDiverged ? "diverged" : "not aligning";
+const char* name_of(train::StopReason reason) {
+  if (reason == train::StopReason::kFinished) return "finished";
+  if (reason == train::StopReason::kStopped) return "stopped";
+  return reason == train::StopReason::kDiverged ? "diverged" : "not aligning";
 }
 
 class Train : public Command {
@@ -49,20 +50,24 @@ class Train : public Command {
   }
 
   Status run(const Common& common) override {
-    const config::Recipe recipe = config::load_recipe(recipe_, overrides_);
+    // Neither a reader that leaves nor a terminal that closes ends days of work.
+    std::signal(SIGPIPE, SIG_IGN);
+    std::signal(SIGHUP, SIG_IGN);
+    const config::Recipe recipe = config::load_recipe(recipe_, overrides_, trained_recipe());
     const distributed::Group group = distributed::Group::join(recipe.train.rank_timeout_seconds);
     std::signal(SIGINT, request_stop);
     std::signal(SIGTERM, request_stop);
-    std::signal(SIGUSR1, request_stop);  // The one that mpirun passes on without ending the job.
-    const train::TrainResult result = train::train(
+    std::signal(SIGUSR1, request_stop);  // The one that mpirun passes on without reason the job.
+    const tasks::TrainResult result = tasks::train_voice(
         recipe,
-        {folder_, resume_, from_, common.threads,
+        {folder_, resume_, from_, common.threads, common.device,
          [&](std::int64_t step) { return stop_requested != 0 || (stop_after_ > 0 && step >= stop_after_); }},
         group);
-    if (!group.leads()) return kSuccess;  // A launcher would otherwise end the leader before it has reported.
-    if (!result.diagnosis.empty()) fmt::print(stderr, "error: {}\n", result.diagnosis);
+    if (!group.is_main())
+      return kSuccess;  // A launcher would otherwise end the main rank before it has reported.
+    if (!result.diagnosis.empty()) io::log("error: {}\n", result.diagnosis);
     if (common.json) {
-      print_json({{"status", name_of(result.ending)},
+      print_json({{"status", name_of(result.stop_reason)},
                   {"step", result.step},
                   {"skipped_steps", result.skipped_steps},
                   {"rollbacks", result.rollbacks},
@@ -72,14 +77,24 @@ class Train : public Command {
                   {"diagnosis", result.diagnosis},
                   {"scores", result.scores ? Json::parse(eval::to_json(*result.scores)) : Json()}});
     } else if (result.diagnosis.empty()) {
-      fmt::print("{} at step {} ({} skipped); the run is in {}{}\n", name_of(result.ending), result.step,
-                 result.skipped_steps, folder_,
-                 result.ending == train::Ending::kStopped ? "; go on with --resume" : "");
+      io::print("{} at step {} ({} skipped); the run is in {}{}\n", name_of(result.stop_reason), result.step,
+                result.skipped_steps, folder_,
+                result.stop_reason == train::StopReason::kStopped ? "; go on with --resume" : "");
     }
     return result.diagnosis.empty() ? kSuccess : kFailed;
   }
 
  private:
+  /// Of the run that goes on, or else of the model that it starts from.
+  std::optional<config::Recipe> trained_recipe() const {
+    std::vector<io::CheckpointFile> files =
+        resume_ ? io::RunLayout{folder_}.checkpoints() : std::vector<io::CheckpointFile>();
+    for (; !files.empty(); files.pop_back()) {
+      if (auto recipe = config::recipe_in(files.back().path)) return recipe;
+    }
+    return from_.empty() ? std::nullopt : config::recipe_in(io::model_file(from_));
+  }
+
   std::string recipe_;
   std::string folder_;
   bool resume_ = false;

@@ -40,4 +40,9 @@ struct Key {
 /// Every key. This table drives reading, checking, suggesting and storing.
 std::vector<Key> keys_of(Recipe& recipe);
 
+/// Whether a key says which clips are read, or how they are cleaned up. A trained model can take others.
+inline bool describes_the_corpus(std::string_view key) {
+  return key.starts_with("data.") || key.starts_with("audio.trim") || key.starts_with("audio.loudness");
+}
+
 }  // namespace tacodca::config

@@ -1,14 +1,13 @@
 #include "config/load.h"
 
 #include <fmt/format.h>
-#include <toml++/toml.h>
 
 #include <algorithm>
 #include <map>
 
 #include "config/assemble.h"
 #include "config/keys.h"
-#include "config/screen.h"
+#include "config/toml.h"
 #include "io/error.h"
 #include "io/file.h"
 #include "io/text_file.h"
@@ -35,6 +34,9 @@ Value value_of(const toml::node& node) {
 std::string_view remedy_for(std::string_view line) {
   line = text::trim(line);
   const std::size_t equals = line.find('=');
+  if (text::to_utf32(line.substr(0, line.find_first_of("\"'#"))).find_first_of(U"“”„‘’‚«»") !=
+      std::u32string::npos)
+    return "; a curly quote, as word processors make, must be a plain \"";
   if (line.find('\\') != std::string_view::npos && line.find('"') != std::string_view::npos) {
     return "; a backslash inside double quotes begins an escape, so write the path with / or in single "
            "quotes";
@@ -55,12 +57,24 @@ std::string_view remedy_for(std::string_view line) {
   return "; put text in quotes, as in key = \"value\"";
 }
 
+/// Web pages and word processors leave no-break and zero-width spaces, which TOML allows only inside strings.
+std::string with_plain_spaces(std::string_view raw) {
+  std::u32string text = text::to_utf32(raw);
+  std::ranges::replace_if(
+      text, [](char32_t c) { return c >= 0x80 && (text::is_space(c) || text::is_invisible(c)); }, U' ');
+  return text::to_utf8(text);
+}
+
 toml::table parse_toml(std::string_view raw, const fs::path& file) {
-  const std::string screened = screen_toml(raw, file);
+  constexpr int kMostDots = 10'000;  // toml++ limits the nesting of values, but not of dotted keys.
+  if (raw.size() > kMaxRecipeBytes || std::ranges::count(raw, '.') > kMostDots)
+    throw io::InputError(file,
+                         fmt::format("is over 1 MiB or has over {} dots, too large for a recipe", kMostDots));
   try {
-    return toml::parse(screened);
+    return toml::parse(raw);
   } catch (const toml::parse_error& error) {
-    const auto lines = text::split(screened, '\n');
+    if (const std::string plain = with_plain_spaces(raw); plain != raw) return parse_toml(plain, file);
+    const auto lines = text::split(raw, '\n');
     const std::size_t line = std::clamp<std::size_t>(error.source().begin.line, 1, lines.size());
     const bool repeated = error.description().find("redefine") != std::string_view::npos;
     throw io::InputError(file, static_cast<long>(line),
@@ -125,7 +139,7 @@ Assignment assignment_from(const std::string& override_text) {
   Assignment given{.origin = "--set " + excerpt(override_text), .base = fs::current_path()};
   const std::size_t equals = override_text.find('=');
   if (equals == std::string::npos) given.refuse("write section.key=value, such as train.steps=1000");
-  given.key = text::lowercase(text::trim(std::string_view(override_text).substr(0, equals)));
+  given.key = key_of_override(override_text);
   const std::string written(text::trim(std::string_view(override_text).substr(equals + 1)));
   given.value = toml_value(written).value_or(Value{written});
   const bool is_list = given.value.as<Value::List>() != nullptr;
@@ -162,10 +176,35 @@ void check_paths_exist(Recipe& recipe, std::span<const Assignment> assignments) 
   }
 }
 
+/// Another size or preset than the model's stands for all the keys that it sets, so then none is inherited.
+std::vector<Assignment> inherited(Recipe trained, std::span<const Assignment> named) {
+  std::vector<Assignment> choices;
+  std::ranges::copy_if(named, std::back_inserter(choices), [](const Assignment& given) {
+    return given.key == "model.size" || given.key == "audio.preset";
+  });
+  const Recipe own = assemble(choices);
+  const bool same_size =
+      last_assignment(named, {"model.size"}) == nullptr || own.model.size == trained.model.size;
+  const bool same_preset =
+      last_assignment(named, {"audio.preset"}) == nullptr || own.audio.preset == trained.audio.preset;
+  std::vector<Assignment> assignments;
+  for (const Key& key : keys_of(trained)) {
+    if (key.name.starts_with("model.")
+            ? same_size
+            : key.name.starts_with("audio.") && same_preset && !describes_the_corpus(key.name))
+      assignments.push_back({std::string(key.name), key.get(), "the trained model"});
+  }
+  return assignments;
+}
+
 Recipe read_recipe(std::string_view toml, const fs::path& file, const std::vector<std::string>& overrides,
-                   bool paths_must_exist) {
+                   bool paths_must_exist, const std::optional<Recipe>& trained = {}) {
   std::vector<Assignment> assignments = assignments_in(toml, file);
   for (const std::string& override_text : overrides) assignments.push_back(assignment_from(override_text));
+  if (trained) {
+    const std::vector<Assignment> first = inherited(*trained, assignments);
+    assignments.insert(assignments.begin(), first.begin(), first.end());
+  }
   Recipe recipe = assemble(assignments);
   recipe.file = file;
   if (recipe.data.paths.empty()) {
@@ -177,13 +216,19 @@ Recipe read_recipe(std::string_view toml, const fs::path& file, const std::vecto
 
 }  // namespace
 
-Recipe load_recipe(const fs::path& file, const std::vector<std::string>& overrides) {
+Recipe load_recipe(const fs::path& file, const std::vector<std::string>& overrides,
+                   const std::optional<Recipe>& trained) {
   if (std::error_code ignored; fs::is_directory(file, ignored)) {
     throw io::InputError(
         file,
         fmt::format("is a folder, not a recipe; `tacodca init {} -o voice.toml` writes one", file.string()));
   }
-  return read_recipe(io::decode_text(io::read_file(file, kMaxRecipeBytes), file), file, overrides, true);
+  return read_recipe(io::decode_text(io::read_file(file, kMaxRecipeBytes), file), file, overrides, true,
+                     trained);
+}
+
+std::string key_of_override(const std::string& written) {
+  return text::lowercase(text::trim(std::string_view(written).substr(0, written.find('='))));
 }
 
 Recipe with_overrides(const Recipe& stored, const std::vector<std::string>& overrides) {

@@ -11,6 +11,7 @@
 namespace tacodca::config {
 
 inline constexpr int kRecipeVersion = 1;
+inline constexpr std::size_t kMaxRecipeBytes = std::size_t{1} << 20;
 
 struct DataSettings {
   std::vector<std::filesystem::path> paths;  ///< Key `path`: one corpus or a list. Absolute once loaded.
@@ -69,7 +70,7 @@ struct ModelSettings {
 /// One row of gradual training.
 struct Stage {
   std::int64_t first_step = 0;  ///< Steps done when it begins.
-  int r = 2;                    ///< Frames per decoder step.
+  int r = 2;                    ///< The reduction factor: frames per decoder step.
   int batch_size = 32;
 
   bool operator==(const Stage&) const = default;
@@ -83,7 +84,7 @@ struct TrainSettings {
   bool cuda_graphs = true;
   std::vector<Stage> gradual;  ///< Never empty once loaded: the default follows `steps`.
   int max_batch_frames = 0;    ///< 0 means no cap.
-  int accumulate = 1;          ///< Pieces that a batch is split into, to save memory.
+  int accumulate = 1;          ///< Micro-batches that a batch is split into, to save memory.
   bool freeze_batch_norm = false;
   std::vector<std::string> freeze;  ///< Parts of the model that are not trained.
   double learning_rate = 1e-3;

@@ -4,14 +4,16 @@
 
 #include "config/assemble.h"
 #include "config/keys.h"
-#include "config/screen.h"
+
 #include "io/error.h"
+#include "io/safetensors.h"
 
 namespace tacodca::config {
 namespace {
 
 using Json = nlohmann::json;
 
+constexpr int kMaxNesting = 16;
 const std::string kOrigin = "the stored recipe";
 
 Json json_of(const Value& value) {
@@ -54,6 +56,12 @@ Recipe recipe_from_json(std::string_view json) {
   for (const auto& item : root.items())
     assignments.push_back({item.key(), value_of(item.value(), 0), kOrigin});
   return assemble(assignments);
+}
+
+std::optional<Recipe> recipe_in(const std::filesystem::path& model_file) try {
+  return recipe_from_json(io::read_safetensors_metadata(model_file)["recipe"]);
+} catch (const io::InputError&) {
+  return std::nullopt;
 }
 
 std::vector<Difference> differences(const Recipe& before, const Recipe& after) {

@@ -4,6 +4,7 @@
 #include <string_view>
 #include <vector>
 
+#include <optional>
 #include "config/recipe.h"
 
 namespace tacodca::config {
@@ -14,6 +15,9 @@ std::string to_json(const Recipe& recipe);
 /// Checks values as `load_recipe` does. Missing keys take their defaults, so that stored files keep opening
 /// when keys are added. Throws io::InputError.
 Recipe recipe_from_json(std::string_view json);
+
+/// The recipe in a voice or checkpoint. Nothing if that cannot be read, which loading it will explain.
+std::optional<Recipe> recipe_in(const std::filesystem::path& model_file);
 
 struct Difference {
   std::string key;  ///< "section.key".

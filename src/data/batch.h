@@ -14,7 +14,8 @@ struct Example {
   std::string id;
   std::vector<std::int32_t> tokens;
   audio::Spectrogram mel;
-  std::uint64_t noise_key = 0;  ///< All its dropout masks derive from this, whatever batch it is in.
+  std::uint64_t dropout_seed = 0;  ///< All its dropout masks derive from this, whatever batch it is in.
+  int speaker = 0;                 ///< Its place among the voice's speakers.
 };
 
 /// Never padded: the model joins the examples end to end.

@@ -23,33 +23,34 @@ Example load_example(const Dataset& dataset, const Utterance& utterance, std::ui
   return {utterance.id, utterance.tokens, dataset.mel(utterance), io::hash_bytes(utterance.id, key)};
 }
 
-Loader::Loader(const Dataset& dataset, const config::TrainSettings& train, std::uint64_t key, Share share)
+Loader::Loader(const Dataset& dataset, const config::TrainSettings& train, std::uint64_t key, Shard shard)
     : dataset_(dataset),
       train_(train),
       key_(key),
-      share_(share),
+      shard_(shard),
       sampler_(lengths(dataset.train), train, key) {}
 
 std::vector<Example> Loader::batch(std::int64_t steps_done) {
-  if (steps_done != std::exchange(pending_step_, -1)) pending_ = read(steps_done, share_);
+  if (steps_done != std::exchange(pending_step_, -1)) pending_ = read(steps_done);
   std::vector<Example> examples = pending_.get();
   pending_step_ = steps_done + 1;
-  pending_ = read(pending_step_, share_);
+  pending_ = read(pending_step_);
   return examples;
 }
 
-std::future<std::vector<Example>> Loader::read(std::int64_t steps_done, Share share) {
+std::future<std::vector<Example>> Loader::read(std::int64_t steps_done) {
   const double tempo = config::tempo_at(train_, steps_done);
-  return std::async(std::launch::async, [&dataset = dataset_, share, clips = sampler_.batch(steps_done),
-                                         key = io::derive_key(key_, steps_done), tempo] {
-    std::vector<Example> examples;
-    for (std::size_t index = 0; index < clips.size(); ++index) {
-      if (!share.has(index)) continue;
-      Example& example = examples.emplace_back(load_example(dataset, dataset.train[clips[index]], key));
-      if (tempo > 1) example.mel = audio::Stretcher(tempo)(example.mel);
-    }
-    return examples;
-  });
+  return std::async(
+      std::launch::async, [&dataset = dataset_, shard = shard_, clips = sampler_.batch(steps_done),
+                           key = io::derive_key(key_, steps_done), tempo] {
+        std::vector<Example> examples;
+        for (std::size_t index = 0; index < clips.size(); ++index) {
+          if (!shard.has(index)) continue;
+          Example& example = examples.emplace_back(load_example(dataset, dataset.train[clips[index]], key));
+          if (tempo > 1) example.mel = audio::Stretcher(tempo)(example.mel);
+        }
+        return examples;
+      });
 }
 
 }  // namespace tacodca::data

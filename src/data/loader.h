@@ -10,11 +10,11 @@
 
 namespace tacodca::data {
 
-/// Its noise depends on `key` and the utterance's id alone.
+/// Its dropout seed depends on `key` and the utterance's id alone.
 Example load_example(const Dataset& dataset, const Utterance& utterance, std::uint64_t key);
 
 /// The part of each batch that one of several ranks works on.
-struct Share {
+struct Shard {
   int rank = 0;
   int ranks = 1;
 
@@ -28,22 +28,20 @@ struct Share {
 /// Training batches, at the schedule's tempo. The next one is read on another thread while this one is used.
 class Loader {
  public:
-  Loader(const Dataset& dataset, const config::TrainSettings& train, std::uint64_t key, Share share = {});
+  Loader(const Dataset& dataset, const config::TrainSettings& train, std::uint64_t key, Shard shard = {});
   Loader(const Loader&) = delete;
   Loader& operator=(const Loader&) = delete;
 
-  /// This rank's share of the step that follows `steps_done` steps.
+  /// This rank's shard of the step that follows `steps_done` steps.
   std::vector<Example> batch(std::int64_t steps_done);
-  /// Every rank's.
-  std::vector<Example> whole_batch(std::int64_t steps_done) { return read(steps_done, {}).get(); }
 
  private:
-  std::future<std::vector<Example>> read(std::int64_t steps_done, Share share);
+  std::future<std::vector<Example>> read(std::int64_t steps_done);
 
   const Dataset& dataset_;
   config::TrainSettings train_;
   std::uint64_t key_;
-  Share share_;
+  Shard shard_;
   Sampler sampler_;
   std::int64_t pending_step_ = -1;
   std::future<std::vector<Example>> pending_;

@@ -50,17 +50,17 @@ class Group::Connection {
   }
 
   template <class Number>
-  void sum(std::span<Number> values) {
+  void all_reduce(std::span<Number> values) {
     MPI_Datatype type = sizeof(Number) == sizeof(float) ? MPI_FLOAT : MPI_DOUBLE;
     watchdog_.guard([&] {
       MPI_Allreduce(MPI_IN_PLACE, values.data(), static_cast<int>(values.size()), type, MPI_SUM,
                     MPI_COMM_WORLD);
     });
   }
-  void sum_on_gpu(const Group& group, GpuArray values, void* stream) {
+  void all_reduce_on_gpu(const Group& group, GpuArray values, void* stream) {
     watchdog_.guard([&] {
       if (!nccl_) nccl_.emplace(group.rank_, group.size_);
-      nccl_->sum(values, stream);
+      nccl_->all_reduce(values, stream);
     });
   }
   void watch(const std::function<void()>& wait) { watchdog_.guard(wait); }
@@ -80,8 +80,8 @@ class Group::Connection {
                          " ranks, but built without MPI; install Open MPI and build again");
   }
   template <class Number>
-  void sum(std::span<Number> /*values*/) {}
-  static void sum_on_gpu(const Group& /*group*/, GpuArray /*values*/, void* /*stream*/) {}
+  void all_reduce(std::span<Number> /*values*/) {}
+  static void all_reduce_on_gpu(const Group& /*group*/, GpuArray /*values*/, void* /*stream*/) {}
   static void watch(const std::function<void()>& /*wait*/) {}
   static void wait() {}
 };
@@ -104,22 +104,22 @@ Group Group::join(double timeout_seconds) {
   return group;
 }
 
-void Group::sum(std::span<float> values) const {
-  if (connection_) connection_->sum(values);
+void Group::all_reduce(std::span<float> values) const {
+  if (connection_) connection_->all_reduce(values);
 }
 
-void Group::sum(std::span<double> values) const {
-  if (connection_) connection_->sum(values);
+void Group::all_reduce(std::span<double> values) const {
+  if (connection_) connection_->all_reduce(values);
 }
 
 bool Group::any(bool mine) const {
   double count = mine ? 1 : 0;
-  sum(std::span(&count, 1));
+  all_reduce(std::span(&count, 1));
   return count > 0;
 }
 
-void Group::sum_on_gpu(GpuArray values, void* stream) const {
-  if (connection_) connection_->sum_on_gpu(*this, values, stream);
+void Group::all_reduce_on_gpu(GpuArray values, void* stream) const {
+  if (connection_) connection_->all_reduce_on_gpu(*this, values, stream);
 }
 
 void Group::watch(const std::function<void()>& wait) const {
@@ -145,7 +145,8 @@ int local_rank() {
 int default_threads() {
   const int share = static_cast<int>(std::thread::hardware_concurrency()) /
                     number_from({"OMPI_COMM_WORLD_LOCAL_SIZE", "MPI_LOCALNRANKS"});
-  return std::clamp(share, 1, io::available_cores());
+  const int asked = number_from({"OMP_NUM_THREADS"}, 0);
+  return std::clamp(asked > 0 ? asked : share, 1, io::available_cores());
 }
 
 }  // namespace tacodca::distributed

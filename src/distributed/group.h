@@ -27,15 +27,15 @@ class Group {
 
   int rank() const { return rank_; }
   int size() const { return size_; }
-  /// The leader alone writes files and reports.
-  bool leads() const { return rank_ == 0; }
+  /// The main rank alone writes files and reports.
+  bool is_main() const { return rank_ == 0; }
 
   /// Replaces each value with its sum over the ranks.
-  void sum(std::span<float> values) const;
-  void sum(std::span<double> values) const;
+  void all_reduce(std::span<float> values) const;
+  void all_reduce(std::span<double> values) const;
   bool any(bool mine) const;
   /// The same through NCCL, on the current GPU. It is only queued on the CUDA stream.
-  void sum_on_gpu(GpuArray values, void* stream) const;
+  void all_reduce_on_gpu(GpuArray values, void* stream) const;
 
   /// For a wait on the GPU, which may be waiting for another rank: the time limit applies.
   template <class Wait>
@@ -45,12 +45,12 @@ class Group {
     return result;
   }
 
-  /// Runs `work` on the leader, and once that is done, however long it takes, on the others.
+  /// Runs `work` on the main rank, and once that is done, however long it takes, on the others.
   template <class Work>
-  void leader_first(const Work& work) const {
-    if (leads()) work();
+  void main_first(const Work& work) const {
+    if (is_main()) work();
     wait_without_limit();
-    if (!leads()) work();
+    if (!is_main()) work();
     wait_without_limit();
   }
 
@@ -68,7 +68,8 @@ class Group {
 /// This process's place among those on its machine.
 int local_rank();
 
-/// The cores that this process may use, but no more than its share among the ranks on this machine.
+/// The cores that this process may use, but no more than its share among the ranks on this machine, or than
+/// OMP_NUM_THREADS where that is set.
 int default_threads();
 
 }  // namespace tacodca::distributed

@@ -25,7 +25,7 @@ class NcclLink {
     check(ncclCommInitRank(&communicator_, size, id, rank));
   }
 
-  void sum(GpuArray values, void* stream) const {
+  void all_reduce(GpuArray values, void* stream) const {
     check(ncclAllReduce(values.data, values.data, values.count, values.doubles ? ncclDouble : ncclFloat,
                         ncclSum, communicator_, static_cast<cudaStream_t>(stream)));
   }
@@ -45,7 +45,7 @@ class NcclLink {
 class NcclLink {
  public:
   NcclLink(int /*rank*/, int /*size*/) { throw std::logic_error("this build has no NCCL"); }
-  void sum(GpuArray /*values*/, void* /*stream*/) const {}
+  void all_reduce(GpuArray /*values*/, void* /*stream*/) const {}
 };
 
 #endif

@@ -8,7 +8,8 @@
 
 namespace tacodca::eval {
 
-Durations::Durations(const data::Utterance& clip, const text::SymbolTable& symbols, const Forced& forced)
+Durations::Durations(const data::Utterance& clip, const text::SymbolTable& symbols,
+                     const TeacherForced& forced)
     : clip_(clip), end_frames_(attention::token_end_frames(forced.alignment, forced.r, clip.frames)) {
   for (const std::int32_t id : clip.tokens) tokens_.push_back(symbols.names()[id]);
 }

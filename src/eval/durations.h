@@ -9,7 +9,7 @@ namespace tacodca::eval {
 class Durations {
  public:
   /// The clip must outlive it.
-  Durations(const data::Utterance& clip, const text::SymbolTable& symbols, const Forced& forced);
+  Durations(const data::Utterance& clip, const text::SymbolTable& symbols, const TeacherForced& forced);
 
   const std::vector<std::string>& tokens() const { return tokens_; }
   /// Whole frames for each token, which add up to the trimmed clip's.

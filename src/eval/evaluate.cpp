@@ -25,10 +25,11 @@ class Tally {
     pictured_ = {by_length[by_length.size() / 2], by_length.back()};
   }
 
-  void add(const data::Utterance& clip, const audio::Spectrogram& truth, const Forced& forced,
+  void add(const data::Utterance& clip, const data::Example& example, const TeacherForced& forced,
            const synth::Generated& generated) {
     Scores& scores = result_.scores;
-    const double advance = voice_.r / voice_.frames_per_token;
+    const audio::Spectrogram& truth = example.mel;
+    const double advance = voice_.r / voice_.pace_of(example.speaker);
     const attention::ReadingErrors forced_errors = attention::reading_errors(forced.alignment, advance);
     scores.loss += share_ * forced.loss;
     scores.text_gain += share_ * forced.text_gain();
@@ -42,10 +43,12 @@ class Tally {
     scores.skips += errors.skips;
     scores.repeats += errors.repeats;
     stopped_ += generated.stopped ? 1 : 0;
-    result_.clips.push_back({clip.id, clip.text, audio::mcd_dtw(generated.mel, truth, settings), errors.skips,
-                             errors.repeats, generated.stopped});
+    result_.clips.push_back({&clip, audio::mcd_dtw(generated.mel, truth, settings), errors.skips,
+                             errors.repeats, generated.stopped, generated.mel});
     scores.mcd_dtw += share_ * result_.clips.back().mcd_dtw;
     scores.mcd_dtw_mean_frame += share_ * audio::mcd_dtw(mean_frame, truth, settings);
+
+    rank_last_clip();
 
     const std::vector<int> reference = compare_with_reference(clip, forced.alignment);
     if (std::ranges::count(pictured_, &clip) > 0)
@@ -62,14 +65,22 @@ class Tally {
       scores.within_one_token = within_one_token_ / timed_clips_;
       scores.straight_line = straight_line_ / timed_clips_;
     }
-    std::ranges::stable_sort(result_.clips, std::greater{}, [](const ClipScore& clip) {
-      return std::tuple(!clip.stopped, clip.skips + clip.repeats,
-                        std::isnan(clip.mcd_dtw) ? HUGE_VAL : clip.mcd_dtw);
-    });
     return std::move(result_);
   }
 
  private:
+  void rank_last_clip() {
+    std::vector<ClipScore>& clips = result_.clips;
+    const auto badness = [](const ClipScore& clip) {
+      return std::tuple(!clip.stopped, clip.skips + clip.repeats,
+                        std::isnan(clip.mcd_dtw) ? HUGE_VAL : clip.mcd_dtw);
+    };
+    const auto last = clips.end() - 1;
+    std::rotate(std::ranges::upper_bound(clips.begin(), last, badness(*last), std::greater{}, badness), last,
+                clips.end());
+    for (std::size_t index = kWorstClips; index < clips.size(); ++index) clips[index].mel = {};
+  }
+
   /// Returns the reference path, which is empty for a clip without times.
   std::vector<int> compare_with_reference(const data::Utterance& clip,
                                           const attention::Alignment& alignment) {
@@ -123,15 +134,15 @@ std::span<const data::Utterance> evaluation_clips(const data::Dataset& dataset) 
 
 Evaluation evaluate(const model::Voice& voice, const data::Dataset& dataset,
                     std::span<const data::Utterance> clips, const std::filesystem::path& reference_times,
-                    const synth::GenerateOptions& options) {
+                    const ops::ExecutionContext& context, const synth::GenerateOptions& options) {
   const std::vector<std::int32_t> other_words = running_text(dataset);
-  const synth::Generator generate(voice, options);
+  const synth::Generator generate(voice, options, context);
   Tally tally(voice, clips, reference_times);
   for_each_batch(dataset, clips, [&](std::span<const data::Utterance> some, data::Batch batch) {
-    const std::vector<Forced> forced = teacher_force(voice, batch, other_words);
+    const std::vector<TeacherForced> forced = teacher_force(voice, batch, other_words, context);
     const std::vector<synth::Generated> generated = generate(batch);
     for (std::size_t index = 0; index < some.size(); ++index) {
-      tally.add(some[index], batch[index].mel, forced[index], generated[index]);
+      tally.add(some[index], batch[index], forced[index], generated[index]);
     }
   });
   return std::move(tally).finish();

@@ -8,11 +8,11 @@
 
 namespace tacodca::eval {
 
-Examiner::Examiner(const std::filesystem::path& model, const std::filesystem::path& recipe_file,
-                   const std::vector<std::string>& overrides, int threads)
-    : voice_(std::make_shared<const model::Voice>(model::load_voice(model))),
-      recipe_(recipe_file.empty() ? config::with_overrides(voice_->recipe, overrides)
-                                  : config::load_recipe(recipe_file, overrides)) {
+Evaluator::Evaluator(const std::filesystem::path& model, const std::filesystem::path& recipe_file,
+                     const std::vector<std::string>& overrides, int threads, const std::string& device)
+    : voice_(std::make_shared<const model::Voice>(
+          model::load_voice(model, ops::open_device(device), overrides))),
+      recipe_(recipe_file.empty() ? voice_->recipe : config::load_recipe(recipe_file, overrides)) {
   if (recipe_.data.paths.empty()) {
     throw io::InputError(model, "this voice names no corpus; name one with --recipe or --set data.path=DIR");
   }
@@ -26,33 +26,34 @@ Examiner::Examiner(const std::filesystem::path& model, const std::filesystem::pa
   corpus_ = corpus::check_corpus(recipe_, {.threads = threads, .frontend = &voice_->frontend});
 }
 
-Evaluation Examiner::evaluate_held_out(const synth::GenerateOptions& options) const {
+Evaluation Evaluator::evaluate_held_out(const synth::GenerateOptions& options) const {
   const std::span<const data::Utterance> clips = evaluation_clips(corpus_.dataset);
   if (clips.empty()) {
     throw io::InputError(recipe_.data.paths.front(), "no clip is usable; `tacodca check --model` says why");
   }
-  return evaluate(*voice_, corpus_.dataset, clips, recipe_.data.reference_times, options);
+  return evaluate(*voice_, corpus_.dataset, clips, recipe_.data.reference_times, {}, options);
 }
 
-void Examiner::follow_every_clip(const std::function<void(const data::Utterance&, const Forced&)>& visit,
-                                 std::span<const std::int32_t> other_words) const {
+void Evaluator::teacher_force_corpus(
+    const std::function<void(const data::Utterance&, const TeacherForced&)>& visit,
+    std::span<const std::int32_t> other_words) const {
   const data::Dataset& dataset = corpus_.dataset;
   io::ProgressBar bar("listening", static_cast<std::int64_t>(corpus_.utterances()));
   for (const std::vector<data::Utterance>* clips : {&dataset.train, &dataset.held_out}) {
     for_each_batch(dataset, *clips, [&](std::span<const data::Utterance> some, data::Batch batch) {
-      const std::vector<Forced> forced = teacher_force(*voice_, batch, other_words);
+      const std::vector<TeacherForced> forced = teacher_force(*voice_, batch, other_words, {});
       for (std::size_t index = 0; index < some.size(); ++index) visit(some[index], forced[index]);
       bar.advance(std::ssize(some));
     });
   }
 }
 
-std::vector<Suspect> Examiner::rank_transcripts() const {
+std::vector<Suspect> Evaluator::rank_transcripts() const {
   std::vector<Suspect> suspects;
-  const auto suspect = [&](const data::Utterance& clip, const Forced& forced) {
+  const auto suspect = [&](const data::Utterance& clip, const TeacherForced& forced) {
     suspects.push_back({&clip, std::isfinite(forced.text_gain()) ? -forced.text_gain() : 1});
   };
-  follow_every_clip(suspect, running_text(corpus_.dataset));
+  teacher_force_corpus(suspect, running_text(corpus_.dataset));
   std::ranges::stable_sort(suspects, std::greater{}, &Suspect::suspicion);
   return suspects;
 }

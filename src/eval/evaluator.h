@@ -16,11 +16,11 @@ struct Suspect {
 };
 
 /// A stored voice together with a corpus, read with the voice's own text and audio settings.
-class Examiner {
+class Evaluator {
  public:
   /// Without a recipe file, the one stored in the model names the corpus. `overrides` are as for --set.
-  Examiner(const std::filesystem::path& model, const std::filesystem::path& recipe_file,
-           const std::vector<std::string>& overrides, int threads);
+  Evaluator(const std::filesystem::path& model, const std::filesystem::path& recipe_file,
+            const std::vector<std::string>& overrides, int threads, const std::string& device);
 
   const config::Recipe& recipe() const { return recipe_; }
   const corpus::CheckResult& corpus() const { return corpus_; }
@@ -30,8 +30,8 @@ class Examiner {
   std::vector<Suspect> rank_transcripts() const;
 
   /// Calls visit(clip, result) for every usable clip, teacher-forced. `other_words` is as for teacher_force.
-  void follow_every_clip(const std::function<void(const data::Utterance&, const Forced&)>& visit,
-                         std::span<const std::int32_t> other_words = {}) const;
+  void teacher_force_corpus(const std::function<void(const data::Utterance&, const TeacherForced&)>& visit,
+                            std::span<const std::int32_t> other_words = {}) const;
 
  private:
   std::shared_ptr<const model::Voice> voice_;

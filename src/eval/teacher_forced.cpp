@@ -1,8 +1,8 @@
 #include "eval/teacher_forced.h"
 
-#include "ops/rows.h"
 #include "data/loader.h"
 #include "models/voice.h"
+#include "ops/rows.h"
 
 namespace tacodca::eval {
 namespace {
@@ -14,7 +14,7 @@ constexpr std::size_t kRunningTokens = 20'000;
 std::vector<data::Example> with_other_words(data::Batch batch, std::span<const std::int32_t> words) {
   std::vector<data::Example> examples(batch.begin(), batch.end());
   for (data::Example& example : examples) {
-    const std::uint64_t start = example.noise_key % words.size();
+    const std::uint64_t start = example.dropout_seed % words.size();
     for (std::size_t index = 1; index + 1 < example.tokens.size(); ++index) {
       example.tokens[index] = words[(start + index) % words.size()];
     }
@@ -23,7 +23,7 @@ std::vector<data::Example> with_other_words(data::Batch batch, std::span<const s
 }
 
 double clip_loss(const model::Prediction& prediction, std::int64_t clip) {
-  return at::l1_loss(prediction.speech.slice(prediction.refined, clip),
+  return at::l1_loss(prediction.speech.slice(prediction.after_postnet, clip),
                      prediction.speech.slice(prediction.targets, clip))
       .item<double>();
 }
@@ -49,27 +49,28 @@ std::vector<std::int32_t> running_text(const data::Dataset& dataset) {
   return tokens;
 }
 
-std::vector<Forced> teacher_force(const model::Voice& voice, data::Batch batch,
-                                  std::span<const std::int32_t> other_words) {
+std::vector<TeacherForced> teacher_force(const model::Voice& voice, data::Batch batch,
+                                         std::span<const std::int32_t> other_words,
+                                         const ops::ExecutionContext& context) {
   const at::NoGradGuard no_grad;
   const auto predict = [&](data::Batch examples) {
     return voice.model.teacher_force(examples, voice.r,
-                                     model::make_pass(examples, /*training=*/false, voice.path()));
+                                     voice.model.make_pass(examples, /*training=*/false, context.fp32()));
   };
   const model::Prediction own = predict(batch);
   const model::Prediction other = other_words.empty() ? own : predict(with_other_words(batch, other_words));
-  const attention::StepLayout& layout = own.decoded.layout;
+  const ops::StepLayout& layout = own.decoded.layout;
   const Tensor alignments = own.decoded.alignments.cpu();
-  const attention::Rows rows(alignments);
+  const ops::Rows rows(alignments);
 
-  std::vector<Forced> results;
+  std::vector<TeacherForced> results;
   for (std::int64_t clip = 0; clip < std::ssize(batch); ++clip) {
     attention::Alignment alignment(static_cast<int>(batch[clip].tokens.size()));
     for (std::int64_t step = 0; step < layout.length(clip); ++step)
       alignment.append(rows[layout.row(clip, step)]);
     results.push_back({std::move(alignment), voice.r,
-                       voice.model.to_spectrogram(own.speech.slice(own.refined, clip)), clip_loss(own, clip),
-                       clip_loss(other, clip)});
+                       voice.model.to_spectrogram(own.speech.slice(own.after_postnet, clip)),
+                       clip_loss(own, clip), clip_loss(other, clip)});
   }
   return results;
 }

@@ -12,10 +12,14 @@ namespace tacodca::model {
 struct Voice;
 }
 
+namespace tacodca::ops {
+struct ExecutionContext;
+}
+
 namespace tacodca::eval {
 
 /// A clip under teacher forcing.
-struct Forced {
+struct TeacherForced {
   attention::Alignment alignment;
   int r = 1;
   audio::Spectrogram mel;  ///< As long as the clip's own.
@@ -31,8 +35,9 @@ void for_each_batch(const data::Dataset& dataset, std::span<const data::Utteranc
 
 /// `other_words` is running text, which is read in place of each clip's own to see how much the text matters.
 /// Without any, that is not measured.
-std::vector<Forced> teacher_force(const model::Voice& voice, data::Batch batch,
-                                  std::span<const std::int32_t> other_words);
+std::vector<TeacherForced> teacher_force(const model::Voice& voice, data::Batch batch,
+                                         std::span<const std::int32_t> other_words,
+                                         const ops::ExecutionContext& context);
 
 /// Some thousands of tokens from the training clips, without their first and last.
 std::vector<std::int32_t> running_text(const data::Dataset& dataset);

@@ -118,6 +118,15 @@ std::string read_file(const fs::path& path, std::size_t max_bytes) {
                    fmt::format("is larger than the limit of {} bytes; is it the right file?", max_bytes));
 }
 
+void require_writable(const fs::path& path) {
+  std::error_code absent;
+  if (!path.has_filename() || fs::is_directory(path, absent)) fail_to_write(path, EISDIR);
+  if (fs::exists(path, absent) && !fs::is_regular_file(path, absent)) return;
+  fs::path folder = fs::absolute(follow_links(path)).parent_path();
+  while (!fs::exists(folder, absent) && folder.has_relative_path()) folder = folder.parent_path();
+  if (::access((folder / ".").c_str(), W_OK) != 0) fail_to_write(path, errno);
+}
+
 void write_file_atomically(const fs::path& path, Parts parts, bool durable) {
   if (path.empty()) throw InputError("the name of the file to write is empty");
   struct stat existing{};

@@ -14,6 +14,10 @@ std::string read_file(const std::filesystem::path& path, std::size_t max_bytes);
 /// The first `count` bytes of a file, or all of a shorter one.
 std::string read_file_start(const std::filesystem::path& path, std::size_t count);
 
+/// Throws the InputError that writing `path` would, so that long work is not done in vain. It changes
+/// nothing.
+void require_writable(const std::filesystem::path& path);
+
 /// Replaces a file so that a reader, or a crash, sees either the old content or all of the new.
 /// Makes the folders above it, and follows a symbolic link. A device or pipe is written in place.
 /// With `durable` false the disk is not waited for, which suits files that can be made again.

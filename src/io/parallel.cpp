@@ -4,19 +4,45 @@
 
 #include <algorithm>
 #include <atomic>
+#include <climits>
+#include <cmath>
 #include <exception>
+#include <fstream>
 #include <mutex>
 #include <thread>
 #include <vector>
 
 namespace tacodca::io {
 
+std::optional<int> quota_cores(const std::filesystem::path& membership, const std::filesystem::path& root) {
+  std::optional<int> least;
+  const auto limit = [&](const std::filesystem::path& quota_file, const std::filesystem::path& period_file) {
+    double quota = 0;  // "max" and -1 mean none.
+    double period = 0;
+    std::ifstream(quota_file) >> quota >> period;
+    if (period == 0) std::ifstream(period_file) >> period;
+    if (quota > 0 && period > 0)
+      least = std::min(least.value_or(INT_MAX), static_cast<int>(std::ceil(quota / period)));
+  };
+  std::ifstream groups(membership);
+  for (std::string line; std::getline(groups, line);) {
+    for (std::filesystem::path group = line.substr(line.rfind(':') + 1);; group = group.parent_path()) {
+      limit(root / group.relative_path() / "cpu.max", {});
+      const std::filesystem::path version1 = root / "cpu" / group.relative_path();
+      limit(version1 / "cpu.cfs_quota_us", version1 / "cpu.cfs_period_us");
+      if (!group.has_relative_path()) break;
+    }
+  }
+  return least;
+}
+
 int available_cores() {
+  auto cores = static_cast<int>(std::max(1U, std::thread::hardware_concurrency()));
 #ifdef __linux__
   cpu_set_t allowed;
-  if (sched_getaffinity(0, sizeof allowed, &allowed) == 0) return CPU_COUNT(&allowed);
+  if (sched_getaffinity(0, sizeof allowed, &allowed) == 0) cores = CPU_COUNT(&allowed);
 #endif
-  return static_cast<int>(std::max(1U, std::thread::hardware_concurrency()));
+  return std::min(cores, quota_cores("/proc/self/cgroup", "/sys/fs/cgroup").value_or(cores));
 }
 
 void parallel_for(std::size_t count, int threads, const std::function<void(std::size_t)>& body) {

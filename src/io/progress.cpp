@@ -9,6 +9,7 @@
 #include <cmath>
 #include <cstdlib>
 #include <utility>
+#include "io/console.h"
 
 namespace tacodca::io {
 namespace {
@@ -80,14 +81,14 @@ void ProgressBar::advance(std::int64_t count) {
 void ProgressBar::update(std::int64_t done, std::string_view detail) {
   const std::lock_guard lock(mutex_);
   done_ = done;
-  detail_ = detail;
+  detail_ = escape_controls(detail);
   record_progress();
 }
 
 void ProgressBar::print_line(std::string_view text) {
   const std::lock_guard lock(mutex_);
   const bool bar_on_screen = shown_ && !finished_ && display_.columns() > 0;
-  put(display_.stream, fmt::format("{}{}\n", bar_on_screen ? kClearLine : "", text));
+  put(display_.stream, fmt::format("{}{}\n", bar_on_screen ? kClearLine : "", escape_controls(text)));
   if (bar_on_screen) draw(display_.now_seconds());
 }
 

@@ -32,6 +32,10 @@ fs::path RunLayout::sample(std::int64_t step, int number) const {
   return folder / "samples" / step_name(step, fmt::format("-{}.wav", number));
 }
 
+fs::path RunLayout::worst_clip(std::int64_t step, int number) const {
+  return folder / "samples" / step_name(step, fmt::format("-worst-{}.wav", number));
+}
+
 bool RunLayout::holds_a_run() const {
   return fs::exists(metrics()) || fs::exists(best_voice()) || !checkpoints().empty();
 }

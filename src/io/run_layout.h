@@ -19,6 +19,7 @@ struct RunLayout {
   std::filesystem::path metrics() const { return folder / "metrics.jsonl"; }
   std::filesystem::path evaluations() const { return folder / "evaluations.jsonl"; }
   std::filesystem::path rollbacks() const { return folder / "rollbacks.jsonl"; }
+  std::filesystem::path status() const { return folder / "run.json"; }
   std::filesystem::path report() const { return folder / "report.html"; }
   std::filesystem::path tensorboard() const { return folder / "tensorboard"; }
   std::filesystem::path best_voice() const { return folder / "best.safetensors"; }
@@ -26,6 +27,10 @@ struct RunLayout {
   std::filesystem::path checkpoint(std::int64_t step) const;
   std::filesystem::path alignment_picture(std::int64_t step) const;
   std::filesystem::path sample(std::int64_t step, int number) const;
+  std::filesystem::path worst_clip(std::int64_t step, int number) const;
+  std::filesystem::path recording(const std::string& id) const {
+    return folder / "recordings" / (id + ".wav");
+  }
   std::filesystem::path failure(std::int64_t step) const;
 
   bool holds_a_run() const;

@@ -4,7 +4,7 @@
 
 namespace tacodca::model {
 
-Band::Band(Tensor encoded, Ragged text, std::int64_t tokens)
+AttentionWindow::AttentionWindow(Tensor encoded, ops::Ragged text, std::int64_t tokens)
     : encoded_(std::move(encoded)), text_(std::move(text)), first_tokens_(text_.count()) {
   const std::int64_t width = std::min(tokens, std::ranges::max(text_.lengths()));
   memory_.values = encoded_.new_zeros({text_.count(), width, encoded_.size(1)});
@@ -15,17 +15,17 @@ Band::Band(Tensor encoded, Ragged text, std::int64_t tokens)
   }
 }
 
-void Band::fill(std::int64_t row) {
+void AttentionWindow::fill(std::int64_t row) {
   const std::int64_t count = memory_.lengths[row];
   memory_.values[row]
       .narrow(0, 0, count)
       .copy_(encoded_.narrow(0, text_.row(utterances_[row], first_tokens_[row]), count));
 }
 
-void Band::follow(const attention::DcaState& state) {
+void AttentionWindow::follow(const attention::Mechanism& mechanism, const attention::State& state) {
   if (memory_.values.size(1) == std::ranges::max(text_.lengths())) return;
   const Tensor on_host = state.alignment.cpu();
-  const attention::Rows alignments(on_host);
+  const ops::Rows alignments(on_host);
   for (std::int64_t row = 0; row < std::ssize(utterances_); ++row) {
     const std::int64_t count = memory_.lengths[row];
     const std::int64_t ahead = text_.length(utterances_[row]) - first_tokens_[row] - count;
@@ -33,17 +33,13 @@ void Band::follow(const attention::DcaState& state) {
     const std::int64_t peak = std::max_element(alignments[row], alignments[row] + count) - alignments[row];
     if (peak <= count / 2) continue;
     const std::int64_t shift = std::min(ahead, peak - count * 3 / 8);
-    for (const auto& [values, nothing] :
-         {std::pair(state.alignment, 0.0F), std::pair(state.log_alignment, kernels::kNoMass)}) {
-      const Tensor seen = values[row].narrow(0, 0, count);
-      seen.copy_(at::constant_pad_nd(seen.slice(0, shift), {0, shift}, nothing));
-    }
+    mechanism.shift_window(state, row, count, shift);
     first_tokens_[row] += shift;
     fill(row);
   }
 }
 
-void Band::keep(const std::vector<std::int64_t>& rows) {
+void AttentionWindow::keep(const std::vector<std::int64_t>& rows) {
   for (std::vector<std::int64_t>* values : {&utterances_, &first_tokens_, &memory_.lengths}) {
     for (std::size_t index = 0; index < rows.size(); ++index) (*values)[index] = (*values)[rows[index]];
     values->resize(rows.size());

@@ -1,17 +1,16 @@
 #pragma once
 
-#include "attention/dca/dca.h"
+#include "attention/mechanism.h"
 #include "ops/ragged.h"
 
 namespace tacodca::model {
 
 /// The stretch of each text that attention looks at in synthesis. It slides along with the reading, so a step
-/// costs the same in a text of any length. DCA moves by a few tokens a step and its filters are short, so the
-/// weight outside the band is negligible.
-class Band {
+/// costs the same in a text of any length.
+class AttentionWindow {
  public:
   /// encoded: [text.rows(), width]. Texts of up to `tokens` tokens are seen whole.
-  Band(Tensor encoded, Ragged text, std::int64_t tokens);
+  AttentionWindow(Tensor encoded, ops::Ragged text, std::int64_t tokens);
 
   /// The utterance of each row.
   const std::vector<std::int64_t>& utterances() const { return utterances_; }
@@ -19,7 +18,7 @@ class Band {
   const attention::Memory& memory() const { return memory_; }
 
   /// Moves the rows whose strongest token has passed the middle, and their part of `state` with them.
-  void follow(const attention::DcaState& state);
+  void follow(const attention::Mechanism& mechanism, const attention::State& state);
   /// Goes on with these rows only, which are in rising order.
   void keep(const std::vector<std::int64_t>& rows);
 
@@ -27,7 +26,7 @@ class Band {
   void fill(std::int64_t row);
 
   Tensor encoded_;
-  Ragged text_;
+  ops::Ragged text_;
   std::vector<std::int64_t> utterances_;
   std::vector<std::int64_t> first_tokens_;
   attention::Memory memory_;

@@ -4,8 +4,10 @@
 #include <fmt/ranges.h>
 
 #include <charconv>
-#include <cstring>
+#include <nlohmann/json.hpp>
 
+#include "config/keys.h"
+#include "config/load.h"
 #include "config/stored.h"
 #include "io/error.h"
 #include "io/run_layout.h"
@@ -15,14 +17,14 @@ namespace {
 
 constexpr const char* kFormat = "tacodca";
 
-const std::string& field(const io::SafetensorsFile& file, const std::string& key) {
-  const auto found = file.metadata().find(key);
-  if (found == file.metadata().end()) throw io::InputError(fmt::format("it has no \"{}\"", key));
+const std::string& field(const ops::StateDict& file, const std::string& key) {
+  const auto found = file.metadata.find(key);
+  if (found == file.metadata.end()) throw io::InputError(fmt::format("it has no \"{}\"", key));
   return found->second;
 }
 
 template <class Number>
-Number number(const io::SafetensorsFile& file, const std::string& key, Number least, Number most) {
+Number number(const ops::StateDict& file, const std::string& key, Number least, Number most) {
   const std::string& text = field(file, key);
   Number value{};
   const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
@@ -32,8 +34,43 @@ Number number(const io::SafetensorsFile& file, const std::string& key, Number le
   return value;
 }
 
-Voice without_weights(const io::SafetensorsFile& file) {
-  if (!file.metadata().contains("format") || field(file, "format") != kFormat) {
+std::vector<Speaker> speakers_of(const ops::StateDict& file) {
+  if (!file.metadata.contains("speakers")) return {};
+  std::vector<Speaker> speakers;
+  try {
+    for (const nlohmann::json& row : nlohmann::json::parse(field(file, "speakers")))
+      speakers.push_back({row.at("name"), std::clamp<double>(row.at("frames_per_token"), 1e-6, 1e6)});
+  } catch (const nlohmann::json::exception&) {
+    throw io::InputError("its list of speakers is damaged; use another copy");
+  }
+  return speakers;
+}
+
+/// The keys that say which clips to read do not touch the voice.
+void refuse_fixed_keys(const std::vector<std::string>& overrides) {
+  for (const std::string& written : overrides) {
+    const std::string key = config::key_of_override(written);
+    if (config::describes_the_corpus(key) || key == "text.lexicon" ||
+        key == "model.prenet_dropout_in_synthesis")
+      continue;
+    throw io::InputError(
+        fmt::format("--set {}: a trained voice cannot follow this key; leave it out, or fine-tune with "
+                    "`tacodca train --from`",
+                    key));
+  }
+}
+
+void replace_lexicon(Voice& voice) {
+  text::TextSettings settings = voice.frontend.settings();
+  settings.lexicon = voice.recipe.text.lexicon;
+  text::Frontend frontend(settings);
+  frontend.set_symbols(voice.frontend.symbols());
+  voice.frontend = std::move(frontend);
+}
+
+Voice without_weights(const ops::StateDict& file, at::Device device,
+                      const std::vector<std::string>& overrides) {
+  if (!file.metadata.contains("format") || field(file, "format") != kFormat) {
     throw io::InputError("it is not a tacodca voice or checkpoint; give one that `tacodca train` wrote");
   }
   if (const int version = number(file, "version", 1, 1'000'000); version > kModelFileVersion) {
@@ -41,75 +78,80 @@ Voice without_weights(const io::SafetensorsFile& file) {
         fmt::format("it has format version {}, and this tacodca reads up to {}; upgrade tacodca", version,
                     kModelFileVersion));
   }
-  config::Recipe recipe = config::recipe_from_json(field(file, "recipe"));
+  config::Recipe recipe = config::with_overrides(config::recipe_from_json(field(file, "recipe")), overrides);
+  std::vector<Speaker> speakers = speakers_of(file);
   text::Frontend frontend = text::Frontend::from_json(field(file, "text"));
-  const Architecture architecture{recipe.model, frontend.symbols().size(), recipe.audio.mel.bands,
-                                  number(file, "max_r", 1, 1024), recipe.train.ddc_r};
+  const Architecture architecture{recipe.model,           frontend.symbols().size(),
+                                  recipe.audio.mel.bands, number(file, "max_r", 1, 1024),
+                                  recipe.train.ddc_r,     static_cast<int>(speakers.size())};
   return {std::move(recipe),
           std::move(frontend),
-          Tacotron2(architecture, 0),
+          Tacotron2(architecture, 0, device),
           number(file, "r", 1, architecture.max_r),
           number<std::int64_t>(file, "step", 0, std::numeric_limits<std::int64_t>::max()),
-          number(file, "frames_per_token", 1e-6, 1e6)};
+          number(file, "frames_per_token", 1e-6, 1e6),
+          std::move(speakers)};
+}
+
+Voice read_voice(const ops::StateDict& file, at::Device device, const std::vector<std::string>& overrides) {
+  Voice voice = [&] {
+    try {
+      return without_weights(file, device, overrides);
+    } catch (const io::InputError& error) {
+      throw io::InputError(file.source, error.what());
+    }
+  }();
+  file.copy_to(voice.model.parameters().all());
+  return voice;
 }
 
 }  // namespace
 
-void ModelFile::write(const std::filesystem::path& path) const {
-  std::vector<Tensor> on_host;
-  std::vector<io::StoredTensor> stored;
-  stored.reserve(tensors.size());
-  for (const auto& [name, tensor] : tensors) {
-    const Tensor& host = on_host.emplace_back(tensor.detach().cpu().contiguous());
-    stored.push_back({name,
-                      "F32",
-                      tensor.sizes().vec(),
-                      {reinterpret_cast<const std::byte*>(host.const_data_ptr<float>()), host.nbytes()}});
-  }
-  io::write_safetensors(path, stored, metadata);
+std::vector<std::string> Voice::speaker_names() const {
+  std::vector<std::string> names(speakers.size());
+  std::ranges::transform(speakers, names.begin(), &Speaker::name);
+  return names;
 }
 
-ModelFile to_file(const Voice& voice) {
-  return {voice.model.parameters().all(),
-          {{"format", kFormat},
-           {"version", std::to_string(kModelFileVersion)},
-           {"recipe", config::to_json(voice.recipe)},
-           {"text", voice.frontend.to_json()},
-           {"max_r", std::to_string(voice.model.architecture().max_r)},
-           {"r", std::to_string(voice.r)},
-           {"step", std::to_string(voice.step)},
-           {"frames_per_token", fmt::format("{}", voice.frames_per_token)}}};
+int Voice::find_speaker(const std::string& name) const {
+  if (name.empty() && speakers.size() <= 1) return 0;
+  if (speakers.empty())
+    throw io::InputError("this voice was not trained with model.multi_speaker; leave out --speaker");
+  const auto found = std::ranges::find(speakers, name, &Speaker::name);
+  if (found != speakers.end()) return static_cast<int>(found - speakers.begin());
+  throw io::InputError(fmt::format(R"(this voice has {}; give --speaker one of "{}")",
+                                   name.empty() ? "several speakers" : "no speaker \"" + name + '"',
+                                   fmt::join(speaker_names(), R"(", ")")));
 }
 
-void read_tensors(const io::SafetensorsFile& file, const std::filesystem::path& path,
-                  const std::vector<NamedTensor>& tensors) {
-  for (const auto& [name, tensor] : tensors) {
-    const io::StoredTensor* stored = file.find(name);
-    if (stored == nullptr || stored->dtype != "F32" || stored->shape != tensor.sizes().vec()) {
-      throw io::InputError(path, fmt::format("it lacks the F32 tensor \"{}\" of shape [{}]; use another copy",
-                                             name, fmt::join(tensor.sizes().vec(), ", ")));
-    }
-    const Tensor host = tensor.is_cpu() ? tensor : at::empty(tensor.sizes(), at::kFloat);
-    std::memcpy(host.data_ptr(), stored->bytes.data(), stored->bytes.size());
-    if (!tensor.is_cpu()) tensor.detach().copy_(host);
-  }
+ops::StateDict to_file(const Voice& voice) {
+  ops::StateDict file{voice.model.parameters().all(),
+                      {{"format", kFormat},
+                       {"version", std::to_string(kModelFileVersion)},
+                       {"recipe", config::to_json(voice.recipe)},
+                       {"text", voice.frontend.to_json()},
+                       {"max_r", std::to_string(voice.model.architecture().max_r)},
+                       {"r", std::to_string(voice.r)},
+                       {"step", std::to_string(voice.step)},
+                       {"frames_per_token", fmt::format("{}", voice.frames_per_token)}}};
+  nlohmann::json speakers;
+  for (const auto& [name, pace] : voice.speakers)
+    speakers.push_back({{"name", name}, {"frames_per_token", pace}});
+  if (!speakers.empty())
+    file.metadata["speakers"] = speakers.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
+  return file;
 }
 
-Voice voice_from(const io::SafetensorsFile& file, const std::filesystem::path& path) {
-  Voice voice = [&] {
-    try {
-      return without_weights(file);
-    } catch (const io::InputError& error) {
-      throw io::InputError(path, error.what());
-    }
-  }();
-  read_tensors(file, path, voice.model.parameters().all());
+Voice voice_from(const ops::StateDict& file, at::Device device) { return read_voice(file, device, {}); }
+
+Voice load_voice(const std::filesystem::path& path, at::Device device,
+                 const std::vector<std::string>& overrides) {
+  const ops::StateDict file = ops::StateDict::read(io::model_file(path));
+  Voice voice = read_voice(file, device, overrides);
+  file.require_finite();
+  refuse_fixed_keys(overrides);
+  if (std::ranges::count(overrides, "text.lexicon", config::key_of_override) > 0) replace_lexicon(voice);
   return voice;
-}
-
-Voice load_voice(const std::filesystem::path& path) {
-  const std::filesystem::path file = io::model_file(path);
-  return voice_from(io::SafetensorsFile(file), file);
 }
 
 }  // namespace tacodca::model

@@ -1,11 +1,10 @@
 #pragma once
 
 #include <filesystem>
-#include <map>
 
 #include "config/recipe.h"
-#include "io/safetensors.h"
 #include "models/tacotron2/tacotron2.h"
+#include "ops/state_dict.h"
 #include "text/frontend.h"
 
 namespace tacodca::model {
@@ -13,39 +12,36 @@ namespace tacodca::model {
 /// Of voices and of checkpoints, which are voices with more in them. docs/formats.md describes both.
 inline constexpr int kModelFileVersion = 1;
 
-/// All that is needed to speak.
+struct Speaker {
+  std::string name;
+  double frames_per_token = 1;  ///< The pace.
+};
+
+/// All that is needed to speak. It does not say how to run: that is an ops::ExecutionContext.
 struct Voice {
   config::Recipe recipe;
   text::Frontend frontend;
   Tacotron2 model;
-  int r = 1;                     ///< As last trained.
-  std::int64_t step = 0;         ///< Steps trained.
-  double frames_per_token = 1;   ///< The speaker's pace.
-  bool fused_is_faulty = false;  ///< On this machine, as found at the start of training. It is not stored.
+  int r = 1;                      ///< The reduction factor, as last trained.
+  std::int64_t step = 0;          ///< Steps trained.
+  double frames_per_token = 1;    ///< The pace, over all speakers.
+  std::vector<Speaker> speakers;  ///< The rows of the speaker embedding; empty without one.
 
-  attention::Path path() const {
-    return recipe.train.kernels == "reference" || fused_is_faulty ? attention::Path::kReference
-                                                                  : attention::Path::kFused;
+  double pace_of(int speaker) const {
+    return speakers.empty() ? frames_per_token : speakers[speaker].frames_per_token;
   }
-};
-
-/// The contents of a safetensors file, not yet written.
-struct ModelFile {
-  std::vector<NamedTensor> tensors;
-  std::map<std::string, std::string> metadata;
-
-  void write(const std::filesystem::path& path) const;
+  std::vector<std::string> speaker_names() const;
+  /// A voice with one speaker needs no name. Throws io::InputError with the list of names.
+  int find_speaker(const std::string& name) const;
 };
 
 /// The tensors are the model's own, not copies.
-ModelFile to_file(const Voice& voice);
+ops::StateDict to_file(const Voice& voice);
+Voice voice_from(const ops::StateDict& file, at::Device device = at::kCPU);
 
-/// `path` is a voice, a checkpoint or a run folder.
-Voice load_voice(const std::filesystem::path& path);
-Voice voice_from(const io::SafetensorsFile& file, const std::filesystem::path& path);
-
-/// Fills each tensor from the one of its name. One that is missing or of another shape is an error.
-void read_tensors(const io::SafetensorsFile& file, const std::filesystem::path& path,
-                  const std::vector<NamedTensor>& tensors);
+/// `path` is a voice, a checkpoint or a run folder. `overrides` are as for --set, and one that a trained
+/// voice cannot follow is refused. Throws io::InputError, also for weights that are not finite.
+Voice load_voice(const std::filesystem::path& path, at::Device device = at::kCPU,
+                 const std::vector<std::string>& overrides = {});
 
 }  // namespace tacodca::model

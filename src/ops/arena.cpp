@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-namespace tacodca::model {
+namespace tacodca::ops {
 namespace {
 
 /// Addresses only: nothing is charged for them until they are made writable.
@@ -83,4 +83,4 @@ void Arena::add_free(std::size_t offset, std::size_t size) {
   }
 }
 
-}  // namespace tacodca::model
+}  // namespace tacodca::ops

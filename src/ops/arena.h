@@ -4,7 +4,7 @@
 #include <map>
 #include <mutex>
 
-namespace tacodca::model {
+namespace tacodca::ops {
 
 /// Memory for large tensors: one range of huge pages that grows, and is reused from its low end.
 /// malloc either maps each afresh, so that every page faults at every step, or mixes them with small objects
@@ -36,4 +36,4 @@ class Arena {
   Ranges taken_;
 };
 
-}  // namespace tacodca::model
+}  // namespace tacodca::ops

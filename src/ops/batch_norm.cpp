@@ -2,7 +2,7 @@
 
 #include "ops/rows.h"
 
-namespace tacodca::model {
+namespace tacodca::ops {
 namespace {
 
 constexpr double kMomentum = 0.1;
@@ -14,7 +14,8 @@ struct Normalizer : torch::CustomClassHolder {
   Tensor variance;
   bool of_this_batch = false;
   Activation activation = Activation::kNone;
-  Noise noise;
+  DropoutMask mask;
+  const kernels::CpuKernels* cpu = nullptr;
 
   /// Calls kernel(row, arguments) for each row of `values`.
   template <class Kernel>
@@ -22,41 +23,41 @@ struct Normalizer : torch::CustomClassHolder {
                     const Kernel& kernel) const {
     const Tensor gain = scale * (variance + kEpsilon).rsqrt();
     const Tensor offset = shift - mean * gain;
-    const attention::Rows inputs(values), gains(gain), offsets(offset);
+    const Rows inputs(values), gains(gain), offsets(offset);
     const auto width = static_cast<int>(values.size(1));
-    attention::for_each_piece(values.size(0), 32 * width, [&](std::int64_t row) {
+    parallel_for_each(values.size(0), 32 * width, [&](std::int64_t row) {
       kernel(row, kernels::ActivationRow{width, activation, inputs[row], gains[0], offsets[0]});
     });
   }
 };
 
 struct Normalize : torch::autograd::Function<Normalize> {
-  static Tensor forward(torch::autograd::AutogradContext* context, const Tensor& values, const Tensor& scale,
+  static Tensor forward(torch::autograd::AutogradContext* node, const Tensor& values, const Tensor& scale,
                         const Tensor& shift, const c10::intrusive_ptr<Normalizer>& normalizer) {
-    context->save_for_backward({values, scale, shift});
-    context->saved_data["normalizer"] = c10::IValue::make_capsule(normalizer);
+    node->save_for_backward({values, scale, shift});
+    node->saved_data["normalizer"] = c10::IValue::make_capsule(normalizer);
     Tensor result = at::empty(values.sizes(), at::kFloat);
-    const attention::Rows out(result);
+    const Rows out(result);
     normalizer->for_each_row(values, scale, shift,
                              [&](std::int64_t row, const kernels::ActivationRow& arguments) {
-                               kernels::cpu_kernels().activation_forward(arguments, out[row]);
-                               normalizer->noise.apply(row, out[row], out[row], arguments.width);
+                               normalizer->cpu->activation_forward(arguments, out[row]);
+                               normalizer->mask.apply(row, out[row], out[row], arguments.width);
                              });
     return result;
   }
 
-  static std::vector<Tensor> backward(torch::autograd::AutogradContext* context,
+  static std::vector<Tensor> backward(torch::autograd::AutogradContext* node,
                                       const std::vector<Tensor>& gradients) {
     const auto normalizer =
-        c10::static_intrusive_pointer_cast<Normalizer>(context->saved_data["normalizer"].toCapsule());
-    const std::vector<Tensor> saved = context->get_saved_variables();
+        c10::static_intrusive_pointer_cast<Normalizer>(node->saved_data["normalizer"].toCapsule());
+    const std::vector<Tensor> saved = node->get_saved_variables();
     const Tensor d_result = gradients[0].contiguous();
     const Tensor d_normalized = at::empty(d_result.sizes(), at::kFloat);
-    const attention::Rows from(d_result), to(d_normalized);
+    const Rows from(d_result), to(d_normalized);
     normalizer->for_each_row(saved[0], saved[1], saved[2],
                              [&](std::int64_t row, const kernels::ActivationRow& arguments) {
-                               normalizer->noise.apply(row, from[row], to[row], arguments.width);
-                               kernels::cpu_kernels().activation_backward(arguments, to[row]);
+                               normalizer->mask.apply(row, from[row], to[row], arguments.width);
+                               normalizer->cpu->activation_backward(arguments, to[row]);
                              });
     const auto [d_values, d_scale, d_shift] = at::native_batch_norm_backward(
         d_normalized, saved[0], saved[1], normalizer->mean, normalizer->variance, normalizer->mean,
@@ -67,8 +68,8 @@ struct Normalize : torch::autograd::Function<Normalize> {
 
 }  // namespace
 
-Normalization::Normalization(Parameters& parameters, const std::string& name, int width,
-                             Activation activation, double dropout)
+BatchNorm::BatchNorm(Parameters& parameters, const std::string& name, int width, Activation activation,
+                     double dropout)
     : activation_(activation),
       dropout_(name, dropout),
       // A block without activation ends a residual branch, which learns sooner from a quiet start.
@@ -78,10 +79,10 @@ Normalization::Normalization(Parameters& parameters, const std::string& name, in
       mean_(parameters.statistic(name + ".mean", at::zeros({width}))),
       variance_(parameters.statistic(name + ".variance", at::ones({width}))) {}
 
-Tensor Normalization::operator()(const Tensor& values, const Ragged& ragged, const Pass& pass) const {
+Tensor BatchNorm::operator()(const Tensor& values, const Ragged& ragged, const Pass& pass) const {
   const bool of_this_batch =
       pass.training && !pass.frozen_statistics && scale_.requires_grad() && ragged.rows() > 1;
-  if (pass.path == attention::Path::kReference || !values.is_cpu()) {
+  if (!pass.context.fused() || !values.is_cpu()) {
     Tensor result = at::batch_norm(values, scale_, shift_, mean_, variance_, of_this_batch, kMomentum,
                                    kEpsilon, /*cudnn_enabled=*/false);
     if (activation_ == Activation::kRelu) result.relu_();
@@ -94,8 +95,9 @@ Tensor Normalization::operator()(const Tensor& values, const Ragged& ragged, con
                     : std::tuple(mean_, variance_);
   normalizer->of_this_batch = of_this_batch;
   normalizer->activation = activation_;
-  normalizer->noise = dropout_.noise(pass, ragged);
+  normalizer->cpu = pass.context.cpu;
+  normalizer->mask = dropout_.draw(pass, ragged);
   return Normalize::apply(values, scale_, shift_, normalizer);
 }
 
-}  // namespace tacodca::model
+}  // namespace tacodca::ops

@@ -1,19 +1,19 @@
 #pragma once
 
-#include "ops/parameters.h"
 #include "ops/dropout.h"
+#include "ops/parameters.h"
 #include "ops/ragged.h"
 
-namespace tacodca::model {
+namespace tacodca::ops {
 
 using kernels::Activation;
 
 /// Batch norm, an activation and dropout. The CPU's fused path makes one pass, and keeps only its input for
 /// backward.
-class Normalization {
+class BatchNorm {
  public:
-  Normalization(Parameters& parameters, const std::string& name, int width, Activation activation,
-                double dropout);
+  BatchNorm(Parameters& parameters, const std::string& name, int width, Activation activation,
+            double dropout);
 
   /// values: [ragged.rows(), width]
   Tensor operator()(const Tensor& values, const Ragged& ragged, const Pass& pass) const;
@@ -27,4 +27,4 @@ class Normalization {
   Tensor variance_;
 };
 
-}  // namespace tacodca::model
+}  // namespace tacodca::ops

@@ -1,13 +1,14 @@
 #include "ops/convolution.h"
+#include "ops/matmul.h"
+#include "ops/saved.h"
 
-namespace tacodca::model {
+namespace tacodca::ops {
 namespace {
 
-using attention::ProductChoice;
 using torch::autograd::AutogradContext;
 using torch::autograd::variable_list;
 
-/// With zero rows around each utterance, a convolution is one product whose left rows overlap.
+/// With zero rows around each utterance, a convolution is one matmul whose left rows overlap.
 class Gaps {
  public:
   Gaps(std::vector<std::int64_t> lengths, std::int64_t taps) : lengths_(std::move(lengths)), gap_(taps / 2) {}
@@ -46,45 +47,46 @@ class Gaps {
 };
 
 struct Convolution : torch::autograd::Function<Convolution> {
-  static Tensor forward(AutogradContext* context, const Tensor& input, const Tensor& weight,
-                        const Ragged& ragged, ProductChoice product) {
-    const attention::NoAutocast no_autocast;
+  static Tensor forward(AutogradContext* node, const Tensor& input, const Tensor& weight,
+                        const Ragged& ragged, const ExecutionContext& context) {
+    const NoAutocast no_autocast;
     const Gaps gaps(ragged.lengths(), weight.size(0));
     const Tensor gapped = gaps.insert(input);
-    context->save_for_backward({gapped, weight});
-    context->saved_data["lengths"] = ragged.lengths();
-    product.save(context);
-    return gaps.remove(product(gaps.windows(gapped), weight.flatten(0, 1)));
+    node->save_for_backward({gapped, weight});
+    node->saved_data["lengths"] = ragged.lengths();
+    save(node, "context", context);
+    return gaps.remove(matmul(gaps.windows(gapped), weight.flatten(0, 1), context));
   }
 
-  static variable_list backward(AutogradContext* context, const variable_list& gradients) {
-    const attention::NoAutocast no_autocast;
-    const ProductChoice product = ProductChoice::saved(context);
-    const variable_list saved = context->get_saved_variables();
-    const Tensor& weight = saved[1];
-    const Gaps gaps(context->saved_data["lengths"].toIntVector(), weight.size(0));
+  static variable_list backward(AutogradContext* node, const variable_list& gradients) {
+    const NoAutocast no_autocast;
+    const auto context = saved<ExecutionContext>(node, "context");
+    const variable_list operands = node->get_saved_variables();
+    const Tensor& weight = operands[1];
+    const Gaps gaps(node->saved_data["lengths"].toIntVector(), weight.size(0));
     const Tensor gradient = gaps.insert(gradients[0]);
     std::vector<Tensor> taps = weight.unbind();
     std::ranges::reverse(taps);
-    return {gaps.remove(product(gaps.windows(gradient), at::cat(taps, 1).t())),
-            product(gaps.windows(saved[0]).t(), gaps.inner(gradient)).view_as(weight), Tensor(), Tensor()};
+    return {gaps.remove(matmul(gaps.windows(gradient), at::cat(taps, 1).t(), context)),
+            matmul(gaps.windows(operands[0]).t(), gaps.inner(gradient), context).view_as(weight), Tensor(),
+            Tensor()};
   }
 };
 
 }  // namespace
 
-Tensor convolve(const Tensor& input, const Tensor& weight, const Ragged& ragged, attention::Path path) {
-  return Convolution::apply(input, weight, ragged,
-                            ProductChoice{attention::ProductFormat::current(input.device()), path});
+Tensor convolve(const Tensor& input, const Tensor& weight, const Ragged& ragged,
+                const ExecutionContext& context) {
+  return Convolution::apply(input, weight, ragged, context);
 }
 
 ConvolutionBlock::ConvolutionBlock(Parameters& parameters, const std::string& name, int in, int out,
                                    Activation activation, double dropout)
     : weight_(parameters.uniform(name + ".weight", {kTaps, in, out}, std::sqrt(6.0 / (kTaps * (in + out))))),
-      normalization_(parameters, name, out, activation, dropout) {}
+      batch_norm_(parameters, name, out, activation, dropout) {}
 
 Tensor ConvolutionBlock::operator()(const Tensor& input, const Ragged& ragged, const Pass& pass) const {
-  return normalization_(convolve(input, weight_, ragged, pass.path), ragged, pass);
+  return batch_norm_(convolve(input, weight_, ragged, pass.context), ragged, pass);
 }
 
-}  // namespace tacodca::model
+}  // namespace tacodca::ops

@@ -2,12 +2,13 @@
 
 #include "ops/batch_norm.h"
 
-namespace tacodca::model {
+namespace tacodca::ops {
 
-/// A centred convolution along each utterance, which sees zeros beyond its ends. Products follow autocast.
+/// A centred convolution along each utterance, which sees zeros beyond its ends.
 ///
 /// input: [ragged.rows(), in]; weight: [odd taps, in, out].  Returns [ragged.rows(), out].
-Tensor convolve(const Tensor& input, const Tensor& weight, const Ragged& ragged, attention::Path path);
+Tensor convolve(const Tensor& input, const Tensor& weight, const Ragged& ragged,
+                const ExecutionContext& context);
 
 /// Convolution, batch norm, activation and dropout: the layer of the encoder and the postnet.
 class ConvolutionBlock {
@@ -18,13 +19,13 @@ class ConvolutionBlock {
                    double dropout);
 
   /// Adds `gain` times the identity to the centre tap.
-  void lean_on_own_position(double gain) const { weight_.detach()[kTaps / 2].diagonal().add_(gain); }
+  void add_identity(double gain) const { weight_.detach()[kTaps / 2].diagonal().add_(gain); }
 
   Tensor operator()(const Tensor& input, const Ragged& ragged, const Pass& pass) const;
 
  private:
   Tensor weight_;  // No bias: the norm would subtract it.
-  Normalization normalization_;
+  BatchNorm batch_norm_;
 };
 
-}  // namespace tacodca::model
+}  // namespace tacodca::ops

@@ -2,18 +2,16 @@
 
 #include <c10/core/StreamGuard.h>
 
-#include <atomic>
 #include <mutex>
 #include <unordered_map>
+#include "ops/torch_private.h"
 
 #ifdef TACODCA_CUDA
 #include <c10/cuda/CUDAStream.h>
 #endif
 
-namespace tacodca::attention {
+namespace tacodca::ops {
 namespace {
-
-std::atomic<bool> graphs_enabled = true;
 
 struct Attached {
   std::unique_ptr<kernels::Accelerator> accelerator;
@@ -28,16 +26,11 @@ void with_attached(at::Device device, const std::function<void(Attached&)>& func
   function((*all)[device]);
 }
 
-c10::Stream work_stream(at::Device device) {
-  return c10::impl::getDeviceGuardImpl(device.type())->getStream(device);
-}
-
 /// Always the same one, because LibTorch caches freed memory for each stream apart.
 c10::Stream upload_stream(at::Device device) {
-  c10::Stream stream = work_stream(device);
+  c10::Stream stream = torch_private::current_stream(device);
   with_attached(device, [&](Attached& attached) {
-    if (!attached.upload_stream)
-      attached.upload_stream = c10::impl::getDeviceGuardImpl(device.type())->getStreamFromGlobalPool(device);
+    if (!attached.upload_stream) attached.upload_stream = torch_private::pool_stream(device);
     stream = *attached.upload_stream;
   });
   return stream;
@@ -57,7 +50,7 @@ kernels::Stream cuda_stream(at::Device /*device*/) { return nullptr; }
 
 bool built_with_cuda() { return kCuda; }
 
-int cuda_device_count() { return kCuda ? at::detail::getCUDAHooks().deviceCount() : 0; }
+int cuda_device_count() { return kCuda ? torch_private::cuda_device_count() : 0; }
 
 kernels::Accelerator& accelerator(at::Device device) {
   kernels::Accelerator* found = nullptr;
@@ -80,16 +73,13 @@ void set_accelerator(at::Device device, std::unique_ptr<kernels::Accelerator> st
 
 kernels::Stream current_stream(at::Device device) { return device.is_cuda() ? cuda_stream(device) : nullptr; }
 
-void use_graphs(bool enabled) { graphs_enabled = enabled; }
-bool uses_graphs() { return graphs_enabled; }
-
 Tensor empty_for_upload(at::IntArrayRef shape, at::Device device) {
   return at::empty(shape, at::TensorOptions(at::kFloat).pinned_memory(!device.is_cpu()));
 }
 
 Tensor upload(const Tensor& host, at::Device device) {
   if (device.is_cpu()) return host;
-  const c10::Stream work = work_stream(device);
+  const c10::Stream work = torch_private::current_stream(device);
   const c10::Stream side = upload_stream(device);
   const c10::StreamGuard guard(side);
   Tensor values = host.pin_memory().to(device, host.scalar_type(), /*non_blocking=*/true);
@@ -104,7 +94,7 @@ Download::Download(const Tensor& values)
     : host_(values.to(at::kCPU, values.scalar_type(), /*non_blocking=*/true)) {
   if (values.is_cpu()) return;
   done_.emplace(values.device().type());
-  done_->record(work_stream(values.device()));
+  done_->record(torch_private::current_stream(values.device()));
 }
 
 const Tensor& Download::wait() const {
@@ -112,4 +102,4 @@ const Tensor& Download::wait() const {
   return host_;
 }
 
-}  // namespace tacodca::attention
+}  // namespace tacodca::ops

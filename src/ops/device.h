@@ -10,7 +10,7 @@
 #include "backend/accelerator.h"
 #include "ops/torch.h"
 
-namespace tacodca::attention {
+namespace tacodca::ops {
 
 /// How many this build can use here: none without CUDA or without a driver.
 int cuda_device_count();
@@ -21,10 +21,6 @@ kernels::Accelerator& accelerator(at::Device device);
 /// Puts a stand-in behind a device, for tests.
 void set_accelerator(at::Device device, std::unique_ptr<kernels::Accelerator> stand_in);
 kernels::Stream current_stream(at::Device device);
-
-/// Whether scans are replayed as CUDA graphs, which is the default.
-void use_graphs(bool enabled);
-bool uses_graphs();
 
 /// Host memory that `upload` need not copy first.
 Tensor empty_for_upload(at::IntArrayRef shape, at::Device device);
@@ -47,4 +43,4 @@ class Download {
   std::optional<c10::Event> done_;
 };
 
-}  // namespace tacodca::attention
+}  // namespace tacodca::ops

@@ -2,15 +2,38 @@
 
 #include <string>
 
-#include "ops/device.h"
+#include "amp/autocast.h"
+#include "ops/matmul_precision.h"
 
-namespace tacodca::model {
+namespace tacodca::ops {
 
-/// Where new models are put.
-at::Device default_device();
-void set_default_device(at::Device device);
+enum class Kernels {
+  kFused,      ///< One autograd node for a sequence, on packed weights and hand-written kernels.
+  kReference,  ///< Plain operations under autograd.
+};
 
-/// "cpu", or such as "cuda:0 (NVIDIA H100, sm_90)".
-std::string describe_device(at::Device device);
+inline const char* name_of(Kernels choice) { return choice == Kernels::kFused ? "fused" : "reference"; }
 
-}  // namespace tacodca::model
+/// How operations run. It is passed in, and is never global or read from a voice, so threads may differ in
+/// it.
+struct ExecutionContext {
+  at::Device device = at::kCPU;
+  Kernels kernels = Kernels::kFused;
+  amp::Precision precision = amp::Precision::kFp32;  ///< Of matmuls. Tensors are FP32 throughout.
+  bool int8_weights = false;                         ///< For synthesis on the CPU.
+  bool cuda_graphs = true;
+  const kernels::CpuKernels* cpu = &kernels::cpu_kernels();
+
+  bool fused() const { return kernels == Kernels::kFused; }
+  MatmulPrecision matmul_precision() const;
+  /// The same, with nothing rounded.
+  ExecutionContext fp32() const;
+};
+
+/// Readies a device that choose_device named, for this thread.
+at::Device open_device(const std::string& name);
+
+/// "auto" is the fastest that the device has. Throws std::invalid_argument for one that it lacks.
+amp::Precision choose_precision(const std::string& name, at::Device device);
+
+}  // namespace tacodca::ops

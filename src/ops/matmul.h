@@ -1,35 +1,19 @@
 #pragma once
 
-// Matrix products in the autocast type, between FP32 tensors.
+// Matmuls in the context's precision, between FP32 tensors.
 
-#include "ops/matmul_precision.h"
+#include "ops/execution_context.h"
 
-namespace tacodca::attention {
-
-enum class Path {
-  kFused,      ///< One autograd node for a sequence, on packed weights and hand-written kernels.
-  kReference,  ///< Plain operations under autograd.
-};
+namespace tacodca::ops {
 
 /// left [rows, depth] * right [depth, columns] + an optional FP32 bias, without autograd. Any strides will
 /// do.
-Tensor multiply(const Tensor& left, const Tensor& right, ProductFormat format, Path path = Path::kFused,
-                const Tensor& bias = {});
+Tensor matmul(const Tensor& left, const Tensor& right, const ExecutionContext& context,
+              const Tensor& bias = {});
 
-/// input [rows, in] times weight [out, in], plus an optional bias, in the autocast type forward and backward.
+/// input [rows, in] times weight [out, in], plus an optional bias, under autograd.
 /// Gradients come back as FP32, so a weight used at many steps accumulates in FP32.
-Tensor autocast_linear(const Tensor& input, const Tensor& weight, Path path, const Tensor& bias = {});
+Tensor linear(const Tensor& input, const Tensor& weight, const ExecutionContext& context,
+              const Tensor& bias = {});
 
-/// For an autograd function to keep until its backward pass, which autocast does not reach.
-struct ProductChoice {
-  ProductFormat format;
-  Path path;
-
-  Tensor operator()(const Tensor& left, const Tensor& right, const Tensor& bias = {}) const {
-    return multiply(left, right, format, path, bias);
-  }
-  void save(torch::autograd::AutogradContext* context) const;
-  static ProductChoice saved(torch::autograd::AutogradContext* context);
-};
-
-}  // namespace tacodca::attention
+}  // namespace tacodca::ops

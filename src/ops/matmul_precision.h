@@ -1,24 +1,18 @@
 #pragma once
 
 #include "backend/dispatch.h"
-#include "ops/torch.h"
+#include "ops/torch_private.h"
 
-namespace tacodca::attention {
+namespace tacodca::ops {
 
-/// Keeps LibTorch from casting anything, or multiplying in TF32, while it lives.
-class NoAutocast {
-  c10::impl::ExcludeDispatchKeyGuard guard_{c10::autocast_dispatch_keyset};
-  at::NoTF32Guard no_tf32_;
-};
-
-/// How products between FP32 tensors are computed. In 16 bits they are as tensor cores do them: operands and
+/// How matmuls between FP32 tensors are computed. In 16 bits they are as tensor cores do them: operands and
 /// results are rounded and the sums are FP32, so overflow and underflow are real on any CPU.
-struct ProductFormat {
+struct MatmulPrecision {
   kernels::Rounding rounding = kernels::Rounding::kNone;
   bool int8_weights = false;  ///< For synthesis: each column of the right-hand side is scaled to 8 bits.
 
   /// What LibTorch's autocast state asks for on this thread.
-  static ProductFormat current(at::Device device = at::kCPU) {
+  static MatmulPrecision current(at::Device device = at::kCPU) {
     const at::DeviceType type = device.is_cuda() ? at::kCUDA : at::kCPU;
     if (!at::autocast::is_autocast_enabled(type)) return {};
     const bool half = at::autocast::get_autocast_dtype(type) == at::kHalf;
@@ -26,8 +20,8 @@ struct ProductFormat {
   }
 
   /// Whether operands are stored, and multiplied, in 16 bits.
-  bool native_bf16() const {
-    return rounding == kernels::Rounding::kBFloat16 && !int8_weights && kernels::has_bf16_instructions();
+  bool native_bf16(const kernels::CpuKernels& cpu = kernels::cpu_kernels()) const {
+    return rounding == kernels::Rounding::kBFloat16 && !int8_weights && kernels::has_bf16_instructions(cpu);
   }
 
   at::ScalarType type() const {
@@ -41,4 +35,4 @@ struct ProductFormat {
   }
 };
 
-}  // namespace tacodca::attention
+}  // namespace tacodca::ops

@@ -1,8 +1,6 @@
 #include "ops/packed_matrix.h"
 
-#include <ATen/native/CPUBlas.h>
-
-namespace tacodca::attention {
+namespace tacodca::ops {
 namespace {
 
 using kernels::kPanelColumns;
@@ -17,18 +15,18 @@ constexpr int kDepthUnit = 32;
 constexpr int kRowUnit = 24;
 constexpr int kColumnUnit = 16;
 
-constexpr std::int64_t pieces_of(std::int64_t size, std::int64_t unit) { return (size + unit - 1) / unit; }
-constexpr std::int64_t round_up(std::int64_t size, std::int64_t unit) { return pieces_of(size, unit) * unit; }
+constexpr std::int64_t ceil_div(std::int64_t size, std::int64_t unit) { return (size + unit - 1) / unit; }
+constexpr std::int64_t round_up(std::int64_t size, std::int64_t unit) { return ceil_div(size, unit) * unit; }
 constexpr int padded_rows(int rows) { return rows <= 64 ? rows : static_cast<int>(round_up(rows, kRowUnit)); }
 
 /// Copies part of `matrix`, and zeros up to `padded_rows` by `padded_columns`.
-void copy_padded(const Tensor& matrix, std::int64_t first_row, std::int64_t first_column,
-                 kernels::Block block, int padded_rows, int padded_columns) {
+void copy_padded(const kernels::CpuKernels& cpu, const Tensor& matrix, std::int64_t first_row,
+                 std::int64_t first_column, kernels::Block block, int padded_rows, int padded_columns) {
   block.from_stride = matrix.stride(0);
   block.from_step = matrix.stride(1);
   block.from =
       matrix.const_data_ptr<float>() + first_row * block.from_stride + first_column * block.from_step;
-  kernels::cpu_kernels().copy_block(block);
+  cpu.copy_block(block);
   for (int row = block.columns < padded_columns ? 0 : block.rows; row < padded_rows; ++row) {
     float* to = block.to + row * block.to_stride;
     std::fill(to + (row < block.rows ? block.columns : 0), to + padded_columns, 0.0F);
@@ -46,14 +44,16 @@ float* scratch(std::int64_t count) {
 
 }  // namespace
 
-PackedMatrix::PackedMatrix(const Tensor& matrix, ProductFormat format)
-    : format_(format),
+PackedMatrix::PackedMatrix(const Tensor& matrix, const ExecutionContext& context)
+    : cpu_(context.cpu),
+      precision_(context.matmul_precision()),
+      native_bf16_(precision_.native_bf16(*cpu_)),
       depth_(matrix.size(0)),
       columns_(matrix.size(1)),
-      panels_(at::empty({pieces_of(columns_, kPanelColumns), round_up(depth_, kDepthUnit), kPanelColumns},
-                        format.native_bf16() ? at::kBFloat16 : at::kFloat)) {
+      panels_(at::empty({ceil_div(columns_, kPanelColumns), round_up(depth_, kDepthUnit), kPanelColumns},
+                        native_bf16_ ? at::kBFloat16 : at::kFloat)) {
   pack(matrix);
-  if (format.int8_weights) quantize();
+  if (precision_.int8_weights) quantize();
 }
 
 void PackedMatrix::pack(const Tensor& matrix) {
@@ -61,24 +61,22 @@ void PackedMatrix::pack(const Tensor& matrix) {
   const std::int64_t panels = panels_.size(0);
   const std::int64_t tiles = panels_.size(1) / kDepthUnit;
   const bool along_rows = matrix.stride(1) == 1;  // Tiles are taken in the order that memory has them.
-  const bool native = format_.native_bf16();
   void* packed = panels_.data_ptr();
-  for_each_piece(panels * tiles, 4 * kTile, [&](std::int64_t index) {
+  parallel_for_each(panels * tiles, 4 * kTile, [&](std::int64_t index) {
     const std::int64_t panel = along_rows ? index % panels : index / tiles;
     const std::int64_t tile = along_rows ? index / panels : index % tiles;
     const std::int64_t offset = (panel * tiles + tile) * kTile;
     alignas(64) std::array<float, kTile> wide;
     copy_padded(
-        matrix, tile * kDepthUnit, panel * kPanelColumns,
-        {.to = native ? wide.data() : static_cast<float*>(packed) + offset,
+        *cpu_, matrix, tile * kDepthUnit, panel * kPanelColumns,
+        {.to = native_bf16_ ? wide.data() : static_cast<float*>(packed) + offset,
          .to_stride = kPanelColumns,
          .rows = static_cast<int>(std::min<std::int64_t>(kDepthUnit, depth_ - tile * kDepthUnit)),
          .columns = static_cast<int>(std::min<std::int64_t>(kPanelColumns, columns_ - panel * kPanelColumns)),
-         .rounding = format_.rounding},
+         .rounding = precision_.rounding},
         kDepthUnit, kPanelColumns);
-    if (native)
-      kernels::cpu_kernels().interleave_bf16(wide.data(), static_cast<std::uint32_t*>(packed) + offset / 2,
-                                             kDepthUnit);
+    if (native_bf16_)
+      cpu_->interleave_bf16(wide.data(), static_cast<std::uint32_t*>(packed) + offset / 2, kDepthUnit);
   });
 }
 
@@ -92,27 +90,26 @@ void PackedMatrix::quantize() {
 const void* PackedMatrix::stage(const Tensor& left, std::int64_t first_row, int rows) const {
   constexpr int kStrip = 48;  // Rows narrowed at a time, while they are in the cache.
   const std::int64_t block_size = std::int64_t{padded_rows(rows)} * kStagedStride;
-  const bool native = format_.native_bf16();
   float* wide =
-      scratch(kStrip * kStagedStride + pieces_of(depth_, kDepthBlock) * block_size / (native ? 2 : 1));
+      scratch(kStrip * kStagedStride + ceil_div(depth_, kDepthBlock) * block_size / (native_bf16_ ? 2 : 1));
   float* staged = wide + kStrip * kStagedStride;
   for (std::int64_t first = 0, offset = 0; first < depth_; first += kDepthBlock, offset += block_size) {
     const auto depth = static_cast<int>(std::min<std::int64_t>(kDepthBlock, depth_ - first));
     const auto padded_depth = static_cast<int>(round_up(depth, kDepthUnit));
-    const int strip = native ? kStrip : kRowBlock;
+    const int strip = native_bf16_ ? kStrip : kRowBlock;
     for (int row = 0; row < padded_rows(rows); row += strip) {
       const int count = std::min(strip, padded_rows(rows) - row);
-      copy_padded(left, first_row + row, first,
-                  {.to = native ? wide : staged + offset,
+      copy_padded(*cpu_, left, first_row + row, first,
+                  {.to = native_bf16_ ? wide : staged + offset,
                    .to_stride = kStagedStride,
                    .rows = std::clamp(rows - row, 0, count),
                    .columns = depth,
-                   .rounding = format_.rounding},
+                   .rounding = precision_.rounding},
                   count, padded_depth);
-      for (int i = 0; native && i < count; ++i) {
-        kernels::cpu_kernels().narrow_bf16(
-            wide + i * kStagedStride,
-            reinterpret_cast<std::uint16_t*>(staged) + offset + (row + i) * kStagedStride, padded_depth);
+      for (int i = 0; native_bf16_ && i < count; ++i) {
+        cpu_->narrow_bf16(wide + i * kStagedStride,
+                          reinterpret_cast<std::uint16_t*>(staged) + offset + (row + i) * kStagedStride,
+                          padded_depth);
       }
     }
   }
@@ -129,20 +126,19 @@ void PackedMatrix::multiply_panel(const void* staged, int rows, std::int64_t pan
     const std::int64_t left = first / kDepthBlock * padded_rows(rows) * kStagedStride;
     const std::int64_t right = (panel * padded_depth + first) * kPanelColumns;
     const auto run = [&]<class Stored>(Stored /*type*/) {
-      at::native::cpublas::brgemm(padded_rows(rows), columns, depth, kStagedStride, kPanelColumns,
-                                  kPanelColumns, first > 0, static_cast<const Stored*>(staged) + left,
-                                  static_cast<const Stored*>(packed) + right, sums,
-                                  /*is_vnni=*/sizeof(Stored) == 2);
+      torch_private::brgemm({padded_rows(rows), columns, depth, kStagedStride, kPanelColumns, first > 0},
+                            static_cast<const Stored*>(staged) + left,
+                            static_cast<const Stored*>(packed) + right, sums);
     };
-    if (format_.int8_weights) {
-      kernels::cpu_kernels().multiply_int8({.out = sums,
-                                            .left = static_cast<const float*>(staged) + left,
-                                            .left_stride = kStagedStride,
-                                            .rows = rows,
-                                            .depth = depth,
-                                            .accumulate = first > 0},
-                                           static_cast<const std::int8_t*>(packed) + right);
-    } else if (format_.native_bf16()) {
+    if (precision_.int8_weights) {
+      cpu_->multiply_int8({.out = sums,
+                           .left = static_cast<const float*>(staged) + left,
+                           .left_stride = kStagedStride,
+                           .rows = rows,
+                           .depth = depth,
+                           .accumulate = first > 0},
+                          static_cast<const std::int8_t*>(packed) + right);
+    } else if (native_bf16_) {
       run(at::BFloat16());
     } else {
       run(float());
@@ -160,10 +156,10 @@ void PackedMatrix::multiply(const Tensor& left, const Tensor& out, const Tensor&
   const Rows outputs(out), biases(bias), scales(scales_);
   const std::int64_t panels = panels_.size(0);
   // Blocks of even size share evenly between threads.
-  const std::int64_t block_rows = round_up(pieces_of(rows, pieces_of(rows, kRowBlock)), kRowUnit);
+  const std::int64_t block_rows = round_up(ceil_div(rows, ceil_div(rows, kRowBlock)), kRowUnit);
   // Few rows are bound by reading the panel, which costs about as much as eight rows of arithmetic.
   const std::int64_t cost = std::clamp<std::int64_t>(rows, 8, block_rows) * depth_ * kPanelColumns / 4;
-  for_each_range(pieces_of(rows, block_rows) * panels, cost, [&](std::int64_t begin, std::int64_t end) {
+  parallel_for_ranges(ceil_div(rows, block_rows) * panels, cost, [&](std::int64_t begin, std::int64_t end) {
     alignas(64) std::array<float, kRowBlock * kPanelColumns> sums;
     const void* staged = nullptr;
     for (std::int64_t index = begin; index < end; ++index) {
@@ -173,13 +169,13 @@ void PackedMatrix::multiply(const Tensor& left, const Tensor& out, const Tensor&
       const std::int64_t first_column = panel * kPanelColumns;
       if (index == begin || panel == 0) staged = stage(left, first_row, count);
       multiply_panel(staged, count, panel, sums.data());
-      kernels::cpu_kernels().finish_block(
+      cpu_->finish_block(
           {sums.data(), kPanelColumns, 1, outputs[first_row] + first_column, outputs.stride(), count,
            static_cast<int>(std::min<std::int64_t>(kPanelColumns, columns_ - first_column)),
-           format_.rounding},
+           precision_.rounding},
           {scales[panel], biases[first_column], accumulate});
     }
-    at::native::cpublas::brgemm_release(format_.native_bf16());
+    torch_private::brgemm_release(native_bf16_);
   });
 }
 
@@ -189,4 +185,4 @@ Tensor PackedMatrix::multiplied(const Tensor& left, const Tensor& bias) const {
   return out;
 }
 
-}  // namespace tacodca::attention
+}  // namespace tacodca::ops

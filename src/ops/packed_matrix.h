@@ -3,16 +3,16 @@
 // Matrix products on oneDNN's micro-kernels, which LibTorch carries. Its own products go through MKL, at
 // under half the speed on AMD processors, and lay a weight out again each time that it is used.
 
-#include "ops/matmul_precision.h"
+#include "ops/execution_context.h"
 #include "ops/rows.h"
 
-namespace tacodca::attention {
+namespace tacodca::ops {
 
 /// The right-hand side of products, rounded and laid out once in the order that they read it.
 class PackedMatrix {
  public:
   /// matrix: [depth, columns], FP32, with any strides.
-  PackedMatrix(const Tensor& matrix, ProductFormat format);
+  PackedMatrix(const Tensor& matrix, const ExecutionContext& context);
 
   /// out [rows, columns] = left [rows, depth] * matrix + bias, or += with `accumulate`. `out` sets the rows.
   /// `left` may have any strides. The result depends neither on the other rows nor on the number of threads.
@@ -31,11 +31,13 @@ class PackedMatrix {
   /// sums [rows, kPanelColumns] = staged rows * one panel.
   void multiply_panel(const void* staged, int rows, std::int64_t panel, float* sums) const;
 
-  ProductFormat format_;
+  const kernels::CpuKernels* cpu_;
+  MatmulPrecision precision_;
+  bool native_bf16_;
   std::int64_t depth_;
   std::int64_t columns_;
   Tensor panels_;  // [panels, padded depth, kPanelColumns]; BF16 interleaves each pair of rows.
   Tensor scales_;  // Of the columns, for 8-bit weights.
 };
 
-}  // namespace tacodca::attention
+}  // namespace tacodca::ops

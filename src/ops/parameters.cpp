@@ -6,10 +6,10 @@
 
 #include "io/hash.h"
 
-namespace tacodca::model {
+namespace tacodca::ops {
 
 Tensor Parameters::uniform(const std::string& name, at::IntArrayRef shape, double bound) {
-  const at::Generator generator = at::detail::createCPUGenerator(io::hash_bytes(name, seed_));
+  const at::Generator generator = at::make_generator<at::CPUGeneratorImpl>(io::hash_bytes(name, seed_));
   return weight(name, at::empty(shape).uniform_(-bound, bound, generator));
 }
 
@@ -42,4 +42,4 @@ std::vector<Tensor> tensors_of(const std::vector<NamedTensor>& named) {
   return tensors;
 }
 
-}  // namespace tacodca::model
+}  // namespace tacodca::ops

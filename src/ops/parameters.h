@@ -6,7 +6,7 @@
 
 #include "ops/torch.h"
 
-namespace tacodca::model {
+namespace tacodca::ops {
 
 struct NamedTensor {
   std::string name;  ///< Its module, a dot, and the rest: "decoder.lstm.bias".
@@ -44,4 +44,4 @@ inline std::string module_of(const std::string& name) { return name.substr(0, na
 
 std::vector<Tensor> tensors_of(const std::vector<NamedTensor>& named);
 
-}  // namespace tacodca::model
+}  // namespace tacodca::ops

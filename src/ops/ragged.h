@@ -5,7 +5,7 @@
 
 #include "ops/device.h"
 
-namespace tacodca::model {
+namespace tacodca::ops {
 
 /// Where each utterance lies in a matrix that joins them end to end. The model has no padding to mask.
 class Ragged {
@@ -49,7 +49,7 @@ class Ragged {
 /// position).
 template <class Layout, class Function>
 Tensor gather_rows(const Tensor& matrix, const Layout& layout, const Function& source_row) {
-  return matrix.index_select(0, attention::upload(layout.map_rows(source_row), matrix.device()));
+  return matrix.index_select(0, upload(layout.map_rows(source_row), matrix.device()));
 }
 
-}  // namespace tacodca::model
+}  // namespace tacodca::ops

@@ -5,7 +5,7 @@
 #include "backend/dispatch.h"
 #include "ops/torch.h"
 
-namespace tacodca::attention {
+namespace tacodca::ops {
 
 /// The rows of an FP32 matrix as pointers; null for an undefined tensor.
 class Rows {
@@ -25,19 +25,19 @@ class Rows {
   std::int64_t stride_ = 0;
 };
 
-/// function(begin, end) over `count` pieces, on LibTorch's threads when the work repays waking them.
+/// function(begin, end) over `count` work items, on LibTorch's threads when the work repays waking them.
 template <class Function>
-void for_each_range(std::int64_t count, std::int64_t multiplies_each, const Function& function) {
+void parallel_for_ranges(std::int64_t count, std::int64_t multiplies_each, const Function& function) {
   constexpr std::int64_t kLeastMultiplies = 100'000;
   at::parallel_for(0, count, 1 + kLeastMultiplies / multiplies_each, function);
 }
 
 /// The same, with function(index).
 template <class Function>
-void for_each_piece(std::int64_t count, std::int64_t multiplies_each, const Function& function) {
-  for_each_range(count, multiplies_each, [&](std::int64_t begin, std::int64_t end) {
+void parallel_for_each(std::int64_t count, std::int64_t multiplies_each, const Function& function) {
+  parallel_for_ranges(count, multiplies_each, [&](std::int64_t begin, std::int64_t end) {
     for (std::int64_t index = begin; index < end; ++index) function(index);
   });
 }
 
-}  // namespace tacodca::attention
+}  // namespace tacodca::ops

@@ -1,16 +1,17 @@
 #include "ops/runtime.h"
 
 #include <c10/core/CPUAllocator.h>
-#include <c10/core/impl/alloc_cpu.h>
+
 #include <fmt/format.h>
 #include <torch/version.h>
 
-#include "ops/device.h"
 #include "backend/dispatch.h"
-#include "ops/torch.h"
+#include "io/error.h"
 #include "ops/arena.h"
+#include "ops/device.h"
+#include "ops/execution_context.h"
 
-namespace tacodca::model {
+namespace tacodca::ops {
 namespace {
 
 /// Never destroyed, because tensors outlive main.
@@ -20,7 +21,7 @@ Arena& tensor_arena() {
 }
 
 void release(void* block) {
-  tensor_arena().holds(block) ? tensor_arena().give_back(block) : c10::free_cpu(block);
+  tensor_arena().holds(block) ? tensor_arena().give_back(block) : torch_private::free_on_cpu(block);
 }
 
 class TensorAllocator : public c10::Allocator {
@@ -28,7 +29,7 @@ class TensorAllocator : public c10::Allocator {
   c10::DataPtr allocate(std::size_t bytes) override {
     constexpr std::size_t kLarge = 64 << 10;
     void* block = bytes >= kLarge ? tensor_arena().take(bytes) : nullptr;
-    if (block == nullptr) block = c10::alloc_cpu(bytes);
+    if (block == nullptr) block = torch_private::allocate_on_cpu(bytes);
     return {block, block, release, at::kCPU};
   }
   /// oneDNN's convolutions keep only the pointer.
@@ -54,14 +55,39 @@ void configure_runtime(int threads) {
 
 void release_spare_memory() { tensor_arena().trim(); }
 
+std::string choose_device(const std::string& name, int local_rank) {
+  const std::string number = name.starts_with("cuda:") ? name.substr(5) : "";
+  const bool numbered =
+      !number.empty() && number.size() < 5 && number.find_first_not_of("0123456789") == std::string::npos;
+  if (name != "auto" && name != "cpu" && name != "cuda" && !numbered) {
+    throw io::InputError("--device " + name + ": choose auto, cpu, cuda or cuda:N");
+  }
+  const int count = name == "cpu" ? 0 : cuda_device_count();
+  if (count == 0 && !name.starts_with("cuda")) return "cpu";
+  if (count == 0) {
+    throw io::InputError(fmt::format("--device {}: {}; or use --device cpu", name,
+                                     built_with_cuda()
+                                         ? "CUDA finds no GPU; look at `nvidia-smi` and CUDA_VISIBLE_DEVICES"
+                                         : "this build has no CUDA; run `scripts/setup --cuda`"));
+  }
+  const int index = numbered ? std::stoi(number) : local_rank % count;
+  if (index >= count) {
+    throw io::InputError(fmt::format("--device {}: CUDA finds {} GPUs; choose from cuda:0 to cuda:{}", name,
+                                     count, count - 1));
+  }
+  return open_device(fmt::format("cuda:{}", index)).str();
+}
+
+std::string describe_device(const std::string& name) {
+  return name == "cpu" ? name : fmt::format("{} ({})", name, accelerator(at::Device(name)).name());
+}
+
 std::string describe_runtime() {
   const std::string cuda =
-      attention::built_with_cuda()
-          ? fmt::format("CUDA {}.{} with {} GPUs", at::detail::getCUDAHooks().versionCUDART() / 1000,
-                        at::detail::getCUDAHooks().versionCUDART() % 1000 / 10,
-                        attention::cuda_device_count())
-          : "no CUDA";
+      built_with_cuda() ? fmt::format("CUDA {}.{} with {} GPUs", torch_private::cuda_runtime_version() / 1000,
+                                      torch_private::cuda_runtime_version() % 1000 / 10, cuda_device_count())
+                        : "no CUDA";
   return fmt::format("LibTorch " TORCH_VERSION ", {}, {} kernels", cuda, kernels::cpu_kernels().name);
 }
 
-}  // namespace tacodca::model
+}  // namespace tacodca::ops

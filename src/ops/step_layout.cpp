@@ -4,7 +4,7 @@
 #include <numeric>
 #include <stdexcept>
 
-namespace tacodca::attention {
+namespace tacodca::ops {
 
 StepLayout::StepLayout(std::vector<std::int64_t> lengths)
     : lengths_(std::move(lengths)), order_(lengths_.size()), ranks_(lengths_.size()), first_rows_{0} {
@@ -22,4 +22,4 @@ StepLayout::StepLayout(std::vector<std::int64_t> lengths)
   }
 }
 
-}  // namespace tacodca::attention
+}  // namespace tacodca::ops

@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <vector>
 
-namespace tacodca::attention {
+namespace tacodca::ops {
 
 /// Stores sequences of different lengths step by step, with no padding: all rows of step 0, then those of
 /// step 1, and so on. Longer sequences come first, so those still running are always the first of a step.
@@ -46,4 +46,4 @@ class StepLayout {
   std::vector<std::int64_t> first_rows_;
 };
 
-}  // namespace tacodca::attention
+}  // namespace tacodca::ops

@@ -23,19 +23,23 @@ using Listener = std::function<void(std::size_t utterance, const audio::Spectrog
 /// Tokens to mels, free-running. The voice must outlive it, and not be trained meanwhile.
 class Generator {
  public:
-  explicit Generator(const model::Voice& voice, GenerateOptions options = {});
+  /// It runs on the voice's device and the context's kernels, in the precision that `options.weights` asks
+  /// for.
+  explicit Generator(const model::Voice& voice, GenerateOptions options = {},
+                     const ops::ExecutionContext& context = {});
 
-  /// Reads only the examples' tokens and noise keys. Each result is, but for rounding, what it would be
-  /// alone.
+  /// Reads only the examples' tokens, speakers and dropout seeds. Each result is, but for rounding, what it
+  /// would be alone.
   std::vector<Generated> operator()(data::Batch batch, const Listener& listener = {}) const;
 
  private:
   /// The most decoder steps for a text. By default that is three times the speaker's pace and a second more,
   /// but always under 40 frames a token.
-  std::int64_t step_limit(std::int64_t tokens) const;
+  std::int64_t step_limit(const data::Example& example) const;
 
   const model::Voice& voice_;
   GenerateOptions options_;
+  ops::ExecutionContext context_;  // Of the encoder and the postnet.
   model::PackedDecoder decoder_;
 };
 

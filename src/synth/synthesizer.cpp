@@ -11,15 +11,18 @@
 namespace tacodca::synth {
 namespace {
 
-constexpr std::size_t kPiecesPerBatch = 32;
+constexpr std::size_t kSentencesPerBatch = 32;
 
 double pause_seconds(text::Pause pause) {
   if (pause == text::Pause::kClause) return 0.1;
   return pause == text::Pause::kSentence ? 0.3 : 0.7;
 }
 
-data::Example example_of(const text::SpeechPiece& piece, const SpeakOptions& options) {
-  return {.tokens = piece.ids, .noise_key = io::derive_key(options.seed, 0)};
+data::Example example_of(const text::SpeechPiece& piece, const SpeakOptions& options,
+                         const model::Voice& voice) {
+  return {.tokens = piece.ids,
+          .dropout_seed = io::derive_key(options.seed, 0),
+          .speaker = voice.find_speaker(options.speaker)};
 }
 
 void add_piece(Spoken& spoken, text::SpeechPiece text, Generated generated) {
@@ -66,31 +69,37 @@ audio::Wave Spoken::wave(const Vocoder& vocoder, int threads) const {
   return joined;
 }
 
-Speaker::Speaker(const std::filesystem::path& model, const GenerateOptions& options)
-    : voice_(std::make_shared<const model::Voice>(model::load_voice(model))),
+Synthesizer::Synthesizer(const std::filesystem::path& model, const GenerateOptions& options)
+    : voice_(
+          std::make_shared<const model::Voice>(model::load_voice(model, ops::open_device(options.device)))),
       generator_(std::make_shared<const Generator>(*voice_, options)) {}
 
-const text::Frontend& Speaker::frontend() const { return voice_->frontend; }
+const text::Frontend& Synthesizer::frontend() const { return voice_->frontend; }
 
-const audio::MelSettings& Speaker::settings() const { return voice_->recipe.audio.mel; }
+const audio::MelSettings& Synthesizer::settings() const { return voice_->recipe.audio.mel; }
 
-Spoken Speaker::begin(const SpeakOptions& options) const {
+std::vector<std::string> Synthesizer::speakers() const { return voice_->speaker_names(); }
+
+Spoken Synthesizer::begin(const SpeakOptions& options) const {
+  voice_->find_speaker(options.speaker);
   if (std::isnan(options.rate) || options.rate < 0.25 || options.rate > 4)
     throw io::InputError("--rate must be from 0.25 to 4");
   return {.settings = settings(), .r = voice_->r, .rate = options.rate};
 }
 
-Spoken Speaker::speak(std::string_view text, const SpeakOptions& options) const {
+Spoken Synthesizer::speak(std::string_view text, const SpeakOptions& options) const {
   return std::move(speak_each({text::prepare_speech(voice_->frontend, text, options.text)}, options).front());
 }
 
-std::vector<Spoken> Speaker::speak_each(std::vector<text::Speech> texts, const SpeakOptions& options) const {
+std::vector<Spoken> Synthesizer::speak_each(std::vector<text::Speech> texts,
+                                            const SpeakOptions& options) const {
   std::vector<Spoken> all(texts.size(), begin(options));
   std::vector<data::Example> examples;
   std::vector<std::size_t> owners;
   for (std::size_t index = 0; index < texts.size(); ++index) {
     all[index].dropped = std::move(texts[index].dropped);
-    for (const text::SpeechPiece& piece : texts[index].pieces) examples.push_back(example_of(piece, options));
+    for (const text::SpeechPiece& piece : texts[index].pieces)
+      examples.push_back(example_of(piece, options, *voice_));
     owners.resize(examples.size(), index);
   }
 
@@ -98,7 +107,7 @@ std::vector<Spoken> Speaker::speak_each(std::vector<text::Speech> texts, const S
   if (options.show_progress) bar.emplace("speaking", std::ssize(examples));
   for (std::size_t done = 0; done < examples.size();) {
     const data::Batch batch =
-        data::Batch(examples).subspan(done, std::min(kPiecesPerBatch, examples.size() - done));
+        data::Batch(examples).subspan(done, std::min(kSentencesPerBatch, examples.size() - done));
     for (Generated& generated : (*generator_)(batch)) {
       const std::size_t owner = owners[done++];
       add_piece(all[owner], std::move(texts[owner].pieces[all[owner].pieces.size()]), std::move(generated));
@@ -111,8 +120,8 @@ std::vector<Spoken> Speaker::speak_each(std::vector<text::Speech> texts, const S
   return all;
 }
 
-Spoken Speaker::stream(const TextFeed& feed, const Vocoder& vocoder, const SoundSink& sink,
-                       const SpeakOptions& options) const {
+Spoken Synthesizer::stream(const TextFeed& feed, const Vocoder& vocoder, const SoundSink& sink,
+                           const SpeakOptions& options) const {
   constexpr int kChunkFrames = 128;
   Spoken spoken = begin(options);
   const auto say = [&](text::Speech speech) {
@@ -126,7 +135,8 @@ Spoken Speaker::stream(const TextFeed& feed, const Vocoder& vocoder, const Sound
       audio::Stretcher stretch(options.rate);
       audio::ChunkedVocoder chunks = vocoder.in_chunks(kChunkFrames);
       const auto play = [&](std::size_t, const audio::Spectrogram& more) { sink(chunks.add(stretch(more))); };
-      Generated generated = std::move((*generator_)(std::array{example_of(piece, options)}, play).front());
+      Generated generated =
+          std::move((*generator_)(std::array{example_of(piece, options, *voice_)}, play).front());
       sink(chunks.finish());
       add_piece(spoken, std::move(piece), std::move(generated));
     }
@@ -148,10 +158,15 @@ Spoken Speaker::stream(const TextFeed& feed, const Vocoder& vocoder, const Sound
 }
 
 void export_voice(const std::filesystem::path& model, const std::filesystem::path& out) {
+  export_voice_with(model, out, {});
+}
+
+void export_voice_with(const std::filesystem::path& model, const std::filesystem::path& out,
+                       const std::vector<std::string>& overrides) {
   if (std::error_code absent; std::filesystem::equivalent(io::model_file(model), out, absent)) {
     throw io::InputError(out, "this is the model itself; choose another name");
   }
-  model::Voice voice = model::load_voice(model);
+  model::Voice voice = model::load_voice(model, at::kCPU, overrides);
   voice.recipe.data = {};
   voice.recipe.text.lexicon.clear();  // The voice holds its entries.
   model::to_file(voice).write(out);

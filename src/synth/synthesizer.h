@@ -30,6 +30,7 @@ struct SpeakOptions {
   std::uint64_t seed = 1;
   bool show_progress = false;  ///< On stderr.
   double rate = 1;             ///< Over 1 is faster. The pitch stays.
+  std::string speaker;         ///< Of a voice that has several.
 };
 
 /// One sentence or clause.
@@ -63,10 +64,10 @@ using TextFeed = std::function<std::optional<std::string>()>;
 using SoundSink = std::function<void(std::span<const float> samples)>;
 
 /// Text to speech with a trained voice.
-class Speaker {
+class Synthesizer {
  public:
   /// `model` is a voice, a checkpoint or a run folder.
-  explicit Speaker(const std::filesystem::path& model, const GenerateOptions& options = {});
+  explicit Synthesizer(const std::filesystem::path& model, const GenerateOptions& options = {});
 
   Spoken speak(std::string_view text, const SpeakOptions& options = {}) const;
   /// Decodes the texts together. Each is, but for rounding, what speak() would make of it.
@@ -77,6 +78,8 @@ class Speaker {
 
   const text::Frontend& frontend() const;
   const audio::MelSettings& settings() const;
+  /// Empty unless the voice was trained with model.multi_speaker.
+  std::vector<std::string> speakers() const;
 
  private:
   Spoken begin(const SpeakOptions& options) const;
@@ -85,7 +88,13 @@ class Speaker {
   std::shared_ptr<const Generator> generator_;
 };
 
+/// The older name.
+using Speaker = Synthesizer;
+
 /// Writes a model as a voice file, which has no optimiser and names no path.
 void export_voice(const std::filesystem::path& model, const std::filesystem::path& out);
+/// The same with overrides, as for --set: a lexicon, say. One that the voice cannot follow is refused.
+void export_voice_with(const std::filesystem::path& model, const std::filesystem::path& out,
+                       const std::vector<std::string>& overrides);
 
 }  // namespace tacodca::synth

@@ -7,23 +7,25 @@
 #include "config/stored.h"
 #include "io/error.h"
 #include "models/vocoders/hifigan.h"
+#include "ops/execution_context.h"
 
 namespace tacodca::synth {
 namespace {
 
-std::shared_ptr<const HifiGan> load_network(const std::string& file) {
+std::shared_ptr<const HifiGan> load_network(const std::string& file, at::Device device = at::kCPU) {
   if (std::error_code absent; !std::filesystem::is_regular_file(file, absent)) {
     throw io::InputError(
         file, "no vocoder file is here; give griffin-lim, or a file from `scripts/convert hifigan`");
   }
-  return std::make_shared<const HifiGan>(file);
+  return std::make_shared<const HifiGan>(file, device);
 }
 
 }  // namespace
 
-Vocoder::Vocoder(const audio::MelSettings& settings, const std::string& name) : settings_(settings) {
+Vocoder::Vocoder(const audio::MelSettings& settings, const std::string& name, const std::string& device)
+    : settings_(settings) {
   if (name == kGriffinLim) return;
-  network_ = load_network(name);
+  network_ = load_network(name, ops::open_device(device));
   std::vector<std::string> fields;
   for (const auto& [key, needed, given] :
        config::differences({.audio{.mel = network_->settings()}}, {.audio{.mel = settings}})) {
@@ -49,7 +51,7 @@ audio::Wave Vocoder::operator()(const audio::Spectrogram& mel) const {
 }
 
 audio::ChunkedVocoder Vocoder::in_chunks(int chunk_frames) const {
-  if (network_) return {{std::cref(*network_), settings_.hop_size, network_->reach_frames()}, chunk_frames};
+  if (network_) return {{std::cref(*network_), settings_.hop_size, network_->context_frames()}, chunk_frames};
   const auto reconstruct = [this](const audio::Spectrogram& mel) {
     return audio::griffin_lim(mel, settings_).samples;
   };

@@ -18,7 +18,8 @@ class Vocoder {
  public:
   /// `name` is kGriffinLim or a vocoder file. Throws io::InputError, naming each field, if that file was made
   /// for other mels than these.
-  explicit Vocoder(const audio::MelSettings& settings, const std::string& name = kGriffinLim);
+  explicit Vocoder(const audio::MelSettings& settings, const std::string& name = kGriffinLim,
+                   const std::string& device = "cpu");
 
   /// The mels that a vocoder file was made for.
   static audio::MelSettings settings_of(const std::string& file);

@@ -1,8 +1,8 @@
 #pragma once
 
 // Dynamic convolution attention under autograd. Link tacodca::attention.
-//   attention::dca_step for one step, attention_scan for whole sequences, and the alignment metrics
+//   attention::dca_step for one step, attention_scan for whole sequences, Mechanism for an attention of your
+//   own, and the alignment metrics
 
-#include "attention/location/location.h"
+#include "attention/autocast.h"
 #include "attention/metrics.h"
-#include "attention/scan.h"

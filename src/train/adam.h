@@ -1,23 +1,34 @@
 #pragma once
 
-#include "ops/parameters.h"
+#include "train/optimizer.h"
 
 namespace tacodca::train {
 
-/// Adam with decoupled weight decay, whose moments are known by their weights' names.
-class Adam {
- public:
-  explicit Adam(const std::vector<model::NamedTensor>& weights);
+struct AdamOptions {
+  double weight_decay = 0;
+  double beta1 = 0.9;
+  double beta2 = 0.999;
+  double epsilon = 1e-8;
+};
 
-  /// `update` counts from 1 and leaves out skipped steps. Both it and `skipped` are scalars beside the
-  /// weights, so the host need not know them. A weight without a gradient is left alone.
-  void step(const Tensor& update, const Tensor& skipped, double learning_rate, double weight_decay) const;
-  std::vector<model::NamedTensor> moments() const;
+/// Adam (Kingma and Ba 2015) with decoupled weight decay (Loshchilov and Hutter 2019).
+class Adam : public Optimizer {
+ public:
+  Adam(std::vector<ops::NamedTensor> weights, const AdamOptions& options);
+
+  const std::vector<ops::NamedTensor>& weights() const override { return weights_; }
+  void step(const Tensor& skipped, double learning_rate) override;
+  void save(ops::StateDict& checkpoint) const override;
+  void load(const ops::StateDict& checkpoint, std::int64_t updates) override;
 
  private:
-  std::vector<model::NamedTensor> weights_;
+  std::vector<ops::NamedTensor> moments() const;
+
+  std::vector<ops::NamedTensor> weights_;
+  AdamOptions options_;
   std::vector<Tensor> means_;
   std::vector<Tensor> squares_;
+  Tensor steps_;  // [weights]. A weight that is thawed late needs the bias correction of its own count.
 };
 
 }  // namespace tacodca::train

@@ -5,8 +5,6 @@
 #include <nlohmann/json.hpp>
 
 #include "io/file.h"
-#include "report/page.h"
-#include "synth/pictures.h"
 
 namespace tacodca::train {
 namespace {
@@ -17,12 +15,12 @@ constexpr int kAbnormalSkips = 10;
 
 }  // namespace
 
-Monitor::Monitor(io::RunLayout run, const State& state)
+Monitor::Monitor(io::RunLayout run, std::string label, std::int64_t steps_done, std::int64_t steps)
     : run_(std::move(run)),
-      metrics_(run_.metrics(), state.voice.step),
-      evaluations_(run_.evaluations(), state.voice.step),
-      events_(run_.tensorboard(), state.voice.step + 1),
-      bar_("training", state.voice.recipe.train.steps, state.voice.step) {}
+      metrics_(run_.metrics(), steps_done),
+      evaluations_(run_.evaluations(), steps_done),
+      events_(run_.tensorboard(), steps_done + 1),
+      bar_(std::move(label), steps, steps_done) {}
 
 void Monitor::record(const StepReport& report, const State& state) {
   const Clock::time_point now = Clock::now();
@@ -33,22 +31,22 @@ void Monitor::record(const StepReport& report, const State& state) {
   metrics_.append(to_json(report));
   chart(report, report.step - state.progress.updates);
   watch_skips(report);
-  bar_.update(report.step, fmt::format("loss {:.3f}, r {}, {:.0f} frames/s", state.supervisor.guard.mean_loss,
-                                       report.r, frames_per_second()));
+  const std::string stage = report.schedule.empty() ? ""
+                                                    : fmt::format("{} {}, ", report.schedule.front().first,
+                                                                  report.schedule.front().second);
+  bar_.update(report.step, fmt::format("loss {:.3f}, {}{:.0f} frames/s", state.supervisor.guard.mean_loss,
+                                       stage, frames_per_second()));
 }
 
 void Monitor::chart(const StepReport& report, std::int64_t skipped_steps) {
-  std::vector<std::pair<std::string, double>> values{{"loss/total", report.loss()},
-                                                     {"loss/mel", report.mel_loss},
-                                                     {"loss/stop", report.stop_loss},
-                                                     {"loss/alignment", report.alignment_loss},
-                                                     {"schedule/learning_rate", report.learning_rate},
-                                                     {"schedule/r", report.r},
-                                                     {"schedule/batch_size", report.batch_size},
-                                                     {"precision/loss_scale", report.loss_scale},
-                                                     {"precision/skipped_steps", skipped_steps},
-                                                     {"gradient_norm/all", report.grad_norm},
-                                                     {"speed/frames_per_second", frames_per_second()}};
+  NamedValues values{{"loss/total", report.loss()},
+                     {"schedule/learning_rate", report.learning_rate},
+                     {"precision/loss_scale", report.loss_scale},
+                     {"precision/skipped_steps", skipped_steps},
+                     {"gradient_norm/all", report.grad_norm},
+                     {"speed/frames_per_second", frames_per_second()}};
+  for (const auto& [name, loss] : report.losses) values.emplace_back("loss/" + name, loss);
+  for (const auto& [name, value] : report.schedule) values.emplace_back("schedule/" + name, value);
   for (const auto& [module, norm] : report.module_norms) values.emplace_back("gradient_norm/" + module, norm);
   events_.scalars(report.step, values);
   events_.flush();
@@ -64,31 +62,24 @@ void Monitor::watch_skips(const StepReport& report) {
   if (++window_steps_ == kSkipWindowSteps) window_steps_ = window_skips_ = 0;
 }
 
-void Monitor::publish(const Assessment& assessment, const audio::MelSettings& settings) {
-  const eval::Scores& scores = assessment.evaluation.scores;
-  std::vector<std::pair<std::string, double>> values = eval::measures(scores);
-  for (auto& [name, value] : values) name.insert(0, "held_out/");
-  events_.scalars(scores.step, values);
-
-  const std::string picture = io::encode_heatmaps_png(assessment.evaluation.pictures);
-  io::write_file_atomically(run_.alignment_picture(scores.step), picture, /*durable=*/false);
-  events_.image(scores.step, "held_out/alignment", picture);
-
-  std::vector<std::string> files;
-  for (const auto& [text, mel, wave, dropped] : assessment.samples) {
-    const int number = static_cast<int>(files.size()) + 1;
-    const std::string sound = audio::encode_wav(wave);
-    io::write_file_atomically(run_.sample(scores.step, number), sound, /*durable=*/false);
-    files.push_back(io::RunLayout().sample(scores.step, number).generic_string());
-    events_.audio(scores.step, fmt::format("speech/{}", number), sound, wave.sample_rate,
-                  std::ssize(wave.samples));
-    events_.image(scores.step, fmt::format("spectrogram/{}", number),
-                  io::encode_heatmaps_png(std::array{synth::spectrogram_panel(mel, settings)}));
+void Monitor::publish(std::int64_t step, const Validation& validation, bool is_best) {
+  NamedValues scores = validation.scores;
+  for (auto& [name, value] : scores) name.insert(0, "held_out/");
+  events_.scalars(step, scores);
+  for (const auto& [tag, file, bytes, sample_rate, samples] : validation.media) {
+    if (!file.empty()) io::write_file_atomically(run_.folder / file, bytes, /*durable=*/false);
+    if (tag.empty()) continue;
+    sample_rate > 0 ? events_.audio(step, tag, bytes, sample_rate, samples) : events_.image(step, tag, bytes);
   }
   events_.flush();
-  evaluations_.append(to_json(assessment, files, frames_per_second()));
-  report::write_report(std::array{run_.folder}, run_.report());
-  say(describe(assessment));
+
+  nlohmann::ordered_json record{{"step", step}};
+  record.update(validation.record);
+  record["best"] = is_best;
+  record["frames_per_second"] = std::round(frames_per_second());
+  evaluations_.append(record.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace));
+  say(fmt::format("step {}: {}{}{}", step, validation.summary, is_best ? " (best voice so far)" : "",
+                  validation.advice));
   last_time_ = Clock::now();
 }
 

@@ -5,7 +5,7 @@
 #include "io/progress.h"
 #include "io/run_layout.h"
 #include "report/events.h"
-#include "train/assessment.h"
+#include "train/state.h"
 #include "train/step_log.h"
 #include "train/step_report.h"
 
@@ -14,10 +14,10 @@ namespace tacodca::train {
 /// Tells the person, the run folder and TensorBoard how training is going, from a given step on.
 class Monitor {
  public:
-  Monitor(io::RunLayout run, const State& state);
+  Monitor(io::RunLayout run, std::string label, std::int64_t steps_done, std::int64_t steps);
 
   void record(const StepReport& report, const State& state);
-  void publish(const Assessment& assessment, const audio::MelSettings& settings);
+  void publish(std::int64_t step, const Validation& validation, bool is_best);
   void say(std::string_view line) { bar_.print_line(line); }
 
  private:

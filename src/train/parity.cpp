@@ -3,7 +3,6 @@
 #include <c10/util/ScopeExit.h>
 #include <fmt/format.h>
 
-#include "config/schedule.h"
 #include "train/step.h"
 
 namespace tacodca::train {
@@ -14,18 +13,17 @@ constexpr double kModuleTolerance = 0.03;
 constexpr double kHalfPrecisionTolerance = 0.25;
 
 /// In FP32 each module is judged alone, because attention's gradient is a small part of the whole.
-std::string mismatch_in(amp::Precision precision, State& state, data::Batch batch) {
+std::string mismatch_in(amp::Precision precision, State& state, const Batch& batch) {
   const bool exact = precision == amp::Precision::kFp32;
-  const std::vector<Tensor> reference = gradients_on(attention::Path::kReference, precision, state, batch);
-  gradients_on(attention::Path::kFused, precision, state,
+  const std::vector<Tensor> reference = gradients_on(ops::Kernels::kReference, precision, state, batch);
+  gradients_on(ops::Kernels::kFused, precision, state,
                batch);  // Captures the graphs that the next replays.
-  const std::vector<Tensor> fused = gradients_on(attention::Path::kFused, precision, state, batch);
+  const std::vector<Tensor> fused = gradients_on(ops::Kernels::kFused, precision, state, batch);
 
   std::map<std::string, std::array<std::vector<Tensor>, 2>> parts;
   for (std::size_t index = 0; index < fused.size(); ++index) {
     if (!reference[index].isfinite().all().item<bool>()) return {};  // That is for the divergence guard.
-    auto& part =
-        parts[exact ? model::module_of(state.voice.model.parameters().weights()[index].name) : "the model"];
+    auto& part = parts[exact ? ops::module_of(state.weights()[index].name) : "the model"];
     part[0].push_back(fused[index]);
     part[1].push_back(reference[index]);
   }
@@ -50,24 +48,23 @@ double relative_difference(const std::vector<Tensor>& actual, const std::vector<
   return difference == 0 ? 0 : difference / size;
 }
 
-std::vector<Tensor> gradients_on(attention::Path path, amp::Precision precision, State& state,
-                                 data::Batch batch) {
-  config::TrainSettings& train = state.voice.recipe.train;
-  const auto restore = c10::make_scope_exit([&, kernels = train.kernels, supervisor = state.supervisor] {
-    train.kernels = kernels;
+std::vector<Tensor> gradients_on(ops::Kernels choice, amp::Precision precision, State& state,
+                                 const Batch& batch) {
+  const auto put_back = c10::make_scope_exit([&, context = state.context, supervisor = state.supervisor] {
+    state.context = context;
     state.supervisor = supervisor;
   });
-  train.kernels = path == attention::Path::kFused ? "fused" : "reference";
-  state.supervisor.precision = precision;
+  state.context.kernels = choice;
+  state.context.precision = state.supervisor.precision = precision;
   state.supervisor.scaler.scale = 1024;  // Clear of overflow and of underflow.
-  try_batch(state, batch, config::stage_at(train, state.voice.step).r);
+  try_batch(state, batch);
   std::vector<Tensor> gradients;
-  for (const auto& [name, weight] : state.voice.model.parameters().weights())
+  for (const auto& [name, weight] : state.weights())
     gradients.push_back(weight.grad().defined() ? weight.grad() : at::zeros_like(weight));
   return gradients;
 }
 
-std::string fused_mismatch(State& state, data::Batch batch) {
+std::string fused_mismatch(State& state, const Batch& batch) {
   std::string found = mismatch_in(amp::Precision::kFp32, state, batch);
   if (!found.empty() || state.supervisor.precision == amp::Precision::kFp32) return found;
   return mismatch_in(state.supervisor.precision, state, batch);

@@ -2,7 +2,6 @@
 
 // Holds the fused path to the reference, on the machine at hand.
 
-#include "data/batch.h"
 #include "train/state.h"
 
 namespace tacodca::train {
@@ -10,12 +9,12 @@ namespace tacodca::train {
 /// The norm of the difference over the norm of `expected`.
 double relative_difference(const std::vector<Tensor>& actual, const std::vector<Tensor>& expected);
 
-/// Each weight's gradient on one path, at the coming step's r. Zero for a frozen weight. The state is left as
+/// Each weight's gradient on one kind of kernels. Zero for a frozen weight. The state is left as
 /// it was.
-std::vector<Tensor> gradients_on(attention::Path path, amp::Precision precision, State& state,
-                                 data::Batch batch);
+std::vector<Tensor> gradients_on(ops::Kernels choice, amp::Precision precision, State& state,
+                                 const Batch& batch);
 
 /// How the paths disagree on a batch, in FP32 and in the run's precision; empty if they do not.
-std::string fused_mismatch(State& state, data::Batch batch);
+std::string fused_mismatch(State& state, const Batch& batch);
 
 }  // namespace tacodca::train

@@ -1,42 +1,42 @@
 #pragma once
 
+#include <limits>
+
 #include "amp/supervisor.h"
-#include "data/dataset.h"
-#include "models/voice.h"
-#include "train/adam.h"
+#include "train/trainable.h"
 
 namespace tacodca::train {
 
-/// What a run has been through, beside the voice's own step.
+/// What a run has been through.
 struct Progress {
-  std::int64_t updates = 0;  ///< Steps that were not skipped.
+  std::int64_t step = 0;     ///< Steps done.
+  std::int64_t updates = 0;  ///< Those that were not skipped.
   int rollbacks = 0;         ///< Each halves the learning rate and changes the data order.
-  bool has_aligned = false;
   double best_cost = std::numeric_limits<double>::max();
 };
 
-/// All that a checkpoint holds. The stage, the learning rate, the data order and the noise follow from it.
+/// A model in training. The stage, the learning rate, the data order and the dropout follow from it.
 struct State {
-  model::Voice voice;
-  Adam adam;
+  State(Trainable& trained, const ops::ExecutionContext& how, amp::Supervisor limits);
+
+  /// Those of all the groups.
+  std::vector<ops::NamedTensor> weights() const;
+
+  Trainable& model;
+  std::vector<ParameterGroup> groups;
   amp::Supervisor supervisor;
   Progress progress;
-  std::map<int, int>
-      pieces_at_r;  ///< Where this machine's memory needs more than train.accumulate. Not stored.
 
-  explicit State(model::Voice initial);
-  /// Goes on under another recipe, which must describe the same model.
-  void follow(const config::Recipe& recipe);
-  /// That a batch is split into.
-  int pieces(int r) const {
-    return pieces_at_r.contains(r) ? pieces_at_r.at(r) : voice.recipe.train.accumulate;
-  }
+  // These two suit this machine, and are not stored.
+  ops::ExecutionContext context;
+  std::map<int, int> micro_batches;  ///< By stage, where memory needs more than the batch asks for.
 };
 
-model::Voice untrained_voice(const config::Recipe& recipe, const data::Dataset& dataset);
-
 /// With copies of the tensors on the host, so that training can go on while it is written.
-model::ModelFile to_checkpoint(const State& state);
-State load_checkpoint(const std::filesystem::path& path);
+ops::StateDict to_checkpoint(const State& state);
+/// Throws io::InputError for a file that is not a checkpoint of this model.
+void restore(State& state, const ops::StateDict& checkpoint);
+/// Steps done, of a checkpoint or of a run's best model.
+std::int64_t step_of(const ops::StateDict& saved);
 
 }  // namespace tacodca::train

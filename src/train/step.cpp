@@ -1,121 +1,98 @@
 #include "train/step.h"
 
-#include "config/schedule.h"
-#include "train/pooling.h"
+#include <c10/util/ScopeExit.h>
+
+#include "train/all_reduce.h"
 
 namespace tacodca::train {
 namespace {
 
-std::vector<Tensor> statistics_of(const State& state) {
-  return model::tensors_of(state.voice.model.parameters().statistics());
-}
-
-std::vector<Tensor> copy_statistics(const State& state) {
-  std::vector<Tensor> copies = statistics_of(state);
-  for (Tensor& tensor : copies) tensor = tensor.clone();
-  return copies;
+std::vector<Tensor> cloned(std::vector<Tensor> tensors) {
+  for (Tensor& tensor : tensors) tensor = tensor.clone();
+  return tensors;
 }
 
 amp::DeviceSupervisor supervisor_on_device(const State& state) {
-  const model::Tacotron2& model = state.voice.model;
-  return {state.supervisor, model.parameters().weights().size(), model.device()};
+  return {state.supervisor, state.weights().size(), state.context.device};
 }
 
-amp::DeviceSupervisor first_supervisor(State& state) {
-  if (config::stage_at(state.voice.recipe.train, state.voice.step).r != state.voice.r)
-    state.supervisor.guard.expect_other_losses();
-  return supervisor_on_device(state);
+double learning_rate(const State& state, const ParameterGroup& group, std::int64_t step) {
+  return std::ldexp(group.learning_rate(step), -state.progress.rollbacks);
 }
 
-double learning_rate(const State& state, std::int64_t step) {
-  return std::ldexp(config::learning_rate_at(state.voice.recipe.train, step), -state.progress.rollbacks);
-}
-
-void add_norms(const std::vector<model::NamedTensor>& weights, const amp::Inspection& seen,
+void add_norms(const std::vector<ops::NamedTensor>& weights, const amp::Inspection& seen,
                StepReport& report) {
   report.grad_norm = seen.norm;
+  NamedValues& norms = report.module_norms;
   for (std::size_t index = 0; index < weights.size(); ++index) {
-    const std::string module = model::module_of(weights[index].name);
-    if (report.module_norms.empty() || report.module_norms.back().first != module) {
-      report.module_norms.emplace_back(module, 0);
-    }
-    double& norm = report.module_norms.back().second;
-    norm = std::hypot(norm, seen.norms[index]);
+    const std::string module = ops::module_of(weights[index].name);
+    if (norms.empty() || norms.back().first != module) norms.emplace_back(module, 0);
+    norms.back().second = std::hypot(norms.back().second, seen.norms[index]);
   }
   if (seen.fault != amp::Fault::kNonFiniteGradient) return;
   report.non_finite = "the backward pass";
   // Backward reaches the last of the modules first.
-  for (const auto& [module, norm] : report.module_norms) {
+  for (const auto& [module, norm] : norms) {
     if (!std::isfinite(norm)) report.non_finite = "the backward pass of " + module;
   }
 }
 
 }  // namespace
 
-QueuedStep::QueuedStep(State& state, data::Batch batch, const distributed::Group& group, const QueuedStep* previous)
-    : step_(1 + (previous ? previous->step_ : state.voice.step)),
-      supervisor_(previous ? previous->supervisor_ : first_supervisor(state)),
-      updates_(previous ? previous->updates_
-                        : at::full({}, state.progress.updates,
-                                   at::device(state.voice.model.device()).dtype(at::kLong))),
-      statistics_before_(copy_statistics(state)),
-      pass_(state, supervisor_, batch, config::stage_at(state.voice.recipe.train, step_ - 1).r, group),
-      readings_(update(state, static_cast<double>(batch.size()) / pass_.clips(), group)) {}
+QueuedStep begin_step(State& state, const Batch& batch, const distributed::Group& group,
+                      const QueuedStep* previous) {
+  const std::int64_t step = 1 + (previous != nullptr ? previous->step : state.progress.step);
+  if (state.model.changes_task(step)) state.supervisor.guard.reset();
+  amp::DeviceSupervisor supervisor = previous != nullptr ? previous->supervisor : supervisor_on_device(state);
+  const std::vector<Tensor> statistics = state.model.running_statistics();
+  const std::vector<Tensor> statistics_before = cloned(statistics);
 
-Tensor QueuedStep::update(const State& state, double share_of_clips, const distributed::Group& group) {
-  const model::Parameters& parameters = state.voice.model.parameters();
-  const config::TrainSettings& train = state.voice.recipe.train;
-  const Tensor record = supervisor_.inspect(pass_.loss(), model::tensors_of(parameters.weights()));
-  const Tensor skipped = supervisor_.skipped();
-  updates_ = updates_ + ~skipped;
-  state.adam.step(updates_, skipped, learning_rate(state, step_), train.weight_decay);
+  BatchLosses pass = forward_backward(state, supervisor, batch, group);
+  const Tensor inspection = supervisor.inspect(pass.losses.sum(), ops::tensors_of(state.weights()));
+  const Tensor skipped = supervisor.skipped();
+  for (const ParameterGroup& each : state.groups)
+    each.optimizer->step(skipped, learning_rate(state, each, step));
 
-  if (!train.freeze_batch_norm) pool_statistics(group, parameters.statistics(), share_of_clips);
-  for (std::size_t index = 0; index < statistics_before_.size(); ++index) {
-    const Tensor& live = parameters.statistics()[index].tensor;
-    live.copy_(at::where(skipped, statistics_before_[index], live));
-  }
-  return at::cat({pass_.readings(), record});
+  all_reduce_mean(group, statistics, static_cast<double>(batch.names.size()) / pass.report.clips);
+  for (std::size_t index = 0; index < statistics.size(); ++index)
+    statistics[index].copy_(at::where(skipped, statistics_before[index], statistics[index]));
+  return {step, std::move(supervisor), LossDownload(std::move(pass)), ops::Download(inspection)};
 }
 
-QueuedStep::Outcome QueuedStep::finish(State& state, const distributed::Group& group) const {
-  const Tensor readings = group.watched([&] { return readings_.wait(); });
-  StepReport report = pass_.read(readings);
+StepReport finish_step(State& state, const QueuedStep& queued, const distributed::Group& group) {
   const amp::Inspection seen =
-      amp::DeviceSupervisor::read(readings.slice(0, BatchPass::kReadings), state.supervisor);
-  add_norms(state.voice.model.parameters().weights(), seen, report);
-  report.step = state.voice.step = step_;
-  report.batch_size = config::stage_at(state.voice.recipe.train, step_ - 1).batch_size;
+      amp::DeviceSupervisor::read(group.watched([&] { return queued.inspection.wait(); }), state.supervisor);
+  StepReport report = queued.losses.wait();
+  add_norms(state.weights(), seen, report);
+  report.step = state.progress.step = queued.step;
   report.loss_scale = seen.loss_scale;
-  report.learning_rate = learning_rate(state, step_);
+  report.learning_rate = learning_rate(state, state.groups.front(), queued.step);
+  report.cancels_next = !seen.routine();
   if (seen.skipped()) {
     report.skip_reason = amp::describe(seen.fault);
   } else {
     ++state.progress.updates;
-    state.voice.r = report.r;
   }
-  return {std::move(report), !seen.routine()};
+  state.model.finish_step(queued.step, !seen.skipped());
+  return report;
 }
 
-StepReport try_batch(const State& state, data::Batch batch, int r, const distributed::Group& group) {
-  // Batch norm's running statistics are put back, even if the pass runs out of memory.
-  const std::vector<Tensor> before = copy_statistics(state);
-  const auto restore = [&] { at::_foreach_copy_(statistics_of(state), before); };
-  try {
-    const BatchPass pass(state, supervisor_on_device(state), batch, r, group);
-    restore();
-    return pass.read(group.watched([&] { return pass.readings().cpu(); }));
-  } catch (...) {
-    restore();
-    throw;
-  }
+StepReport try_batch(const State& state, const Batch& batch, const distributed::Group& group) {
+  const std::vector<Tensor> statistics = state.model.running_statistics();
+  // Even if the pass runs out of memory.
+  const auto put_back = c10::make_scope_exit([&, before = cloned(statistics)] {
+    for (std::size_t index = 0; index < statistics.size(); ++index) statistics[index].copy_(before[index]);
+  });
+  const LossDownload losses(forward_backward(state, supervisor_on_device(state), batch, group));
+  return group.watched([&] { return losses.wait(); });
 }
 
-bool is_healthy(const State& state, data::Batch batch, const distributed::Group& group) {
+bool is_healthy(const State& state, const Batch& last_update, const distributed::Group& group) {
   const at::NoGradGuard no_grad;
   const auto is_finite = [](const Tensor& tensor) { return at::isfinite(tensor).all().item<bool>(); };
-  return std::ranges::all_of(model::tensors_of(state.voice.model.parameters().all()), is_finite) &&
-         state.supervisor.guard.plausible(try_batch(state, batch, state.voice.r, group).loss());
+  return std::ranges::all_of(ops::tensors_of(state.weights()), is_finite) &&
+         std::ranges::all_of(state.model.running_statistics(), is_finite) &&
+         state.supervisor.guard.plausible(try_batch(state, last_update, group).loss());
 }
 
 }  // namespace tacodca::train

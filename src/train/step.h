@@ -1,50 +1,35 @@
 #pragma once
 
-// `batch` is this rank's share, which may be empty. Reports are of the whole batch, and the same on every
-// rank.
+// A batch is this rank's shard. Reports are of the whole batch, and the same on every rank.
 
-#include "train/batch_pass.h"
+#include "train/backward.h"
 
 namespace tacodca::train {
 
-/// Forward, backward, unscale, clip and update, at the stage and rate that the recipe gives this step. All of
-/// it is queued on the device, and the host learns how it went only in finish(). A skipped step advances the
-/// step and the loss scale, and leaves weights, moments and statistics alone.
-class QueuedStep {
- public:
-  /// `previous` is a step that is not finished yet. The voice must have been updated at this stage's r by
-  /// then.
-  QueuedStep(State& state, data::Batch batch, const distributed::Group& group,
-             const QueuedStep* previous = nullptr);
-
-  struct Outcome {
-    StepReport report;
-    bool voids_the_next;  ///< A step queued behind this one has changed nothing, and must be queued again.
-  };
-  /// Brings the rest of `state` up to this step.
-  Outcome finish(State& state, const distributed::Group& group) const;
-
- private:
-  std::int64_t step_;
-  amp::DeviceSupervisor supervisor_;
-  Tensor updates_;
-  std::vector<Tensor> statistics_before_;
-  BatchPass pass_;
-  attention::Download readings_;
-
-  /// Returns the readings.
-  Tensor update(const State& state, double share_of_clips, const distributed::Group& group);
+/// A step whose work is queued on the device, and whose result the host has not read.
+struct QueuedStep {
+  std::int64_t step;
+  amp::DeviceSupervisor supervisor;
+  LossDownload losses;
+  ops::Download inspection;
 };
 
-inline StepReport take_step(State& state, data::Batch batch, const distributed::Group& group = {}) {
-  return QueuedStep(state, batch, group).finish(state, group).report;
+/// Forward, backward, unscale, clip and update. A skipped step advances the step and the loss scale, and
+/// leaves weights, moments and statistics alone. `previous` is a step of the same task that is not finished
+/// yet.
+QueuedStep begin_step(State& state, const Batch& batch, const distributed::Group& group,
+                      const QueuedStep* previous = nullptr);
+/// Waits for the step, and brings the rest of `state` up to it.
+StepReport finish_step(State& state, const QueuedStep& queued, const distributed::Group& group);
+
+inline StepReport take_step(State& state, const Batch& batch, const distributed::Group& group = {}) {
+  return finish_step(state, begin_step(state, batch, group), group);
 }
 
-/// Leaves the batch's scaled gradients on the weights, summed over the pieces and the ranks.
-/// Batch norm's running statistics do not move.
-StepReport try_batch(const State& state, data::Batch batch, int r, const distributed::Group& group = {});
+/// Leaves the batch's scaled gradients on the weights. The running statistics do not move.
+StepReport try_batch(const State& state, const Batch& batch, const distributed::Group& group = {});
 
-/// Whether the state is fit to be saved. The last update has been seen by no loss yet, so this runs one.
-bool is_healthy(const State& state, data::Batch batch, const distributed::Group& group = {});
+/// Whether the state is fit to be saved. No loss has seen the last update yet, so this computes one.
+bool is_healthy(const State& state, const Batch& last_update, const distributed::Group& group = {});
 
 }  // namespace tacodca::train

@@ -20,4 +20,7 @@ class StepLog {
   std::ofstream file_;
 };
 
+/// Of such a file's last whole line; 0 without one.
+std::int64_t last_logged_step(const std::filesystem::path& path);
+
 }  // namespace tacodca::train

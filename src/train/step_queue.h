@@ -2,8 +2,6 @@
 
 #include <optional>
 
-#include "config/schedule.h"
-#include "data/loader.h"
 #include "train/step.h"
 
 namespace tacodca::train {
@@ -12,43 +10,47 @@ namespace tacodca::train {
 /// taking the steps one by one.
 class StepQueue {
  public:
-  StepQueue(State& state, data::Loader& loader, const distributed::Group& group)
-      : state_(state), loader_(loader), group_(group) {}
+  StepQueue(State& state, std::uint64_t seed, const distributed::Group& group)
+      : state_(state), seed_(seed), group_(group) {}
 
   /// Queues the coming step, unless that has been done.
   void begin() {
-    if (current_) return;
-    batch_ = loader_.batch(state_.voice.step);
-    current_.emplace(state_, batch_, group_);
+    if (!queued_) queue(state_.progress.step + 1, nullptr);
   }
 
   /// Waits for that step. Without `go_on`, or after a fault that is not routine, the weights are then this
   /// step's.
   StepReport finish(bool go_on) {
-    const QueuedStep current = std::exchange(current_, std::nullopt).value();
-    const std::int64_t step = state_.voice.step + 1;
-    const auto r_after = [&](std::int64_t done) {
-      return config::stage_at(state_.voice.recipe.train, done).r;
-    };
-    const bool same_r = r_after(step - 1) == state_.voice.r && r_after(step) == state_.voice.r;
-    if (go_on && same_r && !state_.voice.model.device().is_cpu()) {
-      batch_ = loader_.batch(step);
-      current_.emplace(state_, batch_, group_, &current);
-    }
-    QueuedStep::Outcome outcome = current.finish(state_, group_);
-    if (outcome.voids_the_next) current_.reset();
-    return std::move(outcome.report);
+    Entry current = std::exchange(queued_, std::nullopt).value();
+    const std::int64_t step = current.work.step;
+    const bool same_task = !state_.model.changes_task(step) && !state_.model.changes_task(step + 1);
+    if (go_on && same_task && !state_.context.device.is_cpu()) queue(step + 1, &current.work);
+    StepReport report = finish_step(state_, current.work, group_);
+    if (report.cancels_next) queued_.reset();
+    if (!report.skipped()) last_update_ = std::move(current.batch);
+    return report;
   }
 
-  /// This rank's share of the last step queued.
-  data::Batch batch() const { return batch_; }
+  /// The batch of the last step here that was not skipped.
+  const std::optional<Batch>& last_update() const { return last_update_; }
 
  private:
+  struct Entry {
+    Batch batch;
+    QueuedStep work;
+  };
+
+  void queue(std::int64_t step, const QueuedStep* previous) {
+    Batch batch = state_.model.batch({step, seed_, group_.rank(), group_.size()});
+    QueuedStep work = begin_step(state_, batch, group_, previous);
+    queued_ = Entry{std::move(batch), std::move(work)};
+  }
+
   State& state_;
-  data::Loader& loader_;
+  std::uint64_t seed_;
   const distributed::Group& group_;
-  std::vector<data::Example> batch_;
-  std::optional<QueuedStep> current_;
+  std::optional<Entry> queued_;
+  std::optional<Batch> last_update_;
 };
 
 }  // namespace tacodca::train

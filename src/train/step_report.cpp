@@ -11,19 +11,27 @@ std::string number(double value) { return std::isfinite(value) ? fmt::format("{:
 
 }  // namespace
 
+double StepReport::loss() const {
+  double sum = 0;
+  for (const auto& [name, value] : losses) sum += value;
+  return sum;
+}
+
 std::string to_json(const StepReport& report) {
   std::string norms;
   for (const auto& [module, norm] : report.module_norms) {
     norms += fmt::format(R"({}"{}":{})", norms.empty() ? "" : ",", module,
                          std::isfinite(norm) ? fmt::format("{:.3g}", norm) : "null");
   }
-  return fmt::format(
-      R"({{"step":{},"loss":{},"grad_norm":{},"loss_scale":{},"skipped":{},"r":{},"batch_size":{},"clips":{},)"
-      R"("frames":{},"learning_rate":{},"mel_loss":{},"stop_loss":{},"alignment_loss":{},"grad_norms":{{{}}}}})",
-      report.step, number(report.loss()), number(report.grad_norm), number(report.loss_scale),
-      report.skipped(), report.r, report.batch_size, report.clips, report.frames,
-      number(report.learning_rate), number(report.mel_loss), number(report.stop_loss),
-      number(report.alignment_loss), norms);
+  std::string line = fmt::format(R"({{"step":{},"loss":{},"grad_norm":{},"loss_scale":{},"skipped":{})",
+                                 report.step, number(report.loss()), number(report.grad_norm),
+                                 number(report.loss_scale), report.skipped());
+  for (const auto& [name, value] : report.schedule) line += fmt::format(R"(,"{}":{})", name, number(value));
+  line += fmt::format(R"(,"clips":{},"frames":{},"learning_rate":{})", report.clips, report.frames,
+                      number(report.learning_rate));
+  for (const auto& [name, value] : report.losses)
+    line += fmt::format(R"(,"{}_loss":{})", name, number(value));
+  return line + fmt::format(R"(,"grad_norms":{{{}}}}})", norms);
 }
 
 }  // namespace tacodca::train

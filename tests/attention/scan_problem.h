@@ -1,7 +1,7 @@
 #pragma once
 
 #include "amp/autocast.h"
-#include "attention/scan.h"
+#include "attention/autocast.h"
 #include "tests/support/tensors.h"
 
 namespace tacodca::attention {
@@ -29,6 +29,7 @@ struct Problem {
   DcaWeights dca;
   Memory memory;
   std::vector<Tensor> loss_weights;
+  bool cuda_graphs = true;
 
   explicit Problem(const Shape& s, int seed = 1) : layout(s.steps) {
     at::manual_seed(seed);
@@ -63,7 +64,9 @@ struct Problem {
   /// The three outputs, then the loss.
   std::vector<Tensor> forward(Path path, Precision precision = Precision::kFp32) const {
     const amp::Autocast autocast(precision);
-    const auto [queries, contexts, alignments] = attention_scan(feed, weight, dca, memory, layout, path);
+    ops::ExecutionContext context = autocast_context(weight.device(), path);
+    context.cuda_graphs = cuda_graphs;
+    const auto [queries, contexts, alignments] = Dca(dca).scan(feed, weight, memory, layout, context);
     const Tensor scored = alignments.narrow(1, 0, loss_weights[2].size(1));
     return {queries, contexts, alignments,
             (at::cat({queries, contexts, scored}, 1).to(at::kDouble) * at::cat(loss_weights, 1)).sum()};
@@ -81,8 +84,8 @@ struct Problem {
 
 inline void expect_paths_agree(const Problem& problem, Precision precision = Precision::kFp32,
                                double tolerance = 3e-4) {
-  const std::vector<Tensor> fused = problem.run(Path::kFused, precision);
-  const std::vector<Tensor> reference = problem.run(Path::kReference, precision);
+  const std::vector<Tensor> fused = problem.run(ops::Kernels::kFused, precision);
+  const std::vector<Tensor> reference = problem.run(ops::Kernels::kReference, precision);
   for (std::size_t i = 0; i < fused.size(); ++i)
     EXPECT_TRUE(testing::close(fused[i], reference[i], tolerance)) << "result " << i;
 }

@@ -1,4 +1,4 @@
-#include "attention/scan.h"
+#include "attention/autocast.h"
 
 #include <random>
 
@@ -62,7 +62,7 @@ TEST_P(OnEachInstructionSet, PlainLstmMatchesLibTorchs) {
   const Tensor expected = std::get<0>(at::lstm(problem.feed.gates.view({6, 3, 68}), {zeros, zeros},
                                                {at::eye(68), weight}, false, 1, 0, true, false, false))
                               .view({18, 17});
-  for (const Path path : {Path::kFused, Path::kReference}) {
+  for (const Path path : {ops::Kernels::kFused, ops::Kernels::kReference}) {
     const Tensor hidden = lstm_scan({problem.feed.gates}, weight, problem.layout, path);
     EXPECT_TRUE(close(hidden, expected));
     const auto gradients = [&](const Tensor& output) {
@@ -75,7 +75,7 @@ TEST_P(OnEachInstructionSet, PlainLstmMatchesLibTorchs) {
 
 TEST(Fused, FiniteDifferencesConfirmEveryGradient) {
   const Problem problem({});
-  const std::vector<Tensor> results = problem.run(Path::kFused);
+  const std::vector<Tensor> results = problem.run(ops::Kernels::kFused);
   const std::vector<Tensor> leaves = problem.leaves();
   const at::NoGradGuard no_grad;
   for (std::size_t leaf = 0; leaf < leaves.size(); ++leaf) {
@@ -85,7 +85,7 @@ TEST(Fused, FiniteDifferencesConfirmEveryGradient) {
     const Tensor nudge = 2e-3 * (gradient / gradient.norm() + noise / noise.norm());
     const auto loss_after = [&](double steps) {
       leaves[leaf].add_(nudge, steps);
-      return problem.forward(Path::kFused).back().item<double>();
+      return problem.forward(ops::Kernels::kFused).back().item<double>();
     };
     const double above = loss_after(1);
     const double below = loss_after(-2);
@@ -99,15 +99,15 @@ TEST(Fused, ResultsDoNotDependOnTheThreadCount) {
   const Problem problem(
       {.steps = {5, 5, 4, 2}, .tokens = {60, 80, 9, 70}, .lstm = 128, .memory = 64, .width = 64});
   at::set_num_threads(1);
-  const std::vector<Tensor> alone = problem.run(Path::kFused);
+  const std::vector<Tensor> alone = problem.run(ops::Kernels::kFused);
   at::set_num_threads(3);
-  const std::vector<Tensor> shared = problem.run(Path::kFused);
+  const std::vector<Tensor> shared = problem.run(ops::Kernels::kFused);
   for (std::size_t i = 0; i < alone.size(); ++i)
     EXPECT_TRUE(close(shared[i], alone[i], i < 3 ? 0 : 1e-5)) << i;
 }
 
 TEST(Dca, ExtraPaddingChangesNothing) {
-  for (const Path path : {Path::kFused, Path::kReference}) {
+  for (const Path path : {ops::Kernels::kFused, ops::Kernels::kReference}) {
     Problem problem({});
     const std::vector<Tensor> tight = problem.run(path);
     problem.memory.values =
@@ -125,7 +125,7 @@ TEST(Dca, ExtraPaddingChangesNothing) {
 
 TEST(Dca, TwoTokensBesideOneHundredAndEightyGetNoWeightOnPadding) {
   const Problem problem({.steps = {60, 60}, .tokens = {2, 180}});
-  for (const Path path : {Path::kFused, Path::kReference}) {
+  for (const Path path : {ops::Kernels::kFused, ops::Kernels::kReference}) {
     for (const Precision precision : {Precision::kFp32, Precision::kBf16, Precision::kFp16}) {
       const std::vector<Tensor> results = problem.run(path, precision);
       EXPECT_TRUE(close(results[2].sum(1), at::ones({120}), 1e-5));
@@ -135,16 +135,16 @@ TEST(Dca, TwoTokensBesideOneHundredAndEightyGetNoWeightOnPadding) {
   }
 }
 
-TEST(Dca, TheIslandIsTheSameWithAutocastOnAndOff) {
+TEST(Dca, IsTheSameWithAutocastOnAndOff) {
   Problem problem({});
-  problem.weight.detach().zero_();  // No 16-bit product then reaches the island.
-  for (const Path path : {Path::kFused, Path::kReference}) {
+  problem.weight.detach().zero_();  // No 16-bit matmul then reaches the attention.
+  for (const Path path : {ops::Kernels::kFused, ops::Kernels::kReference}) {
     const std::vector<Tensor> off = problem.run(path);
     for (const Precision precision : {Precision::kBf16, Precision::kFp16}) {
       const std::vector<Tensor> on = problem.run(path, precision);
       for (const std::size_t i : {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 11})
         EXPECT_TRUE(at::equal(on[i], off[i])) << i;
-      EXPECT_FALSE(at::equal(on[12], off[12])) << "the LSTM's products should follow autocast";
+      EXPECT_FALSE(at::equal(on[12], off[12])) << "the LSTM's matmuls should follow autocast";
     }
   }
 }
@@ -159,11 +159,37 @@ TEST(Dca, ThePriorAdvancesOneTokenAStepAndNeverGoesBack) {
   EXPECT_EQ(next.narrow(0, 0, 5).sum().item<double>(), 0);
 }
 
+/// Moves on by one token a step: all that a new mechanism has to write.
+class OneTokenAStep : public Mechanism {
+ public:
+  State initial(const Memory& memory) const override {
+    const DcaState first = initial_dca_state(memory);
+    return {first.alignment, first.context};
+  }
+  State step(const Tensor& query, const State& previous, const Memory& memory) const override {
+    const Tensor alignment = previous.alignment.narrow(0, 0, query.size(0)).roll(1, 1);
+    return {alignment, at::bmm(alignment.unsqueeze(1), memory.values.narrow(0, 0, query.size(0))).squeeze(1)};
+  }
+};
+
+TEST(Mechanism, ANewOneIsScannedAndSteppedOnAnyKernels) {
+  const Problem problem({.tokens = {9, 9, 9}});
+  const OneTokenAStep mechanism;
+  for (const Path path : {Path::kFused, Path::kReference}) {
+    const AttentionOutputs outputs =
+        mechanism.scan(problem.feed, problem.weight, problem.memory, problem.layout, {.kernels = path});
+    EXPECT_TRUE(close(outputs.contexts[problem.layout.row(1, 4)], problem.memory.values[1][5]));
+    const State next = mechanism.stepper(10, {.kernels = path})(
+        at::zeros({3, 12}), mechanism.initial(problem.memory), problem.memory);
+    EXPECT_TRUE(close(next.select_rows(at::tensor({2L})).context[0], problem.memory.values[2][1]));
+  }
+}
+
 TEST(Scan, ShapesThatDoNotFitAreRefused) {
   Problem problem({});
   problem.memory.lengths[1] = 31;
-  EXPECT_THROW(problem.forward(Path::kFused), c10::Error);
-  EXPECT_THROW(lstm_scan(problem.feed, problem.weight, problem.layout, Path::kFused), c10::Error);
+  EXPECT_THROW(problem.forward(ops::Kernels::kFused), c10::Error);
+  EXPECT_THROW(lstm_scan(problem.feed, problem.weight, problem.layout, ops::Kernels::kFused), c10::Error);
 }
 
 /// The gradient of each leaf in FP16, when the loss asks for more weight on a token that has almost none.
@@ -171,7 +197,7 @@ std::vector<Tensor> scaled_fp16_gradients(AttentionScan scan) {
   Problem problem({.steps = {12}, .tokens = {40}});
   const amp::Autocast autocast(Precision::kFp16);
   const Tensor alignments =
-      scan(problem.feed, problem.weight, problem.dca, problem.memory, problem.layout, Path::kFused)
+      scan(problem.feed, problem.weight, problem.dca, problem.memory, problem.layout, ops::Kernels::kFused)
           .alignments;
   const Tensor faint = (alignments > 2e-6) & (alignments < 1e-4);
   EXPECT_GT(faint.sum().item<int>(), 0);
@@ -187,7 +213,7 @@ TEST(Control, IsOurMathematicsInFp32WithoutPadding) {
   const Problem problem({.steps = {7, 5}, .tokens = {20, 20}, .floor = 1e-6});
   const auto run = [&](AttentionScan scan) {
     const Tensor contexts =
-        scan(problem.feed, problem.weight, problem.dca, problem.memory, problem.layout, Path::kFused)
+        scan(problem.feed, problem.weight, problem.dca, problem.memory, problem.layout, ops::Kernels::kFused)
             .contexts;
     std::vector<Tensor> results =
         torch::autograd::grad({contexts}, problem.leaves(), {problem.loss_weights[1]});
@@ -202,7 +228,7 @@ TEST(Control, IsOurMathematicsInFp32WithoutPadding) {
 TEST(Control, LosesWeightToPadding) {
   const Problem problem({.steps = {20, 20}, .tokens = {3, 60}});
   const Tensor sums = control::coqui_scan(problem.feed, problem.weight, problem.dca, problem.memory,
-                                          problem.layout, Path::kFused)
+                                          problem.layout, ops::Kernels::kFused)
                           .alignments.sum(1);
   EXPECT_LT(sums.min().item<float>(), 0.9);
 }

@@ -1,7 +1,7 @@
 #include "backend/block_executor.h"
 
-#include "backend/kernels/dca_step.h"
 #include "backend/dispatch.h"
+#include "backend/kernels/dca_step.h"
 #include "backend/kernels/lstm_cell.h"
 #include "tests/backend/random_dca.h"
 #include "tests/support/emulated_block.h"

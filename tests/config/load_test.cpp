@@ -58,7 +58,7 @@ TEST(Recipe, AHeaderWithoutANameIsRefusedByLine) {
   for (const std::string header : {"[`udio]", "[]", "[[ $a]]", "["}) {
     EXPECT_TRUE(
         testing::contains(testing::error_of([&] { parse_recipe("data.path = ['a']\n" + header, "r.toml"); }),
-                          "r.toml:2: a section's name"));
+                          "r.toml:2: not valid TOML"));
   }
 }
 
@@ -104,6 +104,23 @@ TEST(Recipe, DotDotAfterALinkLeadsWhereTheSystemLeads) {
   dir.write("real/recipes/a.toml", "data.path = '../corpus'");
   fs::create_directory_symlink(dir / "real/recipes", dir / "link");
   EXPECT_TRUE(fs::equivalent(load_recipe(dir / "link/a.toml").data.paths[0], dir / "real/corpus"));
+}
+
+TEST(Recipe, ModelAndMelSettingsThatItDoesNotNameAreTheTrainedModels) {
+  const TempDir dir;
+  const Recipe trained = parse("", {"model.size=tiny", "model.prenet_dim=7", "audio.preset=speecht5",
+                                    "audio.hop_size=200", "audio.trim=false", "train.steps=5"});
+  const auto load = [&](const std::vector<std::string>& named) {
+    return load_recipe(dir.write("a.toml", "data.path = '.'"), named, trained);
+  };
+  EXPECT_EQ(load({}).model, trained.model);
+  EXPECT_EQ(load({}).audio.mel, trained.audio.mel);
+  EXPECT_TRUE(load({}).audio.cleanup.trim);
+  EXPECT_EQ(load({}).train.steps, TrainSettings().steps);
+  EXPECT_EQ(load({"model.size=tiny"}).model.prenet_dim, 7);
+  EXPECT_EQ(load({"model.prenet_dim=9"}).model.prenet_dim, 9);
+  EXPECT_EQ(load({"model.size=full"}).model, ModelSettings());
+  EXPECT_EQ(load({"audio.preset=tacotron2"}).audio.mel, audio::MelSettings());
 }
 
 TEST(Recipe, AMissingInputNamesItsLine) {
@@ -203,9 +220,10 @@ TEST(Recipe, FilesFromWindowsEditorsLoadAsCleanOnes) {
 TEST(Recipe, RefusesHugeOrDeeplyNestedText) {
   std::string dotted;
   for (int i = 0; i < 200000; ++i) dotted += "a.";
-  EXPECT_TRUE(contains(refusal(dotted + "a = 1"), "nested more than"));
-  EXPECT_TRUE(contains(refusal("x = '''a''''\n[" + dotted + "a]"), "a.toml:3: nested more than"));
-  EXPECT_TRUE(contains(refusal("x = " + std::string(100000, '[')), "nested more than"));
+  EXPECT_TRUE(contains(refusal(dotted + "a = 1"), "too large"));
+  EXPECT_TRUE(contains(refusal("x = '''a''''\n[" + dotted + "a]"), "too large"));
+  EXPECT_TRUE(contains(refusal("x = " + std::string(100000, '[')), "a.toml:2: not valid TOML"));
+  EXPECT_TRUE(contains(refusal(dotted.substr(0, 19'000) + "a = 1"), "unknown key"));
   EXPECT_TRUE(contains(refusal(std::string(2 << 20, '\n')), "too large"));
   EXPECT_EQ(refusal("data.strip_prefix = '" + std::string(40, '[') + "' # " + std::string(40, '.')),
             "no error");
@@ -213,7 +231,8 @@ TEST(Recipe, RefusesHugeOrDeeplyNestedText) {
 
 TEST(Recipe, AListClosedByABraceIsRefused) {
   for (const char* list : {"[}", "[[0, 6, }]"})
-    EXPECT_NE(refusal(std::string("[train]\ngradual = ") + list).find("must end with ]"), std::string::npos)
+    EXPECT_NE(refusal(std::string("[train]\ngradual = ") + list).find("a.toml:3: not valid TOML"),
+              std::string::npos)
         << list;
 }
 
@@ -222,7 +241,7 @@ TEST(Recipe, AccentsAreSafeAfterAWrappedLineAndInABareWord) {
   EXPECT_EQ(parse_recipe(start + "[\"\"\"un \\\n  élan \\\\é\"\"\", 'ÿ']", "a.toml").train.test_sentences,
             (std::vector<std::string>{"un élan \\é", "ÿ"}));
   EXPECT_NE(refusal(start + "\"\"\"\\é\"\"\"").find("not valid TOML"), std::string::npos);
-  EXPECT_NE(refusal(start + "0[\"ÿ\"]").find("U+00FF"), std::string::npos);
+  EXPECT_NE(refusal(start + "0[\"ÿ\"]").find("not valid TOML"), std::string::npos);
 }
 
 TEST(Recipe, DamagedTextLoadsOrIsRefusedOnOneLine) {

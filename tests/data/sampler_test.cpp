@@ -56,11 +56,11 @@ TEST(Sampler, ACapOnFramesGivesAVeryLongClipABatchOfItsOwn) {
   EXPECT_TRUE(seen);
 }
 
-TEST(Share, EachClipGoesToOneRank) {
+TEST(Shard, EachClipGoesToOneRank) {
   for (int ranks = 1; ranks < 6; ++ranks) {
     for (std::size_t clip = 0; clip < 30; ++clip) {
       int owners = 0;
-      for (int rank = 0; rank < ranks; ++rank) owners += Share{rank, ranks}.has(clip) ? 1 : 0;
+      for (int rank = 0; rank < ranks; ++rank) owners += Shard{rank, ranks}.has(clip) ? 1 : 0;
       EXPECT_EQ(owners, 1);
     }
   }

@@ -2,6 +2,7 @@
 
 #include <gtest/gtest.h>
 
+#include "ops/device.h"
 #include "ops/execution_context.h"
 #include "ops/runtime.h"
 #include "tests/gpu/simulated_gpu.h"
@@ -13,28 +14,26 @@ namespace tacodca::testing {
 class OnGpu : public ::testing::TestWithParam<std::string> {
  protected:
   void SetUp() override {
-    if (GetParam() == "simulated") return model::set_default_device(device = SimulatedGpu::get().device);
-    if (!attention::built_with_cuda()) GTEST_SKIP() << "this build has no CUDA";
-    if (attention::cuda_device_count() == 0) GTEST_SKIP() << "CUDA finds no GPU";
-    model::choose_device("cuda");
-    device = model::default_device();
-  }
-  void TearDown() override {
-    model::set_default_device(at::kCPU);
-    attention::use_graphs(true);
+    if (GetParam() == "simulated") {
+      device = SimulatedGpu::get().device;
+      return;
+    }
+    if (!ops::built_with_cuda()) GTEST_SKIP() << "this build has no CUDA";
+    if (ops::cuda_device_count() == 0) GTEST_SKIP() << "CUDA finds no GPU";
+    device = at::Device(ops::choose_device("cuda"));
   }
 
-  /// The result of `work` with models made on the CPU.
+  /// The result of `work` while `device` is the CPU.
   template <class Work>
   auto on_cpu(const Work& work) {
-    model::set_default_device(at::kCPU);
+    const at::Device gpu = std::exchange(device, at::kCPU);
     auto result = work();
-    model::set_default_device(device);
+    device = gpu;
     return result;
   }
 
   std::vector<std::string> precisions() const {
-    if (attention::accelerator(device).has_bf16()) return {"fp32", "fp16", "bf16"};
+    if (ops::accelerator(device).has_bf16()) return {"fp32", "fp16", "bf16"};
     return {"fp32", "fp16"};
   }
 

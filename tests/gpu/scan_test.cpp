@@ -12,8 +12,8 @@ INSTANTIATE_TEST_SUITE_P(Gpu, GpuScan, testing::kGpus, testing::gpu_name);
 
 TEST_P(GpuScan, MatchesTheReferenceThereAndOnTheCpu) {
   expect_paths_agree(Problem({.device = device}));
-  const std::vector<Tensor> expected = Problem({}).run(Path::kReference);
-  const std::vector<Tensor> actual = Problem({.device = device}).run(Path::kFused);
+  const std::vector<Tensor> expected = Problem({}).run(ops::Kernels::kReference);
+  const std::vector<Tensor> actual = Problem({.device = device}).run(ops::Kernels::kFused);
   for (std::size_t i = 0; i < actual.size(); ++i)
     EXPECT_TRUE(testing::close(actual[i], expected[i], 3e-4)) << "result " << i;
 }
@@ -52,22 +52,21 @@ TEST_P(GpuScan, GraphsChangeNothingAsBatchesAndLayersComeAndGo) {
     shape.steps.resize(1 + random() % 12, 1);
     shape.tokens.resize(shape.steps.size(), 1 + static_cast<std::int64_t>(random() % 9));
     shape.device = device;
-    const Problem problem(shape);
-    use_graphs(true);
-    const std::vector<Tensor> replayed = problem.run(Path::kFused);
-    use_graphs(false);
-    const std::vector<Tensor> launched = problem.run(Path::kFused);
+    Problem problem(shape);
+    const std::vector<Tensor> replayed = problem.run(ops::Kernels::kFused);
+    problem.cuda_graphs = false;
+    const std::vector<Tensor> launched = problem.run(ops::Kernels::kFused);
     for (std::size_t i = 0; i < launched.size(); ++i)
       EXPECT_TRUE(testing::close(replayed[i], launched[i], 1e-5)) << trial << ", " << i;
   }
 }
 
-TEST_P(GpuScan, TheIslandStaysFp32WhenTheProgramAllowsTf32) {
+TEST_P(GpuScan, AttentionStaysFp32WhenTheProgramAllowsTf32) {
   const Problem problem(
       {.steps = {1, 1}, .tokens = {40, 64}, .lstm = 64, .memory = 64, .width = 64, .device = device});
-  const std::vector<Tensor> expected = problem.run(Path::kFused);
+  const std::vector<Tensor> expected = problem.run(ops::Kernels::kFused);
   at::globalContext().setAllowTF32CuBLAS(true);
-  const std::vector<Tensor> actual = problem.run(Path::kFused);
+  const std::vector<Tensor> actual = problem.run(ops::Kernels::kFused);
   at::globalContext().setAllowTF32CuBLAS(false);
   for (std::size_t i = 0; i < actual.size(); ++i)
     EXPECT_TRUE(testing::close(actual[i], expected[i], 1e-6)) << "result " << i;

@@ -219,7 +219,7 @@ SimulatedGpu& SimulatedGpu::get() {
     c10::register_privateuse1_backend("simulated");
     c10::SetAllocator(kType, &DeviceAllocator::get());
     at::RegisterPrivateUse1HooksInterface(new Hooks);
-    attention::set_accelerator(gpu().device, std::make_unique<SimulatedAccelerator>());
+    ops::set_accelerator(gpu().device, std::make_unique<SimulatedAccelerator>());
   });
   return gpu();
 }

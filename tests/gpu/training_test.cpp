@@ -2,14 +2,14 @@
 
 #include "io/run_layout.h"
 #include "synth/generate.h"
+#include "tasks/train.h"
 #include "tests/gpu/on_gpu.h"
 #include "tests/support/error_of.h"
 #include "tests/support/noise_corpus.h"
 #include "tests/support/tensors.h"
-#include "tests/support/tiny_voice.h"
+#include "tests/support/tiny_training.h"
 #include "train/parity.h"
 #include "train/step.h"
-#include "train/train.h"
 
 #ifdef TACODCA_CUDA
 #include <c10/cuda/CUDAFunctions.h>
@@ -18,8 +18,11 @@
 namespace tacodca::train {
 namespace {
 
+using tasks::TrainOptions;
+using tasks::TrainResult;
 using testing::contains;
 using testing::SimulatedGpu;
+using testing::TinyTraining;
 
 const std::vector<std::string> kNarrow{"model.encoder_dim=8",     "model.attention_rnn_dim=8",
                                        "model.decoder_rnn_dim=8", "model.attention_dim=6",
@@ -32,17 +35,16 @@ std::vector<std::string> narrow(std::vector<std::string> settings) {
 
 std::vector<data::Example> small_batch() { return testing::random_examples({{5, 9}, {11, 31}, {2, 4}}); }
 
-Tensor stored_values(const State& state) { return testing::flattened(to_checkpoint(state).tensors); }
-
 class GpuTraining : public testing::OnGpu {
  protected:
   TrainResult run(const std::string& name, const std::vector<std::string>& settings,
                   TrainOptions options = {}) {
     options.folder = folder / name;
     options.resume = true;
+    options.device = device.str();
     ::testing::internal::CaptureStderr();
     const auto read = c10::make_scope_exit([&] { messages = ::testing::internal::GetCapturedStderr(); });
-    return train(testing::noise_recipe(folder, narrow(settings)), options);
+    return tasks::train_voice(testing::noise_recipe(folder, narrow(settings)), options);
   }
 
   void expect_same_steps(const std::string& name, const std::string& expected_name) const {
@@ -79,57 +81,57 @@ INSTANTIATE_TEST_SUITE_P(Gpu, GpuTraining, testing::kGpus, testing::gpu_name);
 TEST_P(GpuTraining, GradientsMatchTheCpuWithEveryOption) {
   for (const char* option :
        {"train.ddc_r=5", "model.attention=location", "train.freeze=encoder", "train.accumulate=2"}) {
-    const auto gradients = [&](attention::Path path) {
-      State state(
-          testing::tiny_voice(narrow({option, "train.guided_attention=1", "model.prenet_bias=true"})));
-      std::vector<Tensor> all = gradients_on(path, amp::Precision::kFp32, state, small_batch());
+    const auto gradients = [&](ops::Kernels path) {
+      TinyTraining tiny(narrow({option, "train.guided_attention=1", "model.prenet_bias=true"}), device);
+      std::vector<Tensor> all =
+          gradients_on(path, amp::Precision::kFp32, tiny.state, tiny.batch(small_batch()));
       for (Tensor& gradient : all) gradient = gradient.cpu();
       return all;
     };
-    const std::vector<Tensor> expected = on_cpu([&] { return gradients(attention::Path::kReference); });
-    EXPECT_LT(relative_difference(gradients(attention::Path::kFused), expected), 1e-3) << option;
+    const std::vector<Tensor> expected = on_cpu([&] { return gradients(ops::Kernels::kReference); });
+    EXPECT_LT(relative_difference(gradients(ops::Kernels::kFused), expected), 1e-3) << option;
   }
 }
 
 TEST_P(GpuTraining, AStepNeverMakesTheHostWait) {
   for (const std::string& precision : precisions()) {
-    State state(testing::tiny_voice(
-        narrow({"train.precision=" + precision, "train.guided_attention=1", "train.accumulate=2"})));
-    state.supervisor.scaler.scale = 1024;
-    take_step(state, small_batch());
+    TinyTraining tiny(
+        narrow({"train.precision=" + precision, "train.guided_attention=1", "train.accumulate=2"}), device);
+    tiny.state.supervisor.scaler.scale = 1024;
+    tiny.step(small_batch());
     expect_no_stall([&] {
-      const QueuedStep first(state, small_batch(), {});
-      const QueuedStep second(state, small_batch(), {}, &first);
-      first.finish(state, {});
-      second.finish(state, {});
+      const QueuedStep first = begin_step(tiny.state, tiny.batch(small_batch()), {});
+      const QueuedStep second = begin_step(tiny.state, tiny.batch(small_batch()), {}, &first);
+      finish_step(tiny.state, first, {});
+      finish_step(tiny.state, second, {});
     });
-    EXPECT_EQ(state.progress.updates, 3) << precision;
+    EXPECT_EQ(tiny.state.progress.updates, 3) << precision;
   }
 }
 
 TEST_P(GpuTraining, AStepQueuedBehindAFaultChangesNothing) {
-  State state(testing::tiny_voice(kNarrow));
-  const Tensor before = stored_values(state);
+  TinyTraining tiny(kNarrow, device);
+  const Tensor before = tiny.stored_values();
   std::vector<data::Example> damaged = small_batch();
   damaged[1].mel.values[7] = NAN;
-  const QueuedStep faulty(state, damaged, {});
-  const QueuedStep next(state, small_batch(), {}, &faulty);
-  const QueuedStep::Outcome outcome = faulty.finish(state, {});
-  EXPECT_TRUE(outcome.voids_the_next);
-  EXPECT_EQ(outcome.report.non_finite, "the forward pass of the mel targets");
-  EXPECT_TRUE(at::equal(stored_values(state), before));
-  EXPECT_FALSE(take_step(state, small_batch()).skipped());
+  const QueuedStep faulty = begin_step(tiny.state, tiny.batch(damaged), {});
+  const QueuedStep next = begin_step(tiny.state, tiny.batch(small_batch()), {}, &faulty);
+  const StepReport report = finish_step(tiny.state, faulty, {});
+  EXPECT_TRUE(report.cancels_next);
+  EXPECT_EQ(report.non_finite, "the forward pass of the mel targets");
+  EXPECT_TRUE(at::equal(tiny.stored_values(), before));
+  EXPECT_FALSE(tiny.step(small_batch()).skipped());
 }
 
 TEST_P(GpuTraining, AStepQueuedBehindAnOverflowGoesOnWithALowerScale) {
-  State state(testing::tiny_voice(narrow({"train.precision=fp16"})));
-  state.supervisor.scaler.scale = 0x1p40;
-  const QueuedStep first(state, small_batch(), {});
-  const QueuedStep second(state, small_batch(), {}, &first);
-  const QueuedStep::Outcome outcome = first.finish(state, {});
-  EXPECT_TRUE(outcome.report.skipped());
-  EXPECT_FALSE(outcome.voids_the_next);
-  EXPECT_EQ(second.finish(state, {}).report.loss_scale, amp::LossScaler::kCeiling);
+  TinyTraining tiny(narrow({"train.precision=fp16"}), device);
+  tiny.state.supervisor.scaler.scale = 0x1p40;
+  const QueuedStep first = begin_step(tiny.state, tiny.batch(small_batch()), {});
+  const QueuedStep second = begin_step(tiny.state, tiny.batch(small_batch()), {}, &first);
+  const StepReport report = finish_step(tiny.state, first, {});
+  EXPECT_TRUE(report.skipped());
+  EXPECT_FALSE(report.cancels_next);
+  EXPECT_EQ(finish_step(tiny.state, second, {}).loss_scale, amp::LossScaler::kCeiling);
 }
 
 TEST_P(GpuTraining, ARunFollowsTheCpusAndItsCheckpointsMoveEitherWay) {
@@ -166,7 +168,7 @@ TEST_P(GpuTraining, ARunTakesTheSameStepsAsTheCpusAroundAFault) {
 TEST_P(GpuTraining, SpeechMatchesTheCpus) {
   for (const char* attention : {"model.attention=dca", "model.attention=location"}) {
     const auto speak = [&] {
-      const model::Voice voice = testing::tiny_voice(narrow({attention}));
+      const model::Voice voice = testing::tiny_voice(narrow({attention}), device);
       const auto generated = synth::Generator(
           voice, {"fp32", 2, /*band_tokens=*/24})(testing::random_examples({{3, 0}, {40, 0}}));
       return at::cat({at::tensor(generated[0].mel.values), at::tensor(generated[1].mel.values)});
@@ -196,7 +198,7 @@ TEST_P(GpuTraining, ALaterStageThatWouldNotFitIsSplitFromTheStart) {
   gpu.peak_bytes = 0;
   run("roomy", settings);
   gpu.capacity_bytes = gpu.peak_bytes * 3 / 4;
-  EXPECT_EQ(run("cramped", settings).ending, Ending::kFinished);
+  EXPECT_EQ(run("cramped", settings).stop_reason, StopReason::kFinished);
   EXPECT_TRUE(contains(messages, "do not fit in memory at r = 2, so each batch there is split into"));
   expect_same_steps("cramped", "roomy");
 }

@@ -10,80 +10,13 @@
 namespace tacodca::model {
 namespace {
 
-using attention::Path;
+using ops::Kernels;
 using testing::close;
 using testing::contains;
 using testing::error_of;
+using testing::ragged;
 using testing::random_examples;
 using testing::tiny_voice;
-
-Ragged ragged(const std::vector<std::int64_t>& lengths) {
-  Ragged result;
-  for (const std::int64_t length : lengths) result.append(length);
-  return result;
-}
-
-TEST(Convolution, MatchesLibTorchsOnEachUtteranceAlone) {
-  at::manual_seed(1);
-  const Ragged speech = ragged({9, 1, 2, 14});
-  const Tensor input = at::randn({speech.rows(), 6}).requires_grad_();
-  const Tensor weight = at::randn({5, 6, 7}).requires_grad_();
-  std::vector<Tensor> alone(4);
-  for (int i = 0; i < 4; ++i)
-    alone[i] = at::conv1d(speech.slice(input, i).t(), weight.permute({2, 1, 0}), {}, 1, 2).t();
-  const Tensor expected = at::cat(alone);
-  const Tensor actual = convolve(input, weight, speech, Path::kFused);
-  EXPECT_TRUE(close(actual, expected));
-  const Tensor upstream = at::randn_like(actual);
-  const auto ours = torch::autograd::grad({actual}, {input, weight}, {upstream});
-  const auto theirs = torch::autograd::grad({expected}, {input, weight}, {upstream});
-  EXPECT_TRUE(close(ours[0], theirs[0]));
-  EXPECT_TRUE(close(ours[1], theirs[1]));
-}
-
-TEST(Normalization, FusedMatchesTheReferenceWithBatchAndWithRunningStatistics) {
-  at::manual_seed(1);
-  const Tensor input = (3 * at::randn({23, 37}) + 1).requires_grad_(), upstream = at::randn({23, 37});
-  for (const Activation activation : {Activation::kRelu, Activation::kTanh, Activation::kNone}) {
-    const auto run = [&](Path path) {
-      Parameters parameters(1, at::kCPU);
-      const Normalization layer(parameters, "n", 37, activation, 0.3);
-      std::vector<Tensor> leaves = tensors_of(parameters.weights()),
-                          results = tensors_of(parameters.statistics());
-      leaves.push_back(input);
-      for (const bool frozen : {false, true}) {
-        const Tensor output = layer(input, ragged({20, 3}), {true, path, {1, 2}, frozen});
-        results.push_back(output);
-        std::ranges::move(torch::autograd::grad({output}, leaves, {upstream}), std::back_inserter(results));
-      }
-      return results;
-    };
-    const std::vector<Tensor> fused = run(Path::kFused), reference = run(Path::kReference);
-    for (std::size_t i = 0; i < fused.size(); ++i) EXPECT_TRUE(close(fused[i], reference[i])) << i;
-  }
-}
-
-TEST(Dropout, DropsItsShareIndependentlyAtEachPlace) {
-  const Pass pass{true, Path::kFused, {1, 2}};
-  const Tensor mask = Dropout("here", 0.3).mask(pass, ragged({300, 300}), 256);
-  const auto dropped_in_both = [](const Tensor& a, const Tensor& b) {
-    return ((a == 0) & (b == 0)).to(at::kDouble).mean().item<double>();
-  };
-  EXPECT_NEAR(mask.mean().item<double>(), 1, 0.01);
-  EXPECT_NEAR(dropped_in_both(mask, mask), 0.3, 0.005);
-  for (const Tensor& other : {mask.roll(1, 0), mask.roll(1, 1), mask.roll(300, 0),
-                              Dropout("there", 0.3).mask(pass, ragged({300, 300}), 256)}) {
-    EXPECT_NEAR(dropped_in_both(mask, other), 0.09, 0.005);
-  }
-}
-
-TEST(Dropout, TheGradientGetsTheSameMask) {
-  const Pass pass{true, Path::kFused, {1, 2}};
-  const Dropout dropout("here", 0.5);
-  const Tensor values = at::randn({7, 33}).requires_grad_();
-  const Tensor gradient = torch::autograd::grad({dropout(values, pass, ragged({3, 4})).sum()}, {values})[0];
-  EXPECT_TRUE(at::equal(gradient, dropout.mask(pass, ragged({3, 4}), 33)));
-}
 
 TEST(Tacotron2, FullHasTwentyEightMillionWeights) {
   const Tacotron2 model({.symbols = 130, .max_r = 2}, 1);
@@ -93,13 +26,14 @@ TEST(Tacotron2, FullHasTwentyEightMillionWeights) {
 TEST(Tacotron2, FusedAndReferenceAgreeOnEveryGradient) {
   const Voice voice = tiny_voice({"train.ddc_r=5"});
   const auto batch = random_examples({{5, 20}, {33, 61}, {1, 2}, {17, 40}});
-  const std::vector<NamedTensor>& weights = voice.model.parameters().weights();
-  const auto gradients = [&](Path path) {
-    const Losses losses = compute_losses(testing::predict(voice, batch, 3, true, path), {batch, 3}, 1);
-    return torch::autograd::grad({1000 * losses.total()}, tensors_of(weights), {}, false, false, true);
+  const std::vector<ops::NamedTensor>& weights = voice.model.parameters().weights();
+  const auto gradients = [&](Kernels path) {
+    const Losses losses =
+        compute_losses(testing::predict(voice, batch, 3, true, path), LossScope::of(batch, 3), 1);
+    return torch::autograd::grad({1000 * losses.total()}, ops::tensors_of(weights), {}, false, false, true);
   };
-  const auto fused = gradients(Path::kFused);
-  const auto reference = gradients(Path::kReference);
+  const auto fused = gradients(Kernels::kFused);
+  const auto reference = gradients(Kernels::kReference);
   for (std::size_t i = 0; i < weights.size(); ++i) {
     ASSERT_TRUE(fused[i].defined()) << weights[i].name;
     EXPECT_GT(reference[i].abs().max().item<double>(), 0) << weights[i].name;
@@ -110,11 +44,11 @@ TEST(Tacotron2, FusedAndReferenceAgreeOnEveryGradient) {
 TEST(Tacotron2, AnUtteranceGivesTheSameResultAloneAndInABatch) {
   const Voice voice = tiny_voice();
   const auto batch = random_examples({{40, 30}, {6, 25}, {19, 90}});
-  for (const Path path : {Path::kFused, Path::kReference}) {
+  for (const Kernels path : {Kernels::kFused, Kernels::kReference}) {
     const Prediction together = testing::predict(voice, batch, 3, false, path);
     for (int i = 0; i < 3; ++i) {
       const Prediction alone = testing::predict(voice, data::Batch(batch).subspan(i, 1), 3, false, path);
-      EXPECT_TRUE(close(together.speech.slice(together.refined, i), alone.refined, 1e-5));
+      EXPECT_TRUE(close(together.speech.slice(together.after_postnet, i), alone.after_postnet, 1e-5));
     }
   }
 }
@@ -122,20 +56,21 @@ TEST(Tacotron2, AnUtteranceGivesTheSameResultAloneAndInABatch) {
 TEST(Tacotron2, InTrainingTheOrderOfABatchChangesNothing) {
   const Voice voice = tiny_voice();
   auto batch = random_examples({{40, 30}, {6, 25}, {19, 90}});
-  const Prediction before = testing::predict(voice, batch, 3, true, Path::kFused);
+  const Prediction before = testing::predict(voice, batch, 3, true, Kernels::kFused);
   std::swap(batch[0], batch[2]);
-  const Prediction after = testing::predict(voice, batch, 3, true, Path::kFused);
-  EXPECT_TRUE(close(after.speech.slice(after.refined, 0), before.speech.slice(before.refined, 2)));
+  const Prediction after = testing::predict(voice, batch, 3, true, Kernels::kFused);
+  EXPECT_TRUE(
+      close(after.speech.slice(after.after_postnet, 0), before.speech.slice(before.after_postnet, 2)));
 }
 
 TEST(Tacotron2, TeacherForcingOnItsOwnOutputRepeatsTheFreeRun) {
-  for (const char* kernels : {"train.kernels=fused", "train.kernels=reference"}) {
-    const Voice voice = tiny_voice({"model.postnet_layers=0", kernels});
+  for (const Kernels choice : {Kernels::kFused, Kernels::kReference}) {
+    const Voice voice = tiny_voice({"model.postnet_layers=0"});
     auto batch = random_examples({{12, 0}, {3, 0}, {7, 0}});
-    const std::vector<synth::Generated> generated = synth::Generator(voice)(batch);
+    const std::vector<synth::Generated> generated = synth::Generator(voice, {}, {.kernels = choice})(batch);
     for (int i = 0; i < 3; ++i) batch[i].mel = generated[i].mel;
-    const Prediction forced = testing::predict(voice, batch, voice.r, false, voice.path());
-    EXPECT_TRUE(close(forced.refined, forced.targets));
+    const Prediction forced = testing::predict(voice, batch, voice.r, false, choice);
+    EXPECT_TRUE(close(forced.after_postnet, forced.targets));
   }
 }
 
@@ -143,22 +78,22 @@ TEST(Loss, EveryRLosesNoFrameAndHasOneStopTarget) {
   const Voice voice = tiny_voice({"train.gradual=[[0, 7, 4]]"});
   const auto batch = random_examples({{3, 1}, {4, 6}, {2, 7}, {5, 8}, {20, 101}});
   for (int r = 1; r <= 7; ++r) {
-    Prediction prediction = testing::predict(voice, batch, r, true, Path::kFused);
-    const attention::StepLayout& layout = prediction.decoded.layout;
-    EXPECT_EQ(prediction.refined.size(0), 123);
+    Prediction prediction = testing::predict(voice, batch, r, true, Kernels::kFused);
+    const ops::StepLayout& layout = prediction.decoded.layout;
+    EXPECT_EQ(prediction.after_postnet.size(0), 123);
     const Tensor targets = stop_targets(layout);
     EXPECT_EQ(targets.sum().item<float>(), 5);
     for (int i = 0; i < 5; ++i)
       EXPECT_EQ(targets[layout.row(i, (batch[i].mel.frames - 1) / r)].item<float>(), 1);
-    prediction.refined = prediction.decoded.frames = prediction.targets + 0.25;
-    EXPECT_NEAR(compute_losses(prediction, {batch, r}, 0).mel.item<double>(), 0.25, 1e-5);
+    prediction.after_postnet = prediction.decoded.frames = prediction.targets + 0.25;
+    EXPECT_NEAR(compute_losses(prediction, LossScope::of(batch, r), 0).mel.item<double>(), 0.25, 1e-5);
   }
 }
 
 /// Alignments whose one token at each step is token_at(share of the utterance's time), for 30 and 9 tokens.
 template <class Function>
 Decoded drawn_path(int r, const Function& token_at) {
-  const attention::StepLayout layout({(100 + r - 1) / r, (31 + r - 1) / r});
+  const ops::StepLayout layout({(100 + r - 1) / r, (31 + r - 1) / r});
   const std::vector<std::int64_t> tokens = layout.map_rows([&](std::int64_t utterance, std::int64_t step) {
     const double time = std::min(0.999, (static_cast<double>(step) + 0.5) * r / (utterance == 0 ? 100 : 31));
     return static_cast<std::int64_t>(token_at(time) * (utterance == 0 ? 30 : 9));
@@ -206,19 +141,19 @@ TEST(Generate, UntrainedWeightsAreCutOffUnderFortyFramesAToken) {
   }
 }
 
-TEST(Generate, ABandThatSlidesGivesWhatFullAttentionGives) {
+TEST(Generate, AWindowThatSlidesGivesWhatFullAttentionGives) {
   const Voice voice = tiny_voice({"model.prior_length=2", "model.prior_alpha=100", "model.prior_beta=1"});
   const auto batch = random_examples({{700, 0}, {30, 0}, {300, 0}});
   const auto whole = synth::Generator(voice, {.limit_frames_per_token = 3, .band_tokens = 1000})(batch);
-  const auto banded = synth::Generator(voice, {.limit_frames_per_token = 3, .band_tokens = 256})(batch);
+  const auto windowed = synth::Generator(voice, {.limit_frames_per_token = 3, .band_tokens = 256})(batch);
   for (int i = 0; i < 3; ++i) {
-    EXPECT_GT(banded[i].alignment.peaks().back(), 0.9 * std::ssize(batch[i].tokens));
-    EXPECT_TRUE(close(at::tensor(banded[i].mel.values), at::tensor(whole[i].mel.values)));
+    EXPECT_GT(windowed[i].alignment.peaks().back(), 0.9 * std::ssize(batch[i].tokens));
+    EXPECT_TRUE(close(at::tensor(windowed[i].mel.values), at::tensor(whole[i].mel.values)));
   }
 }
 
-TEST(Generate, FewerBitsChangeTheMelALittle) {
-  const Voice voice = tiny_voice();
+TEST(Generate, FewerBitsChangeTheMelALittleHoweverTheVoiceWasTrained) {
+  const Voice voice = tiny_voice({"train.kernels=reference"});
   const auto mel = [&](const char* weights) {
     return at::tensor(synth::Generator(voice, {weights})(random_examples({{9, 0}}))[0].mel.values);
   };
@@ -251,18 +186,21 @@ TEST(VoiceFile, HoldsAllThatIsNeededToSpeak) {
 
 TEST(VoiceFile, OneThatIsNewerForeignOrIncompleteIsRefusedByName) {
   const testing::TempDir folder;
-  const auto error_with = [&](const std::function<void(ModelFile&)>& change) {
-    ModelFile file = to_file(tiny_voice());
+  const auto error_with = [&](const std::function<void(ops::StateDict&)>& change) {
+    ops::StateDict file = to_file(tiny_voice());
     change(file);
     file.write(folder / "v.safetensors");
     return error_of([&] { load_voice(folder / "v.safetensors"); });
   };
-  EXPECT_TRUE(contains(error_with([](ModelFile& f) { f.metadata["version"] = "2"; }), "upgrade tacodca"));
   EXPECT_TRUE(
-      contains(error_with([](ModelFile& f) { f.metadata.clear(); }), "v.safetensors: it is not a tacodca"));
-  EXPECT_TRUE(
-      contains(error_with([](ModelFile& f) { f.metadata["r"] = "4"; }), "\"r\" is not a number from 1 to 3"));
-  EXPECT_TRUE(contains(error_with([](ModelFile& f) { f.tensors.pop_back(); }), "lacks the F32 tensor"));
+      contains(error_with([](ops::StateDict& f) { f.metadata["version"] = "2"; }), "upgrade tacodca"));
+  EXPECT_TRUE(contains(error_with([](ops::StateDict& f) { f.metadata.clear(); }),
+                       "v.safetensors: it is not a tacodca"));
+  EXPECT_TRUE(contains(error_with([](ops::StateDict& f) { f.metadata["r"] = "4"; }),
+                       "\"r\" is not a number from 1 to 3"));
+  EXPECT_TRUE(contains(error_with([](ops::StateDict& f) { f.tensors.pop_back(); }), "lacks the F32 tensor"));
+  EXPECT_TRUE(contains(error_with([](ops::StateDict& f) { f.find("stop.bias").detach().fill_(NAN); }),
+                       "damaged: \"stop.bias\""));
 }
 
 }  // namespace

@@ -3,21 +3,20 @@
 // The control: DCA as Coqui TTS formulates it. Under autocast its layers run in 16 bits, it carries
 // probabilities and floors the prior before the log, and it masks after the softmax.
 
-#include "attention/scan.h"
-#include "tests/regression/step_product.h"
+#include "attention/autocast.h"
+#include "tests/regression/step_linear.h"
 
 namespace tacodca::control {
 
-/// Takes the place of attention::attention_scan.
-inline attention::AttentionOutputs coqui_scan(const attention::LstmFeed& feed, const Tensor& weight,
-                                              const attention::DcaWeights& dca,
-                                              const attention::Memory& memory,
-                                              const attention::StepLayout& layout, attention::Path /*path*/) {
+inline attention::AttentionOutputs coqui_steps(const attention::LstmFeed& feed, const Tensor& weight,
+                                               const attention::DcaWeights& dca,
+                                               const attention::Memory& memory, const ops::StepLayout& layout,
+                                               const ops::ExecutionContext& how) {
   constexpr double kPriorFloor = 1e-6;
   constexpr double kMaskValue = 1e-8;
-  const attention::ProductFormat format = attention::ProductFormat::current();
-  const StepProduct lstm_product(weight), query(dca.query), filter(dca.filter);
-  const attention::NoAutocast no_autocast;
+  const ops::MatmulPrecision format = how.matmul_precision();
+  const StepLinear recurrent(weight, how), query(dca.query, how), filter(dca.filter, how);
+  const ops::NoAutocast no_autocast;
   // The gradient is rounded on its way back too.
   const auto narrow = [&](const Tensor& values) { return format.rounded(values); };
 
@@ -39,7 +38,7 @@ inline attention::AttentionOutputs coqui_scan(const attention::LstmFeed& feed, c
       return all.size(0) == rows ? all : all.narrow(0, 0, rows);
     };
     const Tensor operand = at::cat({running(state.context), running(lstm.hidden)}, 1);
-    lstm = attention::lstm_cell(step, lstm_product(operand), running(lstm.cell));
+    lstm = attention::lstm_cell(step, recurrent(operand), running(lstm.cell));
 
     const Tensor previous = narrow(running(state.alignment));
     const Tensor key = (query(lstm.hidden) + dca.query_bias).tanh();
@@ -60,5 +59,26 @@ inline attention::AttentionOutputs coqui_scan(const attention::LstmFeed& feed, c
   }
   return {at::cat(queries), at::cat(contexts), at::cat(alignments)};
 }
+
+/// As attention::attention_scan.
+inline attention::AttentionOutputs coqui_scan(const attention::LstmFeed& feed, const Tensor& weight,
+                                              const attention::DcaWeights& dca,
+                                              const attention::Memory& memory, const ops::StepLayout& layout,
+                                              ops::Kernels choice) {
+  return coqui_steps(feed, weight, dca, memory, layout, attention::autocast_context(at::kCPU, choice));
+}
+
+/// Teacher-forced in Coqui's formulation, and free-running in ours.
+class CoquiDca : public attention::Dca {
+ public:
+  using Dca::Dca;
+
+ protected:
+  attention::AttentionOutputs fused_scan(const attention::LstmFeed& feed, const Tensor& weight,
+                                         const attention::Memory& memory, const ops::StepLayout& layout,
+                                         const ops::ExecutionContext& context) const override {
+    return coqui_steps(feed, weight, weights(), memory, layout, context);
+  }
+};
 
 }  // namespace tacodca::control

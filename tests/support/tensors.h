@@ -2,7 +2,7 @@
 
 #include <gtest/gtest.h>
 
-#include "ops/torch.h"
+#include "ops/ragged.h"
 
 namespace tacodca::testing {
 
@@ -16,6 +16,12 @@ inline ::testing::AssertionResult close(const Tensor& actual, const Tensor& expe
   const auto size = expected.abs().max().item<double>();
   if (difference <= tolerance * (size + 0.01)) return ::testing::AssertionSuccess();
   return ::testing::AssertionFailure() << "differs by " << difference << " in values up to " << size;
+}
+
+inline ops::Ragged ragged(const std::vector<std::int64_t>& lengths) {
+  ops::Ragged result;
+  for (const std::int64_t length : lengths) result.append(length);
+  return result;
 }
 
 inline bool finite(const Tensor& tensor) { return at::isfinite(tensor).all().item<bool>(); }

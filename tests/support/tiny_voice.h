@@ -9,7 +9,7 @@
 namespace tacodca::testing {
 
 /// An untrained tiny voice for the symbols a to h. `overrides` are as for --set.
-inline model::Voice tiny_voice(const std::vector<std::string>& overrides = {},
+inline model::Voice tiny_voice(const std::vector<std::string>& overrides = {}, at::Device device = at::kCPU,
                                const std::vector<std::string>& symbols = {"a", "b", "c", "d", "e", "f", "g",
                                                                           "h"}) {
   const config::Recipe recipe = config::parse_recipe(
@@ -20,7 +20,7 @@ inline model::Voice tiny_voice(const std::vector<std::string>& overrides = {},
   frontend.set_symbols(text::SymbolTable(symbols));
   model::Tacotron2 model({recipe.model, frontend.symbols().size(), recipe.audio.mel.bands,
                           config::max_r(recipe.train), recipe.train.ddc_r},
-                         recipe.train.seed);
+                         recipe.train.seed, device);
   return {recipe, frontend, std::move(model), recipe.train.gradual[0].r, 0, 4};
 }
 
@@ -40,12 +40,12 @@ inline std::vector<data::Example> random_examples(const std::vector<std::pair<in
 }
 
 inline model::Prediction predict(const model::Voice& voice, data::Batch batch, int r, bool training,
-                                 attention::Path path) {
-  return voice.model.teacher_force(batch, r, model::make_pass(batch, training, path));
+                                 ops::Kernels path) {
+  return voice.model.teacher_force(batch, r, voice.model.make_pass(batch, training, {.kernels = path}));
 }
 
 /// A copy of all the tensors' values, as one vector.
-inline Tensor flattened(const std::vector<model::NamedTensor>& tensors, bool gradients = false) {
+inline Tensor flattened(const std::vector<ops::NamedTensor>& tensors, bool gradients = false) {
   std::vector<Tensor> parts;
   parts.reserve(tensors.size());
   for (const auto& [name, tensor] : tensors)
@@ -54,8 +54,8 @@ inline Tensor flattened(const std::vector<model::NamedTensor>& tensors, bool gra
 }
 
 inline Tensor tensor_named(const model::Voice& voice, const std::string& name) {
-  const std::vector<model::NamedTensor> all = voice.model.parameters().all();
-  return all.at(std::ranges::find(all, name, &model::NamedTensor::name) - all.begin()).tensor.detach();
+  const std::vector<ops::NamedTensor> all = voice.model.parameters().all();
+  return all.at(std::ranges::find(all, name, &ops::NamedTensor::name) - all.begin()).tensor.detach();
 }
 
 }  // namespace tacodca::testing

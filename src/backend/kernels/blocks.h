@@ -53,12 +53,12 @@ class Blocks {
   }
 
   /// sums[rows, kPanelColumns] = left * panel[depth, kPanelColumns], or += with `accumulate`.
-  static void multiply_int8(const Product& product, const std::int8_t* panel) {
+  static void multiply_int8(const Matmul& matmul, const std::int8_t* panel) {
     int row = 0;
     if constexpr (kLanes == 16) {  // Only AVX-512 has the registers to share a widened weight between rows.
-      for (; row + 4 <= product.rows; row += 4) int8_tile<4>(product, panel, row);
+      for (; row + 4 <= matmul.rows; row += 4) int8_tile<4>(matmul, panel, row);
     }
-    for (; row < product.rows; ++row) int8_tile<1>(product, panel, row);
+    for (; row < matmul.rows; ++row) int8_tile<1>(matmul, panel, row);
   }
 
  private:
@@ -119,7 +119,7 @@ class Blocks {
   }
 
   template <int kRows>
-  static void int8_tile(const Product& p, const std::int8_t* panel, int row) {
+  static void int8_tile(const Matmul& p, const std::int8_t* panel, int row) {
     constexpr int kVectors = kPanelColumns / kLanes;
     const float* left = p.left + row * p.left_stride;
     float* out = p.out + row * kPanelColumns;

@@ -1,4 +1,5 @@
 #include "models/tacotron2/decoder.h"
+#include "models/attentions.h"
 
 namespace tacodca::model {
 namespace {
@@ -6,41 +7,14 @@ namespace {
 /// About the log-odds that a step is an utterance's last, so an untrained model does not stop by chance.
 constexpr float kInitialStopLogit = -4.5F;
 
-AttentionWeights make_attention(Parameters& parameters, const std::string& name,
-                                const config::ModelSettings& s) {
-  const auto matrix = [&](const char* part, int rows, int columns) {
-    return parameters.uniform(name + part, {rows, columns}, 1 / std::sqrt(columns));
-  };
-  const int width = s.attention_dim;
-  if (s.attention == "location") {
-    return attention::LocationWeights{
-        matrix(".location_query", width, s.attention_rnn_dim),
-        matrix(".location_key", width, s.encoder_dim),
-        parameters.uniform(name + ".location_filters", {s.location_filters, 2, s.location_filter_length},
-                           1 / std::sqrt(2 * s.location_filter_length)),
-        matrix(".location_mix", width, s.location_filters),
-        parameters.uniform(name + ".location_energy", {width}, std::sqrt(6.0 / width)),
-        parameters.weight(name + ".location_energy_bias", at::zeros({1})),
-        s.location_norm == "sigmoid"};
-  }
-  return attention::DcaWeights{
-      matrix(".query", width, s.attention_rnn_dim),
-      parameters.weight(name + ".query_bias", at::zeros({width})),
-      matrix(".filter", s.dynamic_filters * s.filter_length, width),
-      matrix(".static_filters", s.static_filters, s.filter_length),
-      matrix(".mix", width, s.static_filters + s.dynamic_filters),
-      parameters.uniform(name + ".mix_bias", {width}, 0.3),
-      parameters.uniform(name + ".energy", {width}, 1 / std::sqrt(width)),
-      attention::beta_binomial_prior(s.prior_length, s.prior_alpha, s.prior_beta, s.prior_floor)};
-}
-
-Tensor make_prenet_bias(Parameters& parameters, const std::string& name, const config::ModelSettings& s) {
+Tensor make_prenet_bias(ops::Parameters& parameters, const std::string& name,
+                        const config::ModelSettings& s) {
   return s.prenet_bias ? parameters.weight(name, at::zeros({s.prenet_dim})) : Tensor();
 }
 
 }  // namespace
 
-attention::Memory make_memory(const Tensor& encoded, const Ragged& text,
+attention::Memory make_memory(const Tensor& encoded, const ops::Ragged& text,
                               const std::vector<std::int64_t>& order) {
   const std::int64_t longest = std::ranges::max(text.lengths());
   attention::Memory memory;
@@ -52,16 +26,16 @@ attention::Memory make_memory(const Tensor& encoded, const Ragged& text,
       rows.push_back(text.row(utterance, std::min(token, length - 1)));
     }
   }
-  memory.values = encoded.index_select(0, attention::upload(rows, encoded.device()))
-                      .view({std::ssize(order), longest, -1});
+  memory.values =
+      encoded.index_select(0, ops::upload(rows, encoded.device())).view({std::ssize(order), longest, -1});
   return memory;
 }
 
-Decoder::Decoder(Parameters& parameters, const std::string& prefix, const config::ModelSettings& s, int bands,
-                 int max_r)
+Decoder::Decoder(ops::Parameters& parameters, const std::string& prefix, const config::ModelSettings& s,
+                 int memory_dim, int bands, int max_r)
     : bands_(bands),
-      prenet_dropout_{Dropout(prefix + "prenet0", s.prenet_dropout, s.prenet_dropout_in_synthesis),
-                      Dropout(prefix + "prenet1", s.prenet_dropout, s.prenet_dropout_in_synthesis)},
+      prenet_dropout_{ops::Dropout(prefix + "prenet0", s.prenet_dropout, s.prenet_dropout_in_synthesis),
+                      ops::Dropout(prefix + "prenet1", s.prenet_dropout, s.prenet_dropout_in_synthesis)},
       query_dropout_(prefix + "query", s.rnn_dropout),
       query_cell_dropout_(prefix + "query_cell", s.rnn_dropout),
       hidden_dropout_(prefix + "hidden", s.rnn_dropout),
@@ -69,19 +43,18 @@ Decoder::Decoder(Parameters& parameters, const std::string& prefix, const config
               parameters.glorot(prefix + "prenet.layer1", {s.prenet_dim, s.prenet_dim})},
       prenet_bias_{make_prenet_bias(parameters, prefix + "prenet.bias0", s),
                    make_prenet_bias(parameters, prefix + "prenet.bias1", s)},
-      attention_lstm_(parameters, prefix + "attention_lstm", s.prenet_dim, s.encoder_dim,
-                      s.attention_rnn_dim),
-      attention_(make_attention(parameters, prefix + "attention", s)),
-      decoder_lstm_(parameters, prefix + "decoder_lstm", s.attention_rnn_dim + s.encoder_dim, 0,
+      attention_lstm_(parameters, prefix + "attention_lstm", s.prenet_dim, memory_dim, s.attention_rnn_dim),
+      attention_(make_attention(parameters, prefix + "attention", s, s.attention_rnn_dim, memory_dim)),
+      decoder_lstm_(parameters, prefix + "decoder_lstm", s.attention_rnn_dim + memory_dim, 0,
                     s.decoder_rnn_dim),
-      projection_(parameters.glorot(prefix + "projection.weight",
-                                    {max_r * bands, s.decoder_rnn_dim + s.encoder_dim})),
+      projection_(
+          parameters.glorot(prefix + "projection.weight", {max_r * bands, s.decoder_rnn_dim + memory_dim})),
       projection_bias_(parameters.weight(prefix + "projection.bias", at::zeros({max_r * bands}))),
       stop_(parameters.weight(prefix + "stop.weight", at::zeros({1, s.decoder_rnn_dim + max_r * bands}))),
       stop_bias_(parameters.weight(prefix + "stop.bias", at::full({1}, kInitialStopLogit))) {}
 
 std::pair<Tensor, Tensor> Decoder::folded_stop_layer() const {
-  const attention::NoAutocast no_autocast;
+  const ops::NoAutocast no_autocast;
   const std::int64_t width = decoder_lstm_.width();
   const Tensor on_frames = stop_.narrow(1, width, projection_.size(0));
   const Tensor on_hidden = at::constant_pad_nd(stop_.narrow(1, 0, width), {0, projection_.size(1) - width});
@@ -90,53 +63,49 @@ std::pair<Tensor, Tensor> Decoder::folded_stop_layer() const {
 }
 
 attention::AttentionOutputs Decoder::attend(const Tensor& inputs, const attention::Memory& memory,
-                                            const attention::StepLayout& layout, const Pass& pass) const {
-  const auto mask = [&](const Dropout& dropout) {
-    return dropout.mask(pass, layout, attention_lstm_.width(), inputs.device());
+                                            const ops::StepLayout& layout, const ops::Pass& pass) const {
+  const auto mask = [&](const ops::Dropout& dropout) {
+    return dropout.mask(pass, layout, attention_lstm_.width());
   };
   const attention::LstmFeed feed =
-      attention_lstm_.feed(inputs, pass.path, mask(query_dropout_), mask(query_cell_dropout_));
-  if (const auto* location = std::get_if<attention::LocationWeights>(&attention_))
-    return attention::location_scan(feed, attention_lstm_.recurrent, *location, memory, layout);
-  return attention_scan_(feed, attention_lstm_.recurrent, std::get<attention::DcaWeights>(attention_), memory,
-                         layout, pass.path);
+      attention_lstm_.feed(inputs, pass.context, mask(query_dropout_), mask(query_cell_dropout_));
+  return attention_->scan(feed, attention_lstm_.recurrent, memory, layout, pass.context);
 }
 
-Decoded Decoder::teacher_force(const Tensor& encoded, const Ragged& text, const Tensor& targets,
-                               const Ragged& speech, int r, const Pass& pass) const {
+Decoded Decoder::teacher_force(const Tensor& encoded, const ops::Ragged& text, const Tensor& targets,
+                               const ops::Ragged& speech, int r, const ops::Pass& pass) const {
   TORCH_CHECK(r >= 1 && r * bands_ <= projection_.size(0), "r = ", r,
               " is more than this decoder's largest, ", projection_.size(0) / bands_);
   std::vector<std::int64_t> steps;
   steps.reserve(speech.count());
   for (const std::int64_t frames : speech.lengths()) steps.push_back((frames + r - 1) / r);
-  attention::StepLayout layout(steps);
+  ops::StepLayout layout(steps);
 
-  Tensor inputs = gather_rows(targets, layout, [&](std::int64_t utterance, std::int64_t step) {
+  Tensor inputs = ops::gather_rows(targets, layout, [&](std::int64_t utterance, std::int64_t step) {
     return speech.row(utterance, std::max<std::int64_t>(step * r - 1, 0));
   });
   inputs.narrow(0, 0, layout.sequences()).zero_();  // Step 0 has no frame before it.
   for (std::size_t layer = 0; layer < prenet_.size(); ++layer) {
     inputs = prenet_dropout_[layer](
-        attention::autocast_linear(inputs, prenet_[layer], pass.path, prenet_bias_[layer]).relu_(), pass,
-        layout);
+        ops::linear(inputs, prenet_[layer], pass.context, prenet_bias_[layer]).relu_(), pass, layout);
   }
 
   const attention::AttentionOutputs attended =
       attend(inputs, make_memory(encoded, text, layout.order()), layout, pass);
-  const Tensor hidden = attention::lstm_scan(
-      decoder_lstm_.feed(at::cat({attended.queries, attended.contexts}, 1), pass.path,
-                         hidden_dropout_.mask(pass, layout, decoder_lstm_.width(), inputs.device())),
-      decoder_lstm_.recurrent, layout, pass.path);
+  const Tensor hidden =
+      attention::lstm_scan(decoder_lstm_.feed(at::cat({attended.queries, attended.contexts}, 1), pass.context,
+                                              hidden_dropout_.mask(pass, layout, decoder_lstm_.width())),
+                           decoder_lstm_.recurrent, layout, pass.context);
 
   const Tensor features = at::cat({hidden, attended.contexts}, 1);
-  const Tensor projected = attention::autocast_linear(features, projection_.narrow(0, 0, r * bands_),
-                                                      pass.path, projection_bias_.narrow(0, 0, r * bands_));
+  const Tensor projected = ops::linear(features, projection_.narrow(0, 0, r * bands_), pass.context,
+                                       projection_bias_.narrow(0, 0, r * bands_));
   Tensor frames =
-      gather_rows(projected.view({-1, bands_}), speech, [&](std::int64_t utterance, std::int64_t frame) {
+      ops::gather_rows(projected.view({-1, bands_}), speech, [&](std::int64_t utterance, std::int64_t frame) {
         return layout.row(utterance, frame / r) * r + frame % r;
       });
 
-  const attention::NoAutocast no_autocast;
+  const ops::NoAutocast no_autocast;
   const auto [stop_weight, stop_bias] = folded_stop_layer();
   Tensor stop_logits = at::mv(features.detach(), stop_weight[0]) + stop_bias;
   return {r, std::move(layout), std::move(frames), std::move(stop_logits), attended.alignments};

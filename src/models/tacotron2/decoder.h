@@ -1,9 +1,9 @@
 #pragma once
 
 #include <array>
-#include <variant>
+#include <memory>
 
-#include "attention/location/location.h"
+#include "attention/mechanism.h"
 #include "config/recipe.h"
 #include "models/tacotron2/lstm_weights.h"
 #include "ops/dropout.h"
@@ -14,33 +14,34 @@ namespace tacodca::model {
 /// The result of teacher forcing. Tensors with `rows` follow `layout`, whose sequences are the utterances.
 struct Decoded {
   int r;
-  attention::StepLayout layout;
+  ops::StepLayout layout;
   Tensor frames;       ///< [frames of all utterances, bands], normalised.
   Tensor stop_logits;  ///< [rows]
   Tensor alignments;   ///< [rows, most tokens]
 };
 
 /// The encoder's output as attention reads it, with the utterances in `order`.
-attention::Memory make_memory(const Tensor& encoded, const Ragged& text,
+attention::Memory make_memory(const Tensor& encoded, const ops::Ragged& text,
                               const std::vector<std::int64_t>& order);
-
-using AttentionWeights = std::variant<attention::DcaWeights, attention::LocationWeights>;
 
 /// Prenet, attention LSTM, attention, decoder LSTM, and the projections to r frames and a stop logit.
 class Decoder {
  public:
   /// The projection has room for `max_r` frames; a smaller r uses the first of them.
-  Decoder(Parameters& parameters, const std::string& prefix, const config::ModelSettings& settings, int bands,
-          int max_r);
+  Decoder(ops::Parameters& parameters, const std::string& prefix, const config::ModelSettings& settings,
+          int memory_dim, int bands, int max_r);
 
   /// Each step is given the last true frame of the step before.
   ///
-  /// encoded: [text.rows(), encoder_dim]; targets: [speech.rows(), bands], normalised.
-  Decoded teacher_force(const Tensor& encoded, const Ragged& text, const Tensor& targets,
-                        const Ragged& speech, int r, const Pass& pass) const;
+  /// encoded: [text.rows(), memory_dim]; targets: [speech.rows(), bands], normalised.
+  Decoded teacher_force(const Tensor& encoded, const ops::Ragged& text, const Tensor& targets,
+                        const ops::Ragged& speech, int r, const ops::Pass& pass) const;
 
-  /// Teacher forcing then uses another formulation of attention, for experiments.
-  void replace_attention(attention::AttentionScan scan) { attention_scan_ = scan; }
+  const attention::Mechanism& attention() const { return *attention_; }
+  /// For experiments: another formulation over the same weights.
+  void replace_attention(std::shared_ptr<const attention::Mechanism> mechanism) {
+    attention_ = std::move(mechanism);
+  }
 
  private:
   friend class PackedDecoder;
@@ -50,18 +51,18 @@ class Decoder {
   std::pair<Tensor, Tensor> folded_stop_layer() const;
 
   attention::AttentionOutputs attend(const Tensor& inputs, const attention::Memory& memory,
-                                     const attention::StepLayout& layout, const Pass& pass) const;
+                                     const ops::StepLayout& layout, const ops::Pass& pass) const;
 
   int bands_;
-  attention::AttentionScan attention_scan_ = attention::attention_scan;
-  std::array<Dropout, 2> prenet_dropout_;
-  Dropout query_dropout_;
-  Dropout query_cell_dropout_;
-  Dropout hidden_dropout_;
+
+  std::array<ops::Dropout, 2> prenet_dropout_;
+  ops::Dropout query_dropout_;
+  ops::Dropout query_cell_dropout_;
+  ops::Dropout hidden_dropout_;
   std::array<Tensor, 2> prenet_;
   std::array<Tensor, 2> prenet_bias_;  // Optional.
   LstmWeights attention_lstm_;
-  AttentionWeights attention_;
+  std::shared_ptr<const attention::Mechanism> attention_;
   LstmWeights decoder_lstm_;
   Tensor projection_;
   Tensor projection_bias_;

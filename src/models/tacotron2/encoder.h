@@ -1,8 +1,8 @@
 #pragma once
 
 #include "config/recipe.h"
-#include "ops/convolution.h"
 #include "models/tacotron2/lstm_weights.h"
+#include "ops/convolution.h"
 
 namespace tacodca::model {
 
@@ -13,14 +13,14 @@ class Encoder {
   /// then settles, and drifts, a token or two beside the one being spoken.
   static constexpr double kIdentityGain = 5;
 
-  Encoder(Parameters& parameters, const config::ModelSettings& settings, int symbols);
+  Encoder(ops::Parameters& parameters, const config::ModelSettings& settings, int symbols);
 
   /// tokens: [text.rows()], int64.  Returns [text.rows(), encoder_dim].
-  Tensor operator()(const Tensor& tokens, const Ragged& text, const Pass& pass) const;
+  Tensor operator()(const Tensor& tokens, const ops::Ragged& text, const ops::Pass& pass) const;
 
  private:
   Tensor embedding_;
-  std::vector<ConvolutionBlock> blocks_;
+  std::vector<ops::ConvolutionBlock> blocks_;
   LstmWeights forward_;
   LstmWeights backward_;
 };

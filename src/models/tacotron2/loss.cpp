@@ -5,16 +5,16 @@ namespace {
 
 /// One step in dozens is a stop, and missing it costs far more than a frame of silence.
 constexpr double kStopWeight = 5;
-/// Of the band around the diagonal, as a share of the utterance.
+/// Of guided attention (Tachibana et al. 2018) around the diagonal, as a share of the utterance.
 constexpr double kGuideWidth = 0.2;
 
 /// function(utterance, step) for each row, beside the decoder's outputs.
 template <class Function>
 Tensor per_row(const Decoded& decoded, const Function& function) {
-  return attention::upload(decoded.layout.map_rows(function), decoded.alignments.device());
+  return ops::upload(decoded.layout.map_rows(function), decoded.alignments.device());
 }
 
-Tensor token_counts(const Decoded& decoded, const Ragged& text) {
+Tensor token_counts(const Decoded& decoded, const ops::Ragged& text) {
   return per_row(decoded, [&](std::int64_t utterance, std::int64_t) {
     return static_cast<float>(text.length(utterance));
   });
@@ -22,25 +22,27 @@ Tensor token_counts(const Decoded& decoded, const Ragged& text) {
 
 Tensor stop_error(const Decoded& decoded) {
   const Tensor& logits = decoded.stop_logits;
-  return at::binary_cross_entropy_with_logits(
-      logits, attention::upload(stop_targets(decoded.layout), logits.device()), {},
-      logits.new_full({1}, kStopWeight), at::Reduction::Sum);
+  return at::binary_cross_entropy_with_logits(logits,
+                                              ops::upload(stop_targets(decoded.layout), logits.device()), {},
+                                              logits.new_full({1}, kStopWeight), at::Reduction::Sum);
 }
 
 }  // namespace
 
-LossScope::LossScope(data::Batch batch, int r) : frames(data::frame_count(batch)) {
-  for (const data::Example& example : batch) steps += (example.mel.frames + r - 1) / r;
+LossScope LossScope::of(data::Batch batch, int r) {
+  LossScope scope{.frames = data::frame_count(batch)};
+  for (const data::Example& example : batch) scope.steps += (example.mel.frames + r - 1) / r;
+  return scope;
 }
 
-Tensor stop_targets(const attention::StepLayout& layout) {
+Tensor stop_targets(const ops::StepLayout& layout) {
   return at::tensor(layout.map_rows([&](std::int64_t utterance, std::int64_t step) {
     return step + 1 == layout.length(utterance) ? 1.0F : 0.0F;
   }));
 }
 
-Tensor off_diagonal_weight(const Decoded& decoded, const Ragged& text) {
-  const attention::StepLayout& layout = decoded.layout;
+Tensor off_diagonal_weight(const Decoded& decoded, const ops::Ragged& text) {
+  const ops::StepLayout& layout = decoded.layout;
   const Tensor time = per_row(decoded, [&](std::int64_t utterance, std::int64_t step) {
     return (static_cast<float>(step) + 0.5F) / static_cast<float>(layout.length(utterance));
   });
@@ -50,10 +52,10 @@ Tensor off_diagonal_weight(const Decoded& decoded, const Ragged& text) {
   return (decoded.alignments * penalty).sum(1);
 }
 
-Tensor alignment_disagreement(const Decoded& fine, const Decoded& coarse, const Ragged& text) {
+Tensor alignment_disagreement(const Decoded& fine, const Decoded& coarse, const ops::Ragged& text) {
   // Detached: the coarse decoder, which aligns more easily, is the teacher.
-  const Tensor stretched =
-      gather_rows(coarse.alignments.detach(), fine.layout, [&](std::int64_t utterance, std::int64_t step) {
+  const Tensor stretched = ops::gather_rows(
+      coarse.alignments.detach(), fine.layout, [&](std::int64_t utterance, std::int64_t step) {
         const std::int64_t covering = (step * fine.r + fine.r / 2) / coarse.r;
         return coarse.layout.row(utterance, std::min(covering, coarse.layout.length(utterance) - 1));
       });
@@ -61,16 +63,16 @@ Tensor alignment_disagreement(const Decoded& fine, const Decoded& coarse, const 
 }
 
 Losses compute_losses(const Prediction& prediction, const LossScope& scope, double guided_attention_weight) {
-  const attention::NoAutocast no_autocast;
+  const ops::NoAutocast no_autocast;
   const Decoded& decoded = prediction.decoded;
-  const Ragged& text = prediction.encoded.text;
+  const ops::Ragged& text = prediction.encoded.text;
   const auto mel_error = [&](const Tensor& frames) {
     return at::l1_loss(frames, prediction.targets, at::Reduction::Sum) / (scope.frames * frames.size(1));
   };
 
   Losses losses{mel_error(decoded.frames), stop_error(decoded) / scope.steps, decoded.frames.new_zeros({})};
-  if (!prediction.refined.is_same(decoded.frames))
-    losses.mel = (losses.mel + mel_error(prediction.refined)) / 2;
+  if (!prediction.after_postnet.is_same(decoded.frames))
+    losses.mel = (losses.mel + mel_error(prediction.after_postnet)) / 2;
   if (guided_attention_weight > 0) {
     losses.alignment = off_diagonal_weight(decoded, text).sum() * (guided_attention_weight / scope.steps);
   }

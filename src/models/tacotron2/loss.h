@@ -4,12 +4,13 @@
 
 namespace tacodca::model {
 
-/// What the losses are averaged over. Taken from a whole batch, it makes the losses of its pieces add up.
+/// What the losses are averaged over. Taken from a whole batch, it makes the losses of its micro-batches add
+/// up.
 struct LossScope {
   std::int64_t frames = 0;
   std::int64_t steps = 0;
 
-  LossScope(data::Batch batch, int r);
+  static LossScope of(data::Batch batch, int r);
 };
 
 /// FP32 scalars. Only real frames and steps count.
@@ -24,12 +25,12 @@ struct Losses {
 Losses compute_losses(const Prediction& prediction, const LossScope& scope, double guided_attention_weight);
 
 /// For each row, the weight that lies away from its own utterance's diagonal, from 0 to 1.
-Tensor off_diagonal_weight(const Decoded& decoded, const Ragged& text);
+Tensor off_diagonal_weight(const Decoded& decoded, const ops::Ragged& text);
 
 /// For each row of `fine`, the mean distance per token to the row of `coarse` that covers its middle frame.
-Tensor alignment_disagreement(const Decoded& fine, const Decoded& coarse, const Ragged& text);
+Tensor alignment_disagreement(const Decoded& fine, const Decoded& coarse, const ops::Ragged& text);
 
 /// 1 at each utterance's last step, 0 elsewhere: [rows].
-Tensor stop_targets(const attention::StepLayout& layout);
+Tensor stop_targets(const ops::StepLayout& layout);
 
 }  // namespace tacodca::model

@@ -2,9 +2,10 @@
 
 namespace tacodca::model {
 
-Pass make_pass(data::Batch batch, bool training, attention::Path path) {
-  Pass pass{training, path};
-  for (const data::Example& example : batch) pass.noise_keys.push_back(example.noise_key);
+ops::Pass Tacotron2::make_pass(data::Batch batch, bool training, const ops::ExecutionContext& context) const {
+  ops::Pass pass{context, training};
+  pass.context.device = device();
+  for (const data::Example& example : batch) pass.dropout_seeds.push_back(example.dropout_seed);
   return pass;
 }
 
@@ -12,7 +13,13 @@ Tacotron2::Tacotron2(const Architecture& architecture, std::uint64_t seed, at::D
     : architecture_(architecture),
       parameters_(seed, device),
       encoder_(parameters_, architecture.settings, architecture.symbols),
-      decoder_(parameters_, "", architecture.settings, architecture.bands, architecture.max_r),
+      speaker_embedding_(architecture.speakers == 0
+                             ? Tensor()
+                             : parameters_.uniform("speaker.embedding",
+                                                   {architecture.speakers, architecture.settings.encoder_dim},
+                                                   0.1)),
+      decoder_(parameters_, "", architecture.settings, architecture.settings.encoder_dim, architecture.bands,
+               architecture.max_r),
       mel_mean_(parameters_.statistic("mel.mean", at::zeros({architecture.bands}))),
       mel_deviation_(parameters_.statistic("mel.deviation", at::ones({architecture.bands}))) {
   const config::ModelSettings& settings = architecture.settings;
@@ -21,52 +28,59 @@ Tacotron2::Tacotron2(const Architecture& architecture, std::uint64_t seed, at::D
     postnet_.emplace_back(parameters_, "postnet.convolution" + std::to_string(layer),
                           layer == 0 ? architecture.bands : settings.postnet_dim,
                           last ? architecture.bands : settings.postnet_dim,
-                          last ? Activation::kNone : Activation::kTanh, last ? 0 : settings.postnet_dropout);
+                          last ? ops::Activation::kNone : ops::Activation::kTanh,
+                          last ? 0 : settings.postnet_dropout);
   }
   if (architecture.ddc_r > 0) {
-    coarse_decoder_.emplace(parameters_, "coarse_decoder.", settings, architecture.bands, architecture.ddc_r);
+    coarse_decoder_.emplace(parameters_, "coarse_decoder.", settings, settings.encoder_dim,
+                            architecture.bands, architecture.ddc_r);
   }
 }
 
-EncodedText Tacotron2::encode(data::Batch batch, const Pass& pass) const {
-  Ragged text;
+EncodedText Tacotron2::encode(data::Batch batch, const ops::Pass& pass) const {
+  ops::Ragged text;
   std::vector<std::int64_t> tokens;
   for (const data::Example& example : batch) {
     text.append(std::ssize(example.tokens));
     tokens.insert(tokens.end(), example.tokens.begin(), example.tokens.end());
   }
-  Tensor values = encoder_(attention::upload(tokens, device()), text, pass);
+  Tensor values = encoder_(ops::upload(tokens, device()), text, pass);
+  if (speaker_embedding_.defined()) {
+    values = values + ops::gather_rows(speaker_embedding_, text, [&](std::int64_t utterance, std::int64_t) {
+               return std::int64_t{batch[utterance].speaker};
+             });
+  }
   return {std::move(text), std::move(values)};
 }
 
-Tensor Tacotron2::refine(const Tensor& frames, const Ragged& speech, const Pass& pass) const {
+Tensor Tacotron2::postnet(const Tensor& frames, const ops::Ragged& speech, const ops::Pass& pass) const {
   if (postnet_.empty()) return frames;
   Tensor correction = frames;
-  for (const ConvolutionBlock& block : postnet_) correction = block(correction, speech, pass);
+  for (const ops::ConvolutionBlock& block : postnet_) correction = block(correction, speech, pass);
   return frames + correction;
 }
 
-Prediction Tacotron2::teacher_force(data::Batch batch, int r, const Pass& pass) const {
-  Ragged speech;
-  const Tensor mels = attention::empty_for_upload({data::frame_count(batch), architecture_.bands}, device());
+Prediction Tacotron2::teacher_force(data::Batch batch, int r, const ops::Pass& pass) const {
+  ops::Ragged speech;
+  const Tensor mels = ops::empty_for_upload({data::frame_count(batch), architecture_.bands}, device());
   for (const data::Example& example : batch) {
     TORCH_CHECK(example.mel.bands == architecture_.bands, example.id, " has ", example.mel.bands,
                 " mel bands, and the model ", architecture_.bands);
     std::ranges::copy(example.mel.values, mels.data_ptr<float>() + speech.rows() * architecture_.bands);
     speech.append(example.mel.frames);
   }
-  const Tensor targets = attention::upload(mels, device()).sub_(mel_mean_).div_(mel_deviation_);
+  const Tensor targets = ops::upload(mels, device()).sub_(mel_mean_).div_(mel_deviation_);
 
   EncodedText encoded = encode(batch, pass);
   Decoded decoded = decoder_.teacher_force(encoded.values, encoded.text, targets, speech, r, pass);
-  Tensor refined = refine(decoded.frames, speech, pass);
+  Tensor after_postnet = postnet(decoded.frames, speech, pass);
   std::optional<Decoded> coarse;
   if (coarse_decoder_ && pass.training) {
     coarse = coarse_decoder_->teacher_force(encoded.values.detach(), encoded.text, targets, speech,
                                             architecture_.ddc_r, pass);
   }
-  return {std::move(encoded), std::move(speech),  targets,
-          std::move(decoded), std::move(refined), std::move(coarse)};
+  return {std::move(encoded), std::move(speech),        targets,
+          std::move(decoded), std::move(after_postnet), std::move(coarse)};
 }
 
 void Tacotron2::set_mel_statistics(const std::vector<float>& mean, const std::vector<float>& deviation) {

@@ -1,11 +1,15 @@
 #pragma once
 
+// Tacotron2 (Shen et al. 2018, "Natural TTS Synthesis by Conditioning WaveNet on Mel Spectrogram
+// Predictions"), with the reduction factor r of Tacotron (Wang et al. 2017): each decoder step gives r
+// frames.
+
 #include <optional>
 
 #include "data/batch.h"
 #include "models/tacotron2/decoder.h"
-#include "ops/execution_context.h"
 #include "models/tacotron2/encoder.h"
+#include "ops/execution_context.h"
 
 namespace tacodca::model {
 
@@ -15,41 +19,47 @@ struct Architecture {
   int symbols = 0;
   int bands = 80;
   int max_r = 1;
-  int ddc_r = 0;  ///< The r of a second decoder that only training uses; 0 for none.
+  int ddc_r = 0;     ///< The r of a second decoder that only training uses; 0 for none.
+  int speakers = 0;  ///< Rows of the speaker embedding; 0 for none.
 };
 
 struct EncodedText {
-  Ragged text;
+  ops::Ragged text;
   Tensor values;  ///< [text.rows(), encoder_dim]
 };
 
 /// A teacher-forced pass. Frames are normalised, [speech.rows(), bands].
 struct Prediction {
   EncodedText encoded;
-  Ragged speech;
+  ops::Ragged speech;
   Tensor targets;
   Decoded decoded;
-  Tensor refined;                 ///< After the postnet.
+  Tensor after_postnet;
   std::optional<Decoded> coarse;  ///< From the second decoder, in training.
 };
 
 class Tacotron2 {
  public:
-  Tacotron2(const Architecture& architecture, std::uint64_t seed, at::Device device = default_device());
+  Tacotron2(const Architecture& architecture, std::uint64_t seed, at::Device device = at::kCPU);
   Tacotron2(Tacotron2&&) = default;
   Tacotron2& operator=(Tacotron2&&) = default;
 
-  Prediction teacher_force(data::Batch batch, int r, const Pass& pass) const;
+  /// The context's device becomes the model's.
+  ops::Pass make_pass(data::Batch batch, bool training, const ops::ExecutionContext& context) const;
 
-  /// Reads only the examples' tokens.
-  EncodedText encode(data::Batch batch, const Pass& pass) const;
+  Prediction teacher_force(data::Batch batch, int r, const ops::Pass& pass) const;
+
+  /// Reads only the examples' tokens and speakers.
+  EncodedText encode(data::Batch batch, const ops::Pass& pass) const;
   const Decoder& decoder() const { return decoder_; }
-  void replace_attention(attention::AttentionScan scan) { decoder_.replace_attention(scan); }
+  Decoder& decoder() { return decoder_; }
   /// Adds the postnet's correction.
-  Tensor refine(const Tensor& frames, const Ragged& speech, const Pass& pass) const;
+  Tensor postnet(const Tensor& frames, const ops::Ragged& speech, const ops::Pass& pass) const;
 
   /// How many frames on each side the postnet sees.
-  int postnet_reach() const { return static_cast<int>(ConvolutionBlock::kTaps / 2 * postnet_.size()); }
+  int postnet_context_frames() const {
+    return static_cast<int>(ops::ConvolutionBlock::kTaps / 2 * postnet_.size());
+  }
 
   /// The model works on mels with zero mean and unit deviation in each band.
   void set_mel_statistics(const std::vector<float>& mean, const std::vector<float>& deviation);
@@ -57,19 +67,18 @@ class Tacotron2 {
 
   at::Device device() const { return parameters_.device(); }
   const Architecture& architecture() const { return architecture_; }
-  const Parameters& parameters() const { return parameters_; }
+  const ops::Parameters& parameters() const { return parameters_; }
 
  private:
   Architecture architecture_;
-  Parameters parameters_;
+  ops::Parameters parameters_;
   Encoder encoder_;
+  Tensor speaker_embedding_;  // Added to the memory, so that any voice can be given speakers.
   Decoder decoder_;
-  std::vector<ConvolutionBlock> postnet_;
+  std::vector<ops::ConvolutionBlock> postnet_;
   std::optional<Decoder> coarse_decoder_;
   Tensor mel_mean_;
   Tensor mel_deviation_;
 };
-
-Pass make_pass(data::Batch batch, bool training, attention::Path path);
 
 }  // namespace tacodca::model

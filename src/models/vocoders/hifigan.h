@@ -2,10 +2,10 @@
 
 #include <filesystem>
 
-#include "ops/torch.h"
 #include "audio/settings.h"
 #include "audio/spectrogram.h"
-#include "io/safetensors.h"
+#include "ops/state_dict.h"
+#include "ops/torch.h"
 
 namespace tacodca::synth {
 
@@ -16,12 +16,12 @@ inline constexpr int kVocoderFileVersion = 1;
 class HifiGan {
  public:
   /// Throws io::InputError for a file that is not one.
-  explicit HifiGan(const std::filesystem::path& path);
+  explicit HifiGan(const std::filesystem::path& path, at::Device device = at::kCPU);
 
   /// Of the mels that it was trained on.
   const audio::MelSettings& settings() const { return settings_; }
   /// How many frames on each side of a sample can change it.
-  int reach_frames() const;
+  int context_frames() const;
 
   /// Returns frames * hop samples.
   std::vector<float> operator()(const audio::Spectrogram& mel) const;
@@ -33,7 +33,7 @@ class HifiGan {
     std::int64_t step = 1;  ///< The dilation, or for an upsampling layer the stride.
 
     Tensor convolve(const Tensor& input) const;
-    std::int64_t reach() const { return weight.size(2) / 2 * step; }
+    std::int64_t context() const { return weight.size(2) / 2 * step; }
   };
   /// Each adds to its input what a run of layers makes of it.
   using ResidualBlock = std::vector<std::vector<Layer>>;
@@ -42,7 +42,7 @@ class HifiGan {
     std::vector<ResidualBlock> blocks;
   };
 
-  void read(const io::SafetensorsFile& file);
+  void read(const ops::StateDict& file, at::Device device);
 
   audio::MelSettings settings_;
   float slope_ = 0.1F;

@@ -4,10 +4,10 @@
 #include <iostream>
 
 #include "config/load.h"
+#include "models/voice.h"
 #include "ops/runtime.h"
+#include "tasks/train.h"
 #include "tests/regression/coqui_attention.h"
-#include "train/state.h"
-#include "train/train.h"
 
 namespace tacodca::control {
 namespace {
@@ -15,7 +15,7 @@ namespace {
 void remove_identity(const model::Voice& voice) {
   for (const auto& [name, weight] : voice.model.parameters().weights()) {
     if (!name.starts_with("encoder.convolution") || !name.ends_with(".weight")) continue;
-    weight.detach()[model::ConvolutionBlock::kTaps / 2].diagonal().sub_(model::Encoder::kIdentityGain);
+    weight.detach()[ops::ConvolutionBlock::kTaps / 2].diagonal().sub_(model::Encoder::kIdentityGain);
   }
 }
 
@@ -23,14 +23,17 @@ int run(const std::vector<std::string>& arguments) {
   const std::string& variant = arguments.at(0);
   if (variant != "coqui-attention" && variant != "plain-encoder")
     throw std::invalid_argument("no variant " + variant);
-  model::configure_runtime(1);
-  train::TrainOptions options{.folder = arguments.at(2), .resume = true};
+  ops::configure_runtime(1);
+  tasks::TrainOptions options{.folder = arguments.at(2), .resume = true};
   options.adapt = [&](model::Voice& voice) {
-    if (variant == "coqui-attention") voice.model.replace_attention(coqui_scan);
+    model::Decoder& decoder = voice.model.decoder();
+    if (variant == "coqui-attention")
+      decoder.replace_attention(
+          std::make_shared<CoquiDca>(dynamic_cast<const attention::Dca&>(decoder.attention()).weights()));
     if (variant == "plain-encoder" && voice.step == 0) remove_identity(voice);
   };
-  const train::TrainResult result =
-      train::train(config::load_recipe(arguments.at(1), {arguments.begin() + 3, arguments.end()}), options);
+  const tasks::TrainResult result = tasks::train_voice(
+      config::load_recipe(arguments.at(1), {arguments.begin() + 3, arguments.end()}), options);
   std::cerr << result.diagnosis << '\n';
   return result.diagnosis.empty() ? 0 : 1;
 }

@@ -1,0 +1,51 @@
+#include "attention/mechanism.h"
+
+#include "ops/device.h"
+
+namespace tacodca::attention {
+namespace {
+
+void check_memory(const Memory& memory, const StepLayout& layout) {
+  TORCH_CHECK(memory.values.dim() == 3 && memory.values.size(0) == layout.sequences() &&
+                  std::ssize(memory.lengths) == layout.sequences(),
+              "a memory of ", memory.values.sizes(), " does not fit ", layout.sequences(), " sequences");
+  for (const std::int64_t length : memory.lengths) {
+    TORCH_CHECK(length >= 1 && length <= memory.values.size(1), "a length of ", length,
+                " does not fit a memory of ", memory.values.sizes());
+  }
+}
+
+}  // namespace
+
+Tensor Memory::padding(std::int64_t rows) const {
+  return ops::upload(at::arange(values.size(1)) >= at::tensor(lengths).narrow(0, 0, rows).unsqueeze(1),
+                     values.device());
+}
+
+State State::select_rows(const Tensor& index) const {
+  State selected{alignment.index_select(0, index), context.index_select(0, index), carried};
+  for (Tensor& tensor : selected.carried) tensor = tensor.index_select(0, index);
+  return selected;
+}
+
+AttentionOutputs Mechanism::scan(const LstmFeed& feed, const Tensor& weight, const Memory& memory,
+                                 const StepLayout& layout, const ops::ExecutionContext& context) const {
+  check_memory(memory, layout);
+  check_lstm(feed, weight, memory.values.size(2), layout);
+  return context.fused() ? fused_scan(feed, weight, memory, layout, context)
+                         : Mechanism::fused_scan(feed, weight, memory, layout, context);
+}
+
+AttentionOutputs Mechanism::fused_scan(const LstmFeed& feed, const Tensor& weight, const Memory& memory,
+                                       const StepLayout& layout, const ops::ExecutionContext& context) const {
+  return scan_steps(
+      feed, weight, layout, context, initial(memory),
+      [&](const Tensor& query, const State& previous) { return step(query, previous, memory); });
+}
+
+Mechanism::Stepper Mechanism::stepper(std::int64_t /*memory_width*/,
+                                      const ops::ExecutionContext& /*context*/) const {
+  return std::bind_front(&Mechanism::step, this);
+}
+
+}  // namespace tacodca::attention

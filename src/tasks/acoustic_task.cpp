@@ -1,0 +1,188 @@
+#include "tasks/acoustic_task.h"
+
+#include "config/schedule.h"
+#include "io/error.h"
+#include "models/tacotron2/loss.h"
+#include "tasks/acoustic_validation.h"
+#include "tasks/saved_batch.h"
+#include "train/adam.h"
+
+namespace tacodca::tasks {
+namespace {
+
+using Examples = std::vector<data::Example>;
+
+Examples longest_clips(const data::Dataset& dataset, const config::TrainSettings& train, int batch_size) {
+  std::vector<const data::Utterance*> clips;
+  clips.reserve(dataset.train.size());
+  for (const data::Utterance& clip : dataset.train) clips.push_back(&clip);
+  std::ranges::stable_sort(clips, std::greater{}, &data::Utterance::frames);
+  Examples batch;
+  for (const data::Utterance* clip : clips) {
+    const bool over_cap =
+        train.max_batch_frames > 0 && data::frame_count(batch) + clip->frames > train.max_batch_frames;
+    if (std::ssize(batch) == batch_size || (over_cap && !batch.empty())) break;
+    batch.push_back(data::load_example(dataset, *clip, 0));
+  }
+  return batch;
+}
+
+}  // namespace
+
+std::vector<train::ParameterGroup> AcousticTask::parameter_groups() {
+  const std::vector<ops::NamedTensor>& weights = voice_.model.parameters().weights();
+  bool any_learns = false;
+  for (const ops::NamedTensor& weight : weights) {
+    const bool learns = std::ranges::none_of(settings().freeze, [&](const std::string& part) {
+      return part == ops::module_of(weight.name) || "encoder." + part == weight.name;
+    });
+    weight.tensor.set_requires_grad(learns);
+    any_learns |= learns;
+  }
+  if (!any_learns)
+    throw io::InputError(voice_.recipe.file, "train.freeze leaves nothing to train; take a part out of it");
+  return {
+      {std::make_shared<train::Adam>(weights, train::AdamOptions{.weight_decay = settings().weight_decay}),
+       [this](std::int64_t step) { return config::learning_rate_at(settings(), step); }}};
+}
+
+train::Batch AcousticTask::batch(const train::BatchKey& key) {
+  const std::tuple wanted(key.seed, key.rank, key.ranks);
+  if (!loader_ || wanted != loader_key_)
+    loader_.emplace(dataset_, settings(), key.seed, data::Shard{key.rank, key.ranks});
+  loader_key_ = wanted;
+  return batch_of(loader_->batch(key.step - 1), key.step);
+}
+
+train::Batch AcousticTask::batch_of(Examples examples, std::int64_t step) const {
+  const config::Stage& stage = settings().gradual[stage_at(step)];
+  const auto scope = model::LossScope::of(examples, stage.r);
+  train::Batch batch{.totals = {{"frames", scope.frames}, {"decoder_steps", scope.steps}},
+                     .schedule = {{"r", stage.r}, {"batch_size", stage.batch_size}},
+                     .stage = stage_at(step),
+                     .micro_batches = settings().accumulate};
+  for (const data::Example& example : examples) batch.names.push_back(example.id);
+  batch.examples = std::move(examples);
+  return batch;
+}
+
+train::ForwardPass AcousticTask::losses(const train::MicroBatch& part, const ops::ExecutionContext& context) {
+  const data::Batch examples = data::Batch(std::any_cast<const Examples&>(part.batch.examples))
+                                   .subspan(part.begin, part.end - part.begin);
+  ops::Pass pass = voice_.model.make_pass(examples, /*training=*/true, context);
+  pass.frozen_statistics = settings().freeze_batch_norm;
+  const model::Prediction prediction =
+      voice_.model.teacher_force(examples, settings().gradual[part.batch.stage].r, pass);
+  const model::LossScope scope{std::llround(part.totals.at("frames")),
+                               std::llround(part.totals.at("decoder_steps"))};
+  const model::Losses losses = model::compute_losses(prediction, scope, settings().guided_attention);
+
+  train::ForwardPass forward{{{"mel", losses.mel}, {"stop", losses.stop}, {"alignment", losses.alignment}},
+                             {{"the mel targets", prediction.targets},
+                              {"encoder", prediction.encoded.values},
+                              {"attention", prediction.decoded.alignments},
+                              {"the decoder", prediction.decoded.frames},
+                              {"stop", prediction.decoded.stop_logits},
+                              {"postnet", prediction.after_postnet}}};
+  if (prediction.coarse) forward.outputs.push_back({"coarse_decoder", prediction.coarse->frames});
+  return forward;
+}
+
+train::Validation AcousticTask::validate(const ops::ExecutionContext& context, bool dry_run) {
+  const std::span<const data::Utterance> clips = eval::evaluation_clips(dataset_);
+  const eval::Evaluation evaluation = eval::evaluate(voice_, dataset_, dry_run ? clips.first(1) : clips,
+                                                     voice_.recipe.data.reference_times, context);
+  train::Validation validation = judge_validation(voice_, evaluation, has_aligned_);
+  add_media(validation, voice_, dataset_, evaluation,
+            speak_samples(voice_, evaluation, context, /*warn=*/dry_run));
+  if (dry_run) return validation;
+  scores_ = evaluation.scores;
+  has_aligned_ |= eval::aligned(evaluation.scores);
+  return validation;
+}
+
+nlohmann::json AcousticTask::progress() const {
+  return {{"has_aligned", has_aligned_}, {"train_clips", dataset_.train.size()}};
+}
+
+void AcousticTask::load(const ops::StateDict& saved, const nlohmann::json& progress) {
+  saved.copy_to(voice_.model.parameters().all());
+  voice_.r = std::stoi(saved.metadata.at("r"));
+  voice_.step = train::step_of(saved);
+  has_aligned_ = progress.at("has_aligned");
+  scores_.reset();
+}
+
+std::vector<Tensor> AcousticTask::running_statistics() const {
+  std::vector<Tensor> moving;
+  for (const auto& [name, tensor] : voice_.model.parameters().statistics()) {
+    if (!settings().freeze_batch_norm && !name.starts_with("mel.")) moving.push_back(tensor);
+  }
+  return moving;
+}
+
+int AcousticTask::stage_at(std::int64_t step) const { return config::stage_index_at(settings(), step - 1); }
+
+bool AcousticTask::changes_task(std::int64_t step) const { return r_at(step) != voice_.r; }
+
+void AcousticTask::finish_step(std::int64_t step, bool updated) {
+  voice_.step = step;
+  if (updated) voice_.r = r_at(step);
+}
+
+std::vector<train::Batch> AcousticTask::largest_batches(std::int64_t step, int ranks) {
+  std::vector<config::Stage> stages(settings().gradual.begin() + stage_at(step),
+                                    settings().gradual.begin() + stage_at(settings().steps) + 1);
+  std::ranges::sort(stages, {},
+                    [](const config::Stage& stage) { return std::pair(stage.r, -stage.batch_size); });
+  std::vector<train::Batch> batches;
+  for (const config::Stage& stage : stages) {
+    Examples clips = longest_clips(dataset_, settings(), stage.batch_size);
+    clips.resize((clips.size() + ranks - 1) / ranks);
+    batches.push_back(batch_of(std::move(clips), stage.first_step + 1));
+  }
+  return batches;
+}
+
+bool AcousticTask::save_batch(const train::Batch& batch, ops::StateDict& checkpoint) const {
+  write_examples(std::any_cast<const Examples&>(batch.examples), checkpoint);
+  return true;
+}
+
+void measure_pace(model::Voice& voice, const data::Dataset& dataset) {
+  const auto measure = [&](double& pace, const std::string* speaker) {
+    double frames = 0;
+    double tokens = 0;
+    for (const data::Utterance& clip : dataset.train) {
+      if (speaker != nullptr && clip.speaker != *speaker) continue;
+      frames += clip.frames;
+      tokens += static_cast<double>(clip.tokens.size());
+    }
+    if (tokens > 0) pace = frames / tokens;
+  };
+  measure(voice.frames_per_token, nullptr);
+  for (model::Speaker& speaker : voice.speakers) measure(speaker.frames_per_token, &speaker.name);
+}
+
+model::Voice untrained_voice(const config::Recipe& recipe, const data::Dataset& dataset, at::Device device) {
+  const model::Architecture architecture{recipe.model, dataset.frontend.symbols().size(),
+                                         recipe.audio.mel.bands, config::max_r(recipe.train),
+                                         recipe.train.ddc_r};
+  model::Voice voice{recipe, dataset.frontend, model::Tacotron2(architecture, recipe.train.seed, device),
+                     config::stage_at(recipe.train, 0).r};
+  voice.model.set_mel_statistics(dataset.mel_mean, dataset.mel_deviation);
+  measure_pace(voice, dataset);
+  return voice;
+}
+
+train::State make_state(train::Trainable& task, const config::Recipe& recipe, at::Device device) {
+  const config::TrainSettings& settings = recipe.train;
+  return {task,
+          {.device = device,
+           .kernels = settings.kernels == "reference" ? ops::Kernels::kReference : ops::Kernels::kFused,
+           .precision = ops::choose_precision(settings.precision, device),
+           .cuda_graphs = settings.cuda_graphs},
+          {.spike_limit = settings.spike_limit, .clip_norm = settings.clip_norm}};
+}
+
+}  // namespace tacodca::tasks

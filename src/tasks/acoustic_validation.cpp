@@ -1,0 +1,121 @@
+#include "tasks/acoustic_validation.h"
+
+#include "audio/griffin_lim.h"
+#include "config/schedule.h"
+#include "eval/verdict.h"
+#include "io/console.h"
+#include "io/error.h"
+#include "io/run_layout.h"
+#include "synth/generate.h"
+#include "synth/pictures.h"
+#include "text/speech.h"
+
+namespace tacodca::tasks {
+namespace {
+
+std::string summary_of(const eval::Scores& scores, eval::Verdict verdict) {
+  std::string text = fmt::format(
+      "{}; held-out loss {:.3f}, MCD {:.2f} dB, {:.0f}% stop, {} skips, {} repeats", eval::name_of(verdict),
+      scores.loss, scores.mcd_dtw, 100 * scores.stop_rate, scores.skips, scores.repeats);
+  if (scores.within_one_token && scores.straight_line) {
+    text += fmt::format(", {:.3f} within one token (a straight line: {:.3f})", *scores.within_one_token,
+                        *scores.straight_line);
+  }
+  return text;
+}
+
+/// Returns the file's name.
+std::string add_sound(train::Validation& validation, std::string tag, const std::filesystem::path& file,
+                      const audio::Wave& wave) {
+  validation.media.push_back(
+      {std::move(tag), file, audio::encode_wav(wave), wave.sample_rate, std::ssize(wave.samples)});
+  return file.generic_string();
+}
+
+}  // namespace
+
+train::Validation judge_validation(const model::Voice& voice, const eval::Evaluation& evaluation,
+                                   bool has_aligned) {
+  const eval::Scores& scores = evaluation.scores;
+  const config::TrainSettings& settings = voice.recipe.train;
+  eval::Verdict verdict = eval::judge(eval::aligned(scores), has_aligned, voice.step, settings.steps);
+  // During a time-stretch ramp the voice talks too fast to be judged on the held-out clips.
+  const bool stretched = config::tempo_at(settings, voice.step - 1) > 1;
+  if (stretched && verdict != eval::Verdict::kAligned) verdict = eval::Verdict::kAligning;
+  const std::string causes(eval::likely_causes(verdict));
+
+  train::Validation validation{.scores = eval::measures(scores),
+                               .summary = summary_of(scores, verdict),
+                               .record = nlohmann::ordered_json::parse(eval::to_json(scores))};
+  validation.record["verdict"] = eval::name_of(verdict);
+  validation.record["likely_causes"] = causes;
+  if (!stretched) validation.cost = eval::free_running_cost(scores);
+  if (causes.empty()) return validation;
+  for (const std::string& reason : eval::reasons_not_aligned(scores)) validation.advice += "\n  " + reason;
+  validation.advice += "\n  likely causes: " + causes;
+  if (verdict == eval::Verdict::kNotAligning && settings.stop_if_not_aligning)
+    validation.give_up = fmt::format("not aligning at step {}; likely causes: {}", voice.step, causes);
+  return validation;
+}
+
+std::vector<Sample> speak_samples(const model::Voice& voice, const eval::Evaluation& evaluation,
+                                  const ops::ExecutionContext& context, bool warn) {
+  const std::vector<std::string>& sentences = voice.recipe.train.test_sentences;
+  if (sentences.empty()) return {{evaluation.example_text, evaluation.example_mel}};
+  std::vector<data::Example> examples;
+  for (const std::string& sentence : sentences) {
+    try {
+      const text::Speech speech =
+          text::prepare_speech(voice.frontend, sentence, {.split = false, .drop_unknown = true});
+      examples.push_back({.tokens = speech.pieces[0].ids});
+      if (!warn || speech.dropped.empty()) continue;
+      io::log("warning: train.test_sentences: \"{}\" is spoken without symbols that the corpus lacks:\n{}\n",
+              sentence, text::unknown_symbol_table(speech.dropped));
+    } catch (const io::InputError& error) {
+      throw io::InputError(voice.recipe.file,
+                           fmt::format("train.test_sentences, \"{}\": {}", sentence, error.what()));
+    }
+  }
+  std::vector<Sample> samples;
+  for (synth::Generated& generated : synth::Generator(voice, {}, context)(examples))
+    samples.push_back({sentences[samples.size()], std::move(generated.mel)});
+  return samples;
+}
+
+void add_media(train::Validation& validation, const model::Voice& voice, const data::Dataset& dataset,
+               const eval::Evaluation& evaluation, const std::vector<Sample>& samples) {
+  const io::RunLayout run;
+  const audio::MelSettings& settings = voice.recipe.audio.mel;
+  validation.media.push_back({"held_out/alignment", run.alignment_picture(voice.step),
+                              io::encode_heatmaps_png(evaluation.pictures)});
+  int number = 0;
+  for (const eval::ClipScore& score :
+       std::span(evaluation.clips).first(std::min(eval::kWorstClips, evaluation.clips.size()))) {
+    const data::Utterance& clip = *score.clip;
+    validation.record["worst"].push_back(
+        {{"id", clip.id},
+         {"text", clip.text},
+         {"written", clip.written},
+         {"mcd_dtw", score.mcd_dtw},
+         {"skips", score.skips},
+         {"repeats", score.repeats},
+         {"stopped", score.stopped},
+         {"file", add_sound(validation, "", run.worst_clip(voice.step, ++number),
+                            audio::griffin_lim(score.mel, settings))},
+         {"recording",
+          add_sound(validation, "", run.recording(clip.id), {settings.sample_rate, dataset.samples(clip)})}});
+  }
+  number = 0;
+  for (const auto& [text, mel] : samples) {
+    ++number;
+    const std::string file = add_sound(validation, fmt::format("speech/{}", number),
+                                       run.sample(voice.step, number), audio::griffin_lim(mel, settings));
+    validation.record["samples"].push_back({{"text", text}, {"file", file}});
+    validation.media.push_back(
+        {fmt::format("spectrogram/{}", number),
+         {},
+         io::encode_heatmaps_png(std::array{synth::spectrogram_panel(mel, settings)})});
+  }
+}
+
+}  // namespace tacodca::tasks

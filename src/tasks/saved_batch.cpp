@@ -1,0 +1,47 @@
+#include "tasks/saved_batch.h"
+
+#include <nlohmann/json.hpp>
+
+#include "io/error.h"
+
+namespace tacodca::tasks {
+namespace {
+
+constexpr const char* kBatchKey = "batch";
+
+std::string mel_name(std::size_t index) { return "batch.mel" + std::to_string(index); }
+
+}  // namespace
+
+void write_examples(data::Batch batch, ops::StateDict& file) {
+  nlohmann::json rows;
+  for (const data::Example& example : batch) {
+    file.tensors.push_back(
+        {mel_name(rows.size()), at::tensor(example.mel.values).view({example.mel.frames, -1})});
+    rows.push_back({{"id", example.id},
+                    {"tokens", example.tokens},
+                    {"noise_key", example.dropout_seed},
+                    {"speaker", example.speaker}});
+  }
+  file.metadata[kBatchKey] = rows.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
+}
+
+std::vector<data::Example> read_examples(const ops::StateDict& file) {
+  std::vector<data::Example> batch;
+  try {
+    for (const nlohmann::json& row : nlohmann::json::parse(file.metadata.at(kBatchKey))) {
+      const Tensor stored = file.find(mel_name(batch.size()));
+      audio::Spectrogram mel(static_cast<int>(stored.size(0)), static_cast<int>(stored.size(1)));
+      std::copy_n(stored.const_data_ptr<float>(), mel.values.size(), mel.values.begin());
+      batch.push_back(
+          {row.at("id"), row.at("tokens"), std::move(mel), row.at("noise_key"), row.value("speaker", 0)});
+    }
+  } catch (const std::exception&) {
+    batch.clear();
+  }
+  if (batch.empty())
+    throw io::InputError(file.source, "no batch is saved here; give a file from a run's failures/ folder");
+  return batch;
+}
+
+}  // namespace tacodca::tasks

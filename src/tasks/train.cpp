@@ -1,0 +1,138 @@
+#include "tasks/train.h"
+
+#include "corpus/check/check.h"
+#include "io/console.h"
+#include "ops/runtime.h"
+#include "report/page.h"
+#include "tasks/acoustic_task.h"
+#include "tasks/resume.h"
+#include "tasks/warm_start.h"
+#include "train/trainer.h"
+
+namespace tacodca::tasks {
+namespace {
+
+/// Only DCA has a fused scan, and that is most of what "fused" stands for.
+const char* kernels_in_use(const train::State& state, const model::Voice& voice) {
+  return ops::name_of(voice.model.decoder().attention().has_fused_scan() ? state.context.kernels
+                                                                         : ops::Kernels::kReference);
+}
+
+/// A line that names the size, the device, the precision and the kernels.
+std::string describe_setup(const train::State& state, const model::Voice& voice, int ranks) {
+  std::int64_t weights = 0;
+  for (const ops::NamedTensor& weight : state.weights()) weights += weight.tensor.numel();
+  const ops::ExecutionContext& context = state.context;
+  const bool on_cpu = context.device.is_cpu();
+  const bool emulated = on_cpu && context.precision != amp::Precision::kFp32 &&
+                        !context.matmul_precision().native_bf16(*context.cpu);
+  const char* gpu_kernels = context.fused() && context.cuda_graphs ? "CUDA graphs" : "no graphs";
+  const char* link =
+      on_cpu || distributed::has_nccl() ? "" : " (without NCCL, so gradients pass through the host)";
+  return fmt::format("{:.1f} M weights; device {}, {}{} threads; precision {}{}; {} kernels ({})\n",
+                     static_cast<double>(weights) / 1e6, ops::describe_device(context.device.str()),
+                     ranks > 1 ? fmt::format("{} ranks{} of ", ranks, link) : "", at::get_num_threads(),
+                     amp::name_of(context.precision),
+                     emulated ? " (rounded to 16 bits, multiplied in FP32)" : "",
+                     kernels_in_use(state, voice), on_cpu ? context.cpu->name : gpu_kernels);
+}
+
+/// A recipe's corpus and voice, and the stages that train it.
+class Run {
+ public:
+  Run(const config::Recipe& recipe, const TrainOptions& options, const distributed::Group& group)
+      : recipe_(recipe), options_(options), group_(group), folder_(options.folder) {}
+
+  TrainResult train() {
+    device_ = ops::open_device(options_.device);
+    std::optional<ops::StateDict> checkpoint;
+    group_.main_first([&] { checkpoint = open(); });
+    return train_acoustic_model(std::move(checkpoint));
+  }
+
+ private:
+  /// Reads the corpus, and makes or loads the voice. Returns the checkpoint to go on from.
+  std::optional<ops::StateDict> open() {
+    if (group_.is_main())
+      folder_.claim(options_.resume, std::min(recipe_.train.checkpoint_every_steps, recipe_.train.steps));
+    std::optional<ops::StateDict> checkpoint = folder_.newest_checkpoint();
+    if (checkpoint) {
+      voice_ = std::make_unique<model::Voice>(model::voice_from(*checkpoint, device_));
+      tell(fmt::format("resuming from step {}\n{}", voice_->step, check_recipe_change(*voice_, recipe_)));
+      voice_->recipe = recipe_;
+      read_corpus(voice_.get());
+      tell(follow_corpus(*voice_, *checkpoint, dataset_));
+      return checkpoint;
+    }
+    // The best voice of a run that starts again must stay comparable.
+    std::optional<model::Voice> best;
+    if (std::filesystem::exists(folder_.layout().best_voice()))
+      best = model::load_voice(folder_.layout().best_voice());
+    if (best) check_recipe_change(*best, recipe_);
+    read_corpus(best ? &*best : nullptr);
+    const std::optional<model::Voice> source =
+        options_.from.empty() ? std::nullopt : std::optional(model::load_voice(options_.from));
+    if (source) inherit_tables(dataset_, recipe_, *source);
+    voice_ = std::make_unique<model::Voice>(untrained_voice(recipe_, dataset_, device_));
+    if (source) tell(warm_start(*voice_, *source) + '\n');
+    return std::nullopt;
+  }
+
+  void read_corpus(const model::Voice* trained) {
+    corpus::CheckResult checked = corpus::check_corpus(
+        recipe_,
+        {.threads = options_.threads, .frontend = trained != nullptr ? &trained->frontend : nullptr});
+    tell(corpus::describe_briefly(checked, recipe_));
+    if (checked.dataset.train.empty()) {
+      throw io::InputError(recipe_.data.paths.front(),
+                           "no clip is usable for training; `tacodca check` says why");
+    }
+    dataset_ = std::move(checked.dataset);
+  }
+
+  TrainResult train_acoustic_model(std::optional<ops::StateDict> checkpoint) {
+    const config::TrainSettings& settings = recipe_.train;
+    AcousticTask task(*voice_, dataset_);
+    train::State state = make_state(task, recipe_, device_);
+    train::Trainer trainer(state, folder_,
+                           {.steps = settings.steps,
+                            .seed = static_cast<std::uint64_t>(settings.seed),
+                            .validate_every_steps = settings.eval_every_steps,
+                            .checkpoint_every_steps = settings.checkpoint_every_steps,
+                            .keep_checkpoints = settings.keep_checkpoints,
+                            .max_rollbacks = settings.max_rollbacks,
+                            .should_stop = options_.should_stop,
+                            .on_publish = [this] { write_report(); }},
+                           group_);
+    if (!checkpoint && !options_.from.empty()) trainer.save();  // So that a resume does not need the source.
+    group_.main_first([&] { trainer.prepare(std::exchange(checkpoint, std::nullopt)); });
+    tell(describe_setup(state, *voice_, group_.size()));
+    options_.adapt(*voice_);
+    const train::Result result = trainer.train();
+    return {result, std::string(amp::name_of(state.context.precision)), device_.str(),
+            kernels_in_use(state, *voice_), task.scores()};
+  }
+
+  void write_report() const { report::write_report(std::array{options_.folder}, folder_.layout().report()); }
+
+  void tell(const std::string& text) const {
+    if (group_.is_main()) io::log("{}", text);
+  }
+
+  const config::Recipe& recipe_;
+  const TrainOptions& options_;
+  const distributed::Group& group_;
+  train::RunFolder folder_;
+  at::Device device_ = at::kCPU;
+  data::Dataset dataset_;
+  std::unique_ptr<model::Voice> voice_;
+};
+
+}  // namespace
+
+TrainResult train_voice(const config::Recipe& recipe, const TrainOptions& options,
+                        const distributed::Group& group) {
+  return Run(recipe, options, group).train();
+}
+
+}  // namespace tacodca::tasks

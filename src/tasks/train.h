@@ -1,0 +1,43 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <functional>
+#include <optional>
+#include <string>
+
+#include "config/recipe.h"
+#include "distributed/group.h"
+#include "eval/scores.h"
+#include "train/result.h"
+
+namespace tacodca::model {
+struct Voice;
+}
+
+namespace tacodca::tasks {
+
+struct TrainOptions {
+  std::filesystem::path folder;
+  bool resume = false;
+  std::filesystem::path from;  ///< A model whose weights a new run starts with.
+  int threads = 1;
+  std::string device = "cpu";
+  /// Asked once in each step, with its number. On true the run saves that step and returns.
+  std::function<bool(std::int64_t)> should_stop = [](std::int64_t) { return false; };
+  /// For experiments: given the voice just before it is trained.
+  std::function<void(model::Voice&)> adapt = [](model::Voice&) {};
+};
+
+struct TrainResult : train::Result {
+  std::string precision;
+  std::string device;
+  std::string kernels;
+  std::optional<eval::Scores> scores;  ///< The last that this call measured.
+};
+
+/// Trains into a run folder, with progress on stderr. Throws std::invalid_argument for bad input.
+TrainResult train_voice(const config::Recipe& recipe, const TrainOptions& options,
+                        const distributed::Group& group = {});
+
+}  // namespace tacodca::tasks

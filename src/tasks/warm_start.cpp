@@ -1,0 +1,102 @@
+#include "tasks/warm_start.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <ranges>
+
+#include "config/stored.h"
+#include "io/error.h"
+
+namespace tacodca::tasks {
+namespace {
+
+/// Names all the mel and model settings that differ from the source's.
+io::InputError mismatch(const config::Recipe& recipe, const config::Recipe& source) {
+  std::vector<std::string> settings;
+  for (const auto& [key, given, needed] :
+       config::differences({.audio{.mel = recipe.audio.mel}, .model = recipe.model},
+                           {.audio{.mel = source.audio.mel}, .model = source.model}))
+    settings.push_back(fmt::format("{} = {} (not {})", key, needed, given));
+  return {recipe.file, fmt::format("the model given to --from has {}; leave these keys, model.size and "
+                                   "audio.preset out of the recipe, and they are taken from the model",
+                                   fmt::join(settings, ", "))};
+}
+
+std::string copy_embedding(const Tensor& to, const text::SymbolTable& symbols, const Tensor& from,
+                           const text::SymbolTable& source_symbols) {
+  std::vector<std::string> added;
+  std::vector<std::string> dropped;
+  for (std::int32_t id = 1; id < symbols.size(); ++id) {
+    if (const auto source_id = source_symbols.find(symbols.names()[id])) {
+      to[id].copy_(from[*source_id]);
+    } else {
+      added.push_back('"' + symbols.names()[id] + '"');
+    }
+  }
+  for (std::int32_t id = 1; id < source_symbols.size(); ++id) {
+    if (!symbols.find(source_symbols.names()[id])) dropped.push_back('"' + source_symbols.names()[id] + '"');
+  }
+  return fmt::format("symbols: {} kept, {} new [{}], {} dropped [{}]", symbols.size() - 1 - added.size(),
+                     added.size(), fmt::join(added, " "), dropped.size(), fmt::join(dropped, " "));
+}
+
+/// Copies the corner that both have.
+void copy_overlap(Tensor to, Tensor from) {
+  for (std::int64_t dimension = 0; dimension < to.dim(); ++dimension) {
+    const std::int64_t size = std::min(to.size(dimension), from.size(dimension));
+    to = to.narrow(dimension, 0, size);
+    from = from.narrow(dimension, 0, size);
+  }
+  to.copy_(from);
+}
+
+}  // namespace
+
+void inherit_tables(data::Dataset& dataset, const config::Recipe& recipe, const model::Voice& source) {
+  if (!recipe.text.symbols.empty() || dataset.frontend.settings().input != source.frontend.settings().input)
+    return;
+  const text::SymbolTable& own = dataset.frontend.symbols();
+  // After the corpus's own, whose ids its clips already hold.
+  std::vector<std::string> symbols(own.names().begin() + 1, own.names().end());
+  for (const std::string& symbol : std::span(source.frontend.symbols().names()).subspan(1)) {
+    if (!own.find(symbol)) symbols.push_back(symbol);
+  }
+  dataset.frontend.set_symbols(text::SymbolTable(symbols));
+}
+
+std::string warm_start(const model::Voice& voice, const model::Voice& source) {
+  const at::NoGradGuard no_grad;
+  if (voice.recipe.audio.mel != source.recipe.audio.mel) throw mismatch(voice.recipe, source.recipe);
+  std::map<std::string, Tensor> unused;
+  for (const auto& [name, tensor] : source.model.parameters().all()) unused[name] = tensor;
+
+  std::string symbols;
+  int kept = 0;
+  std::vector<std::string> added;
+  for (const auto& [name, tensor] : voice.model.parameters().all()) {
+    const auto found = unused.extract(name);
+    if (!found) {
+      added.push_back(name);
+      continue;
+    }
+    ++kept;
+    const Tensor& from = found.mapped();
+    const bool sized_by_r = name.find("projection.") != std::string::npos || name.ends_with("stop.weight");
+    if (name == "encoder.embedding" && tensor.size(1) == from.size(1)) {
+      symbols = copy_embedding(tensor, voice.frontend.symbols(), from, source.frontend.symbols());
+    } else if (sized_by_r || tensor.sizes() == from.sizes()) {
+      copy_overlap(tensor, from);
+    } else {
+      throw mismatch(voice.recipe, source.recipe);
+    }
+  }
+  // Such as the prior's floor: they change what the kept weights do.
+  for (const auto& [key, before, after] :
+       config::differences({.model = source.recipe.model}, {.model = voice.recipe.model}))
+    symbols += fmt::format("\n{} changes from {} to {}", key, before, after);
+  return fmt::format("{}\ntensors: {} kept, {} new [{}], {} dropped [{}]", symbols, kept, added.size(),
+                     fmt::join(added, " "), unused.size(), fmt::join(std::views::keys(unused), " "));
+}
+
+}  // namespace tacodca::tasks

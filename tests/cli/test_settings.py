@@ -1,0 +1,71 @@
+"""A setting is followed or refused, and never ignored."""
+
+import json
+import os
+import re
+
+from support import tones
+from support.program import PROGRAM, ROOT, ProgramTest, command
+
+TEXT = "pau a b c pau"
+
+
+class Settings(ProgramTest):
+    def test_how_a_voice_was_trained_does_not_decide_how_it_runs(self):
+        self.call(self.training(steps=2, kernels="reference"))
+        mels = set()
+        for weights in ("fp32", "bf16", "int8"):
+            self.call(command("synth", self.out, "--text", TEXT, "--weights", weights, "--mel", self.out / "x.npy"), (0, 3))
+            mels.add((self.out / "x.npy").read_bytes())
+        self.assertEqual(len(mels), 3)
+
+    def test_an_attention_without_fused_kernels_says_so(self):
+        result = self.call(self.training("--json", "--set", "model.attention=location", steps=1))
+        self.assertEqual(json.loads(result.stdout)["kernels"], "reference")
+        self.assertNotIn("fused kernels", result.stderr)
+
+    def test_omp_num_threads_is_honoured_and_the_flag_wins(self):
+        if len(os.sched_getaffinity(0)) == 1:
+            self.skipTest("with one core, one thread is the default too")
+        for flag, expected in (([], "1"), (["--threads", "2"], "2")):
+            words = [PROGRAM, "train", self.recipe, "-o", self.out / expected, "--stop-after", "1", *flag]
+            self.assertIn(f" {expected} threads;", self.call(words, env={"OMP_NUM_THREADS": "1"}).stderr)
+
+    def test_export_takes_a_lexicon_and_refuses_what_cannot_apply(self):
+        recipe = tones.make_corpus(self.out / "corpus", 8)
+        run, voice, lexicon = self.out / "run", self.out / "voice.safetensors", self.out / "words.txt"
+        self.call(command("train", recipe, "-o", run, "--set", "text.input=characters", "--set", 'data.reference_times=""', steps=1))
+        lexicon.write_text("bad\tcab\n")
+        self.call(command("export", run, "-o", voice, "--set", f"text.lexicon={lexicon}"))
+        lexicon.unlink()
+        self.assertEqual(self.json("text", run, "--text", "bad")["cleaned"], "bad")
+        self.assertEqual(self.json("text", voice, "--text", "bad")["cleaned"], "cab")
+        for setting in ("model.prenet_dim=8", "audio.hop_size=64", "train.steps=3", "data.held_out=2"):
+            self.assertIn(setting.partition("=")[0], self.refusal(command("export", run, "-o", voice, "--set", setting)))
+        self.assertIn("audio.bands", self.refusal(command("eval", run, "--set", "audio.bands=10")))
+
+    def test_fine_tuning_takes_its_settings_and_its_symbols_from_the_model(self):
+        source, tuned, corpus = self.out / "source", self.out / "tuned", self.out / "few"
+        self.call(self.training("--set", "model.prenet_dim=9", out=source, steps=1))
+        tones.make_corpus(corpus, 8)
+        tones.write_transcripts(corpus, {name: text.replace(" c", " d") for name, text in tones.read_transcripts(corpus).items()})
+        recipe = self.out / "plain.toml"
+        recipe.write_text('data.path = "few"\ntext.input = "phones"\ntrain.steps = 2\n')
+        self.call(command("train", recipe, "-o", tuned, "--from", source, "--stop-after", 1))
+        self.assertEqual(self.json("train", recipe, "-o", tuned, "--resume")["step"], 2)
+        self.assertEqual(self.json("synth", tuned, "--text", TEXT, status=(0, 3))["sample_rate"], tones.RATE)
+
+    def test_help_breaks_no_word(self):
+        commands = re.findall(r"^\.SS (\w+)", self.call(command("manual", "man")).stdout, re.MULTILINE)
+        for name in commands:
+            lines = self.call([PROGRAM, name, "--help"]).stdout.splitlines()
+            self.assertEqual([line for line in lines if len(line) > 80], [])
+
+    def test_documented_scripts_answer_to_their_released_names(self):
+        released = """check-conversion  check-events check-layers check-mels check-package check-scaling compare
+            convert  gpu-check intelligibility lint precision-matrix quality-check  ljspeech quickstart setup test"""
+        for name in released.split():
+            self.assertTrue(os.access(ROOT / "scripts" / name, os.X_OK), name)
+        self.call([ROOT / "scripts/check-layers"])
+        for name in ("compare", "convert", "gpu-check", "precision-matrix"):
+            self.assertIn("usage:", self.call([ROOT / "scripts" / name, "--help"]).stdout)

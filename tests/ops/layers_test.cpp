@@ -1,0 +1,73 @@
+#include "ops/convolution.h"
+#include "tests/support/tensors.h"
+
+namespace tacodca::ops {
+namespace {
+
+using testing::close;
+using testing::ragged;
+
+TEST(Convolution, MatchesLibTorchsOnEachUtteranceAlone) {
+  at::manual_seed(1);
+  const Ragged speech = ragged({9, 1, 2, 14});
+  const Tensor input = at::randn({speech.rows(), 6}).requires_grad_();
+  const Tensor weight = at::randn({5, 6, 7}).requires_grad_();
+  std::vector<Tensor> alone(4);
+  for (int i = 0; i < 4; ++i)
+    alone[i] = at::conv1d(speech.slice(input, i).t(), weight.permute({2, 1, 0}), {}, 1, 2).t();
+  const Tensor expected = at::cat(alone);
+  const Tensor actual = convolve(input, weight, speech, {});
+  EXPECT_TRUE(close(actual, expected));
+  const Tensor upstream = at::randn_like(actual);
+  const auto ours = torch::autograd::grad({actual}, {input, weight}, {upstream});
+  const auto theirs = torch::autograd::grad({expected}, {input, weight}, {upstream});
+  EXPECT_TRUE(close(ours[0], theirs[0]));
+  EXPECT_TRUE(close(ours[1], theirs[1]));
+}
+
+TEST(BatchNorm, FusedMatchesTheReferenceWithBatchAndWithRunningStatistics) {
+  at::manual_seed(1);
+  const Tensor input = (3 * at::randn({23, 37}) + 1).requires_grad_(), upstream = at::randn({23, 37});
+  for (const Activation activation : {Activation::kRelu, Activation::kTanh, Activation::kNone}) {
+    const auto run = [&](Kernels choice) {
+      Parameters parameters(1, at::kCPU);
+      const BatchNorm layer(parameters, "n", 37, activation, 0.3);
+      std::vector<Tensor> leaves = tensors_of(parameters.weights()),
+                          results = tensors_of(parameters.statistics());
+      leaves.push_back(input);
+      for (const bool frozen : {false, true}) {
+        const Tensor output = layer(input, ragged({20, 3}), {{.kernels = choice}, true, {1, 2}, frozen});
+        results.push_back(output);
+        std::ranges::move(torch::autograd::grad({output}, leaves, {upstream}), std::back_inserter(results));
+      }
+      return results;
+    };
+    const std::vector<Tensor> fused = run(Kernels::kFused), reference = run(Kernels::kReference);
+    for (std::size_t i = 0; i < fused.size(); ++i) EXPECT_TRUE(close(fused[i], reference[i])) << i;
+  }
+}
+
+TEST(Dropout, DropsItsShareIndependentlyAtEachPlace) {
+  const Pass pass{{}, true, {1, 2}};
+  const Tensor mask = Dropout("here", 0.3).mask(pass, ragged({300, 300}), 256);
+  const auto dropped_in_both = [](const Tensor& a, const Tensor& b) {
+    return ((a == 0) & (b == 0)).to(at::kDouble).mean().item<double>();
+  };
+  EXPECT_NEAR(mask.mean().item<double>(), 1, 0.01);
+  EXPECT_NEAR(dropped_in_both(mask, mask), 0.3, 0.005);
+  for (const Tensor& other : {mask.roll(1, 0), mask.roll(1, 1), mask.roll(300, 0),
+                              Dropout("there", 0.3).mask(pass, ragged({300, 300}), 256)}) {
+    EXPECT_NEAR(dropped_in_both(mask, other), 0.09, 0.005);
+  }
+}
+
+TEST(Dropout, TheGradientGetsTheSameMask) {
+  const Pass pass{{}, true, {1, 2}};
+  const Dropout dropout("here", 0.5);
+  const Tensor values = at::randn({7, 33}).requires_grad_();
+  const Tensor gradient = torch::autograd::grad({dropout(values, pass, ragged({3, 4})).sum()}, {values})[0];
+  EXPECT_TRUE(at::equal(gradient, dropout.mask(pass, ragged({3, 4}), 33)));
+}
+
+}  // namespace
+}  // namespace tacodca::ops

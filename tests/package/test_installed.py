@@ -1,0 +1,48 @@
+"""Programs written against a release build against the installed package, and run. ctest names the build."""
+
+import json
+import os
+import re
+import subprocess
+import tempfile
+import unittest
+from pathlib import Path
+
+HERE = Path(__file__).resolve().parent
+STORED = HERE.parent / "cli/stored/version1"
+BUILD = Path(os.environ.get("TACODCA_BUILD", HERE.parents[1] / "build"))
+
+
+def setting(name):
+    found = re.search(f"^{name}:[A-Z]+=(.*)", (BUILD / "CMakeCache.txt").read_text(), re.MULTILINE)
+    return found[1] if found else ""
+
+
+class Installed(unittest.TestCase):
+    def call(self, *words):
+        result = subprocess.run(words, cwd=self.folder, capture_output=True, text=True, check=False)
+        self.assertEqual(result.returncode, 0, result.stdout + result.stderr)
+
+    def test_the_released_examples_and_every_released_declaration(self):
+        scratch = tempfile.TemporaryDirectory(prefix="tacodca-")
+        self.addCleanup(scratch.cleanup)
+        self.folder, cmake = Path(scratch.name), setting("CMAKE_COMMAND")
+        package, consumer = self.folder / "package", self.folder / "consumer"
+        self.call(cmake, "--install", BUILD, "--prefix", package, "--component", "library")
+        same = ("CMAKE_CXX_COMPILER", "CMAKE_CXX_FLAGS", "CMAKE_BUILD_RPATH", "CMAKE_MAKE_PROGRAM")
+        options = [f"-D{name}={setting(name)}" for name in same] + ["-G", setting("CMAKE_GENERATOR")]
+        self.call(cmake, "-S", HERE, "-B", consumer, f"-DCMAKE_PREFIX_PATH={package};{setting('CMAKE_PREFIX_PATH')}", *options)
+        self.call(cmake, "--build", consumer, "--parallel", "1")
+
+        self.call(consumer / "declarations", STORED / "voice.safetensors", STORED / "vocoder.safetensors")
+        self.call(consumer / "version1/speak", STORED / "voice.safetensors", "pau a b pau", "said.wav")
+        self.assertEqual((self.folder / "said.wav").read_bytes()[:4], b"RIFF")
+        self.call(consumer / "version1/own_model")
+
+        commands = json.loads((consumer / "compile_commands.json").read_text())
+        ours = {word for entry in commands for word in entry["command"].split() if f"{package}/" in word}
+        self.assertEqual(ours, {str(package / "include")})
+        # Only what the public headers include is installed, so those programs have compiled every header.
+        headers = {path.relative_to(package / "include").as_posix(): path.read_text() for path in package.rglob("*.h")}
+        included = {name for text in headers.values() for name in re.findall('#include "(.*)"', text)}
+        self.assertEqual(set(headers) - included, {f"tacodca/{name}.h" for name in ("amp", "attention", "audio", "synth")})
