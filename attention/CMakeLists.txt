@@ -1,1 +1,1 @@
-tacodca_torch_library(attention ".;dca;location;fused" tacodca_ops)
+tacodca_torch_library(attention ".;dca;location;gmm;fused" tacodca_ops)

@@ -19,7 +19,23 @@ void Alignment::append(const float* weights, int first_token, int count) {
     if (weights[index] > kNegligibleWeight)
       weights_.push_back({steps(), first_token + index, weights[index]});
   }
-  peaks_.push_back(first_token + static_cast<int>(std::max_element(weights, weights + count) - weights));
+  const float* peak = std::max_element(weights, weights + count);
+  // GMM attention that has passed the end has weight nowhere, and has not gone back.
+  peaks_.push_back(*peak <= 0 && !peaks_.empty() ? peaks_.back()
+                                                 : first_token + static_cast<int>(peak - weights));
+}
+
+void Alignment::shorten(int tokens) {
+  tokens_ = tokens;
+  for (int& peak : peaks_) peak = std::min(peak, tokens - 1);
+  for (Weight weight : std::exchange(weights_, {})) {
+    weight.token = std::min(weight.token, tokens - 1);
+    if (!weights_.empty() && weights_.back().step == weight.step && weights_.back().token == weight.token) {
+      weights_.back().value += weight.value;
+    } else {
+      weights_.push_back(weight);
+    }
+  }
 }
 
 std::vector<double> token_end_frames(const Alignment& alignment, int r, int frames) {

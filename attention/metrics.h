@@ -16,6 +16,9 @@ class Alignment {
   /// The same for a step that has weight on `count` tokens from `first_token` only.
   void append(const float* weights, int first_token, int count);
 
+  /// Gives the weight of the tokens from `tokens` on to the one before them, and drops them.
+  void shorten(int tokens);
+
   int tokens() const { return tokens_; }
   int steps() const { return static_cast<int>(peaks_.size()); }
   /// The strongest token at each step.

@@ -55,7 +55,7 @@ if(mpi_FOUND)
     $<TARGET_FILE:torch_tests> --gtest_filter=ToyModel.RanksTakeTheStepsOfOne)
   set_tests_properties(ToyModel.OnTwoRanks PROPERTIES ENVIRONMENT OMP_NUM_THREADS=1 FAIL_REGULAR_EXPRESSION SKIPPED)
 endif()
-foreach(module regression.test_alignment cli.test_commands cli.test_long_runs cli.test_lost_work cli.test_settings cli.test_ranks
+foreach(module regression.test_alignment regression.test_speakers cli.test_regression_gate cli.test_commands cli.test_long_runs cli.test_lost_work cli.test_settings cli.test_ranks
                cli.test_stored_formats cli.test_ljspeech cli.test_speaking cli.test_conversion
                package.test_installed)
   add_test(NAME ${module} COMMAND Python3::Interpreter -m unittest -v ${module}

@@ -26,7 +26,7 @@ struct Gemm {
   Rounding type;
 };
 
-/// Not for several streams at once: its products share a workspace.
+/// Not for several streams at once: its matmuls share a workspace.
 class Accelerator {
  public:
   /// Queues again all that was captured.

@@ -51,7 +51,7 @@ struct Block {
   Rounding rounding;
 };
 
-/// What else happens to the sums of a product as they are written out. Null leaves that part out.
+/// What else happens to the sums of a matmul as they are written out. Null leaves that part out.
 struct Finish {
   const float* scale;
   const float* bias;
@@ -85,7 +85,7 @@ struct LstmOutputs {
 
 struct LstmGradients {
   const float* hidden;          ///< From this step's consumers.
-  const float* carried_hidden;  ///< From the next step's product.
+  const float* carried_hidden;  ///< From the next step's matmul.
   float* cell;                  ///< From the next step in, to the previous step out.
 };
 

@@ -61,7 +61,7 @@ class BlockExecutor {
     each(count, [&](Lane lane) { function(static_cast<int>(lane.index)); });
   }
 
-  TACODCA_BODY void product(const Matmul& p) const {
+  TACODCA_BODY void matmul(const Matmul& p) const {
     if (p.rows == 1) {
       split_depth(p);
     } else {

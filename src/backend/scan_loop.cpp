@@ -6,7 +6,7 @@
 namespace tacodca::kernels {
 
 int ScanLoop::bucket(std::int64_t sequences) {
-  constexpr unsigned kLeast = 8;  // A product of fewer rows is no quicker.
+  constexpr unsigned kLeast = 8;  // A matmul of fewer rows is no quicker.
   return static_cast<int>(std::bit_ceil(std::max(kLeast, static_cast<unsigned>(sequences))));
 }
 

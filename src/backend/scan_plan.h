@@ -12,7 +12,7 @@
 
 namespace tacodca::kernels {
 
-/// What cuBLAS reads and writes at each step, at addresses that never change. `void` is the products' type.
+/// What cuBLAS reads and writes at each step, at addresses that never change. `void` is the matmuls' type.
 struct ScanBuffers {
   Rounding rounding;
   int width;

@@ -2,7 +2,7 @@
 
 // Runs a kernel body on the SIMD lanes of one core.
 //
-// A body is a sequence of phases: each, sum, max, add_row_sums and product. In one, the elements are
+// A body is a sequence of phases: each, sum, max, add_row_sums and matmul. In one, the elements are
 // independent; a phase may read whatever earlier phases wrote. A phase's function gets a lane, whose load(p)
 // and store(p, value) touch p[index].
 
@@ -55,7 +55,7 @@ class SimdExecutor {
   }
 
   /// Every element is summed in depth order, so a row's result does not depend on the rows beside it.
-  void product(const Matmul& p) const {
+  void matmul(const Matmul& p) const {
     int column = 0;
     if (p.rows == 1) {  // One row needs many columns at once to hide the latency of a multiply-add.
       for (; column + 8 * kLanes <= p.columns; column += 8 * kLanes) tile<1, 8, true>(p, 0, column);

@@ -68,9 +68,10 @@ Timings training_step(const Options& options, const distributed::Group& group) {
 }
 
 Timings training_epoch(const config::Recipe& recipe, const Options& options, int threads) {
-  const data::Dataset dataset = corpus::check_corpus(recipe, {.threads = threads}).dataset;
+  data::Dataset dataset = corpus::check_corpus(recipe, {.threads = threads}).dataset;
   if (dataset.train.empty()) throw io::InputError(recipe.file, "no clip is usable; `tacodca check` says why");
   model::Voice voice = tasks::untrained_voice(recipe, dataset, ops::open_device(options.device));
+  dataset.speakers = voice.speaker_names();
   tasks::AcousticTask task(voice, dataset);
   train::State state = tasks::make_state(task, recipe, voice.model.device());
   state.supervisor.scaler.scale = 1024;

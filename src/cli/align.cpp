@@ -32,6 +32,11 @@ class Align : public Command {
     warn_of_unusable_rows(evaluator.corpus().unusable_rows);
     const std::filesystem::path folder = folder_;
     std::string lines;
+    if (const std::vector<std::string> reasons =
+            eval::reasons_not_aligned(evaluator.evaluate_held_out().scores);
+        !reasons.empty())
+      io::log("warning: this voice is not aligned, so its durations are not to be trusted: {}\n",
+              reasons.front());
     evaluator.teacher_force_corpus([&](const data::Utterance& clip, const eval::TeacherForced& forced) {
       const eval::Durations durations(clip, evaluator.corpus().dataset.frontend.symbols(), forced);
       io::write_file_atomically(folder / (clip.id + ".TextGrid"),

@@ -34,6 +34,7 @@ class Synth : public Command {
          {"--mel", &mel_, "Write the log-mel spectrogram, [bands, frames]", "X.npy"},
          {"--plot", &plot_, "Draw the alignment and the spectrogram", "X.png"},
          {"--seed", &seed_, "Another seed gives another reading (default: 1)", "N"},
+         {"--speaker", &speaker_, "Whose voice, where the model has several", "NAME"},
          {"--words", &words_, "Write when each word is spoken", "X.json"},
          {"--srt", &subtitles_, "The same as subtitles", "X.srt"},
          {"--stream", &stream_, "Write raw 16-bit sound to stdout as the text comes in"},
@@ -69,8 +70,9 @@ class Synth : public Command {
     const synth::Vocoder vocoder(synthesizer.settings(), vocoder_, common.device);
     if (const std::string warning = synthesizer.frontend().espeak_warning(); !warning.empty())
       io::log("warning: {}\n", warning);
-    const synth::SpeakOptions options{source_.speech_options(), static_cast<std::uint64_t>(seed_),
-                                      /*show_progress=*/true, rate_};
+    synth::SpeakOptions options{source_.speech_options(), static_cast<std::uint64_t>(seed_),
+                                /*show_progress=*/true, rate_};
+    options.speaker = speaker_;
     if (!line_folder_.empty())
       return report(common, speak_lines(synthesizer, vocoder, options, common.threads));
 
@@ -162,6 +164,7 @@ class Synth : public Command {
 
   TextSource source_;
   std::string model_;
+  std::string speaker_;
   std::string wave_;
   std::string mel_;
   std::string plot_;

@@ -100,9 +100,9 @@ void check_across_keys(const Recipe& recipe, std::span<const Assignment> assignm
   require(model.location_filter_length % 2 == 1, {"model.location_filter_length"},
           fmt::format("model.location_filter_length must be odd, not {}", model.location_filter_length));
 
-  constexpr std::array<std::string_view, 9> kParts{"embedding",      "encoder",   "prenet",
-                                                   "attention_lstm", "attention", "decoder_lstm",
-                                                   "projection",     "stop",      "postnet"};
+  constexpr std::array<std::string_view, 10> kParts{
+      "embedding", "encoder",      "speaker",    "prenet", "attention_lstm",
+      "attention", "decoder_lstm", "projection", "stop",   "postnet"};
   for (const std::string& part : recipe.train.freeze) {
     require(std::ranges::count(kParts, part) > 0, {"train.freeze"},
             fmt::format(R"(train.freeze has no part "{}"; choose from "{}")", excerpt(part),

@@ -47,7 +47,9 @@ struct ModelSettings {
   int postnet_dim = 512;
   int postnet_layers = 5;  ///< 0 leaves the postnet out.
   bool prenet_bias = false;
-  std::string attention = "dca";  ///< Or "location".
+  bool multi_speaker = false;
+  std::string attention = "dca";  ///< Or "location", or "gmm".
+  int gmm_components = 5;
   int location_filters = 32;
   int location_filter_length = 31;
   std::string location_norm = "softmax";  ///< Or "sigmoid".

@@ -90,9 +90,10 @@ void choose_speakers(Corpus& corpus, const config::Recipe& recipe) {
   if (corpus.rows.empty() || std::ranges::find(wanted, "*") != wanted.end()) return;
   const std::string listed = list_speakers(corpus.speakers, kListedSpeakers);
   if (wanted.empty()) {
-    if (corpus.speakers.size() < 2) return;
-    const std::string remedy = fmt::format(R"(choose with data.speakers = [{}], or merge them with ["*"])",
-                                           excerpt(corpus.speakers[0].name, kMaxIdBytes));
+    if (corpus.speakers.size() < 2 || recipe.model.multi_speaker) return;
+    const std::string remedy = fmt::format(
+        R"(choose with data.speakers = [{}], merge them with ["*"], or set model.multi_speaker = true)",
+        excerpt(corpus.speakers[0].name, kMaxIdBytes));
     if (!corpus.speakers_are_guessed) {
       throw io::InputError(recipe.data.paths[0], fmt::format("{} speakers, and a voice learns one: {}; {}",
                                                              corpus.speakers.size(), listed, remedy));

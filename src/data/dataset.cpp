@@ -1,9 +1,13 @@
 #include "data/dataset.h"
 
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
 #include <algorithm>
 #include <cmath>
 
 #include "data/clip_features.h"
+#include "io/error.h"
 #include "io/parallel.h"
 
 namespace tacodca::data {
@@ -23,6 +27,17 @@ struct BandSums {
 audio::Spectrogram Dataset::mel(const Utterance& utterance) const { return features->mel(utterance); }
 
 std::vector<float> Dataset::samples(const Utterance& utterance) const { return features->samples(utterance); }
+
+int Dataset::speaker_of(const Utterance& utterance) const {
+  if (speakers.empty()) return 0;
+  const auto found = std::ranges::find(speakers, utterance.speaker);
+  if (found != speakers.end()) return static_cast<int>(found - speakers.begin());
+  throw io::InputError(
+      utterance.source_file, utterance.source_line,
+      fmt::format(
+          R"(the voice has no speaker "{}", only "{}"; choose those with data.speakers, or add one with `tacodca train --from`)",
+          utterance.speaker, fmt::join(speakers, R"(", ")")));
+}
 
 void measure_mel_statistics(Dataset& dataset, int bands, int threads) {
   const std::vector<Utterance>& clips = dataset.train;

@@ -39,6 +39,11 @@ struct Dataset {
   std::vector<float> mel_mean;       ///< [bands], over the frames of the training clips.
   std::vector<float> mel_deviation;  ///< [bands], never zero.
   std::shared_ptr<const Features> features;
+  /// The speakers of the voice that it is read for; empty when that has one for all clips.
+  std::vector<std::string> speakers;
+
+  /// The place of the clip's speaker among those. Throws io::InputError if it has none.
+  int speaker_of(const Utterance& utterance) const;
 
   /// The log-mel in the preset's own units: [utterance.frames, bands]. Safe to call from any thread.
   /// It is read from the cache each time, and made again if the entry has gone or is damaged.

@@ -2,6 +2,8 @@
 
 #include <utility>
 
+#include <algorithm>
+#include <cmath>
 #include "audio/stretch.h"
 #include "config/schedule.h"
 #include "io/hash.h"
@@ -10,17 +12,27 @@
 namespace tacodca::data {
 namespace {
 
-std::vector<int> lengths(const std::vector<Utterance>& utterances) {
-  std::vector<int> frames;
-  frames.reserve(utterances.size());
-  for (const Utterance& utterance : utterances) frames.push_back(utterance.frames);
+std::vector<int> lengths(const std::vector<const Utterance*>& clips) {
+  std::vector<int> frames(clips.size());
+  std::ranges::transform(clips, frames.begin(), &Utterance::frames);
   return frames;
 }
 
 }  // namespace
 
 Example load_example(const Dataset& dataset, const Utterance& utterance, std::uint64_t key) {
-  return {utterance.id, utterance.tokens, dataset.mel(utterance), io::hash_bytes(utterance.id, key)};
+  return {utterance.id, utterance.tokens, dataset.mel(utterance), io::hash_bytes(utterance.id, key),
+          dataset.speaker_of(utterance)};
+}
+
+std::vector<const Utterance*> epoch_clips(const Dataset& dataset) {
+  std::vector<double> counts(std::max<std::size_t>(1, dataset.speakers.size()));
+  for (const Utterance& clip : dataset.train) ++counts[dataset.speaker_of(clip)];
+  const double largest = std::ranges::max(counts);
+  std::vector<const Utterance*> clips;
+  for (const Utterance& clip : dataset.train)
+    clips.insert(clips.end(), std::lround(std::sqrt(largest / counts[dataset.speaker_of(clip)])), &clip);
+  return clips;
 }
 
 Loader::Loader(const Dataset& dataset, const config::TrainSettings& train, std::uint64_t key, Shard shard)
@@ -28,7 +40,8 @@ Loader::Loader(const Dataset& dataset, const config::TrainSettings& train, std::
       train_(train),
       key_(key),
       shard_(shard),
-      sampler_(lengths(dataset.train), train, key) {}
+      clips_(epoch_clips(dataset)),
+      sampler_(lengths(clips_), train, key) {}
 
 std::vector<Example> Loader::batch(std::int64_t steps_done) {
   if (steps_done != std::exchange(pending_step_, -1)) pending_ = read(steps_done);
@@ -40,17 +53,17 @@ std::vector<Example> Loader::batch(std::int64_t steps_done) {
 
 std::future<std::vector<Example>> Loader::read(std::int64_t steps_done) {
   const double tempo = config::tempo_at(train_, steps_done);
-  return std::async(
-      std::launch::async, [&dataset = dataset_, shard = shard_, clips = sampler_.batch(steps_done),
-                           key = io::derive_key(key_, steps_done), tempo] {
-        std::vector<Example> examples;
-        for (std::size_t index = 0; index < clips.size(); ++index) {
-          if (!shard.has(index)) continue;
-          Example& example = examples.emplace_back(load_example(dataset, dataset.train[clips[index]], key));
-          if (tempo > 1) example.mel = audio::Stretcher(tempo)(example.mel);
-        }
-        return examples;
-      });
+  return std::async(std::launch::async, [&dataset = dataset_, &all = clips_, shard = shard_,
+                                         clips = sampler_.batch(steps_done),
+                                         key = io::derive_key(key_, steps_done), tempo] {
+    std::vector<Example> examples;
+    for (std::size_t index = 0; index < clips.size(); ++index) {
+      if (!shard.has(index)) continue;
+      Example& example = examples.emplace_back(load_example(dataset, *all[clips[index]], key));
+      if (tempo > 1) example.mel = audio::Stretcher(tempo)(example.mel);
+    }
+    return examples;
+  });
 }
 
 }  // namespace tacodca::data

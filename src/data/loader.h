@@ -13,6 +13,10 @@ namespace tacodca::data {
 /// Its dropout seed depends on `key` and the utterance's id alone.
 Example load_example(const Dataset& dataset, const Utterance& utterance, std::uint64_t key);
 
+/// The training clips. Those of a speaker with n times fewer than the largest come about sqrt(n) times, which
+/// keeps a small speaker from drowning without having the model learn those clips by heart.
+std::vector<const Utterance*> epoch_clips(const Dataset& dataset);
+
 /// The part of each batch that one of several ranks works on.
 struct Shard {
   int rank = 0;
@@ -42,6 +46,7 @@ class Loader {
   config::TrainSettings train_;
   std::uint64_t key_;
   Shard shard_;
+  std::vector<const Utterance*> clips_;
   Sampler sampler_;
   std::int64_t pending_step_ = -1;
   std::future<std::vector<Example>> pending_;

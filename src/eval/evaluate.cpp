@@ -3,126 +3,100 @@
 #include "audio/cepstrum.h"
 #include "corpus/check/reference_times.h"
 #include "eval/teacher_forced.h"
+#include "synth/full_stop.h"
 #include "synth/generate.h"
 #include "synth/pictures.h"
+#include "text/speech.h"
 
 namespace tacodca::eval {
 namespace {
 
-/// Adds up the scores of one clip after another.
-class Tally {
- public:
-  Tally(const model::Voice& voice, std::span<const data::Utterance> clips,
-        std::filesystem::path reference_times)
-      : voice_(voice),
-        reference_times_(std::move(reference_times)),
-        step_seconds_(voice.r / voice.recipe.audio.mel.frames_per_second()),
-        share_(1.0 / static_cast<double>(clips.size())) {
-    result_.scores = {.step = voice.step, .r = voice.r, .clips = static_cast<int>(clips.size())};
-    std::vector<const data::Utterance*> by_length;
-    for (const data::Utterance& clip : clips) by_length.push_back(&clip);
-    std::ranges::stable_sort(by_length, {}, &data::Utterance::frames);
-    pictured_ = {by_length[by_length.size() / 2], by_length.back()};
-  }
+/// The token being spoken at each step; empty for a clip without times.
+std::vector<int> reference_of(const std::filesystem::path& folder, const data::Utterance& clip, int steps,
+                              double step_seconds) {
+  const auto times = corpus::reference_times(folder, clip);
+  if (!times) return {};
+  std::vector<double> ends;
+  for (const corpus::TokenTime& time : *times) ends.push_back(time.end);
+  return attention::reference_path(ends, steps, step_seconds);
+}
 
-  void add(const data::Utterance& clip, const data::Example& example, const TeacherForced& forced,
-           const synth::Generated& generated) {
-    Scores& scores = result_.scores;
-    const audio::Spectrogram& truth = example.mel;
-    const double advance = voice_.r / voice_.pace_of(example.speaker);
-    const attention::ReadingErrors forced_errors = attention::reading_errors(forced.alignment, advance);
-    scores.loss += share_ * forced.loss;
-    scores.text_gain += share_ * forced.text_gain();
-    scores.focus += share_ * attention::focus(forced.alignment);
-    scores.distance_from_line += share_ * attention::distance_from_line(forced.alignment);
-    in_order_ += forced_errors.skips + forced_errors.repeats == 0 ? 1 : 0;
+Scores score_clip(const model::Voice& voice, const data::Example& example, const TeacherForced& forced,
+                  const std::vector<int>& reference, const synth::Generated& generated) {
+  const attention::Alignment& alignment = forced.alignment;
+  const attention::ReadingErrors errors =
+      attention::reading_errors(alignment, voice.r / voice.pace_of(example.speaker));
+  const audio::MelSettings& settings = voice.recipe.audio.mel;
+  const audio::Spectrogram mean_frame = voice.model.to_spectrogram(at::zeros({1, example.mel.bands}));
+  Scores scores{.step = voice.step,
+                .r = voice.r,
+                .clips = 1,
+                .loss = forced.loss,
+                .text_gain = forced.text_gain(),
+                .focus = attention::focus(alignment),
+                .distance_from_line = attention::distance_from_line(alignment),
+                .read_in_order = errors.skips + errors.repeats == 0 ? 1.0 : 0.0,
+                .skips = generated.errors.skips,
+                .repeats = generated.errors.repeats,
+                .stop_rate = generated.stopped ? 1.0 : 0.0,
+                .mcd_dtw = audio::mcd_dtw(generated.mel, example.mel, settings),
+                .mcd_dtw_mean_frame = audio::mcd_dtw(mean_frame, example.mel, settings)};
+  if (reference.empty()) return scores;
+  scores.within_one_token = attention::within_one_token(alignment.peaks(), reference);
+  scores.straight_line =
+      attention::within_one_token(attention::straight_line(alignment.tokens(), alignment.steps()), reference);
+  return scores;
+}
 
-    const attention::ReadingErrors& errors = generated.errors;
-    const audio::MelSettings& settings = voice_.recipe.audio.mel;
-    const audio::Spectrogram mean_frame = voice_.model.to_spectrogram(at::zeros({1, truth.bands}));
-    scores.skips += errors.skips;
-    scores.repeats += errors.repeats;
-    stopped_ += generated.stopped ? 1 : 0;
-    result_.clips.push_back({&clip, audio::mcd_dtw(generated.mel, truth, settings), errors.skips,
-                             errors.repeats, generated.stopped, generated.mel});
-    scores.mcd_dtw += share_ * result_.clips.back().mcd_dtw;
-    scores.mcd_dtw_mean_frame += share_ * audio::mcd_dtw(mean_frame, truth, settings);
+/// Counts are summed, and the rest averaged over the clips that have them.
+Scores combined(const std::vector<Scores>& clips) {
+  Scores all{.step = clips.at(0).step, .r = clips[0].r, .clips = static_cast<int>(clips.size())};
+  const auto sum = [&](auto field) {
+    double total = 0;
+    for (const Scores& clip : clips) total += std::optional(clip.*field).value_or(0);
+    return total;
+  };
+  for (double Scores::* field :
+       {&Scores::loss, &Scores::text_gain, &Scores::focus, &Scores::distance_from_line,
+        &Scores::read_in_order, &Scores::stop_rate, &Scores::mcd_dtw, &Scores::mcd_dtw_mean_frame})
+    all.*field = sum(field) / all.clips;
+  for (int Scores::* field : {&Scores::skips, &Scores::repeats}) all.*field = static_cast<int>(sum(field));
+  const auto timed =
+      std::ranges::count_if(clips, [](const Scores& clip) { return clip.within_one_token.has_value(); });
+  if (timed == 0) return all;
+  for (const auto field : {&Scores::within_one_token, &Scores::straight_line})
+    all.*field = sum(field) / static_cast<double>(timed);
+  return all;
+}
 
-    rank_last_clip();
+void insert_ranked(std::vector<ClipScore>& clips, ClipScore clip) {
+  const auto badness = [](const ClipScore& score) {
+    return std::tuple(!score.stopped, score.skips + score.repeats,
+                      std::isnan(score.mcd_dtw) ? HUGE_VAL : score.mcd_dtw);
+  };
+  const auto place = std::ranges::upper_bound(clips, badness(clip), std::greater{}, badness);
+  clips.insert(place, std::move(clip));
+  for (std::size_t index = kWorstClips; index < clips.size(); ++index) clips[index].mel = {};
+}
 
-    const std::vector<int> reference = compare_with_reference(clip, forced.alignment);
-    if (std::ranges::count(pictured_, &clip) > 0)
-      draw(clip, forced.alignment, reference, generated.alignment);
-    if (&clip == pictured_[0])
-      std::tie(result_.example_text, result_.example_mel) = std::tie(clip.text, generated.mel);
-  }
+double step_seconds_of(const model::Voice& voice) {
+  return voice.r / voice.recipe.audio.mel.frames_per_second();
+}
 
-  Evaluation finish() && {
-    Scores& scores = result_.scores;
-    scores.read_in_order = static_cast<double>(in_order_) / scores.clips;
-    scores.stop_rate = static_cast<double>(stopped_) / scores.clips;
-    if (timed_clips_ > 0) {
-      scores.within_one_token = within_one_token_ / timed_clips_;
-      scores.straight_line = straight_line_ / timed_clips_;
-    }
-    return std::move(result_);
-  }
-
- private:
-  void rank_last_clip() {
-    std::vector<ClipScore>& clips = result_.clips;
-    const auto badness = [](const ClipScore& clip) {
-      return std::tuple(!clip.stopped, clip.skips + clip.repeats,
-                        std::isnan(clip.mcd_dtw) ? HUGE_VAL : clip.mcd_dtw);
-    };
-    const auto last = clips.end() - 1;
-    std::rotate(std::ranges::upper_bound(clips.begin(), last, badness(*last), std::greater{}, badness), last,
-                clips.end());
-    for (std::size_t index = kWorstClips; index < clips.size(); ++index) clips[index].mel = {};
-  }
-
-  /// Returns the reference path, which is empty for a clip without times.
-  std::vector<int> compare_with_reference(const data::Utterance& clip,
-                                          const attention::Alignment& alignment) {
-    const auto times = corpus::reference_times(reference_times_, clip);
-    if (!times) return {};
-    std::vector<double> ends;
-    for (const corpus::TokenTime& time : *times) ends.push_back(time.end);
-    std::vector<int> reference = attention::reference_path(ends, alignment.steps(), step_seconds_);
-    within_one_token_ += attention::within_one_token(alignment.peaks(), reference);
-    straight_line_ += attention::within_one_token(
-        attention::straight_line(alignment.tokens(), alignment.steps()), reference);
-    ++timed_clips_;
-    return reference;
-  }
-
-  void draw(const data::Utterance& clip, const attention::Alignment& forced,
-            const std::vector<int>& reference, const attention::Alignment& free_running) {
-    std::vector<std::string> tokens;
-    tokens.reserve(clip.tokens.size());
-    for (const std::int32_t id : clip.tokens) tokens.push_back(voice_.frontend.symbols().names()[id]);
-    const std::string title =
-        clip.id + ", step " + std::to_string(voice_.step) + ", r = " + std::to_string(voice_.r);
-    const char* mode =
-        reference.empty() ? ", teacher-forced" : ", teacher-forced (the line is the reference)";
-    result_.pictures.push_back(synth::alignment_panel(forced, tokens, step_seconds_, title + mode));
-    result_.pictures.back().overlay.assign(reference.begin(), reference.end());
-    result_.pictures.push_back(
-        synth::alignment_panel(free_running, tokens, step_seconds_, title + ", free-running"));
-  }
-
-  const model::Voice& voice_;
-  std::filesystem::path reference_times_;
-  double step_seconds_;
-  double share_;
-  std::array<const data::Utterance*, 2> pictured_{};
-  Evaluation result_;
-  int in_order_ = 0;
-  int stopped_ = 0;
-  int timed_clips_ = 0;
-  double within_one_token_ = 0;
-  double straight_line_ = 0;
-};
+void draw(std::vector<io::Heatmap>& pictures, const model::Voice& voice, const data::Utterance& clip,
+          const attention::Alignment& forced, const std::vector<int>& reference,
+          const attention::Alignment& free_running) {
+  std::vector<std::string> tokens;
+  tokens.reserve(clip.tokens.size());
+  for (const std::int32_t id : clip.tokens) tokens.push_back(voice.frontend.symbols().names()[id]);
+  const std::string title =
+      clip.id + ", step " + std::to_string(voice.step) + ", r = " + std::to_string(voice.r);
+  const char* mode = reference.empty() ? ", teacher-forced" : ", teacher-forced (the line is the reference)";
+  pictures.push_back(synth::alignment_panel(forced, tokens, step_seconds_of(voice), title + mode));
+  pictures.back().overlay.assign(reference.begin(), reference.end());
+  pictures.push_back(
+      synth::alignment_panel(free_running, tokens, step_seconds_of(voice), title + ", free-running"));
+}
 
 }  // namespace
 
@@ -137,15 +111,51 @@ Evaluation evaluate(const model::Voice& voice, const data::Dataset& dataset,
                     const ops::ExecutionContext& context, const synth::GenerateOptions& options) {
   const std::vector<std::int32_t> other_words = running_text(dataset);
   const synth::Generator generate(voice, options, context);
-  Tally tally(voice, clips, reference_times);
+  std::vector<const data::Utterance*> by_length;
+  for (const data::Utterance& clip : clips) by_length.push_back(&clip);
+  std::ranges::stable_sort(by_length, {}, &data::Utterance::frames);
+  const data::Utterance* middling = by_length[by_length.size() / 2];
+
+  Evaluation result;
+  std::vector<Scores> all;
+  std::map<std::string, std::vector<Scores>> by_speaker;
   for_each_batch(dataset, clips, [&](std::span<const data::Utterance> some, data::Batch batch) {
     const std::vector<TeacherForced> forced = teacher_force(voice, batch, other_words, context);
     const std::vector<synth::Generated> generated = generate(batch);
     for (std::size_t index = 0; index < some.size(); ++index) {
-      tally.add(some[index], batch[index], forced[index], generated[index]);
+      const data::Utterance& clip = some[index];
+      const synth::Generated& spoken = generated[index];
+      const std::vector<int> reference =
+          reference_of(reference_times, clip, forced[index].alignment.steps(), step_seconds_of(voice));
+      const Scores& scores =
+          all.emplace_back(score_clip(voice, batch[index], forced[index], reference, spoken));
+      if (!dataset.speakers.empty()) by_speaker[clip.speaker].push_back(scores);
+      insert_ranked(result.clips, {clip.id, &clip, spoken.alignment, scores.mcd_dtw, scores.skips,
+                                   scores.repeats, spoken.stopped, spoken.mel});
+      if (&clip == middling || &clip == by_length.back())
+        draw(result.pictures, voice, clip, forced[index].alignment, reference, spoken.alignment);
+      if (&clip == middling)
+        std::tie(result.example_text, result.example_mel) = std::tie(clip.text, spoken.mel);
     }
   });
-  return std::move(tally).finish();
+  result.scores = combined(all);
+  for (const auto& [name, own] : by_speaker) result.speakers[name] = combined(own);
+  return result;
+}
+
+std::vector<ClipScore> read_aloud(const model::Voice& voice, std::string_view text,
+                                  const synth::GenerateOptions& options) {
+  const synth::Generator generate(voice, options);
+  std::vector<ClipScore> sentences;
+  for (const text::Speech& line : text::prepare_lines(voice.frontend, text, {.split = false})) {
+    const text::SpeechPiece& sentence = line.pieces.front();
+    const synth::Generated spoken =
+        generate(std::array{data::Example{.tokens = synth::with_full_stop(voice.frontend, sentence)}})
+            .front();
+    sentences.push_back({sentence.raw, nullptr, spoken.alignment, 0, spoken.errors.skips,
+                         spoken.errors.repeats, spoken.stopped});
+  }
+  return sentences;
 }
 
 }  // namespace tacodca::eval

@@ -3,6 +3,7 @@
 #include <span>
 #include <vector>
 
+#include <map>
 #include "config/recipe.h"
 #include "data/dataset.h"
 #include "eval/scores.h"
@@ -12,14 +13,18 @@
 
 namespace tacodca::eval {
 
-/// One clip, free-running.
+/// One clip or sentence, free-running.
 struct ClipScore {
-  const data::Utterance* clip = nullptr;
+  std::string id;                         ///< A sentence's is its text.
+  const data::Utterance* clip = nullptr;  ///< Null for a sentence.
+  attention::Alignment alignment{0};
   double mcd_dtw = 0;
   int skips = 0;
   int repeats = 0;
   bool stopped = false;
   audio::Spectrogram mel;  ///< Kept for the worst few only.
+
+  int faults() const { return skips + repeats + (stopped ? 0 : 1); }
 };
 
 inline constexpr std::size_t kWorstClips = 5;
@@ -27,6 +32,8 @@ inline constexpr std::size_t kWorstClips = 5;
 struct Evaluation {
   Scores scores;
   std::vector<ClipScore> clips;  ///< Worst first.
+  std::vector<ClipScore> sentences;
+  std::map<std::string, Scores> speakers;  ///< For a voice of several.
   /// Teacher-forced and free-running alignments of the longest clip and a middling one.
   std::vector<io::Heatmap> pictures;
   std::string example_text;        ///< Of the middling clip.
@@ -41,5 +48,9 @@ std::span<const data::Utterance> evaluation_clips(const data::Dataset& dataset);
 Evaluation evaluate(const model::Voice& voice, const data::Dataset& dataset,
                     std::span<const data::Utterance> clips, const std::filesystem::path& reference_times,
                     const ops::ExecutionContext& context, const synth::GenerateOptions& options = {});
+
+/// Each line of `text` in one pass, as the first speaker.
+std::vector<ClipScore> read_aloud(const model::Voice& voice, std::string_view text,
+                                  const synth::GenerateOptions& options);
 
 }  // namespace tacodca::eval

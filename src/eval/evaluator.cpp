@@ -21,17 +21,23 @@ Evaluator::Evaluator(const std::filesystem::path& model, const std::filesystem::
     throw io::InputError(path,
                          "the model's corpus is not here; name it with --recipe or --set data.path=DIR");
   }
+  recipe_.model = voice_->recipe.model;
   recipe_.audio.preset = voice_->recipe.audio.preset;
   recipe_.audio.mel = voice_->recipe.audio.mel;
   corpus_ = corpus::check_corpus(recipe_, {.threads = threads, .frontend = &voice_->frontend});
+  corpus_.dataset.speakers = voice_->speaker_names();
 }
 
-Evaluation Evaluator::evaluate_held_out(const synth::GenerateOptions& options) const {
+Evaluation Evaluator::evaluate_held_out(const synth::GenerateOptions& options,
+                                        std::string_view sentences) const {
   const std::span<const data::Utterance> clips = evaluation_clips(corpus_.dataset);
   if (clips.empty()) {
     throw io::InputError(recipe_.data.paths.front(), "no clip is usable; `tacodca check --model` says why");
   }
-  return evaluate(*voice_, corpus_.dataset, clips, recipe_.data.reference_times, {}, options);
+  Evaluation evaluation =
+      evaluate(*voice_, corpus_.dataset, clips, recipe_.data.reference_times, {}, options);
+  if (!sentences.empty()) evaluation.sentences = read_aloud(*voice_, sentences, options);
+  return evaluation;
 }
 
 void Evaluator::teacher_force_corpus(

@@ -25,7 +25,9 @@ class Evaluator {
   const config::Recipe& recipe() const { return recipe_; }
   const corpus::CheckResult& corpus() const { return corpus_; }
 
-  Evaluation evaluate_held_out(const synth::GenerateOptions& options = {}) const;
+  /// With a line of `sentences` for each text to read aloud too.
+  Evaluation evaluate_held_out(const synth::GenerateOptions& options = {},
+                               std::string_view sentences = {}) const;
   /// Every usable clip, those most likely to have a wrong transcript first.
   std::vector<Suspect> rank_transcripts() const;
 

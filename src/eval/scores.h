@@ -1,11 +1,20 @@
 #pragma once
 
-#include <filesystem>
+#include <nlohmann/json_fwd.hpp>
 #include <optional>
 #include <string>
 #include <vector>
 
 namespace tacodca::eval {
+
+/// The least of each score that counts as aligned.
+struct Thresholds {
+  double text_gain = 0.1;
+  double focus = 0.85;
+  double read_in_order = 0.8;
+  double distance_from_line = 0.35;
+  double within_one_token = 0.9;
+};
 
 /// How well a voice reads a set of clips. docs/alignment.md defines each score.
 struct Scores {
@@ -28,6 +37,10 @@ struct Scores {
   double stop_rate = 0;
   double mcd_dtw = 0;
   double mcd_dtw_mean_frame = 0;  ///< What saying nothing but the corpus's mean frame scores.
+
+  Thresholds thresholds;  ///< That they are judged by. These are not stored.
+
+  double errors_per_clip() const { return static_cast<double>(skips + repeats) / clips; }
 };
 
 /// Why these scores do not show alignment, in words; nothing when they do.
@@ -37,16 +50,13 @@ inline bool aligned(const Scores& scores) { return reasons_not_aligned(scores).e
 /// Lower is better. It ranks the voices of a run by how they speak unaided; the loss plays no part.
 double free_running_cost(const Scores& scores);
 
-/// What is worse than in `baseline` by more than seed-to-seed noise, in words.
-std::vector<std::string> regressions(const Scores& scores, const Scores& baseline);
-
 /// Each score that has a value, by name.
 std::vector<std::pair<std::string, double>> measures(const Scores& scores);
 /// A score a line, for people.
 std::string describe(const Scores& scores);
-/// One line of JSON, with `aligned`, the reasons against it, and `regressions` if given.
-std::string to_json(const Scores& scores, const std::vector<std::string>* found_regressions = nullptr);
-/// Reads what to_json wrote.
-Scores read_scores(const std::filesystem::path& path);
+/// One line of JSON, with `aligned` and the reasons against it.
+std::string to_json(const Scores& scores);
+/// Reads what to_json wrote. Throws io::InputError.
+Scores scores_from(const nlohmann::json& json);
 
 }  // namespace tacodca::eval

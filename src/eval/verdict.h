@@ -1,7 +1,11 @@
 #pragma once
 
 #include <cstdint>
+#include <string>
 #include <string_view>
+
+#include "config/recipe.h"
+#include "eval/scores.h"
 
 namespace tacodca::eval {
 
@@ -23,15 +27,15 @@ constexpr std::string_view name_of(Verdict verdict) {
   return verdict == Verdict::kLost ? "lost" : "not aligning";
 }
 
-/// Empty when all is well.
-constexpr std::string_view likely_causes(Verdict verdict) {
-  if (verdict == Verdict::kLost) {
-    return "a fall in r that came too early or was too large (train.gradual), or too high a "
-           "train.learning_rate";
-  }
-  if (verdict != Verdict::kNotAligning) return {};
-  return "too few steps or too little speech, transcripts that do not match their clips, long silences "
-         "(see `tacodca check`), or a first r under 4; train.guided_attention helps on small corpora";
-}
+/// What is known of a run, beside its verdict.
+struct Circumstances {
+  const config::TrainSettings& train;
+  const Scores& scores;
+  double speech_minutes;
+  bool reads_letters;
+};
+
+/// Those that apply to this run, the likeliest first. Empty when all is well.
+std::string likely_causes(Verdict verdict, const Circumstances& run);
 
 }  // namespace tacodca::eval

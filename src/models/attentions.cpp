@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "attention/dca/dca.h"
+#include "attention/gmm/gmm.h"
 #include "attention/location/location.h"
 
 namespace tacodca::model {
@@ -24,6 +25,13 @@ std::shared_ptr<const attention::Mechanism> make_attention(ops::Parameters& para
         matrix(".location_mix", width, s.location_filters),
         parameters.uniform(name + ".location_energy", {width}, std::sqrt(6.0 / width)),
         parameters.weight(name + ".location_energy_bias", at::zeros({1})), s.location_norm == "sigmoid"});
+  }
+  if (s.attention == "gmm") {
+    return std::make_shared<attention::Gmm>(attention::GmmWeights{
+        matrix(".gmm_query", width, query_dim),
+        parameters.weight(name + ".gmm_query_bias", at::zeros({width})),
+        matrix(".gmm_output", 3 * s.gmm_components, width),
+        parameters.weight(name + ".gmm_output_bias", attention::initial_gmm_bias(s.gmm_components))});
   }
   return std::make_shared<attention::Dca>(attention::DcaWeights{
       matrix(".query", width, query_dim), parameters.weight(name + ".query_bias", at::zeros({width})),

@@ -108,6 +108,7 @@ Voice read_voice(const ops::StateDict& file, at::Device device, const std::vecto
 }  // namespace
 
 std::vector<std::string> Voice::speaker_names() const {
+  if (speakers.size() == 1 && speakers[0].name.empty()) return {};
   std::vector<std::string> names(speakers.size());
   std::ranges::transform(speakers, names.begin(), &Speaker::name);
   return names;
@@ -115,7 +116,7 @@ std::vector<std::string> Voice::speaker_names() const {
 
 int Voice::find_speaker(const std::string& name) const {
   if (name.empty() && speakers.size() <= 1) return 0;
-  if (speakers.empty())
+  if (speaker_names().empty())
     throw io::InputError("this voice was not trained with model.multi_speaker; leave out --speaker");
   const auto found = std::ranges::find(speakers, name, &Speaker::name);
   if (found != speakers.end()) return static_cast<int>(found - speakers.begin());

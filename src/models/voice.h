@@ -25,11 +25,12 @@ struct Voice {
   int r = 1;                      ///< The reduction factor, as last trained.
   std::int64_t step = 0;          ///< Steps trained.
   double frames_per_token = 1;    ///< The pace, over all speakers.
-  std::vector<Speaker> speakers;  ///< The rows of the speaker embedding; empty without one.
+  std::vector<Speaker> speakers;  ///< The rows of the speaker embedding, if any. A lone one may have no name.
 
   double pace_of(int speaker) const {
     return speakers.empty() ? frames_per_token : speakers[speaker].frames_per_token;
   }
+  /// Empty for a voice that does not tell speakers apart.
   std::vector<std::string> speaker_names() const;
   /// A voice with one speaker needs no name. Throws io::InputError with the list of names.
   int find_speaker(const std::string& name) const;

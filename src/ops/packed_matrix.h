@@ -1,6 +1,6 @@
 #pragma once
 
-// Matrix products on oneDNN's micro-kernels, which LibTorch carries. Its own products go through MKL, at
+// Matmuls on oneDNN's micro-kernels, which LibTorch carries. Its own matmuls go through MKL, at
 // under half the speed on AMD processors, and lay a weight out again each time that it is used.
 
 #include "ops/execution_context.h"
@@ -8,7 +8,7 @@
 
 namespace tacodca::ops {
 
-/// The right-hand side of products, rounded and laid out once in the order that they read it.
+/// The right-hand side of matmuls, rounded and laid out once in the order that they read it.
 class PackedMatrix {
  public:
   /// matrix: [depth, columns], FP32, with any strides.

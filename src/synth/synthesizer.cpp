@@ -5,6 +5,7 @@
 #include "io/parallel.h"
 #include "io/progress.h"
 #include "io/run_layout.h"
+#include "synth/full_stop.h"
 #include "synth/generate.h"
 #include "text/sentence_feed.h"
 
@@ -20,12 +21,13 @@ double pause_seconds(text::Pause pause) {
 
 data::Example example_of(const text::SpeechPiece& piece, const SpeakOptions& options,
                          const model::Voice& voice) {
-  return {.tokens = piece.ids,
+  return {.tokens = with_full_stop(voice.frontend, piece),
           .dropout_seed = io::derive_key(options.seed, 0),
           .speaker = voice.find_speaker(options.speaker)};
 }
 
 void add_piece(Spoken& spoken, text::SpeechPiece text, Generated generated) {
+  generated.alignment.shorten(static_cast<int>(text.ids.size()));
   const double steps =
       pause_seconds(text.pause) / spoken.rate * spoken.settings.frames_per_second() / spoken.r;
   spoken.pieces.push_back({std::move(text), audio::Stretcher(spoken.rate)(generated.mel),

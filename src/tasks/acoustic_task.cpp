@@ -1,5 +1,6 @@
 #include "tasks/acoustic_task.h"
 
+#include <set>
 #include "config/schedule.h"
 #include "io/error.h"
 #include "models/tacotron2/loss.h"
@@ -25,6 +26,25 @@ Examples longest_clips(const data::Dataset& dataset, const config::TrainSettings
     batch.push_back(data::load_example(dataset, *clip, 0));
   }
   return batch;
+}
+
+std::vector<model::Speaker> speakers_for(const config::Recipe& recipe, const data::Dataset& dataset,
+                                         const model::Voice* source) {
+  std::set<std::string> names;
+  for (const auto* clips : {&dataset.train, &dataset.held_out}) {
+    for (const data::Utterance& clip : *clips) names.insert(clip.speaker);
+  }
+  std::vector<model::Speaker> speakers;
+  if (!recipe.model.multi_speaker || names == std::set<std::string>{""}) {
+    if (source != nullptr && !source->speakers.empty())
+      speakers.emplace_back();  // Its other weights expect a row.
+    return speakers;
+  }
+  if (source != nullptr && !source->speaker_names().empty()) speakers = source->speakers;
+  for (const std::string& name : names) {
+    if (std::ranges::count(speakers, name, &model::Speaker::name) == 0) speakers.push_back({name});
+  }
+  return speakers;
 }
 
 }  // namespace
@@ -92,7 +112,7 @@ train::Validation AcousticTask::validate(const ops::ExecutionContext& context, b
   const std::span<const data::Utterance> clips = eval::evaluation_clips(dataset_);
   const eval::Evaluation evaluation = eval::evaluate(voice_, dataset_, dry_run ? clips.first(1) : clips,
                                                      voice_.recipe.data.reference_times, context);
-  train::Validation validation = judge_validation(voice_, evaluation, has_aligned_);
+  train::Validation validation = judge_validation(voice_, dataset_, evaluation, has_aligned_);
   add_media(validation, voice_, dataset_, evaluation,
             speak_samples(voice_, evaluation, context, /*warn=*/dry_run));
   if (dry_run) return validation;
@@ -154,7 +174,7 @@ void measure_pace(model::Voice& voice, const data::Dataset& dataset) {
     double frames = 0;
     double tokens = 0;
     for (const data::Utterance& clip : dataset.train) {
-      if (speaker != nullptr && clip.speaker != *speaker) continue;
+      if (speaker != nullptr && !speaker->empty() && clip.speaker != *speaker) continue;
       frames += clip.frames;
       tokens += static_cast<double>(clip.tokens.size());
     }
@@ -164,12 +184,15 @@ void measure_pace(model::Voice& voice, const data::Dataset& dataset) {
   for (model::Speaker& speaker : voice.speakers) measure(speaker.frames_per_token, &speaker.name);
 }
 
-model::Voice untrained_voice(const config::Recipe& recipe, const data::Dataset& dataset, at::Device device) {
-  const model::Architecture architecture{recipe.model, dataset.frontend.symbols().size(),
+model::Voice untrained_voice(const config::Recipe& recipe, const data::Dataset& dataset, at::Device device,
+                             const model::Voice* source) {
+  std::vector<model::Speaker> speakers = speakers_for(recipe, dataset, source);
+  const model::Architecture architecture{recipe.model,           dataset.frontend.symbols().size(),
                                          recipe.audio.mel.bands, config::max_r(recipe.train),
-                                         recipe.train.ddc_r};
+                                         recipe.train.ddc_r,     static_cast<int>(speakers.size())};
   model::Voice voice{recipe, dataset.frontend, model::Tacotron2(architecture, recipe.train.seed, device),
                      config::stage_at(recipe.train, 0).r};
+  voice.speakers = std::move(speakers);
   voice.model.set_mel_statistics(dataset.mel_mean, dataset.mel_deviation);
   measure_pace(voice, dataset);
   return voice;

@@ -47,8 +47,10 @@ class AcousticTask : public train::Trainable {
   std::optional<eval::Scores> scores_;
 };
 
-/// Its symbols, speakers, mel statistics and pace are the dataset's.
-model::Voice untrained_voice(const config::Recipe& recipe, const data::Dataset& dataset, at::Device device);
+/// Its symbols, speakers, mel statistics and pace are the dataset's. The speakers of a `source`, which it
+/// will be fine-tuned from, come first.
+model::Voice untrained_voice(const config::Recipe& recipe, const data::Dataset& dataset, at::Device device,
+                             const model::Voice* source = nullptr);
 /// Sets the pace of the voice, and of each of its speakers that the dataset has.
 void measure_pace(model::Voice& voice, const data::Dataset& dataset);
 

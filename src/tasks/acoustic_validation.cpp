@@ -6,6 +6,7 @@
 #include "io/console.h"
 #include "io/error.h"
 #include "io/run_layout.h"
+#include "synth/full_stop.h"
 #include "synth/generate.h"
 #include "synth/pictures.h"
 #include "text/speech.h"
@@ -34,21 +35,28 @@ std::string add_sound(train::Validation& validation, std::string tag, const std:
 
 }  // namespace
 
-train::Validation judge_validation(const model::Voice& voice, const eval::Evaluation& evaluation,
-                                   bool has_aligned) {
+train::Validation judge_validation(const model::Voice& voice, const data::Dataset& dataset,
+                                   const eval::Evaluation& evaluation, bool has_aligned) {
   const eval::Scores& scores = evaluation.scores;
   const config::TrainSettings& settings = voice.recipe.train;
   eval::Verdict verdict = eval::judge(eval::aligned(scores), has_aligned, voice.step, settings.steps);
   // During a time-stretch ramp the voice talks too fast to be judged on the held-out clips.
   const bool stretched = config::tempo_at(settings, voice.step - 1) > 1;
   if (stretched && verdict != eval::Verdict::kAligned) verdict = eval::Verdict::kAligning;
-  const std::string causes(eval::likely_causes(verdict));
+  double minutes = 0;
+  for (const data::Utterance& clip : dataset.train) minutes += clip.seconds / 60;
+  const std::string causes = eval::likely_causes(
+      verdict, {settings, scores, minutes, voice.frontend.settings().input == "characters"});
 
   train::Validation validation{.scores = eval::measures(scores),
                                .summary = summary_of(scores, verdict),
                                .record = nlohmann::ordered_json::parse(eval::to_json(scores))};
   validation.record["verdict"] = eval::name_of(verdict);
   validation.record["likely_causes"] = causes;
+  for (const auto& [name, own] : evaluation.speakers) {
+    validation.record["speakers"][name] = nlohmann::ordered_json::parse(eval::to_json(own));
+    validation.scores.emplace_back("mcd_dtw/" + name, own.mcd_dtw);
+  }
   if (!stretched) validation.cost = eval::free_running_cost(scores);
   if (causes.empty()) return validation;
   for (const std::string& reason : eval::reasons_not_aligned(scores)) validation.advice += "\n  " + reason;
@@ -67,7 +75,9 @@ std::vector<Sample> speak_samples(const model::Voice& voice, const eval::Evaluat
     try {
       const text::Speech speech =
           text::prepare_speech(voice.frontend, sentence, {.split = false, .drop_unknown = true});
-      examples.push_back({.tokens = speech.pieces[0].ids});
+      examples.push_back(
+          {.tokens = synth::with_full_stop(voice.frontend, speech.pieces[0]),
+           .speaker = static_cast<int>(examples.size() % std::max<std::size_t>(1, voice.speakers.size()))});
       if (!warn || speech.dropped.empty()) continue;
       io::log("warning: train.test_sentences: \"{}\" is spoken without symbols that the corpus lacks:\n{}\n",
               sentence, text::unknown_symbol_table(speech.dropped));

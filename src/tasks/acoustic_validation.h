@@ -15,8 +15,8 @@ struct Sample {
 };
 
 /// The verdict, the cost and the scores, for people and for the log.
-train::Validation judge_validation(const model::Voice& voice, const eval::Evaluation& evaluation,
-                                   bool has_aligned);
+train::Validation judge_validation(const model::Voice& voice, const data::Dataset& dataset,
+                                   const eval::Evaluation& evaluation, bool has_aligned);
 
 /// train.test_sentences, or without any a middling held-out clip. With `warn`, symbols left out are named on
 /// stderr.

@@ -47,6 +47,9 @@ class Run {
     device_ = ops::open_device(options_.device);
     std::optional<ops::StateDict> checkpoint;
     group_.main_first([&] { checkpoint = open(); });
+    dataset_.speakers = voice_->speaker_names();
+    if (recipe_.model.multi_speaker && dataset_.speakers.empty())
+      tell("warning: the corpus names no speakers, so despite model.multi_speaker the voice has one\n");
     return train_acoustic_model(std::move(checkpoint));
   }
 
@@ -72,8 +75,9 @@ class Run {
     read_corpus(best ? &*best : nullptr);
     const std::optional<model::Voice> source =
         options_.from.empty() ? std::nullopt : std::optional(model::load_voice(options_.from));
-    if (source) inherit_tables(dataset_, recipe_, *source);
-    voice_ = std::make_unique<model::Voice>(untrained_voice(recipe_, dataset_, device_));
+    if (source) inherit_symbols(dataset_, recipe_, *source);
+    voice_ = std::make_unique<model::Voice>(
+        untrained_voice(recipe_, dataset_, device_, source ? &*source : nullptr));
     if (source) tell(warm_start(*voice_, *source) + '\n');
     return std::nullopt;
   }

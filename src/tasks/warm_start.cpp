@@ -41,6 +41,18 @@ std::string copy_embedding(const Tensor& to, const text::SymbolTable& symbols, c
                      added.size(), fmt::join(added, " "), dropped.size(), fmt::join(dropped, " "));
 }
 
+void copy_speakers(const Tensor& to, const model::Voice& voice, const Tensor& from,
+                   const model::Voice& source) {
+  to.copy_(from.mean(0, /*keepdim=*/true));
+  const std::vector<std::string>& chosen = voice.recipe.data.speakers;
+  for (std::int64_t row = 0; row < to.size(0); ++row) {
+    const std::string& name =
+        voice.speakers[row].name.empty() && chosen.size() == 1 ? chosen[0] : voice.speakers[row].name;
+    const auto known = std::ranges::find(source.speakers, name, &model::Speaker::name);
+    if (known != source.speakers.end()) to[row].copy_(from[known - source.speakers.begin()]);
+  }
+}
+
 /// Copies the corner that both have.
 void copy_overlap(Tensor to, Tensor from) {
   for (std::int64_t dimension = 0; dimension < to.dim(); ++dimension) {
@@ -53,7 +65,7 @@ void copy_overlap(Tensor to, Tensor from) {
 
 }  // namespace
 
-void inherit_tables(data::Dataset& dataset, const config::Recipe& recipe, const model::Voice& source) {
+void inherit_symbols(data::Dataset& dataset, const config::Recipe& recipe, const model::Voice& source) {
   if (!recipe.text.symbols.empty() || dataset.frontend.settings().input != source.frontend.settings().input)
     return;
   const text::SymbolTable& own = dataset.frontend.symbols();
@@ -78,6 +90,7 @@ std::string warm_start(const model::Voice& voice, const model::Voice& source) {
     const auto found = unused.extract(name);
     if (!found) {
       added.push_back(name);
+      if (name == "speaker.embedding") tensor.zero_();  // Each then starts as the source's one speaker.
       continue;
     }
     ++kept;
@@ -85,6 +98,8 @@ std::string warm_start(const model::Voice& voice, const model::Voice& source) {
     const bool sized_by_r = name.find("projection.") != std::string::npos || name.ends_with("stop.weight");
     if (name == "encoder.embedding" && tensor.size(1) == from.size(1)) {
       symbols = copy_embedding(tensor, voice.frontend.symbols(), from, source.frontend.symbols());
+    } else if (name == "speaker.embedding" && tensor.size(1) == from.size(1)) {
+      copy_speakers(tensor, voice, from, source);
     } else if (sized_by_r || tensor.sizes() == from.sizes()) {
       copy_overlap(tensor, from);
     } else {

@@ -93,7 +93,7 @@ class Commands(ProgramTest):
             self.assertEqual(self.json("export", self.out / preset, "--mels", self.out / "mels")["clips"], 5)
             self.assertEqual(npy_shape(self.out / "mels/clip0.npy"), (80, frames))
             with wave.open(str(self.out / "mels/clip0.wav")) as sound:
-                self.assertEqual(sound.getnframes(), 25600)
+                self.assertEqual(sound.getnframes(), frames * 256)
         self.assertIn(
             "new folder",
             self.refusal(command("export", self.out / preset, "--mels", self.out / "tones/wavs")),

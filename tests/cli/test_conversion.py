@@ -1,5 +1,6 @@
-"""scripts/convert, and the vocoders that it makes. scripts/experiments/compare-conversion compares with the real packages.
+"""scripts/convert, and the vocoders that it makes.
 
+scripts/experiments/compare-conversion compares with the real packages.
 stored/hifigan has a tiny generator with random weights as PyTorch saved it, and what that made of in.wav.
 """
 

@@ -44,7 +44,9 @@ class LostWork(ProgramTest):
             with self.subTest(name):
                 words = self.training(out=self.out / name, steps=120, eval_every_steps=20)
                 close = (lambda: os.closerange(0, 3)) if name == "closed" else None
-                with subprocess.Popen(words, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, preexec_fn=close) as process:
+                with subprocess.Popen(
+                    words, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, preexec_fn=close
+                ) as process:
                     process.stdout.readline()
                     process.stdout.close()
                     if name == "terminal":
@@ -54,7 +56,11 @@ class LostWork(ProgramTest):
                 self.assertEqual(len(read_lines(self.out / name / "evaluations.jsonl")), 6)
 
     def test_a_result_that_cannot_be_written_is_a_failure(self):
-        for words in (command("check", self.recipe, "--json"), command("check", self.recipe), command("--help")):
+        for words in (
+            command("check", self.recipe, "--json"),
+            command("check", self.recipe),
+            command("--help"),
+        ):
             with open("/dev/full", "w") as full:
                 result = subprocess.run(words, stdout=full, stderr=subprocess.PIPE, text=True, check=False)
             self.assertEqual(result.returncode, 1)
@@ -64,7 +70,9 @@ class LostWork(ProgramTest):
         recipe = tones.make_corpus(self.out / "corpus", 32)
 
         def train_to(step):
-            return self.call(command("train", recipe, "--out", self.out / "run", "--resume", "--stop-after", step)).stderr
+            return self.call(
+                command("train", recipe, "--out", self.out / "run", "--resume", "--stop-after", step)
+            ).stderr
 
         train_to(6)
         texts = tones.read_transcripts(self.out / "corpus")
@@ -79,20 +87,31 @@ class LostWork(ProgramTest):
     def test_an_output_that_cannot_be_written_is_refused_before_any_work(self):
         # With no model there, only a check that comes first can name the output.
         absent = self.folder / "no-model"
-        for words in (["synth", absent, "-o"], ["synth", absent, "--mel"], ["eval", absent, "--plot"], ["export", absent, "-o"]):
+        for words in (
+            ["synth", absent, "-o"],
+            ["synth", absent, "--mel"],
+            ["eval", absent, "--plot"],
+            ["export", absent, "-o"],
+        ):
             self.assertIn("Is a directory", self.refusal(command(*words, self.folder)))
             self.assertIn("Not a directory", self.refusal(command(*words, self.recipe / "x")))
 
     def test_a_voice_with_nan_weights_is_named_as_damaged(self):
         data = VOICE.read_bytes().replace(b'"checksum"', b'"unsigned"')
         self.out.write_bytes(data[:-4] + struct.pack("<f", float("nan")))
-        self.assertRegex(self.refusal(command("synth", self.out, "--text", "pau a")), f"{self.out.name}: it is damaged")
+        self.assertRegex(
+            self.refusal(command("synth", self.out, "--text", "pau a")), f"{self.out.name}: it is damaged"
+        )
 
     def test_an_escape_in_a_file_name_does_not_reach_the_terminal(self):
         folder = self.out / "red\x1b[31m"
         recipe = tones.make_corpus(folder / "tones", 8)
         (folder / "tones/wavs/clip1.wav").unlink()
-        for words in (["check", recipe], ["train", recipe, "-o", folder / "run", "--stop-after", 1], ["synth", folder / "gone"]):
+        for words in (
+            ["check", recipe],
+            ["train", recipe, "-o", folder / "run", "--stop-after", 1],
+            ["synth", folder / "gone"],
+        ):
             result = self.call(command(*words), (0, 1, 2))
             self.assertNotIn("\x1b", result.stdout + result.stderr)
             self.assertIn("red\\u001b[31m", result.stdout + result.stderr)

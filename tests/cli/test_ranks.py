@@ -66,7 +66,7 @@ class Ranks(ProgramTest):
             self.assertTrue(all(abs(a - b) <= 1e-5 for a, b in pairs), name)
 
     def test_an_overflow_on_one_rank_is_skipped_on_both(self):
-        # With batches of one, the leader alone has a clip, so only its gradient can overflow. If the other
+        # With batches of one, the main rank alone has a clip, so only its gradient can overflow. If the other
         # rank did not skip too, its weights would show in the later steps, where it has a clip.
         settings = {
             "precision": "fp16",

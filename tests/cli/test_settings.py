@@ -15,7 +15,10 @@ class Settings(ProgramTest):
         self.call(self.training(steps=2, kernels="reference"))
         mels = set()
         for weights in ("fp32", "bf16", "int8"):
-            self.call(command("synth", self.out, "--text", TEXT, "--weights", weights, "--mel", self.out / "x.npy"), (0, 3))
+            self.call(
+                command("synth", self.out, "--text", TEXT, "--weights", weights, "--mel", self.out / "x.npy"),
+                (0, 3),
+            )
             mels.add((self.out / "x.npy").read_bytes())
         self.assertEqual(len(mels), 3)
 
@@ -34,21 +37,27 @@ class Settings(ProgramTest):
     def test_export_takes_a_lexicon_and_refuses_what_cannot_apply(self):
         recipe = tones.make_corpus(self.out / "corpus", 8)
         run, voice, lexicon = self.out / "run", self.out / "voice.safetensors", self.out / "words.txt"
-        self.call(command("train", recipe, "-o", run, "--set", "text.input=characters", "--set", 'data.reference_times=""', steps=1))
-        lexicon.write_text("bad\tcab\n")
+        lexicon.write_text("a AH\nb BE\n")
+        settings = ("text.input=characters", f"text.lexicon={lexicon}", 'data.reference_times=""')
+        self.call(command("train", recipe, "-o", run, *(f"--set={setting}" for setting in settings), steps=1))
+        lexicon.write_text("a BE AH\n")
         self.call(command("export", run, "-o", voice, "--set", f"text.lexicon={lexicon}"))
         lexicon.unlink()
-        self.assertEqual(self.json("text", run, "--text", "bad")["cleaned"], "bad")
-        self.assertEqual(self.json("text", voice, "--text", "bad")["cleaned"], "cab")
+        self.assertEqual(self.json("text", run, "--text", "a")["tokens"], ["@AH"])
+        self.assertEqual(self.json("text", voice, "--text", "a")["tokens"], ["@BE", "@AH"])
         for setting in ("model.prenet_dim=8", "audio.hop_size=64", "train.steps=3", "data.held_out=2"):
-            self.assertIn(setting.partition("=")[0], self.refusal(command("export", run, "-o", voice, "--set", setting)))
+            self.assertIn(
+                setting.partition("=")[0], self.refusal(command("export", run, "-o", voice, "--set", setting))
+            )
         self.assertIn("audio.bands", self.refusal(command("eval", run, "--set", "audio.bands=10")))
 
     def test_fine_tuning_takes_its_settings_and_its_symbols_from_the_model(self):
         source, tuned, corpus = self.out / "source", self.out / "tuned", self.out / "few"
         self.call(self.training("--set", "model.prenet_dim=9", out=source, steps=1))
         tones.make_corpus(corpus, 8)
-        tones.write_transcripts(corpus, {name: text.replace(" c", " d") for name, text in tones.read_transcripts(corpus).items()})
+        tones.write_transcripts(
+            corpus, {name: text.replace(" c", " d") for name, text in tones.read_transcripts(corpus).items()}
+        )
         recipe = self.out / "plain.toml"
         recipe.write_text('data.path = "few"\ntext.input = "phones"\ntrain.steps = 2\n')
         self.call(command("train", recipe, "-o", tuned, "--from", source, "--stop-after", 1))
@@ -62,8 +71,9 @@ class Settings(ProgramTest):
             self.assertEqual([line for line in lines if len(line) > 80], [])
 
     def test_documented_scripts_answer_to_their_released_names(self):
-        released = """check-conversion  check-events check-layers check-mels check-package check-scaling compare
-            convert  gpu-check intelligibility lint precision-matrix quality-check  ljspeech quickstart setup test"""
+        released = """check-conversion check-events check-layers check-mels check-package check-scaling
+            compare convert gpu-check intelligibility lint ljspeech precision-matrix quality-check
+            quickstart setup test"""
         for name in released.split():
             self.assertTrue(os.access(ROOT / "scripts" / name, os.X_OK), name)
         self.call([ROOT / "scripts/check-layers"])

@@ -1,5 +1,6 @@
 #include "eval/scores.h"
 
+#include "eval/regressions.h"
 #include "eval/verdict.h"
 #include "tests/support/error_of.h"
 #include "tests/support/temp_dir.h"
@@ -48,7 +49,15 @@ TEST(Scores, AVoiceThatAlignsBeatsOneWithALowerLossThatNeverStops) {
   EXPECT_LT(free_running_cost(healthy()), free_running_cost(endless));
 }
 
+std::vector<Check> regressions(const Scores& scores, const Scores& baseline,
+                               const Tolerances& tolerances = {}) {
+  std::vector<Check> checks = compare({scores}, {baseline}, tolerances);
+  std::erase_if(checks, [](const Check& check) { return check.failure.empty(); });
+  return checks;
+}
+
 TEST(Scores, OnlyChangesBeyondNoiseAreRegressions) {
+  EXPECT_TRUE(regressions(healthy_but(&Scores::mcd_dtw, 4.5), healthy(), {.mcd_dtw = 0.2}).empty());
   EXPECT_TRUE(regressions(healthy_but(&Scores::mcd_dtw, 4.1), healthy()).empty());
   for (const Scores& worse : {healthy_but(&Scores::mcd_dtw, 4.5), healthy_but(&Scores::mcd_dtw, NAN),
                               healthy_but(&Scores::skips, 9), healthy_but(&Scores::stop_rate, 0.9),
@@ -61,9 +70,30 @@ TEST(Scores, ComeBackFromAFileThatPowerShellSaved) {
   const testing::TempDir folder;
   std::string utf16 = "\xFF\xFE";
   for (const char letter : to_json(healthy()) + "\r\n") utf16 += {letter, '\0'};
-  EXPECT_EQ(to_json(read_scores(folder.write("a.json", utf16))), to_json(healthy()));
-  EXPECT_TRUE(testing::contains(testing::error_of([&] { read_scores(folder.write("b.json", "{}")); }),
+  EXPECT_EQ(to_json(read_baseline(folder.write("a.json", utf16)).scores), to_json(healthy()));
+  EXPECT_TRUE(testing::contains(testing::error_of([&] { read_baseline(folder.write("b.json", "{}")); }),
                                 "b.json: \"step\" is missing"));
+}
+
+TEST(Regressions, ASentenceThatNoLongerStopsIsOneAndIsNamed) {
+  const Evaluation now{.scores = healthy(), .sentences = {{.id = "Oh.", .stopped = true}, {.id = "A."}}};
+  const Baseline baseline{.scores = healthy(), .sentences = {{"A.", {}}, {"Oh.", {}}}};
+  EXPECT_EQ(compare(now, baseline, {}).back().failure, "failed_sentences went from 0.000 to 1.000");
+  EXPECT_EQ(compare(now, baseline, {.failed_sentences = 1}).back().failure, "");
+  ASSERT_EQ(worsened(now, baseline).size(), 1);
+  EXPECT_EQ(worsened(now, baseline)[0].now->id, "A.");
+}
+
+TEST(Verdict, OnlyCausesThatApplyAreGiven) {
+  const auto causes = [](int first_r, double text_gain, double minutes) {
+    Scores scores = healthy_but(&Scores::text_gain, text_gain);
+    scores.step = 4000;
+    return likely_causes(Verdict::kNotAligning, {{.gradual = {{0, first_r, 16}}}, scores, minutes, false});
+  };
+  EXPECT_EQ(causes(6, 0.01, 60), "transcripts that do not match their clips (see `tacodca check`)");
+  EXPECT_TRUE(causes(2, 0.01, 60).starts_with("a first r of 2"));
+  EXPECT_TRUE(causes(6, 0.5, 4).starts_with("too little speech (4 minutes)"));
+  EXPECT_EQ(likely_causes(Verdict::kAligned, {{}, healthy(), 1, true}), "");
 }
 
 TEST(Verdict, FollowsWhatTheRunHasBeenThrough) {

@@ -79,8 +79,8 @@ class GpuTraining : public testing::OnGpu {
 INSTANTIATE_TEST_SUITE_P(Gpu, GpuTraining, testing::kGpus, testing::gpu_name);
 
 TEST_P(GpuTraining, GradientsMatchTheCpuWithEveryOption) {
-  for (const char* option :
-       {"train.ddc_r=5", "model.attention=location", "train.freeze=encoder", "train.accumulate=2"}) {
+  for (const char* option : {"train.ddc_r=5", "model.attention=location", "model.attention=gmm",
+                             "train.freeze=encoder", "train.accumulate=2"}) {
     const auto gradients = [&](ops::Kernels path) {
       TinyTraining tiny(narrow({option, "train.guided_attention=1", "model.prenet_bias=true"}), device);
       std::vector<Tensor> all =
@@ -166,7 +166,7 @@ TEST_P(GpuTraining, ARunTakesTheSameStepsAsTheCpusAroundAFault) {
 }
 
 TEST_P(GpuTraining, SpeechMatchesTheCpus) {
-  for (const char* attention : {"model.attention=dca", "model.attention=location"}) {
+  for (const char* attention : {"model.attention=dca", "model.attention=location", "model.attention=gmm"}) {
     const auto speak = [&] {
       const model::Voice voice = testing::tiny_voice(narrow({attention}), device);
       const auto generated = synth::Generator(

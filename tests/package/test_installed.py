@@ -31,7 +31,15 @@ class Installed(unittest.TestCase):
         self.call(cmake, "--install", BUILD, "--prefix", package, "--component", "library")
         same = ("CMAKE_CXX_COMPILER", "CMAKE_CXX_FLAGS", "CMAKE_BUILD_RPATH", "CMAKE_MAKE_PROGRAM")
         options = [f"-D{name}={setting(name)}" for name in same] + ["-G", setting("CMAKE_GENERATOR")]
-        self.call(cmake, "-S", HERE, "-B", consumer, f"-DCMAKE_PREFIX_PATH={package};{setting('CMAKE_PREFIX_PATH')}", *options)
+        self.call(
+            cmake,
+            "-S",
+            HERE,
+            "-B",
+            consumer,
+            f"-DCMAKE_PREFIX_PATH={package};{setting('CMAKE_PREFIX_PATH')}",
+            *options,
+        )
         self.call(cmake, "--build", consumer, "--parallel", "1")
 
         self.call(consumer / "declarations", STORED / "voice.safetensors", STORED / "vocoder.safetensors")
@@ -43,6 +51,11 @@ class Installed(unittest.TestCase):
         ours = {word for entry in commands for word in entry["command"].split() if f"{package}/" in word}
         self.assertEqual(ours, {str(package / "include")})
         # Only what the public headers include is installed, so those programs have compiled every header.
-        headers = {path.relative_to(package / "include").as_posix(): path.read_text() for path in package.rglob("*.h")}
+        headers = {
+            path.relative_to(package / "include").as_posix(): path.read_text()
+            for path in package.rglob("*.h")
+        }
         included = {name for text in headers.values() for name in re.findall('#include "(.*)"', text)}
-        self.assertEqual(set(headers) - included, {f"tacodca/{name}.h" for name in ("amp", "attention", "audio", "synth")})
+        self.assertEqual(
+            set(headers) - included, {f"tacodca/{name}.h" for name in ("amp", "attention", "audio", "synth")}
+        )

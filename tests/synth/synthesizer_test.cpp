@@ -37,6 +37,28 @@ TEST(Generator, LocationSensitiveAttentionSpeaksAsItIsTaught) {
   }
 }
 
+TEST(Generator, GmmAttentionSpeaksThroughAWindowAsItIsTaughtOnTheWholeText) {
+  const model::Voice voice = testing::tiny_voice({"model.attention=gmm", "model.postnet_layers=0"});
+  std::vector<data::Example> batch = testing::random_examples({{4, 0}, {500, 0}});
+  const std::vector<Generated> spoken = Generator(voice, {"fp32", 3, /*band_tokens=*/256})(batch);
+  EXPECT_GT(spoken[1].alignment.peaks().back(), 400);
+  for (std::size_t i = 0; i < batch.size(); ++i) batch[i].mel = spoken[i].mel;
+  const model::Prediction taught = testing::predict(voice, batch, voice.r, false, ops::Kernels::kFused);
+  EXPECT_TRUE(testing::close(taught.after_postnet, taught.targets, 1e-3));
+}
+
+TEST(Synthesizer, ALoneLetterIsReadAsIfItEndedInAFullStopAndKeepsItsTokens) {
+  const testing::TempDir folder;
+  model::to_file(testing::tiny_voice({}, at::kCPU, {"a", "b", ".", "?"})).write(folder / "voice");
+  const Synthesizer synthesizer(folder / "voice");
+  const Spoken bare = synthesizer.speak("b");
+  EXPECT_EQ(bare.mel().values, synthesizer.speak("b.").mel().values);
+  EXPECT_EQ(synthesizer.speak("b?").mel().frames, bare.mel().frames);
+  EXPECT_EQ(bare.tokens(), 1);
+  for (const attention::Alignment::Weight& weight : bare.pieces[0].alignment.weights())
+    EXPECT_NEAR(weight.value, 1, 0.01);
+}
+
 TEST(Synthesizer, TwoVoicesWithOtherWeightsOnTwoThreadsGiveWhatEachGivesAlone) {
   const testing::TempDir folder;
   model::to_file(testing::tiny_voice()).write(folder / "one");

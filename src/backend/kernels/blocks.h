@@ -1,6 +1,6 @@
 #pragma once
 
-// Moves blocks of matrices into and out of the layouts that the product's micro-kernels read.
+// Moves blocks of matrices into and out of the layouts that the matmul's micro-kernels read.
 
 #include <algorithm>
 #include <array>

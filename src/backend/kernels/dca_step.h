@@ -85,8 +85,8 @@ class DcaKernel {
       lane.store(row_.log_alignment, log_weight);
       lane.store(row_.alignment, exp_or_zero(log_weight));
     });
-    executor_.product({row_.context, 0, row_.alignment, 0, 1, row_.memory, model_.memory_width, 1,
-                       model_.memory_width, row_.tokens});
+    executor_.matmul({row_.context, 0, row_.alignment, 0, 1, row_.memory, model_.memory_width, 1,
+                      model_.memory_width, row_.tokens});
   }
 
   /// Recomputes the tanh layer, which is far too large to keep for every step.
@@ -132,12 +132,12 @@ class DcaKernel {
     copy(row_.tokens, row_.previous_log_alignment, scratch_ + at_.log_alignment);
 
     copy(model_.static_count * length, model_.static_filters, filters);
-    executor_.product({filters + model_.static_count * length, 0, row_.key, 0, 1, model_.filter_transpose,
-                       dynamic_size, 1, dynamic_size, model_.width});
-    executor_.product({features, at_.stride, filters, length, 1, scratch_ + at_.alignment - half_, 1,
-                       filters_, at_.stride, length});
-    executor_.product({layer_row(0), at_.stride, model_.mix, filters_, 1, features, at_.stride, model_.width,
-                       at_.stride, filters_});
+    executor_.matmul({filters + model_.static_count * length, 0, row_.key, 0, 1, model_.filter_transpose,
+                      dynamic_size, 1, dynamic_size, model_.width});
+    executor_.matmul({features, at_.stride, filters, length, 1, scratch_ + at_.alignment - half_, 1, filters_,
+                      at_.stride, length});
+    executor_.matmul({layer_row(0), at_.stride, model_.mix, filters_, 1, features, at_.stride, model_.width,
+                      at_.stride, filters_});
 
     fill_wide(at_.prior, 1, 0.0F);
     executor_.each(at_.stride, [&](auto lane) {
@@ -154,8 +154,8 @@ class DcaKernel {
   TACODCA_BODY void softmax_backward(const DcaGradients& grad) const {
     float* d_energy = scratch_ + at_.energy;
     float* from_context = scratch_ + at_.transpose;
-    executor_.product({from_context, 0, grad.context, 0, 1, grad.memory_transpose, grad.memory_stride, 1,
-                       at_.stride, model_.memory_width});
+    executor_.matmul({from_context, 0, grad.context, 0, 1, grad.memory_transpose, grad.memory_stride, 1,
+                      at_.stride, model_.memory_width});
     fill_wide(at_.energy, 1, 0.0F);
     const Value total(executor_.sum(row_.tokens, [&](auto lane) {
       Value d_weight = lane.load(from_context);
@@ -184,17 +184,17 @@ class DcaKernel {
     executor_.each_scalar(row_.tokens, [&](int token) {
       for (int f = 0; f < filters_; ++f) transpose[token * filters_ + f] = features[f * at_.stride + token];
     });
-    executor_.product({grad.mix, filters_, layer_row(0), at_.stride, 1, transpose, filters_, model_.width,
-                       filters_, row_.tokens, true});
-    executor_.product({features, at_.stride, model_.mix, 1, filters_, layer_row(0), at_.stride, filters_,
-                       at_.stride, model_.width});
+    executor_.matmul({grad.mix, filters_, layer_row(0), at_.stride, 1, transpose, filters_, model_.width,
+                      filters_, row_.tokens, true});
+    executor_.matmul({features, at_.stride, model_.mix, 1, filters_, layer_row(0), at_.stride, filters_,
+                      at_.stride, model_.width});
   }
 
   TACODCA_BODY void filters_backward(const DcaGradients& grad) const {
     const int length = model_.filter_length;
     float* d_filters = scratch_ + at_.d_filters;
-    executor_.product({d_filters, at_.filter_stride, scratch_ + at_.features, at_.stride, 1,
-                       scratch_ + at_.alignment - half_, 1, filters_, at_.filter_stride, row_.tokens});
+    executor_.matmul({d_filters, at_.filter_stride, scratch_ + at_.features, at_.stride, 1,
+                      scratch_ + at_.alignment - half_, 1, filters_, at_.filter_stride, row_.tokens});
     executor_.each_scalar(length, [&](int tap) {
       for (int f = 0; f < model_.static_count; ++f) {
         grad.static_filters[f * length + tap] += d_filters[f * at_.filter_stride + tap];
@@ -204,8 +204,8 @@ class DcaKernel {
             d_filters[(model_.static_count + f) * at_.filter_stride + tap];
       }
     });
-    executor_.product({grad.key, 0, grad.dynamic_filters, 0, 1, model_.filter, model_.width, 1, model_.width,
-                       model_.dynamic_count * length});
+    executor_.matmul({grad.key, 0, grad.dynamic_filters, 0, 1, model_.filter, model_.width, 1, model_.width,
+                      model_.dynamic_count * length});
     executor_.each(model_.width, [&](auto lane) {
       const Value key = lane.load(row_.key);
       lane.store(grad.key, lane.load(grad.key) * (Value(1.0F) - key * key));
@@ -219,8 +219,8 @@ class DcaKernel {
     float* d_prior = scratch_ + at_.energy;
     const float* prior = scratch_ + at_.prior;
     fill_wide(at_.d_taps, length, 0.0F);
-    executor_.product({d_taps, at_.wide_stride, scratch_ + at_.filters, 1, length, scratch_ + at_.features,
-                       at_.stride, length, at_.stride, filters_});
+    executor_.matmul({d_taps, at_.wide_stride, scratch_ + at_.filters, 1, length, scratch_ + at_.features,
+                      at_.stride, length, at_.stride, filters_});
     executor_.each(at_.stride, [&](auto lane) {
       lane.store(d_prior, Executor::zero_under(lane.load(prior), model_.log_floor, lane.load(d_prior)));
     });

@@ -1,7 +1,7 @@
 #pragma once
 
-// What one block does for one sequence at one step: it finds its rows in the plan, takes the last product
-// from cuBLAS's buffers, runs the body that the CPU runs too, and leaves the next product's operand.
+// What one block does for one sequence at one step: it finds its rows in the plan, takes the last matmul
+// from cuBLAS's buffers, runs the body that the CPU runs too, and leaves the next matmul's operand.
 
 #include "backend/block_executor.h"
 #include "backend/kernels/dca_step.h"

@@ -94,7 +94,7 @@ class Draft {
 /// Reads the corpus, keeping to its largest speaker unless the person chose.
 Corpus read_one_speaker(Draft& draft, std::string& account) {
   std::vector<std::string>& speakers = draft.recipe.data.speakers;
-  if (!speakers.empty()) return read_corpus(draft.recipe);
+  if (!speakers.empty() || draft.recipe.model.multi_speaker) return read_corpus(draft.recipe);
   speakers = {"*"};
   Corpus corpus = read_corpus(draft.recipe);
   if (corpus.speakers.size() < 2) {

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include <map>
 #include "corpus/check/held_out_list.h"
 #include "corpus/string_tools.h"
 #include "io/error.h"
@@ -24,6 +25,21 @@ std::vector<bool> lowest_hashes(const std::vector<data::Utterance>& utterances, 
   return held;
 }
 
+/// So that each has scores: one clip, of a speaker who has none held out and a few to spare.
+void hold_out_every_speaker(const std::vector<data::Utterance>& utterances, std::vector<bool>& held) {
+  constexpr std::size_t kLeastClips = 4;
+  std::map<std::string_view, std::vector<std::size_t>> clips_of;
+  for (std::size_t index = 0; index < utterances.size(); ++index)
+    clips_of[utterances[index].speaker].push_back(index);
+  for (const auto& [speaker, clips] : clips_of) {
+    if (clips.size() < kLeastClips ||
+        std::ranges::any_of(clips, [&](std::size_t clip) -> bool { return held[clip]; }))
+      continue;
+    held[std::ranges::min(clips, {}, [&](std::size_t clip) { return io::hash_bytes(utterances[clip].id); })] =
+        true;
+  }
+}
+
 }  // namespace
 
 std::size_t default_held_out(std::size_t clips) {
@@ -37,8 +53,10 @@ void split_utterances(std::vector<data::Utterance> utterances, const config::Rec
   std::ranges::sort(utterances, {}, &data::Utterance::id);
   const bool by_list = !settings.held_out_list.empty();
   const std::size_t count = settings.held_out < 0 ? default_held_out(utterances.size()) : settings.held_out;
-  const std::vector<bool> held =
+  std::vector<bool> held =
       by_list ? read_held_out_list(utterances, settings, problems) : lowest_hashes(utterances, count);
+
+  if (recipe.model.multi_speaker && !by_list && count > 0) hold_out_every_speaker(utterances, held);
 
   dataset.train.reserve(utterances.size());
   for (std::size_t index = 0; index < utterances.size(); ++index) {

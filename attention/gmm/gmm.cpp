@@ -1,0 +1,42 @@
+#include "attention/gmm/gmm.h"
+
+#include <numbers>
+
+namespace tacodca::attention {
+
+Tensor initial_gmm_bias(int components) {
+  const auto before_softplus = [](double value) { return static_cast<float>(std::log(std::expm1(value))); };
+  return at::tensor({0.0F, before_softplus(1), before_softplus(10)}).repeat_interleave(components);
+}
+
+State Gmm::initial(const Memory& memory) const {
+  const auto zeros = [&](std::int64_t columns) {
+    return memory.values.new_zeros({memory.values.size(0), columns});
+  };
+  return {zeros(memory.values.size(1)), zeros(memory.values.size(2)), {zeros(weights_.output.size(0) / 3)}};
+}
+
+State Gmm::step(const Tensor& query, const State& previous, const Memory& memory) const {
+  constexpr double kLeastDeviation = 1e-3;  // It is divided by.
+  const ops::NoAutocast no_autocast;
+  const std::int64_t rows = query.size(0);
+  const Tensor hidden = at::linear(query, weights_.query, weights_.query_bias).tanh();
+  const std::vector<Tensor> raw = at::linear(hidden, weights_.output, weights_.output_bias).chunk(3, 1);
+  const Tensor means = previous.carried[0].narrow(0, 0, rows) + at::softplus(raw[1]);
+  const Tensor deviations = at::softplus(raw[2]).clamp_min(kLeastDeviation);
+  const Tensor heights = raw[0].softmax(1) / (deviations * std::sqrt(2 * std::numbers::pi));
+
+  const Tensor distances =  // [rows, K, tokens]
+      (at::arange(memory.values.size(1), means.options()) - means.unsqueeze(2)) / deviations.unsqueeze(2);
+  const Tensor alignment = at::bmm(heights.unsqueeze(1), (distances.square() / -2).exp())
+                               .squeeze(1)
+                               .masked_fill(memory.padding(rows), 0);
+  return {alignment, at::bmm(alignment.unsqueeze(1), memory.values.narrow(0, 0, rows)).squeeze(1), {means}};
+}
+
+void Gmm::shift_window(const State& state, std::int64_t row, std::int64_t /*tokens*/,
+                       std::int64_t shift) const {
+  state.carried[0][row].sub_(shift);
+}
+
+}  // namespace tacodca::attention
