@@ -12,24 +12,13 @@ struct Conversion {
   bool complete = true;
 };
 
-/// Nothing if iconv does not know the encoding.
+/// Nothing if ICU does not know the encoding.
 std::optional<Conversion> convert_to_utf8(std::string_view bytes, const std::string& encoding);
 
-struct ByteOrderMark {
-  std::string_view bytes;
-  std::string_view encoding;
-};
+/// The encoding that a byte-order mark at the start names; empty without one.
+std::string marked_encoding(std::string_view bytes);
 
-std::optional<ByteOrderMark> find_byte_order_mark(std::string_view bytes);
-
-/// Either an encoding, or the reason why guessing would be unsafe.
-struct EncodingGuess {
-  std::string_view encoding;
-  std::string doubt;
-  std::size_t doubt_offset = 0;
-};
-
-/// Tells UTF-8, UTF-16, UTF-32 and Windows-1252 apart in text that has no byte-order mark.
-EncodingGuess guess_encoding(std::string_view bytes);
+/// What ICU's detector takes the bytes for; empty where that is Western text, or where it is unsure.
+std::string detected_encoding(std::string_view bytes);
 
 }  // namespace tacodca::io

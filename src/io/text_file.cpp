@@ -15,7 +15,8 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr std::string_view kRemedy = "save it as UTF-8 (for metadata you can set data.encoding instead)";
+constexpr std::string_view kRemedy = "save it as UTF-8, or name its encoding (data.encoding, --encoding)";
+constexpr std::string_view kWestern = "windows-1252";
 constexpr std::string_view kUtf8Mark = "\xEF\xBB\xBF";
 
 void refuse_other_formats(std::string_view bytes, const fs::path& name) {
@@ -65,12 +66,36 @@ std::string unify_line_ends(std::string_view text) {
   return result;
 }
 
-long line_after(std::string_view text_before) {
-  return 1 + std::ranges::count(unify_line_ends(text_before), '\n');
+long lines_in(std::string_view text) { return std::ranges::count(unify_line_ends(text), '\n'); }
+
+/// Of text with no mark and no named encoding. Its first word outside ASCII settles it, so that a pipe, which
+/// cannot look ahead, reads as a file does.
+std::string unnamed_encoding(std::string_view bytes, const fs::path& name, long first_line) {
+  if (bytes.find('\0') != std::string_view::npos) {
+    const std::string wide = detected_encoding(bytes);
+    return wide.starts_with("UTF") ? wide : "UTF-8";
+  }
+  const auto begin = static_cast<std::size_t>(std::ranges::find_if_not(bytes, is_ascii) - bytes.begin());
+  const std::string_view rest = bytes.substr(begin);
+  if (convert_to_utf8(rest.substr(0, rest.find_first_of(" \t\n")), "UTF-8")->complete) return "UTF-8";
+  const std::string other = detected_encoding(rest);
+  if (other.empty()) return std::string(kWestern);
+  throw InputError(name, first_line + lines_in(bytes.substr(0, begin)),
+                   fmt::format("is not valid UTF-8, and looks like {}; {}", other, kRemedy));
 }
 
-void check_lines(std::string_view text, const fs::path& name) {
-  for (long number = 1; !text.empty(); ++number) {
+/// UTF-8 joined to a Windows-1252 file would be read as "Ã©" for é, and as "â€™" for an apostrophe.
+void refuse_joined_utf8(std::string_view bytes, const fs::path& name, long first_line) {
+  const auto joined = std::ranges::adjacent_find(bytes, [](char first, char second) {
+    return (first == '\xC3' && (second & 0xC0) == 0x80) || (first == '\xE2' && second == '\x80');
+  });
+  if (joined == bytes.end()) return;
+  throw InputError(name, first_line + lines_in({bytes.begin(), joined}),
+                   "is UTF-8 though earlier text is not, as when two files are joined; save it all as UTF-8");
+}
+
+void check_lines(std::string_view text, const fs::path& name, long first_line) {
+  for (long number = first_line; !text.empty(); ++number) {
     const std::string_view line = text.substr(0, text.find('\n'));
     if (line.size() > kMaxTextLineBytes) {
       throw InputError(
@@ -87,38 +112,35 @@ void check_lines(std::string_view text, const fs::path& name) {
 
 }  // namespace
 
-std::string decode_text(std::string_view bytes, const fs::path& name_for_errors, std::string_view encoding) {
+std::string decode_text(std::string_view bytes, const fs::path& name_for_errors, std::string_view encoding,
+                        long first_line) {
   if (bytes.size() > kMaxTextFileBytes) {
     throw InputError(name_for_errors, fmt::format("is larger than the limit of {} bytes", kMaxTextFileBytes));
   }
   refuse_other_formats(bytes, name_for_errors);
 
-  if (const auto mark = find_byte_order_mark(bytes)) {
-    encoding = mark->encoding;
-    bytes.remove_prefix(mark->bytes.size());
+  std::string chosen = marked_encoding(bytes);
+  if (!chosen.empty()) {
     // DOS tools end even a wide file with a one-byte Ctrl-Z.
     if (bytes.size() % 2 == 1 && bytes.ends_with('\x1A')) bytes.remove_suffix(1);
   } else if (encoding == "auto" || encoding.empty()) {
-    const EncodingGuess guess = guess_encoding(bytes);
-    if (guess.encoding.empty()) {
-      throw InputError(name_for_errors, line_after(bytes.substr(0, guess.doubt_offset)),
-                       fmt::format("{}; {}", guess.doubt, kRemedy));
-    }
-    encoding = guess.encoding;
+    chosen = unnamed_encoding(bytes, name_for_errors, first_line);
+    if (chosen == kWestern) refuse_joined_utf8(bytes, name_for_errors, first_line);
+  } else {
+    chosen = encoding;
   }
 
-  const std::optional<Conversion> conversion = convert_to_utf8(bytes, std::string(encoding));
+  const std::optional<Conversion> conversion = convert_to_utf8(bytes, chosen);
   if (!conversion) {
     throw InputError(name_for_errors,
-                     fmt::format("unknown encoding \"{}\"; `iconv -l` lists the names", encoding));
+                     fmt::format(R"(unknown encoding "{}"; give a name such as "windows-1251")", chosen));
   }
   if (!conversion->complete) {
-    throw InputError(
-        name_for_errors, line_after(conversion->text),
-        fmt::format("has a character that is not valid {}; correct it, or {}", encoding, kRemedy));
+    throw InputError(name_for_errors, first_line + lines_in(conversion->text),
+                     fmt::format("has a character that is not valid {}; correct it, or {}", chosen, kRemedy));
   }
   std::string text = unify_line_ends(conversion->text);
-  check_lines(text, name_for_errors);
+  check_lines(text, name_for_errors, first_line);
   return text;
 }
 

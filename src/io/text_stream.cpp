@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <cerrno>
 #include <cstring>
@@ -12,29 +13,41 @@
 
 namespace tacodca::io {
 
-std::optional<std::string> TextStream::next() {
-  constexpr std::size_t kMostHeldBytes = std::size_t{64} << 20;
+void TextStream::read_more() {
+  constexpr std::size_t kMostHeldBytes = std::size_t{16} << 20;
   std::array<char, 1 << 16> block{};
-  while (!ended_) {
-    const ssize_t count = read(descriptor_, block.data(), block.size());
-    if (count < 0 && errno == EINTR) continue;
-    if (count < 0) throw InputError(name_, std::string("cannot be read: ") + std::strerror(errno));
-    held_.append(block.data(), count);
-    if (held_.size() > kMostHeldBytes)
-      throw InputError(name_, "has over 64 MiB that cannot be cut; speak it in parts");
-    ended_ = count == 0;
+  const ssize_t count = read(descriptor_, block.data(), block.size());
+  if (count < 0 && errno == EINTR) return;
+  if (count < 0) throw InputError(name_, std::string("cannot be read: ") + std::strerror(errno));
+  held_.append(block.data(), count);
+  if (held_.size() > kMostHeldBytes)
+    throw InputError(name_, "has over 16 MiB that cannot be cut; speak it in parts");
+  ended_ = count == 0;
+}
 
-    const auto mark = find_byte_order_mark(held_);
-    const bool is_wide = held_.find('\0') != std::string::npos || (mark && mark->encoding != "UTF-8");
-    // Not at a carriage return, which may be half of a line end.
-    const std::size_t last = encoding_ != "auto" || is_wide ? std::string::npos : held_.find_last_of(" \t\n");
-    const std::size_t whole = ended_ ? held_.size() : last + 1;
-    if (whole == 0) continue;
-    std::string text = decode_text(std::string_view(held_).substr(0, whole), name_, encoding_);
-    held_.erase(0, whole);
-    return text;
+std::size_t TextStream::ready_bytes() const {
+  constexpr std::string_view kCuts = " \t\n";  // Not a carriage return, which may be half of a line end.
+  const std::size_t words = held_.find_last_of(kCuts) + 1;
+  std::size_t ready = 0;
+  if (encoding_ == "UTF-8" || (encoding_ == "auto" && held_.find('\0') == std::string::npos)) {
+    const Conversion valid = *convert_to_utf8(std::string_view(held_).substr(0, words), "UTF-8");
+    ready = valid.text.find_last_of(kCuts) + 1;
   }
-  return std::nullopt;
+  if (ready > 0) return ready;
+  // A broken word in UTF-8 is an error already, and need not wait for the end.
+  return ended_ ? held_.size() : encoding_ == "UTF-8" ? words : 0;
+}
+
+std::optional<std::string> TextStream::next() {
+  std::size_t ready = ready_bytes();
+  for (; ready == 0 && !ended_; ready = ready_bytes()) read_more();
+  if (ready == 0) return std::nullopt;
+  const std::string_view bytes = std::string_view(held_).substr(0, ready);
+  std::string text = decode_text(bytes, name_, encoding_, line_);
+  if (!std::ranges::all_of(bytes, is_ascii)) encoding_ = "UTF-8";
+  line_ += std::ranges::count(text, '\n');
+  held_.erase(0, ready);
+  return text;
 }
 
 }  // namespace tacodca::io

@@ -12,14 +12,18 @@ class TextStream {
       : descriptor_(descriptor), name_(std::move(name)), encoding_(std::move(encoding)) {}
 
   /// Waits for more, and returns it up to the last white space; nothing at the end.
-  /// Text in a named encoding, or in UTF-16 or UTF-32, can be cut only at its end, and comes whole.
+  /// From its first word that is not UTF-8, or in another named encoding, text comes whole at its end.
   std::optional<std::string> next();
 
  private:
+  void read_more();
+  std::size_t ready_bytes() const;
+
   int descriptor_;
   std::string name_;
   std::string encoding_;
   std::string held_;
+  long line_ = 1;
   bool ended_ = false;
 };
 

@@ -24,6 +24,12 @@ struct Cursor {
     return true;
   }
 
+  bool take(std::u32string_view characters) {
+    if (!text.substr(position).starts_with(characters)) return false;
+    position += characters.size();
+    return true;
+  }
+
   /// Takes `word` only where no letter or digit follows it.
   bool take_word(std::u32string_view word) {
     if (!text.substr(position).starts_with(word) || is_word_character(at(text, position + word.size()))) {
@@ -46,6 +52,17 @@ struct Cursor {
     while (is_digit(peek())) digits += static_cast<char>(text[position++]);
     return digits;
   }
+
+  std::u32string_view take_letters() {
+    const std::size_t begin = position;
+    while (is_letter(peek()) || is_mark(peek())) ++position;
+    return text.substr(begin, position - begin);
+  }
+
+  Cursor moved(std::ptrdiff_t offset) const { return {text, position + offset}; }
+
+  /// The letters that begin here, or after one space.
+  std::u32string_view next_word() const { return moved(peek() == ' ' ? 1 : 0).take_letters(); }
 
   /// The first character from here that is not a space, where spaces come singly.
   char32_t next_visible() const { return peek(peek() == ' ' ? 1 : 0); }

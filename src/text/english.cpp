@@ -1,123 +1,91 @@
 #include "text/english.h"
 
-#include <optional>
-#include <utility>
+#include <algorithm>
 
-#include "text/abbreviations.h"
-#include "text/calendar.h"
-#include "text/cursor.h"
-#include "text/number_words.h"
-#include "text/quantities.h"
+#include "text/english/readers.h"
+#include "text/tidy.h"
 
 namespace tacodca::text {
 namespace {
 
-/// "555-0142" or "202-555-0142".
-std::optional<std::string> read_telephone_number(Cursor& cursor) {
-  Cursor ahead = cursor;
-  std::string words;
-  for (int group = 0; group < 3; ++group) {
-    const std::string digits = ahead.take_digits();
-    if (digits.size() != 3 && digits.size() != 4) break;
-    words += digit_words(digits);
-    if (digits.size() == 4) {
-      const bool is_round_range = group == 1 && digits.ends_with("00");  // 500-1000
-      if (group == 0 || is_round_range) break;
-      cursor = ahead;
-      return words;
-    }
-    if (!ahead.take('-')) break;
-    words += ", ";
-  }
-  return std::nullopt;
-}
-
-/// At a hyphen between digits: true of "10-20", false of "4-4-2".
-bool is_range(const Cursor& hyphen) {
-  const auto is_in_number = [](char32_t c) { return is_digit(c) || is_any_of(c, U".,:"); };
-  std::ptrdiff_t before = -1;
-  std::ptrdiff_t after = 1;
-  while (is_in_number(hyphen.peek(before))) --before;
-  while (is_in_number(hyphen.peek(after))) ++after;
-  const bool chain_goes_on = hyphen.peek(after) == '-' && is_digit(hyphen.peek(after + 1));
-  return hyphen.peek(before) != '-' && !is_letter(hyphen.peek(before)) && !chain_goes_on;
-}
-
-/// Empty for a mark that only parts two numbers.
-const char* sign_word(const Cursor& cursor) {
-  const char32_t before = cursor.peek(-1);
-  const char32_t after = cursor.peek(1);
-  const bool between_digits = is_digit(before) && is_digit(after);
-  switch (cursor.peek()) {
-    case '-':
-      if (between_digits) return is_range(cursor) ? "to" : "";
-      if (is_digit(before) && is_any_of(after, U"$£€")) return "to";
-      if (before != 0 && !is_any_of(before, U" (=")) return nullptr;
-      return is_digit(after) || (is_any_of(after, U"$£€.") && is_digit(cursor.peek(2))) ? "minus" : nullptr;
-    case '/':
-    case ':':
-      return between_digits ? "" : nullptr;
-    case 'x':
-      return between_digits ? "by" : nullptr;
-    case '#':
-      return is_digit(after) ? "number" : nullptr;
-    case '&':
-      return "and";
-    case '%':
-      return "percent";
-    case '+':
-      return "plus";
-    case '=':
-      return "equals";
-    case '@':
-      return "at";
-    case U'×':
-      return "times";
-    case U'±':
-      return "plus or minus";
-    case U'№':
-      return "number";
-    case U'§':
-      return "section";
-    default:
-      return nullptr;
-  }
-}
-
-std::optional<std::string> read_sign(Cursor& cursor) {
-  const char* word = sign_word(cursor);
-  if (word == nullptr) return std::nullopt;
-  ++cursor.position;
-  return word;
-}
+using namespace english;
 
 /// The first that fits wins, so the narrower come first.
-std::optional<std::string> read_spoken_form(Cursor& cursor) {
-  if (is_letter(cursor.peek()) && is_letter(cursor.peek(-1))) return std::nullopt;
-  for (const auto read : {read_abbreviation, read_roman_numeral, read_time, read_date, read_telephone_number,
-                          read_quantity, read_sign}) {
-    if (auto words = read(cursor)) return words;
+constexpr Reader kAtLetters[] = {read_web_address, read_money, read_calendar_name, read_street_word, read_state,
+                                 read_abbreviation, read_roman_numeral, read_sign, read_letter_a};
+constexpr Reader kAtDigits[] = {read_web_address,  read_numeric_date, read_telephone_number, read_time,    read_day,
+                                read_house_number, read_zip_code,     read_money,            read_quantity};
+constexpr Reader kAtSigns[] = {read_path, read_telephone_number, read_money, read_quantity, read_sign};
+
+Reading read_spoken_form(Cursor& cursor, const EnglishOptions& options) {
+  const char32_t c = cursor.peek();
+  if (c == ' ' || (is_letter(c) && is_letter(cursor.peek(-1)))) return std::nullopt;
+  using Readers = std::span<const Reader>;
+  for (const Reader read : is_letter(c) ? Readers(kAtLetters) : is_digit(c) ? Readers(kAtDigits) : kAtSigns) {
+    if (Reading words = read(cursor)) return words;
   }
-  return std::nullopt;
+  return is_upper(c) ? read_initialism(cursor, options.is_known) : std::nullopt;
+}
+
+/// The digits of other scripts, and numerals such as Ⅳ, as the readers expect them.
+std::u32string with_plain_numerals(std::u32string_view text) {
+  std::u32string plain;
+  plain.reserve(text.size());
+  for (const char32_t c : text) {
+    if (c >= U'Ⅰ' && c <= U'ⅿ') {
+      plain += decompose({&c, 1});
+    } else {
+      plain += c >= 0x80 && digit_value(c) >= 0 ? U'0' + digit_value(c) : c;
+    }
+  }
+  return plain;
 }
 
 }  // namespace
 
-std::u32string normalize_english(std::u32string_view text) {
+std::u32string normalize_english(std::u32string_view written, const EnglishOptions& options) {
+  const std::u32string text = with_plain_numerals(written);
   std::u32string out;
   out.reserve(text.size());
   for (Cursor cursor{text}; !cursor.at_end();) {
-    const auto words = read_spoken_form(cursor);
+    const Reading words = read_spoken_form(cursor, options);
     if (!words) {
       out += text[cursor.position++];
       continue;
     }
-    // Spoken forms are whole words: "MP3" gives "MP three".
+    // Spoken forms are whole words: "B2B" gives "B two B".
     if (is_word_character(at(out, out.size() - 1))) out += ' ';
     out += to_utf32(*words);
     if (!words->empty() && is_word_character(cursor.peek())) out += ' ';
   }
+  std::ranges::replace(out, kLetterA, options.letter_a);
   return out;
+}
+
+std::vector<bool> within_english_forms(std::u32string_view text) {
+  std::vector<bool> within(text.size());
+  for (Cursor cursor{text}; !cursor.at_end();) {
+    std::size_t index = cursor.position;
+    if (!read_spoken_form(cursor, {})) {
+      ++cursor.position;
+      continue;
+    }
+    while (index < cursor.position) within[index++] = true;
+  }
+  return within;
+}
+
+std::vector<std::u32string> uncertain_english_numbers(std::u32string_view text) {
+  std::vector<std::u32string> numbers;
+  for (Cursor cursor{text}; !cursor.at_end();) {
+    const Cursor start = cursor;
+    if (!read_spoken_form(cursor, {})) {
+      ++cursor.position;
+    } else if (is_ambiguous_date(start)) {
+      numbers.emplace_back(text.substr(start.position, cursor.position - start.position));
+    }
+  }
+  return numbers;
 }
 
 }  // namespace tacodca::text

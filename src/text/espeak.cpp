@@ -9,7 +9,7 @@
 #include <mutex>
 
 #include "io/error.h"
-#include "text/resolve.h"
+#include "text/language.h"
 #include "text/tidy.h"
 #include "text/unicode.h"
 
@@ -164,6 +164,15 @@ std::u32string espeak_phones(std::u32string_view text, const std::string& langua
     begin = end;
   }
   return tidy_spacing(out);
+}
+
+bool espeak_speaks(const std::string& language) {
+  try {
+    Library::instance().phones("", language);
+    return true;
+  } catch (const io::InputError&) {
+    return false;
+  }
 }
 
 std::string espeak_version() { return Library::instance().version(); }

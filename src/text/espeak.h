@@ -15,4 +15,7 @@ std::u32string espeak_phones(std::u32string_view text, const std::string& langua
 
 std::string espeak_version();
 
+/// False, and never an error, when espeak-ng is missing or lacks the language.
+bool espeak_speaks(const std::string& language);
+
 }  // namespace tacodca::text

@@ -5,14 +5,15 @@
 #include <algorithm>
 #include <unordered_map>
 
-#include "io/file.h"
 #include "io/parallel.h"
-#include "io/text_file.h"
 #include "text/english.h"
+#include "text/english/readers.h"
 #include "text/espeak.h"
+#include "text/flite.h"
+#include "text/language.h"
 #include "text/lexicon.h"
+#include "text/numbers.h"
 #include "text/phones.h"
-#include "text/resolve.h"
 #include "text/tidy.h"
 #include "text/unicode.h"
 
@@ -29,17 +30,38 @@ void change_writing(std::vector<Segment>& segments, const Change& change) {
   }
 }
 
-void look_up(std::vector<Segment>& segments, const Lexicon& lexicon, bool with_respellings) {
+void look_up(std::vector<Segment>& segments, const Lexicon& lexicon, Lexicon::Pass pass, const TextSettings& settings) {
   if (lexicon.entries().empty()) return;
   std::vector<Segment> result;
   for (Segment& segment : segments) {
     if (segment.is_phones) {
       result.push_back(std::move(segment));
     } else {
-      std::ranges::move(lexicon.apply(segment.text, with_respellings), std::back_inserter(result));
+      std::ranges::move(lexicon.apply(segment.text, pass, settings.input == "flite"), std::back_inserter(result));
     }
   }
   segments = std::move(result);
+}
+
+void normalize(std::vector<Segment>& segments, const Lexicon& lexicon, const TextSettings& settings) {
+  const bool by_espeak = settings.input == "espeak";
+  if (is_english(settings.language) || settings.input == "flite") {
+    const auto is_known = [&](std::u32string_view capitals) {
+      return by_espeak || lexicon.count(capitals) > (english::is_also_a_word(capitals) ? 1 : 0);
+    };
+    const EnglishOptions options{kLetterA, is_known};
+    change_writing(segments, [&](std::u32string_view text) { return normalize_english(text, options); });
+  } else if (!by_espeak) {
+    change_writing(segments, [&](std::u32string_view text) { return spell_numbers(text, settings.language).text; });
+  }
+}
+
+void write_letter_a(std::vector<Segment>& segments, std::u32string_view spelling) {
+  change_writing(segments, [&](std::u32string_view text) {
+    std::u32string written;
+    for (const char32_t& c : text) written += c == kLetterA ? spelling : std::u32string_view(&c, 1);
+    return written;
+  });
 }
 
 /// Hangul's 11,172 syllables are spelled with 67 letters, which a corpus can cover.
@@ -111,11 +133,7 @@ bool Cleaned::has_speech() const {
 }
 
 Frontend::Frontend(TextSettings settings) : settings_(std::move(settings)), symbols_(settings_.symbols) {
-  const std::filesystem::path& file = settings_.lexicon;
-  std::vector<LexiconEntry> entries;
-  if (!file.empty())
-    entries = parse_lexicon(io::decode_text(io::read_file(file, kMaxLexiconBytes), file), file);
-  lexicon_ = std::make_shared<const Lexicon>(std::move(entries));
+  lexicon_ = std::make_shared<const Lexicon>(read_lexicon(settings_.lexicon));
 }
 
 Cleaned Frontend::clean(std::string_view raw) const {
@@ -123,18 +141,25 @@ Cleaned Frontend::clean(std::string_view raw) const {
 
   std::vector<Segment> segments = split_inline_phones(to_utf32(raw));
   change_writing(segments, tidy);
-  // The lexicon overrules the normaliser, and then has its turn at the words which that wrote.
-  look_up(segments, *lexicon_, true);
-  if (settings_.normalize && is_english(settings_.language)) change_writing(segments, normalize_english);
-  look_up(segments, *lexicon_, false);
+  look_up(segments, *lexicon_, Lexicon::Pass::kBeforeNormalizing, settings_);
+  if (settings_.normalize) normalize(segments, *lexicon_, settings_);
+  look_up(segments, *lexicon_, Lexicon::Pass::kAfterNormalizing, settings_);
 
-  // espeak-ng needs the capitals, to tell "US" from "us".
-  if (settings_.input == "espeak") return as_espeak_phones(std::move(segments), settings_.language);
+  if (settings_.input == "espeak") {
+    // espeak-ng needs the capitals, to tell "US" from "us"; but it takes a lone A for the article.
+    write_letter_a(segments, U"eigh");
+    return as_espeak_phones(std::move(segments), settings_.language);
+  }
+  std::vector<std::string> phones;
+  if (settings_.input == "flite") phones = flite_tokens(segments);
+  write_letter_a(segments, U"A");
   if (settings_.lowercase) {
     change_writing(segments,
                    [&](std::u32string_view text) { return lowercase_in(settings_.language, text); });
   }
-  return as_characters(std::move(segments));
+  Cleaned cleaned = as_characters(std::move(segments));
+  if (settings_.input == "flite") cleaned.tokens = std::move(phones);
+  return cleaned;
 }
 
 std::vector<Cleaned> Frontend::clean_all(std::span<const std::string> raw, int threads) const {
@@ -160,6 +185,8 @@ Encoded Frontend::encode(std::span<const std::string> tokens) const {
 }
 
 std::string Frontend::espeak_warning() const {
+  if (!trained_flite_lexicon_.empty() && trained_flite_lexicon_ != flite_lexicon_checksum())
+    return "the voice was trained with another version of flite's lexicon, so some words may get other phones";
   if (trained_espeak_version_.empty() || trained_espeak_version_ == espeak_version()) return {};
   return fmt::format(
       "the voice was trained with espeak-ng {} and this is {}, so some words may get other phones",

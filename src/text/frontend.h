@@ -51,7 +51,7 @@ class Frontend {
   /// Throws io::InputError on damaged text or a newer version.
   static Frontend from_json(std::string_view json);
 
-  /// Says so when this machine's espeak-ng is not the version the voice was trained with; otherwise empty.
+  /// Says so when this machine's espeak-ng, or flite's lexicon, is not the one the voice was trained with.
   std::string espeak_warning() const;
 
  private:
@@ -59,6 +59,7 @@ class Frontend {
   std::shared_ptr<const Lexicon> lexicon_;
   SymbolTable symbols_;
   std::string trained_espeak_version_;
+  std::string trained_flite_lexicon_;
 };
 
 }  // namespace tacodca::text

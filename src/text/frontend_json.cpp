@@ -6,17 +6,20 @@
 
 #include "io/error.h"
 #include "text/espeak.h"
+#include "text/flite.h"
 #include "text/frontend.h"
+#include "text/language.h"
 #include "text/lexicon.h"
-#include "text/resolve.h"
+#include "text/unicode.h"
 
 namespace tacodca::text {
 namespace {
 
 using Json = nlohmann::json;
 
-/// Raise it with any change that gives a stored voice other tokens, and keep the old rule for older voices.
-constexpr int kVersion = 1;
+/// Raise it with any change but a correction that gives a stored voice other tokens, and keep the old rule for
+/// older voices. Version 2 added the input "flite".
+constexpr int kVersion = 2;
 
 [[noreturn]] void refuse(std::string_view reason) {
   throw io::InputError(fmt::format("the voice's text set-up is damaged: {}", reason));
@@ -30,8 +33,8 @@ TextSettings settings_in(const Json& root) {
   root.at("normalize").get_to(settings.normalize);
   root.at("lowercase").get_to(settings.lowercase);
   root.at("drop_unknown").get_to(settings.drop_unknown);
-  if (settings.input != "characters" && settings.input != "phones" && settings.input != "espeak") {
-    refuse("its input is not characters, phones or espeak");
+  if (!is_among(to_utf32(settings.input), U"characters flite phones espeak")) {
+    refuse("its input is not characters, flite, phones or espeak");
   }
   if (!is_language_tag(settings.language)) refuse("its language is not a language tag");
   return settings;
@@ -68,6 +71,9 @@ std::string Frontend::to_json() const {
   if (settings_.input == "espeak") {
     root["espeak_version"] = trained_espeak_version_.empty() ? espeak_version() : trained_espeak_version_;
   }
+  if (settings_.input == "flite") {
+    root["flite_lexicon"] = trained_flite_lexicon_.empty() ? flite_lexicon_checksum() : trained_flite_lexicon_;
+  }
   return root.dump(-1, ' ', false, Json::error_handler_t::replace);
 }
 
@@ -85,6 +91,7 @@ Frontend Frontend::from_json(std::string_view json) {
     frontend.lexicon_ = std::make_shared<const Lexicon>(lexicon_in(root));
     frontend.symbols_ = SymbolTable(root.at("symbols").get<std::vector<std::string>>());
     frontend.trained_espeak_version_ = root.value("espeak_version", "");
+    frontend.trained_flite_lexicon_ = root.value("flite_lexicon", "");
     return frontend;
   } catch (const Json::exception& error) {
     refuse(error.what());

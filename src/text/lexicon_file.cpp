@@ -3,10 +3,13 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <charconv>
 #include <optional>
-#include <set>
+#include <unordered_map>
 
 #include "io/error.h"
+#include "io/file.h"
+#include "io/text_file.h"
 #include "text/lexicon.h"
 #include "text/lexicon_rows.h"
 #include "text/tidy.h"
@@ -151,6 +154,23 @@ LexiconEntry entry_in(Row row, const std::optional<Columns>& header, bool others
   return {to_utf8(word), to_utf8(pronunciation), columns.is_respelling};
 }
 
+/// Of one of a word's pronunciations: its probability, and then its number of phones. An aligner's dictionary
+/// often lists a clipped one first. CMUdict numbers the less usual ones.
+using Merit = std::pair<double, std::size_t>;
+
+Merit merit_of(const Row& row, const LexiconEntry& entry) {
+  const auto is_numbered = [](Text cell) { return without_variant_number(cell) != cell; };
+  if (std::ranges::any_of(row.cells, is_numbered)) return {-1, 0};
+  double probability = 0;
+  for (const std::u32string& cell : row.cells) {
+    if (at(cell, 1) != '.' || !is_any_of(cell[0], U"01") || to_utf8(cell) == entry.word) continue;
+    const std::string number = to_utf8(cell);
+    std::from_chars(number.data(), number.data() + number.size(), probability);
+    break;
+  }
+  return {probability, spaced_tokens(to_utf32(entry.pronunciation)).size()};
+}
+
 }  // namespace
 
 std::vector<LexiconEntry> parse_lexicon(std::string_view text, const std::filesystem::path& file) {
@@ -166,12 +186,20 @@ std::vector<LexiconEntry> parse_lexicon(std::string_view text, const std::filesy
   const bool have_separators = 2 * std::ranges::count(rows, false, &Row::only_spaces) >= std::ssize(rows);
 
   std::vector<LexiconEntry> entries;
-  std::set<std::string> seen;
+  std::unordered_map<std::string, std::pair<std::size_t, Merit>> seen;
   std::size_t reversed = 0;
-  for (Row& row : rows) {
+  for (const Row& row : rows) {
     if (columns_named_by(row)) continue;  // The header again, where two files were joined.
-    LexiconEntry entry = entry_in(std::move(row), header, have_separators, file);
-    if (!seen.insert(entry.word).second) continue;
+    LexiconEntry entry = entry_in(row, header, have_separators, file);
+    const Merit merit = merit_of(row, entry);
+    const auto [earlier, is_new] = seen.try_emplace(entry.word, entries.size(), merit);
+    if (!is_new) {
+      auto& [index, best] = earlier->second;
+      if (entry.is_respelling || entries[index].is_respelling || merit <= best) continue;
+      entries[index] = std::move(entry);
+      best = merit;
+      continue;
+    }
     if (!entry.is_respelling && is_surely_phones(entry.word) && !is_surely_phones(entry.pronunciation))
       ++reversed;
     entries.push_back(std::move(entry));
@@ -183,6 +211,11 @@ std::vector<LexiconEntry> parse_lexicon(std::string_view text, const std::filesy
                          "names \"phones\" and \"word\"");
   }
   return entries;
+}
+
+std::vector<LexiconEntry> read_lexicon(const std::filesystem::path& file) {
+  if (file.empty()) return {};
+  return parse_lexicon(io::decode_text(io::read_file(file, kMaxLexiconBytes), file), file);
 }
 
 }  // namespace tacodca::text

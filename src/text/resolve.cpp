@@ -3,54 +3,17 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <unordered_set>
 
 #include "io/error.h"
+#include "text/doubts.h"
+#include "text/espeak.h"
+#include "text/flite.h"
+#include "text/lexicon.h"
 #include "text/phones.h"
-#include "text/tidy.h"
 #include "text/unicode.h"
 
 namespace tacodca::text {
 namespace {
-
-/// Common in English and in no other language, so not "a", "in", "is", "of", "to", "was" or "we".
-/// They make up about a quarter of English prose.
-constexpr std::string_view kEnglishWords =
-    "the and that with this you your have has been from they their there them what which when where who how "
-    "why would could should not were she his him it it's its our about after before into than then these "
-    "those some any other only very just like know think said say says see make made does did don't can't "
-    "i'm i'll because through over out up down now here new first last many much more most little great "
-    "good well way day night morning today year years people thing hello goodbye yes please thank thanks "
-    "press enter number one two three four five seven eight nine twenty hundred thousand again next back "
-    "speak speech voice sentence word words read right each every while still never always off being";
-
-bool reads_as_english(std::span<const std::string> transcripts) {
-  static const auto kWords = [] {
-    const auto words = split(kEnglishWords, ' ');
-    return std::unordered_set<std::string_view>(words.begin(), words.end());
-  }();
-  std::size_t words = 0;
-  std::size_t english_words = 0;
-  std::size_t accented_words = 0;
-  for (const std::string& transcript : transcripts) {
-    for (const Segment& segment : split_inline_phones(to_utf32(transcript))) {
-      if (segment.is_phones) continue;
-      std::u32string word;
-      for (const char32_t c : lowercase(tidy(segment.text)) + U' ') {
-        if (is_letter(c) || (c == '\'' && !word.empty())) {
-          word += c;
-        } else if (!word.empty()) {
-          const std::string utf8 = to_utf8(word);
-          ++words;
-          english_words += kWords.count(utf8);
-          if (utf8.size() > word.size()) ++accented_words;
-          word.clear();
-        }
-      }
-    }
-  }
-  return english_words > accented_words && english_words * 16 >= words && accented_words * 4 <= words;
-}
 
 std::string resolve_phone_split(TextSettings& settings, std::span<const std::string> transcripts) {
   PhoneSplitGuess guess;
@@ -64,20 +27,46 @@ std::string resolve_phone_split(TextSettings& settings, std::span<const std::str
 }
 
 std::string resolve_language(TextSettings& settings, std::span<const std::string> transcripts) {
-  if (reads_as_english(transcripts)) {
-    settings.language = settings.input == "espeak" ? "en-us" : "en";
-    return fmt::format("the text reads as English{} (text.language = \"{}\")",
-                       settings.normalize ? ", so numbers and abbreviations are spelled out" : "",
-                       settings.language);
-  }
-  if (settings.input == "espeak") {
+  settings.language = identify_language(transcripts);
+  const bool by_espeak = settings.input == "espeak";
+  if (settings.language == "und" && settings.input == "flite") settings.language = "en";
+  if (settings.language == "und" && by_espeak) {
+    if (2 * std::ranges::count_if(transcripts, is_written_in_phones) > std::ssize(transcripts))
+      throw io::InputError(R"(the transcripts are phones already; set text.input = "phones", not "espeak")");
     throw io::InputError(
-        "text.input = \"espeak\" needs a language, and the text does not read as English; "
+        "text.input = \"espeak\" needs a language, and the text does not show which it is; "
         "set text.language to one that `espeak-ng --voices` lists, such as \"fr\"");
   }
-  settings.language = "und";
-  return "the text does not read as English, so numbers stay as written (if it is English, set text.language "
-         "= \"en\")";
+  if (settings.language == "und") {
+    return "the text does not show its language, so numbers stay as written and I is i in lower case; "
+           "set text.language to name it, such as \"en\" or \"tr\"";
+  }
+  const bool is_in_english = settings.language == "en";
+  if (is_in_english && by_espeak) settings.language = "en-us";
+  const char* spelled = is_in_english ? ", so numbers and abbreviations are spelled out" : ", so numbers are spelled out";
+  return fmt::format("the text reads as {}{} (text.language = \"{}\")", language_name(settings.language),
+                     settings.normalize ? spelled : "", settings.language);
+}
+
+bool has_arpabet_lexicon(const TextSettings& settings) {
+  return std::ranges::all_of(read_lexicon(settings.lexicon), [](const LexiconEntry& entry) {
+    return entry.is_respelling || is_arpabet_only(to_utf32(entry.pronunciation));
+  });
+}
+
+/// Empty if espeak-ng is the better choice.
+std::string reason_against_espeak(const TextSettings& settings, std::span<const std::string> transcripts) {
+  constexpr std::u32string_view kSpelledAsSaid = U"az cs eo es et eu fi hr hu id it ka ko ms pl ro sk sr sw tr";
+  const std::string language = primary_language(settings.language);
+  const std::string name = language_name(language);
+  if (language == "und") return "espeak-ng needs to be told the language";
+  if (is_among(to_utf32(language), kSpelledAsSaid)) return name + " is spelled as it is said";
+  if (!settings.lexicon.empty()) return "the lexicon's phones may not be those of espeak-ng";
+  for (const std::string& transcript : transcripts) {
+    if (const char* limit = espeak_limit(transcript, language)) return limit;
+  }
+  if (espeak_speaks(settings.language)) return {};
+  return fmt::format(R"(no espeak-ng for {} is installed; with one, text.input = "espeak" is learnt from less speech)", name);
 }
 
 }  // namespace
@@ -89,19 +78,30 @@ ResolvedSettings resolve_settings(TextSettings settings, std::span<const std::st
   } else if (settings.language == "auto") {
     announcement = resolve_language(settings, transcripts);
   }
+  if (settings.input == "flite" && !is_english(settings.language)) {
+    throw io::InputError(fmt::format(
+        R"(text.input = "flite" reads English only, and the language is "{}"; use "espeak" or "characters")",
+        settings.language));
+  }
   return {std::move(settings), std::move(announcement)};
 }
 
-bool is_english(std::string_view language) {
-  const std::string primary = lowercase(language.substr(0, language.find_first_of("-_")));
-  return primary == "en" || primary == "eng" || primary == "english";
-}
-
-bool is_language_tag(std::string_view language) {
-  const auto is_ascii_letter = [](char c) { return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z'); };
-  return language.size() >= 2 && language.size() <= 32 && is_ascii_letter(language[0]) &&
-         std::ranges::all_of(
-             language, [&](char c) { return is_ascii_letter(c) || is_digit(c) || c == '-' || c == '_'; });
+ResolvedSettings choose_input(TextSettings settings, std::span<const std::string> transcripts) {
+  std::string reason;
+  if (!settings.symbols.empty()) {
+    reason = "text.symbols is given";
+  } else if (!is_english(settings.language)) {
+    reason = reason_against_espeak(settings, transcripts);
+  } else if (!has_arpabet_lexicon(settings)) {
+    reason = "the lexicon's phones are not ARPAbet";
+  }
+  settings.input = !reason.empty() ? "characters" : is_english(settings.language) ? "flite" : "espeak";
+  if (!reason.empty()) return {std::move(settings), "The voice will read letters, because " + reason + '.'};
+  std::string announcement = fmt::format(
+      "The voice will read {}, because {} spelling takes many hours of speech to learn.",
+      settings.input == "flite" ? "phones from the built-in lexicon" : "phones from espeak-ng, and need it to speak",
+      language_name(settings.language));
+  return {std::move(settings), std::move(announcement)};
 }
 
 }  // namespace tacodca::text

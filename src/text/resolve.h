@@ -4,6 +4,7 @@
 #include <string>
 #include <string_view>
 
+#include "text/language.h"
 #include "text/settings.h"
 
 namespace tacodca::text {
@@ -14,13 +15,10 @@ struct ResolvedSettings {
 };
 
 /// Settles "auto" in `language` and `phone_split` from a corpus's raw transcripts. Call it once, before
-/// building the Frontend. Throws io::InputError when espeak-ng needs a language and the text is not English.
+/// building the Frontend. Throws io::InputError when the input does not suit the language, or needs one.
 ResolvedSettings resolve_settings(TextSettings settings, std::span<const std::string> transcripts);
 
-/// True for "en", "en-gb" and the like.
-bool is_english(std::string_view language);
-
-/// True for letters, digits, hyphens and underscores that begin with a letter.
-bool is_language_tag(std::string_view language);
+/// The `input` that suits a corpus of ordinary writing, and why, as a sentence. `settings` are resolved.
+ResolvedSettings choose_input(TextSettings settings, std::span<const std::string> transcripts);
 
 }  // namespace tacodca::text

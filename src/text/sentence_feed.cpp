@@ -15,7 +15,7 @@ std::vector<Piece> SentenceFeed::add(std::string_view more) {
   held_ += more;
   const bool line_ended = held_.ends_with('\n');
   std::vector<Piece> pieces =
-      numbered(split_sentences(line_ended ? held_ + std::string(kNextWord) : held_, max_length_));
+      numbered(split_sentences(line_ended ? held_ + std::string(kNextWord) : held_, max_length_, language_));
   if (pieces.empty()) return {};
   std::string rest = std::move(pieces.back().text);
   pieces.pop_back();

@@ -8,17 +8,19 @@ namespace tacodca::text {
 /// ended.
 class SentenceFeed {
  public:
-  explicit SentenceFeed(std::size_t max_length = kDefaultPieceLength) : max_length_(max_length) {}
+  explicit SentenceFeed(std::size_t max_length = kDefaultPieceLength, std::string language = "und")
+      : max_length_(max_length), language_(std::move(language)) {}
 
   /// Takes UTF-8 that does not end inside a word.
   std::vector<Piece> add(std::string_view more);
   /// What is left at the end of the text.
-  std::vector<Piece> finish() { return numbered(split_sentences(held_, max_length_)); }
+  std::vector<Piece> finish() { return numbered(split_sentences(held_, max_length_, language_)); }
 
  private:
   std::vector<Piece> numbered(std::vector<Piece> pieces) const;
 
   std::size_t max_length_;
+  std::string language_;
   std::string held_;
   long lines_before_ = 0;
 };

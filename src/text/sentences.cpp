@@ -2,8 +2,9 @@
 
 #include <algorithm>
 
-#include "text/abbreviations.h"
+#include "text/english.h"
 #include "text/phones.h"
+#include "text/sentence_ends.h"
 #include "text/tidy.h"
 #include "text/unicode.h"
 
@@ -12,9 +13,6 @@ namespace {
 
 using Text = std::u32string_view;
 
-constexpr Text kStops = U".!?…";
-constexpr Text kSureStops = U"。！？｡।॥؟۔።։။។";  // Of other scripts, where they never mean anything else.
-constexpr Text kClosers = U"\"')]”’»」』）";
 constexpr Text kStrongClauseMarks = U";:—；：؛";
 constexpr Text kCommas = U",，、،)";
 
@@ -23,8 +21,10 @@ struct Paragraph {
   std::u32string text;
   std::vector<long> lines;      ///< Of each character.
   std::vector<bool> in_phones;  ///< True where a cut after the character would fall inside braces.
+  std::vector<bool> in_form;    ///< True of the characters of "Dr." or "$3 million".
 
-  void mark_phones() {
+  void mark_phones_and_forms() {
+    in_form = within_english_forms(text);
     in_phones.assign(text.size(), false);
     for (std::size_t i = 0; i < text.size(); ++i) {
       const std::size_t close = closing_brace(text, i);
@@ -39,6 +39,10 @@ std::vector<Paragraph> paragraphs_of(Text text) {
   int line_ends = 2;  // Since the last visible character.
   bool spaced = false;
   for (std::size_t i = 0; i < text.size(); ++i) {
+    if (const std::size_t length = wrap_length(text, i); length > 0) {
+      i += length;
+      ++line;
+    }
     const char32_t c = text[i];
     if (is_space(c)) {
       const bool ends_line = c == '\n' || (c == '\r' && at(text, i + 1) != '\n');
@@ -63,55 +67,13 @@ std::vector<Paragraph> paragraphs_of(Text text) {
   return paragraphs;
 }
 
-/// Whether a lone full stop at `dot` belongs to the word before it.
-bool is_part_of_word(Text text, std::size_t sentence_begin, std::size_t dot) {
-  std::size_t begin = dot;
-  while (begin > sentence_begin && (is_word_character(text[begin - 1]) || text[begin - 1] == '.')) --begin;
-  const Text word = text.substr(begin, dot - begin);
-  Cursor cursor{text, begin};
-  if (read_abbreviation(cursor)) return cursor.position > dot;
-  if (word.empty() || is_any_of(at(text, begin - 1), U"'’")) return false;
-  if (std::ranges::all_of(word, is_digit))
-    return begin == sentence_begin && word.size() <= 2;  // A list item.
-  const std::u32string lower = lowercase(word);
-  if (lower.ends_with(U"a.m") || lower.ends_with(U"p.m")) return !is_upper(at(text, dot + 2));
-  const bool ends_in_initial =
-      (is_upper(word.back()) || is_lower(word.back())) && (word.size() == 1 || word[word.size() - 2] == '.');
-  return ends_in_initial && word != U"I";
-}
-
-/// One past the last character of the sentence that starts at `begin`.
-std::size_t end_of_sentence(const Paragraph& paragraph, std::size_t begin) {
-  const Text text = paragraph.text;
-  bool has_capitals = false;
-  for (std::size_t i = begin; i < text.size(); ++i) {
-    has_capitals = has_capitals || is_upper(text[i]);
-    const bool is_sure = is_any_of(text[i], kSureStops);
-    if (paragraph.in_phones[i] || (!is_sure && !is_any_of(text[i], kStops))) continue;
-    const std::size_t stop = i;
-    while (is_any_of(at(text, i + 1), kStops) || is_any_of(at(text, i + 1), kSureStops)) ++i;
-    const bool is_single = i == stop && text[stop] != U'…';
-    while (is_any_of(at(text, i + 1), kClosers)) ++i;
-    if (text.substr(i + 1).starts_with(U" »") && !is_word_character(at(text, i + 3)))
-      i += 2;  // As French spaces it.
-    if (is_sure || (text[stop] != '.' && is_unspaced(at(text, i + 1)))) return i + 1;
-
-    const char32_t next = at(text, i + 2);
-    if (at(text, i + 1) != ' ' || is_any_of(next, U".,;:")) continue;
-    // `"Stop!" she said` goes on; but someone who types no capitals still means a full stop.
-    if (is_lower(next) && (has_capitals || !is_single || i > stop)) continue;
-    if (i == stop && text[stop] == '.' && is_part_of_word(text, begin, stop)) continue;
-    return i + 1;
-  }
-  return text.size();
-}
-
 /// How good a place the gap before `index` is for a breath; 0 is inside a word or phones.
 int cut_quality(const Paragraph& paragraph, std::size_t index) {
   const Text text = paragraph.text;
   const char32_t before = text[index - 1];
   if (paragraph.in_phones[index - 1] || is_mark(text[index])) return 0;
   if (text[index] != ' ' && !is_unspaced(before) && before != U'—') return 0;
+  if (paragraph.in_form[index - 1] && paragraph.in_form[index]) return 1;
   const bool after_dash = is_any_of(before, U"-–") && is_any_of(at(text, index - 2), U" -");
   if (after_dash || is_any_of(before, kStrongClauseMarks)) return 4;
   if (is_any_of(before, kCommas)) return 3;
@@ -141,14 +103,15 @@ std::size_t best_cut(const Paragraph& paragraph, std::size_t begin, std::size_t 
 
 }  // namespace
 
-std::vector<Piece> split_sentences(std::string_view raw, std::size_t max_length) {
+std::vector<Piece> split_sentences(std::string_view raw, std::size_t max_length, std::string_view language) {
   max_length = std::max<std::size_t>(max_length, 1);
   std::vector<Piece> pieces;
   for (Paragraph& paragraph : paragraphs_of(to_utf32(raw))) {
-    paragraph.mark_phones();
+    paragraph.mark_phones_and_forms();
     const Text text = paragraph.text;
-    for (std::size_t begin = 0; begin < text.size();) {
-      const std::size_t end = end_of_sentence(paragraph, begin);
+    std::size_t begin = 0;
+    for (const std::size_t end : sentence_ends(text, paragraph.in_form, language)) {
+      if (paragraph.in_phones[end - 1]) continue;
       while (begin < end) {
         const std::size_t cut = end - begin > max_length ? best_cut(paragraph, begin, end, max_length) : end;
         pieces.push_back({to_utf8(trim_spaces(text.substr(begin, cut - begin))), paragraph.lines[begin],

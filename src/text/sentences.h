@@ -20,6 +20,8 @@ inline constexpr std::size_t kDefaultPieceLength = 200;
 
 /// Cuts UTF-8 text into sentences, in linear time. A single line end is a space, and a blank line ends a
 /// paragraph. A sentence of more than `max_length` code points is cut at a clause mark, or else at a space.
-std::vector<Piece> split_sentences(std::string_view raw, std::size_t max_length = kDefaultPieceLength);
+/// The language tells which dots end nothing.
+std::vector<Piece> split_sentences(std::string_view raw, std::size_t max_length = kDefaultPieceLength,
+                                   std::string_view language = "und");
 
 }  // namespace tacodca::text

@@ -8,10 +8,10 @@ namespace tacodca::text {
 
 /// How written text becomes tokens. `resolve_settings` (resolve.h) replaces each "auto".
 struct TextSettings {
-  std::string input = "characters";  ///< Or "phones" (given in the metadata), or "espeak".
-  std::string language = "auto";     ///< A tag such as "en", "en-gb" or "ru"; "und" is "not English".
+  std::string input = "characters";  ///< Or "flite", "espeak", or "phones" (given in the metadata).
+  std::string language = "auto";     ///< A tag such as "en", "en-gb" or "ru"; "und" is none in particular.
   std::string phone_split = "auto";  ///< Of given phones: "spaces" (R EH1 D) or "characters" (ɹˈɛd).
-  bool normalize = true;             ///< Spell out numbers and abbreviations, in English only.
+  bool normalize = true;             ///< Spell out numbers, and in English abbreviations too.
   bool lowercase = true;             ///< Phones always keep their case.
   std::filesystem::path lexicon;
   std::vector<std::string> symbols;  ///< A fixed table, without padding. Empty: it comes from the data.

@@ -29,12 +29,13 @@ struct SpeechPiece {
 };
 
 struct Speech {
-  std::vector<SpeechPiece> pieces;     ///< Each has something to say.
-  std::vector<UnknownSymbol> dropped;  ///< For the caller to warn about, with `unknown_symbol_table`.
+  std::vector<SpeechPiece> pieces;  ///< Each has something to say.
+  /// What the voice lacks, replaced or left out. For the caller to warn about, with `unknown_symbol_table`.
+  std::vector<UnknownSymbol> dropped;
 };
 
-/// Splits, cleans and encodes UTF-8 text to speak.
-/// Throws io::InputError with a table of unknown symbols, unless they may be dropped, or "nothing to say".
+/// Splits, cleans and encodes UTF-8 text to speak. A symbol that the voice lacks becomes the nearest that it has.
+/// Throws io::InputError with the words that this would spoil, unless symbols may be dropped, or "nothing to say".
 Speech prepare_speech(const Frontend& frontend, std::string_view raw, const SpeechOptions& options = {});
 
 /// The same for each line by itself. Lines with nothing to say are passed over.
@@ -45,6 +46,12 @@ std::vector<Speech> prepare_lines(const Frontend& frontend, std::string_view raw
 /// The `raw` text that they came from, if given, places unknown symbols on their exact lines.
 Speech prepare_pieces(const Frontend& frontend, const std::vector<Piece>& pieces,
                       const SpeechOptions& options, std::string_view raw = {});
+
+/// Throws io::InputError if any of these spoils a word, unless the voice's settings allow that.
+void refuse_lost_words(const Frontend& frontend, std::vector<UnknownSymbol> unknown);
+
+/// Throws io::InputError past kMaxSpeechBytes.
+void check_speech_size(std::size_t bytes);
 
 [[noreturn]] void refuse_silence(const std::vector<UnknownSymbol>& dropped);
 

@@ -51,7 +51,7 @@ void merge_unknown(std::vector<UnknownSymbol>& total, std::span<const UnknownSym
   for (const UnknownSymbol& unknown : found) {
     auto place = std::ranges::lower_bound(total, unknown.symbol, {}, &UnknownSymbol::symbol);
     if (place == total.end() || place->symbol != unknown.symbol) {
-      place = total.insert(place, {unknown.symbol, unknown.code_point, 0, line});
+      place = total.insert(place, {unknown.symbol, unknown.code_point, 0, line, unknown.read_as, unknown.word});
     }
     place->count += unknown.count;
   }
@@ -60,16 +60,26 @@ void merge_unknown(std::vector<UnknownSymbol>& total, std::span<const UnknownSym
 std::string unknown_symbol_table(std::span<const UnknownSymbol> unknown) {
   constexpr std::size_t kMaxRows = 40;
   std::vector<UnknownSymbol> rows(unknown.begin(), unknown.end());
-  std::ranges::stable_sort(rows, std::greater{}, &UnknownSymbol::count);
+  std::ranges::stable_sort(rows, std::greater{},
+                           [](const UnknownSymbol& row) { return std::pair(!row.word.empty(), row.count); });
   rows.resize(std::min(rows.size(), kMaxRows));
+  const auto quoted = [](const std::string& text) { return text == "\"" ? "'\"'" : '"' + text + '"'; };
+  const auto reading = [&](const UnknownSymbol& row) {
+    if (!row.word.empty()) return "nothing, in " + quoted(row.word);
+    return row.read_as.empty() ? std::string("nothing") : quoted(row.read_as);
+  };
   std::size_t width = 10;
-  for (const UnknownSymbol& row : rows) width = std::max(width, row.code_point.size());
-
-  std::string table = fmt::format("  {:<8} {:<{}} {:>7}  first line", "symbol", "code point", width, "count");
+  std::size_t reading_width = 7;
   for (const UnknownSymbol& row : rows) {
-    const char quote = row.symbol == "\"" ? '\'' : '"';
-    table += fmt::format("\n  {:<8} {:<{}} {:>7}  {}", quote + row.symbol + quote, row.code_point, width,
-                         row.count, row.first_line);
+    width = std::max(width, row.code_point.size());
+    reading_width = std::max(reading_width, to_utf32(reading(row)).size());
+  }
+
+  std::string table = fmt::format("  {:<8} {:<{}}  {:<{}} {:>7}  first line", "symbol", "read as", reading_width,
+                                  "code point", width, "count");
+  for (const UnknownSymbol& row : rows) {
+    table += fmt::format("\n  {:<8} {:<{}}  {:<{}} {:>7}  {}", quoted(row.symbol), reading(row), reading_width,
+                         row.code_point, width, row.count, row.first_line);
   }
   if (unknown.size() > rows.size())
     table += fmt::format("\n  and {} rarer ones", unknown.size() - rows.size());

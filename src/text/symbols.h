@@ -40,6 +40,8 @@ struct UnknownSymbol {
   std::string code_point;  ///< "U+017C"; several, with spaces between, for a longer symbol.
   long count = 0;
   long first_line = 0;
+  std::string read_as;  ///< The nearest that the voice has; empty if it is left out.
+  std::string word;     ///< Where leaving it out spoils a word: the first such word.
 };
 
 /// "U+0061 U+0303" for an a with a combining tilde.
@@ -48,7 +50,8 @@ std::string code_points_of(std::string_view symbol);
 /// Adds the unknown symbols of the text at `line` to a running total, which it keeps sorted by symbol.
 void merge_unknown(std::vector<UnknownSymbol>& total, std::span<const UnknownSymbol> found, long line);
 
-/// Symbol, code point, count and first line under a heading, commonest first, with no final line end.
+/// Symbol, reading, code point, count and first line under a heading, with no final line end. Those that spoil
+/// a word come first, and then the commonest.
 std::string unknown_symbol_table(std::span<const UnknownSymbol> unknown);
 
 }  // namespace tacodca::text

@@ -1,5 +1,9 @@
 #include "text/tidy.h"
 
+#include <algorithm>
+
+#include "text/icu.h"
+#include "text/language.h"
 #include "text/unicode.h"
 
 namespace tacodca::text {
@@ -36,6 +40,28 @@ std::size_t colour_code_length(std::u32string_view text) {
   return at(text, end) == 'm' ? end + 1 : 0;
 }
 
+std::size_t wrap_length(std::u32string_view text, std::size_t index) {
+  constexpr std::u32string_view kConjunctions = U"and or to und oder bis et ou y o e en of";
+  constexpr std::u32string_view kCompoundStarts =
+      U"all cross ex far full good great half high ill long low much non old one self short so three two well "
+      U"twenty thirty forty fifty sixty seventy eighty ninety";
+  const std::size_t hyphen = is_space(text[index]) ? index - 1 : index;
+  if (!is_any_of(at(text, hyphen), U"-‐\u00AD") || !is_letter(at(text, hyphen - 1))) return 0;
+  std::size_t next = hyphen + 1;
+  while (is_any_of(at(text, next), U" \t\r")) ++next;
+  if (at(text, next++) != '\n') return 0;
+  while (is_any_of(at(text, next), U" \t")) ++next;
+
+  std::size_t begin = hyphen;
+  std::size_t end = next;
+  while (is_letter(at(text, begin - 1))) --begin;
+  while (is_letter(at(text, end))) ++end;
+  if (end == next || is_among(text.substr(next, end - next), kConjunctions)) return 0;
+  const bool is_compound = at(text, begin - 1) == '-' || at(text, end) == '-' || !is_lower(text[next]) ||
+                           is_among(lowercase(text.substr(begin, hyphen - begin)), kCompoundStarts);
+  return is_compound && index == hyphen && text[hyphen] != 0xAD ? 0 : next - index;
+}
+
 std::u32string tidy_spacing(std::u32string_view text) {
   std::u32string out;
   out.reserve(text.size());
@@ -54,22 +80,26 @@ std::u32string tidy_spacing(std::u32string_view text) {
 }
 
 std::u32string tidy(std::u32string_view text) {
+  std::u32string joined;
+  for (std::size_t i = 0; i < text.size(); ++i) {
+    i += wrap_length(text, i);
+    joined += text[i];
+  }
   std::u32string plain;
   plain.reserve(text.size());
   // Composing first, because NFC itself turns some characters into typographic ones.
-  for (const char32_t c : compose(tidy_spacing(text))) plain += plain_form(c);
+  for (const char32_t c : compose(tidy_spacing(joined))) plain += plain_form(c);
   return compose(tidy_spacing(plain));
 }
 
 std::u32string lowercase_in(std::string_view language, std::u32string_view text) {
-  const std::string_view primary = language.substr(0, language.find('-'));
-  const bool has_dotless_i = primary == "tr" || primary == "az";
-  std::u32string lower = lowercase(text);
-  for (std::size_t i = 0; i < text.size(); ++i) {
-    if (text[i] == 'I' && has_dotless_i) lower[i] = U'ı';
-    if (text[i] == U'Σ' && is_letter(at(text, i - 1)) && !is_letter(at(text, i + 1))) lower[i] = U'ς';
-  }
-  return compose(lower);  // Some letters have a composed form in lower case only.
+  std::u16string wide = to_utf16(text);
+  std::ranges::replace(wide, u'İ', u'i');  // Outside Turkish, ICU would keep its dot as a second mark.
+  const std::string locale = primary_language(language);
+  // Some letters have a composed form in lower case only.
+  return compose(icu_text([&](UChar* out, int capacity, UErrorCode* status) {
+    return u_strToLower(out, capacity, wide.data(), std::ssize(wide), locale.c_str(), status);
+  }));
 }
 
 std::u32string_view trim_spaces(std::u32string_view text) {

@@ -1,9 +1,13 @@
 #include "text/unicode.h"
 
-#include <utf8proc.h>
+#include <unicode/uchar.h>
+#include <unicode/unorm2.h>
+#include <unicode/utf8.h>
 
 #include <algorithm>
 #include <array>
+
+#include "text/icu.h"
 
 namespace tacodca::text {
 namespace {
@@ -11,14 +15,24 @@ namespace {
 constexpr std::array<std::string_view, 11> kUtf8Spaces = {
     " ", "\t", "\n", "\r", "\f", "\v", "\u00A0", "\u200B", "\u202F", "\u3000", "\uFEFF"};
 
-utf8proc_category_t category(char32_t c) { return utf8proc_category(static_cast<utf8proc_int32_t>(c)); }
+bool has_category(char32_t c, std::uint32_t mask) { return (U_GET_GC_MASK(c) & mask) != 0; }
 
-bool is_between(char32_t c, utf8proc_category_t first, utf8proc_category_t last) {
-  const utf8proc_category_t found = category(c);
-  return found >= first && found <= last;
+std::u32string in_normal_form(std::u32string_view text, const UNormalizer2* (*form)(UErrorCode*)) {
+  // Ordering a run of marks takes quadratic time, so one longer than any script needs is taken in parts.
+  constexpr int kMostMarks = 32;
+  std::u32string result;
+  while (!text.empty()) {
+    std::size_t length = 0;
+    for (int marks = 0; length < text.size() && marks < kMostMarks; ++length)
+      marks = is_mark(text[length]) ? marks + 1 : 0;
+    const std::u16string part = to_utf16(text.substr(0, length));
+    result += icu_text([&](UChar* out, int capacity, UErrorCode* status) {
+      return unorm2_normalize(form(status), part.data(), std::ssize(part), out, capacity, status);
+    });
+    text.remove_prefix(length);
+  }
+  return result;
 }
-
-int combining_class(utf8proc_int32_t c) { return utf8proc_get_property(c)->combining_class; }
 
 }  // namespace
 
@@ -26,18 +40,20 @@ std::u32string to_utf32(std::string_view utf8) {
   std::u32string text;
   text.reserve(utf8.size());
   while (!utf8.empty()) {
-    utf8proc_int32_t c = 0;
-    const auto length = utf8proc_iterate(reinterpret_cast<const utf8proc_uint8_t*>(utf8.data()),
-                                         static_cast<utf8proc_ssize_t>(utf8.size()), &c);
-    text += length > 0 ? static_cast<char32_t>(c) : kReplacementCharacter;
-    utf8.remove_prefix(length > 0 ? length : 1);
+    UChar32 c = 0;
+    std::size_t length = 0;
+    U8_NEXT(utf8.data(), length, utf8.size(), c);
+    text += c >= 0 ? static_cast<char32_t>(c) : kReplacementCharacter;
+    utf8.remove_prefix(c >= 0 ? length : 1);
   }
   return text;
 }
 
 std::string to_utf8(char32_t c) {
-  utf8proc_uint8_t bytes[4];
-  return {bytes, bytes + utf8proc_encode_char(static_cast<utf8proc_int32_t>(c), bytes)};
+  std::array<char, U8_MAX_LENGTH> bytes{};
+  std::size_t length = 0;
+  U8_APPEND_UNSAFE(bytes, length, c);
+  return {bytes.data(), length};
 }
 
 std::string to_utf8(std::u32string_view text) {
@@ -49,29 +65,20 @@ std::string to_utf8(std::u32string_view text) {
 
 std::u32string compose(std::u32string_view text) {
   if (std::ranges::all_of(text, [](char32_t c) { return c < 0x300; })) return std::u32string(text);
-  std::vector<utf8proc_int32_t> parts;
-  parts.reserve(text.size());
-  for (const char32_t c : text) {
-    utf8proc_int32_t buffer[8];  // A canonical decomposition has at most four.
-    const auto count = utf8proc_decompose_char(static_cast<utf8proc_int32_t>(c), buffer, std::ssize(buffer),
-                                               UTF8PROC_DECOMPOSE, nullptr);
-    parts.insert(parts.end(), buffer, buffer + std::clamp<utf8proc_ssize_t>(count, 0, std::ssize(buffer)));
-  }
-  // utf8proc's own reordering takes quadratic time on a long run of marks.
-  for (auto run = parts.begin(); run != parts.end();) {
-    run = std::find_if(run, parts.end(), combining_class);
-    const auto end = std::find_if_not(run, parts.end(), combining_class);
-    if (end - run > 1) std::ranges::stable_sort(run, end, {}, combining_class);
-    run = end;
-  }
-  const auto options = static_cast<utf8proc_option_t>(UTF8PROC_COMPOSE | UTF8PROC_STABLE);
-  const auto length = utf8proc_normalize_utf32(parts.data(), std::ssize(parts), options);
-  return {parts.begin(), parts.begin() + std::max<utf8proc_ssize_t>(length, 0)};
+  return in_normal_form(text, unorm2_getNFCInstance);
 }
 
-char32_t lowercase(char32_t c) {
-  return static_cast<char32_t>(utf8proc_tolower(static_cast<utf8proc_int32_t>(c)));
+std::u32string decompose(std::u32string_view text) { return in_normal_form(text, unorm2_getNFKDInstance); }
+
+std::string fold_case(std::string_view utf8) {
+  const std::u16string text = to_utf16(compose(to_utf32(utf8)));
+  return to_utf8(compose(icu_text([&](UChar* out, int capacity, UErrorCode* status) {
+    return u_strFoldCase(out, capacity, text.data(), std::ssize(text), U_FOLD_CASE_DEFAULT, status);
+  })));
 }
+
+char32_t uppercase(char32_t c) { return static_cast<char32_t>(u_toupper(static_cast<UChar32>(c))); }
+char32_t lowercase(char32_t c) { return static_cast<char32_t>(u_tolower(static_cast<UChar32>(c))); }
 
 std::u32string lowercase(std::u32string_view text) {
   std::u32string lower(text);
@@ -81,21 +88,26 @@ std::u32string lowercase(std::u32string_view text) {
 
 std::string lowercase(std::string_view utf8) { return to_utf8(lowercase(to_utf32(utf8))); }
 
-bool is_letter(char32_t c) { return is_between(c, UTF8PROC_CATEGORY_LU, UTF8PROC_CATEGORY_LO); }
-bool is_upper(char32_t c) { return category(c) == UTF8PROC_CATEGORY_LU; }
-bool is_lower(char32_t c) { return category(c) == UTF8PROC_CATEGORY_LL; }
-bool is_modifier_letter(char32_t c) { return category(c) == UTF8PROC_CATEGORY_LM; }
-bool is_mark(char32_t c) { return is_between(c, UTF8PROC_CATEGORY_MN, UTF8PROC_CATEGORY_ME); }
-bool is_number(char32_t c) { return is_between(c, UTF8PROC_CATEGORY_ND, UTF8PROC_CATEGORY_NO); }
-bool is_punctuation(char32_t c) { return is_between(c, UTF8PROC_CATEGORY_PC, UTF8PROC_CATEGORY_PO); }
-
-bool is_space(char32_t c) {
-  return (c >= '\t' && c <= '\r') || c == 0x85 || is_between(c, UTF8PROC_CATEGORY_ZS, UTF8PROC_CATEGORY_ZP);
-}
+bool is_letter(char32_t c) { return has_category(c, U_GC_L_MASK); }
+bool is_upper(char32_t c) { return has_category(c, U_GC_LU_MASK); }
+bool is_lower(char32_t c) { return has_category(c, U_GC_LL_MASK); }
+bool is_modifier_letter(char32_t c) { return has_category(c, U_GC_LM_MASK); }
+bool is_mark(char32_t c) { return has_category(c, U_GC_M_MASK); }
+bool is_number(char32_t c) { return has_category(c, U_GC_N_MASK); }
+bool is_punctuation(char32_t c) { return has_category(c, U_GC_P_MASK); }
+bool is_space(char32_t c) { return u_isUWhiteSpace(static_cast<UChar32>(c)) != 0; }
+int digit_value(char32_t c) { return u_charDigitValue(static_cast<UChar32>(c)); }
 
 bool is_invisible(char32_t c) {
-  return !is_space(c) &&
-         (is_between(c, UTF8PROC_CATEGORY_CC, UTF8PROC_CATEGORY_CF) || (c >= 0xFE00 && c <= 0xFE0F));
+  return !is_space(c) && (has_category(c, U_GC_CC_MASK | U_GC_CF_MASK) || (c >= 0xFE00 && c <= 0xFE0F));
+}
+
+bool is_among(std::u32string_view word, std::u32string_view words) {
+  if (word.empty()) return false;
+  for (std::size_t i = words.find(word); i != std::u32string_view::npos; i = words.find(word, i + 1)) {
+    if (at(words, i - 1) <= ' ' && at(words, i + word.size()) <= ' ') return true;
+  }
+  return false;
 }
 
 bool is_unspaced(char32_t c) {

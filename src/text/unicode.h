@@ -16,6 +16,13 @@ std::string to_utf8(char32_t c);
 /// Unicode's composed form, NFC.
 std::u32string compose(std::u32string_view text);
 
+/// Letters apart from their marks, and variants such as ² and ﬁ made plain: NFKD.
+std::u32string decompose(std::u32string_view text);
+
+/// The same for two texts that differ only in case or in how their accents are composed.
+std::string fold_case(std::string_view utf8);
+
+char32_t uppercase(char32_t c);
 char32_t lowercase(char32_t c);
 std::u32string lowercase(std::u32string_view text);
 std::string lowercase(std::string_view utf8);
@@ -30,6 +37,12 @@ bool is_punctuation(char32_t c);
 bool is_space(char32_t c);
 bool is_invisible(char32_t c);  ///< Controls other than spaces, format characters and variation selectors.
 bool is_unspaced(char32_t c);   ///< Of a script that puts no spaces between words: Han, kana, Thai...
+
+/// Of a decimal digit in any script; otherwise -1.
+int digit_value(char32_t c);
+
+/// Whether `word` is one of `words`, which spaces part.
+bool is_among(std::u32string_view word, std::u32string_view words);
 
 inline bool is_digit(char32_t c) { return c >= '0' && c <= '9'; }
 inline bool is_word_character(char32_t c) { return is_letter(c) || is_mark(c) || is_number(c); }

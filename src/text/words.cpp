@@ -4,20 +4,25 @@
 #include <array>
 #include <utility>
 
+#include "text/icu.h"
+#include "text/nearest.h"
 #include "text/phones.h"
 #include "text/unicode.h"
 
 namespace tacodca::text {
 namespace {
 
-/// Parts at spaces, but keeps phones in braces together. Each character of an unspaced script is a word.
+/// Parts at spaces, but keeps phones in braces together. In a script without spaces ICU finds the words.
 std::vector<std::string> written_words(std::string_view raw) {
   const std::u32string text = to_utf32(raw);
+  std::vector<std::size_t> breaks;
+  if (std::ranges::any_of(text, is_unspaced)) breaks = icu_breaks(text, UBRK_WORD);
   std::vector<std::string> words{""};
   for (std::size_t i = 0; i < text.size(); ++i) {
     const std::size_t close = closing_brace(text, i);
     const std::size_t last = close == std::u32string::npos ? i : close;
-    const bool begins_word = is_space(text[i]) || (is_unspaced(text[i]) && is_letter(text[i]));
+    const bool begins_word =
+        is_space(text[i]) || (is_unspaced(text[i]) && is_letter(text[i]) && std::ranges::binary_search(breaks, i));
     if (begins_word && !words.back().empty()) words.emplace_back();
     if (!is_space(text[i])) words.back() += to_utf8(text.substr(i, last + 1 - i));
     i = last;
@@ -77,9 +82,9 @@ std::vector<Word> find_words(const Frontend& frontend, const SpeechPiece& piece)
   std::vector<std::size_t> owners;
   for (std::size_t word = 0; word < written.size(); ++word) {
     if (word > 0 && has_spaces) expected.emplace_back(" ");
-    for (std::string& token : frontend.clean(written[word]).tokens) {
-      if (frontend.symbols().find(token)) expected.push_back(std::move(token));
-    }
+    Cleaned alone = frontend.clean(written[word]);
+    fit_to_voice(frontend, alone);
+    std::ranges::move(alone.tokens, std::back_inserter(expected));
     owners.resize(expected.size(), word);
   }
   if (expected.empty()) return {};

@@ -1,0 +1,113 @@
+#include "text/english/amounts.h"
+#include "text/english/readers.h"
+#include "text/english/vocabulary.h"
+#include "text/number_words.h"
+
+namespace tacodca::text::english {
+namespace {
+
+/// A number that nothing marks as an amount: it may be a year or a code.
+std::string bare_words(const Number& number, bool is_in_a_code = false) {
+  constexpr std::size_t kLongestUngroupedAmount = 12;
+  const std::string& digits = number.whole;
+  if (number.grouped || !number.decimals.empty()) return amount_words(number);
+  if (digits.size() == 4 && digits >= "1010" && digits <= "2099") return year_words(digits);
+  if (digits[0] == '0' || digits.size() > (is_in_a_code ? 4 : kLongestUngroupedAmount)) return digit_words(digits);
+  return cardinal_words(digits);
+}
+
+bool take_ordinal_suffix(Cursor& cursor) {
+  for (const auto* suffix : {U"st", U"nd", U"rd", U"th"}) {
+    if (cursor.take_word_in_any_case(suffix)) return true;
+  }
+  return false;
+}
+
+std::string fraction_words(const std::string& top, const std::string& bottom, bool after_whole) {
+  const bool one = top == "1";
+  std::string part = bottom == "2" ? (one ? "half" : "halve") : bottom == "4" ? "quarter" : ordinal_words(bottom);
+  if (part.starts_with("one ")) part.erase(0, 4);
+  const char* article = part.starts_with('e') ? "an" : "a";
+  return (one && after_whole ? article : cardinal_words(top)) + ' ' + part + (one ? "" : "s");
+}
+
+/// "¾", "3/4" or "22/3", but not "24/7", "9/11" or "2019/20".
+Reading read_fraction(Cursor& cursor, bool after_whole) {
+  if (is_any_of(cursor.peek(), U"¼½¾") || (cursor.peek() >= U'⅐' && cursor.peek() <= U'⅞')) {
+    const std::u32string parts = decompose(cursor.text.substr(cursor.position++, 1));
+    return fraction_words(to_utf8(parts[0]), to_utf8(parts.substr(2)), after_whole);
+  }
+  Cursor ahead = cursor;
+  const std::string top = ahead.take_digits();
+  if (top.empty() || top[0] == '0' || cursor.peek(-1) == '/' || !ahead.take('/')) return std::nullopt;
+  const std::string bottom = ahead.take_digits();
+  const std::u32string_view written = cursor.text.substr(cursor.position, ahead.position - cursor.position);
+  const bool is_years = top.size() == 4 && top >= "1010" && top <= "2099" && bottom.size() % 2 == 0;
+  if (bottom.empty() || bottom[0] == '0' || is_years || is_among(written, U"24/7 9/11 50/50 20/20")) return std::nullopt;
+  const bool is_marked = take_ordinal_suffix(ahead) || ahead.take_word(U"ths") || ahead.take_word(U"rds");
+  if (ahead.peek() == '/' || (ahead.peek() == '.' && is_digit(ahead.peek(1)))) return std::nullopt;
+
+  const bool is_proper = std::pair(top.size(), top) < std::pair(bottom.size(), bottom);
+  const bool is_usual = bottom.size() == 1 || is_among(to_utf32(bottom), U"10 12 16 32 64") ||
+                        (top == "1" && is_among(to_utf32(bottom), U"20 50 100 1000"));
+  if (after_whole && !is_proper) return std::nullopt;
+  cursor = ahead;
+  if (is_marked || (is_proper && is_usual)) return fraction_words(top, bottom, after_whole);
+  return cardinal_words(top) + " over " + cardinal_words(bottom);
+}
+
+/// The 10" of 5'10".
+Reading read_inches(Cursor& cursor) {
+  Cursor ahead = cursor;
+  if (!ahead.take('\'')) return std::nullopt;
+  ahead.take(' ');
+  const std::string inches = ahead.take_digits();
+  if (!is_between(inches, 0, 11) || !(ahead.take('"') || ahead.take(U"''"))) return std::nullopt;
+  cursor = ahead;
+  return cardinal_words(inches) + (inches == "1" ? " inch" : " inches");
+}
+
+/// A whole number that its ending makes an ordinal, a decade, a height or a mixed fraction.
+Reading read_ending(Cursor& cursor, const Number& number) {
+  if (take_ordinal_suffix(cursor)) return ordinal_words(number.whole);
+  if (number.whole.ends_with('0') && (cursor.take_word(U"s") || cursor.take_word(U"'s")))
+    return plural_words(bare_words(number));
+  if (const Reading inches = read_inches(cursor))
+    return amount_words(number) + (number.is_one() ? " foot " : " feet ") + *inches;
+  Cursor ahead = cursor;
+  ahead.take(' ') || ahead.take('-');
+  const Reading fraction = number.whole.size() <= 3 ? read_fraction(ahead, true) : std::nullopt;
+  if (!fraction) return std::nullopt;
+  cursor = ahead;
+  return amount_words(number) + " and " + *fraction + take_unit(cursor, false);
+}
+
+std::string read_number(Cursor& cursor) {
+  const bool after_letter = is_letter(cursor.peek(-1)) && !(cursor.peek(-1) == 'x' && is_digit(cursor.peek(-2)));
+  const Number number = take_number(cursor);
+  if (const Reading words = number.decimals.empty() ? read_ending(cursor, number) : std::nullopt) return *words;
+
+  const bool counts_people = is_among(cursor.moved(cursor.at_end() ? 0 : 1).next_word(),
+                                      U"copies customers downloads followers people subscribers users viewers views");
+  const std::string scale = take_scale(cursor, counts_people);
+  const std::string unit = after_letter ? "" : take_unit(cursor, number.is_one() && scale.empty());
+  if (!scale.empty() || !unit.empty()) return amount_words(number) + scale + unit;
+  if (const std::string rate = take_rate(cursor); !rate.empty()) return amount_words(number) + rate;
+
+  std::string words = bare_words(number, after_letter || is_upper(cursor.peek()));
+  while (cursor.peek() == '.' && is_digit(cursor.peek(1))) {  // A version: 1.2.3
+    cursor.take('.');
+    words += " point " + bare_words({cursor.take_digits()});
+  }
+  return words;
+}
+
+}  // namespace
+
+Reading read_quantity(Cursor& cursor) {
+  if (const Reading fraction = read_fraction(cursor, false)) return *fraction + take_unit(cursor, true);
+  if (at_number(cursor)) return read_number(cursor);
+  return std::nullopt;
+}
+
+}  // namespace tacodca::text::english

@@ -1,0 +1,94 @@
+#include "text/english/readers.h"
+#include "text/english/vocabulary.h"
+
+namespace tacodca::text::english {
+namespace {
+
+constexpr Expansion kSigns[] = {{U"&", "and"},          {U"%", "percent"},     {U"+", "plus"},
+                                {U"=", "equals"},       {U"@", "at"},          {U"×", "times"},
+                                {U"÷", "divided by"},   {U"±", "plus or minus"}, {U"№", "number"},
+                                {U"§", "section"},      {U"©", "copyright"},   {U"≈", "approximately"},
+                                {U"≠", "is not equal to"}, {U"≤", "at most"},  {U"≥", "at least"},
+                                {U"√", "the square root of"}, {U"∞", "infinity"}, {U"°", "degrees"}};
+
+/// These are other things too, such as markup.
+constexpr Expansion kBeforeNumbers[] = {{U"#", "number"}, {U"~", "about"}, {U"<", "less than"}, {U">", "greater than"}};
+constexpr Expansion kBetweenNumbers[] = {{U"*", "times"}, {U"^", "to the power of"}, {U"x", "by"}};
+
+/// The number that touches the cursor's character on one side, with its unit: "2pm", "10%" or "7:30".
+std::u32string_view operand(const Cursor& cursor, int direction) {
+  constexpr std::ptrdiff_t kLongest = 24;
+  std::ptrdiff_t length = 0;
+  const auto continues = [&](std::ptrdiff_t distance) {
+    const char32_t c = cursor.peek(direction * distance);
+    return is_word_character(c) || is_any_of(c, U"%°$£€") ||
+           (is_any_of(c, U".,:") && is_word_character(cursor.peek(direction * (distance + 1))));
+  };
+  while (length < kLongest && continues(length + 1)) ++length;
+  return cursor.text.substr(direction < 0 ? cursor.position - length : cursor.position + 1, length);
+}
+
+bool begins_amount(std::u32string_view text) { return is_digit(at(text, is_any_of(at(text, 0), U"$£€") ? 1 : 0)); }
+
+/// True of "10-20", "2pm-5pm" and "7 am-9 am"; false of "4-4-2" and "B2-4".
+bool is_range(const Cursor& hyphen) {
+  const std::u32string_view before = operand(hyphen, -1);
+  const std::u32string_view after = operand(hyphen, 1);
+  const Cursor first = hyphen.moved(-std::ssize(before));
+  const Cursor last = hyphen.moved(1 + std::ssize(after));
+  const bool is_chain = first.peek(-1) == '-' || (last.peek() == '-' && is_digit(last.peek(1)));
+  const bool after_spaced_unit = before.size() <= 4 && begins_amount(first.previous_word()) && last.peek() == ' ';
+  return (begins_amount(before) || after_spaced_unit) && begins_amount(after) && !is_chain;
+}
+
+/// Of " - " between numbers. A dash in prose is neither a range nor a minus.
+const char* spaced_hyphen_word(const Cursor& hyphen) {
+  const std::u32string_view before = operand(hyphen.moved(-1), -1);
+  const std::u32string_view after = operand(hyphen.moved(1), 1);
+  if (!begins_amount(before) || !begins_amount(after)) return nullptr;
+  if (hyphen.moved(2 + std::ssize(after)).next_visible() == '=') return "minus";
+  const bool rises = std::pair(before.size(), before) < std::pair(after.size(), after);
+  return rises || !is_digit(before.back()) ? "to" : nullptr;
+}
+
+const char* hyphen_word(const Cursor& cursor) {
+  const char32_t before = cursor.peek(-1);
+  const char32_t after = cursor.peek(1);
+  if (before == ' ' && after == ' ') return spaced_hyphen_word(cursor);
+  if (before == 0 || is_any_of(before, U" (=")) {
+    return is_digit(after) || (is_any_of(after, U"$£€.") && is_digit(cursor.peek(2))) ? "minus" : nullptr;
+  }
+  if (is_range(cursor)) return cursor.moved(1 + std::ssize(operand(cursor, 1))).next_visible() == '=' ? "minus" : "to";
+  return is_digit(before) && is_digit(after) ? "" : nullptr;
+}
+
+/// Empty for a mark that only parts two numbers.
+const char* sign_word(const Cursor& cursor) {
+  const std::u32string_view sign = cursor.text.substr(cursor.position, 1);
+  if (sign == U"-") return hyphen_word(cursor);
+  if (sign == U"/" || sign == U":") return is_digit(cursor.peek(-1)) && is_digit(cursor.peek(1)) ? "" : nullptr;
+  // After a word these mark a footnote.
+  if (is_among(sign, U"² ³") && is_word_character(cursor.peek(-1)) && !is_letter(cursor.peek(-3)))
+    return sign == U"²" ? "squared" : "cubed";
+  if (const char* word = expansion_of(sign, kSigns)) return word;
+
+  const bool spaced = cursor.peek(1) == ' ';
+  if (!begins_amount(cursor.text.substr(cursor.position + (spaced ? 2 : 1)))) return nullptr;
+  const bool after_number = is_digit(cursor.peek(spaced && cursor.peek(-1) == ' ' ? -2 : -1));
+  if (sign == U"~" && after_number) return "to";
+  if (sign == U">" && !after_number && (spaced || (cursor.peek(-1) != ' ' && cursor.position > 0)))
+    return cursor.previous_word().empty() ? nullptr : "greater than";
+  if (const char* word = expansion_of(sign, kBeforeNumbers)) return sign == U"#" && spaced ? nullptr : word;
+  return after_number ? expansion_of(sign, kBetweenNumbers) : nullptr;
+}
+
+}  // namespace
+
+Reading read_sign(Cursor& cursor) {
+  const char* word = is_letter(cursor.peek()) && cursor.peek() != 'x' ? nullptr : sign_word(cursor);
+  if (word == nullptr) return std::nullopt;
+  ++cursor.position;
+  return word;
+}
+
+}  // namespace tacodca::text::english
