@@ -13,7 +13,8 @@ dependencies:
   - fftw=3.3.11
   - soxr=0.1.3
   - tomlplusplus=3.3.0
-  - libutf8proc=2.11
+  - icu=78
+  - libflite=2.3
   - nlohmann_json=3.12
   - cli11=2.7
   - fmt=12.1

@@ -1,5 +1,5 @@
-tacodca_library(io io PNG::PNG PkgConfig::xxhash PkgConfig::utf8proc nlohmann_json::nlohmann_json)
-tacodca_library(text text tacodca_io ${CMAKE_DL_LIBS})
+tacodca_library(io io PNG::PNG PkgConfig::xxhash PkgConfig::icu nlohmann_json::nlohmann_json)
+tacodca_library(text "text;text/english" tacodca_io flite::lexicon ${CMAKE_DL_LIBS})
 tacodca_library(config config tacodca_audio tacodca_text tomlplusplus::tomlplusplus)
 tacodca_library(corpus corpus tacodca_config)
 tacodca_library(data data tacodca_corpus)

@@ -3,7 +3,7 @@ find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(sndfile REQUIRED IMPORTED_TARGET sndfile)
 pkg_check_modules(fftw REQUIRED IMPORTED_TARGET fftw3 fftw3f)
-pkg_check_modules(utf8proc REQUIRED IMPORTED_TARGET libutf8proc)
+pkg_check_modules(icu REQUIRED IMPORTED_TARGET icu-uc>=70 icu-i18n)
 pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
 find_package(PNG REQUIRED)
 find_package(fmt REQUIRED)
@@ -16,6 +16,12 @@ find_path(SOXR_INCLUDE_DIR soxr.h REQUIRED)
 add_library(soxr::soxr UNKNOWN IMPORTED)
 set_target_properties(soxr::soxr PROPERTIES
   IMPORTED_LOCATION ${SOXR_LIBRARY} INTERFACE_INCLUDE_DIRECTORIES ${SOXR_INCLUDE_DIR})
+
+# By the names that the loader uses: conda-forge's flite has no others, and no headers.
+find_library(FLITE_LIBRARY libflite.so.1 REQUIRED)
+find_library(FLITE_LEXICON_LIBRARY libflite_cmulex.so.1 REQUIRED)
+add_library(flite::lexicon INTERFACE IMPORTED)
+target_link_libraries(flite::lexicon INTERFACE ${FLITE_LEXICON_LIBRARY} ${FLITE_LIBRARY})
 
 if(TACODCA_TORCH)
   find_package(OpenMP REQUIRED COMPONENTS CXX)

@@ -15,7 +15,8 @@ PACKAGES = [
     "fftw",
     "soxr",
     "tomlplusplus",
-    "libutf8proc",
+    "icu",
+    "libflite",
     "nlohmann_json",
     "cli11",
     "fmt",
@@ -25,7 +26,8 @@ PACKAGES = [
     "zlib",
     "gtest",
 ]
-WANTED = re.compile(r"include/|(lib|share)/(cmake|pkgconfig)/|lib/[^/]*\.so")
+# Without flite's voices, which are large.
+WANTED = re.compile(r"include/|(lib|share)/(cmake|pkgconfig)/|lib/(?!libflite_cmu_)[^/]*\.so")
 MOST_BYTES = 50_000_000
 
 

@@ -65,7 +65,7 @@ std::vector<Key> keys_of(Recipe& recipe) {
       {"audio.trim_keep_ms", &cleanup.trim_keep_ms, range(0, 10000)},
       {"audio.loudness_lufs", &cleanup.loudness_lufs, range(-70, 0)},
 
-      {"text.input", &text.input, one_of({"characters", "phones", "espeak"})},
+      {"text.input", &text.input, one_of({"characters", "flite", "espeak", "phones"})},
       {"text.language", &text.language},
       {"text.phone_split", &text.phone_split, one_of({"auto", "spaces", "characters"})},
       {"text.normalize", &text.normalize},

@@ -1,6 +1,8 @@
 #include "io/font.h"
 
-#include <utf8proc.h>
+#include <unicode/uchar.h>
+#include <unicode/unorm2.h>
+#include <unicode/utf8.h>
 
 #include <array>
 
@@ -95,20 +97,20 @@ constexpr std::array<std::string_view, 8 * kGlyphHeight> kSheet{
 };
 // clang-format on
 
-int glyph_of(utf8proc_int32_t code_point) {
+int glyph_of(UChar32 code_point) {
   if (code_point >= ' ' && code_point <= '~') return code_point - ' ';
-  const auto lower = static_cast<char32_t>(utf8proc_tolower(code_point));
+  const auto lower = static_cast<char32_t>(u_tolower(code_point));
   if (lower >= U'а' && lower <= U'я') return kFirstCyrillicGlyph + static_cast<int>(lower - U'а');
 
-  const utf8proc_category_t category = utf8proc_category(code_point);
-  if (category == UTF8PROC_CATEGORY_CC || category == UTF8PROC_CATEGORY_ZS) return glyph_of(' ');
-  if (category == UTF8PROC_CATEGORY_PD) return glyph_of('-');
-  if (category == UTF8PROC_CATEGORY_PI || category == UTF8PROC_CATEGORY_PF) return glyph_of('\'');
+  const int category = u_charType(code_point);
+  if (category == U_CONTROL_CHAR || category == U_SPACE_SEPARATOR) return glyph_of(' ');
+  if (category == U_DASH_PUNCTUATION) return glyph_of('-');
+  if (category == U_INITIAL_PUNCTUATION || category == U_FINAL_PUNCTUATION) return glyph_of('\'');
 
-  std::array<utf8proc_int32_t, 4> parts{};
-  const auto options = static_cast<utf8proc_option_t>(UTF8PROC_DECOMPOSE | UTF8PROC_COMPAT);
-  const utf8proc_ssize_t count =
-      utf8proc_decompose_char(code_point, parts.data(), parts.size(), options, nullptr);
+  std::array<UChar, 32> parts{};
+  UErrorCode status = U_ZERO_ERROR;
+  const int count =
+      unorm2_getDecomposition(unorm2_getNFKDInstance(&status), code_point, parts.data(), parts.size(), &status);
   return count > 0 && parts[0] != code_point ? glyph_of(parts[0]) : kMissingGlyph;
 }
 
@@ -117,11 +119,11 @@ int glyph_of(utf8proc_int32_t code_point) {
 std::vector<int> glyphs_of(std::string_view text) {
   std::vector<int> glyphs;
   while (!text.empty()) {
-    utf8proc_int32_t code_point = 0;
-    const utf8proc_ssize_t length = utf8proc_iterate(reinterpret_cast<const utf8proc_uint8_t*>(text.data()),
-                                                     static_cast<utf8proc_ssize_t>(text.size()), &code_point);
-    glyphs.push_back(length > 0 ? glyph_of(code_point) : kMissingGlyph);
-    text.remove_prefix(length > 0 ? length : 1);
+    UChar32 code_point = 0;
+    std::size_t length = 0;
+    U8_NEXT(text.data(), length, text.size(), code_point);
+    glyphs.push_back(code_point >= 0 ? glyph_of(code_point) : kMissingGlyph);
+    text.remove_prefix(length);
   }
   return glyphs;
 }

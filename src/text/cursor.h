@@ -15,6 +15,8 @@ struct Cursor {
 
   bool at_end() const { return position >= text.size(); }
 
+  std::u32string_view rest() const { return at_end() ? std::u32string_view() : text.substr(position); }
+
   /// 0 outside the text.
   char32_t peek(std::ptrdiff_t offset = 0) const { return at(text, position + offset); }
 
@@ -25,14 +27,14 @@ struct Cursor {
   }
 
   bool take(std::u32string_view characters) {
-    if (!text.substr(position).starts_with(characters)) return false;
+    if (!rest().starts_with(characters)) return false;
     position += characters.size();
     return true;
   }
 
   /// Takes `word` only where no letter or digit follows it.
   bool take_word(std::u32string_view word) {
-    if (!text.substr(position).starts_with(word) || is_word_character(at(text, position + word.size()))) {
+    if (!rest().starts_with(word) || is_word_character(at(text, position + word.size()))) {
       return false;
     }
     position += word.size();
@@ -44,7 +46,7 @@ struct Cursor {
     for (std::size_t i = 0; i < word.size(); ++i) {
       if (lowercase(at(text, position + i)) != word[i]) return false;
     }
-    return take_word(text.substr(position, word.size()));
+    return take_word(rest().substr(0, word.size()));
   }
 
   std::string take_digits() {
@@ -54,9 +56,9 @@ struct Cursor {
   }
 
   std::u32string_view take_letters() {
-    const std::size_t begin = position;
+    const Cursor begin = *this;
     while (is_letter(peek()) || is_mark(peek())) ++position;
-    return text.substr(begin, position - begin);
+    return begin.rest().substr(0, position - begin.position);
   }
 
   Cursor moved(std::ptrdiff_t offset) const { return {text, position + offset}; }

@@ -39,6 +39,7 @@ constexpr english::Expansion kCorrections[] = {
     {U"mustn't", "M AH1 S AH0 N T"}, {U"you're", "Y UH1 R"},         {U"we're", "W IH1 R"},
     {U"they're", "DH EH1 R"},       {U"zeroth", "Z IH1 R OW0 TH"},   {U"hmm", "HH M"},
     {U"shh", "SH"},                 {U"mm", "M"},                    {U"gigabyte", "G IH1 G AH0 B AY1 T"},
+    {U"tis", "T IH1 Z"}, {U"twas", "T W AH1 Z"},
     {U"gigabytes", "G IH1 G AH0 B AY1 T S"}};
 
 /// Verbs that flite knows in one sense only.
@@ -215,6 +216,8 @@ bool is_arpabet_only(std::u32string_view phones) {
   });
 }
 
-std::string flite_lexicon_checksum() { return CHECKSUM; }
+std::string flite_lexicon_checksum() {
+  return io::to_hex(io::hash_bytes({cmu_lex_data, static_cast<std::size_t>(cmu_lex_num_bytes)}));
+}
 
 }  // namespace tacodca::text

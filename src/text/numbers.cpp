@@ -51,6 +51,17 @@ constexpr UnitSign kUnitSigns[] = {
     {U"ml мл", "unit/milliliter"},    {U"h", "unit/hour"},              {U"min мин", "unit/minute"},
 };
 
+/// Where ICU keeps the sign, or the sign means another currency.
+struct OwnUnit {
+  std::string_view language;
+  std::u32string_view sign;
+  const char32_t* before;
+  const char32_t* after;
+};
+
+constexpr OwnUnit kOwnUnits[] = {{"zh", U"%", U"百分之", U""}, {"zh", U"¥", U"", U"元"},
+                                 {"ja", U"%", U"", U"パーセント"}, {"ko", U"%", U"", U" 퍼센트"}};
+
 /// ICU names the country of a currency, which a speaker leaves out.
 constexpr std::u32string_view kCountries[] = {
     U" des États-Unis", U"US-", U" estadounidenses", U" estadounidense", U" statunitensi", U" statunitense",
@@ -281,10 +292,12 @@ class NumberReader {
     std::u32string words = amount(number, form_of({is_feminine ? "cardinal-feminine" : "cardinal-masculine"}));
     if (!scale.empty()) words.append(U" ").append(scale);
     const bool ends_in_millions = is_among(words.substr(words.rfind(' ') + 1), grammar_.millions);
-    const bool is_yuan = unit.sign == U"¥" && spellout_.language() == "zh";
+    for (const auto& [language, sign, before, after] : kOwnUnits) {
+      if (language == spellout_.language() && sign == unit.sign) return before + words + after + cents;
+    }
 
     std::u32string phrase =
-        spellout_.with_unit(words, scale.empty() ? number.plain() : "5", is_yuan ? "currency/CNY" : unit.unit);
+        spellout_.with_unit(words, scale.empty() ? number.plain() : "5", unit.unit);
     for (const std::u32string_view country : kCountries) {
       if (const std::size_t place = phrase.find(country); place != std::u32string::npos)
         phrase.erase(place, country.size());

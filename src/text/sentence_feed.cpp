@@ -10,8 +10,8 @@ std::vector<Piece> SentenceFeed::numbered(std::vector<Piece> pieces) const {
 }
 
 std::vector<Piece> SentenceFeed::add(std::string_view more) {
-  // Whether the last sentence is over is whether this word would begin another.
-  constexpr std::string_view kNextWord = "Then";
+  // Whether the last sentence is over is whether a name would begin another: after "St." it would not.
+  constexpr std::string_view kNextWord = "Lee";
   held_ += more;
   const bool line_ended = held_.ends_with('\n');
   std::vector<Piece> pieces =

@@ -9,8 +9,10 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* input, std::size_t siz
   return fuzz::run(input, size, [](std::string_view bytes) {
     const std::string decoded = io::decode_text(bytes, "lexicon");
     const text::Lexicon lexicon(text::parse_lexicon(decoded, "lexicon"));
-    for (const text::Segment& segment : lexicon.apply(text::tidy(text::to_utf32(decoded)), true)) {
-      fuzz::require(!segment.is_phones || !segment.text.empty(), "no word is replaced by nothing");
+    using enum text::Lexicon::Pass;
+    for (const auto pass : {kBeforeNormalizing, kAfterNormalizing}) {
+      for (const text::Segment& segment : lexicon.apply(text::tidy(text::to_utf32(decoded)), pass))
+        fuzz::require(!segment.is_phones || !segment.text.empty(), "no word is replaced by nothing");
     }
   });
 }

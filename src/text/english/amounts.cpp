@@ -12,7 +12,7 @@ void take_groups(Cursor& cursor, char32_t separator, Number& number) {
     if (group.size() != 3) return;
     // "250 500" is two numbers, and "10 555-0142" ends in a telephone number.
     const bool is_pair = number.whole.size() == 3 && !is_digit(ahead.peek(1));
-    if (separator == ' ' && group[0] != '0' && (is_pair || ahead.peek() == '-')) return;
+    if (separator == ' ' && group[0] != '0' && (is_pair || is_any_of(ahead.peek(), U"-/"))) return;
     number.whole += group;
     number.grouped = true;
   }
@@ -55,7 +55,7 @@ std::string take_scale(Cursor& cursor, bool short_forms) {
   const char* scale = expansion_of(lowercase(word), kScales);
   if (scale == nullptr || is_word_character(ahead.peek())) return {};
   const bool is_short = word.size() <= 3 && word != U"bn";
-  const bool is_another_word = spaced && word.size() == 1 && (is_lower(word[0]) || ahead.peek() == '-');
+  const bool is_another_word = spaced && word.size() == 1 && is_any_of(ahead.peek(), U"-'");
   if ((is_short && !short_forms) || is_another_word) return {};
   cursor = ahead;
   return scale;

@@ -1,4 +1,5 @@
 #include <array>
+#include <utility>
 
 #include "text/english/readers.h"
 #include "text/english/vocabulary.h"
@@ -68,6 +69,15 @@ std::u32string_view month_before(const Cursor& cursor) {
 std::string article_before(const Cursor& day) { return lowercase(day.previous_word()) == U"the" ? "" : "the "; }
 std::string short_year_words(const std::string& year) { return year.size() == 2 ? pair_words(year) : year_words(year); }
 
+/// The "-2020" of "15-Jan-2020", as ", twenty twenty"; otherwise nothing.
+std::string take_joined_year(Cursor& cursor, char32_t separator) {
+  Cursor ahead = cursor;
+  const std::string year = separator != ' ' && ahead.take(separator) ? ahead.take_digits() : "";
+  if (year.size() != 2 && !is_year(year)) return {};
+  cursor = ahead;
+  return ", " + short_year_words(year);
+}
+
 struct NumericDate {
   std::string day;
   std::string month;
@@ -102,6 +112,12 @@ std::optional<NumericDate> take_numeric_date(Cursor& cursor) {
 Reading read_calendar_name(Cursor& cursor) {
   Cursor end = cursor;
   const std::u32string_view word = end.take_letters();
+  if (Cursor day = end; is_upper(word[0]) && day.take('-') && month_named(word) != nullptr) {
+    if (const std::string digits = take_day(day); !digits.empty()) {
+      cursor = day;
+      return std::string(month_named(word)) + ' ' + ordinal_words(digits) + take_joined_year(cursor, '-');
+    }
+  }
   if (word.size() < 3 || word.size() > 5) return std::nullopt;
   Cursor after = end;
   const bool dotted = after.take('.');
@@ -143,15 +159,17 @@ Reading read_day(Cursor& cursor) {
   if (month == nullptr) return std::nullopt;
   if (word.size() < std::string_view(month).size()) take_inner_dot(ahead);
   if (is_also_a_verb(word) && !year_follows(ahead)) return std::nullopt;
-  std::string words = article_before(cursor) + *days + " of " + month;
-  if (Cursor year = ahead; separator != ' ' && year.take(separator)) {
-    if (const std::string digits = year.take_digits(); digits.size() == 2 || is_year(digits)) {
-      words += ", " + short_year_words(digits);
-      ahead = year;
-    }
-  }
-  cursor = ahead;
-  return words;
+  const std::string article = article_before(std::exchange(cursor, ahead));
+  return article + *days + " of " + month + take_joined_year(cursor, separator);
+}
+
+Reading read_quarter(Cursor& cursor) {
+  Cursor ahead = cursor;
+  const std::string quarter = ahead.take_digits();
+  const std::string year = is_between(quarter, 1, 4) && ahead.take('Q') ? ahead.take_digits() : "";
+  if ((year.size() != 2 && !is_year(year)) || is_letter(ahead.peek())) return std::nullopt;
+  const std::string article = article_before(std::exchange(cursor, ahead));
+  return article + ordinal_words(quarter) + " quarter of " + short_year_words(year);
 }
 
 Reading read_numeric_date(Cursor& cursor) {

@@ -5,7 +5,7 @@
 namespace tacodca::text::english {
 namespace {
 
-constexpr std::u32string_view kTimeZones = U"bst cdt cest cet cst edt est et gmt ist jst mdt mst pdt pst pt utc";
+constexpr std::u32string_view kTimeZones = U"bst cdt cest cet cst edt est gmt ist jst mdt mst pdt pst pt utc";
 
 /// The "05" of ":05", or nothing.
 std::string take_sixtieths(Cursor& cursor, char32_t separator) {

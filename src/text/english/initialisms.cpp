@@ -49,7 +49,8 @@ Reading read_initialism(Cursor& cursor, const std::function<bool(std::u32string_
   if (letters.size() < 2 || !std::ranges::all_of(letters, is_plain_capital)) return std::nullopt;
   const bool is_contraction = (end.peek() == '\'' && is_upper(end.peek(1))) ||
                               (cursor.peek(-1) == '\'' && is_letter(cursor.peek(-2)));
-  if (is_contraction) return std::nullopt;
+  const bool is_dotted = end.peek() == '.' && is_upper(end.peek(1)) && end.peek(2) == '.';  // "LL.D."
+  if (is_contraction || is_dotted) return std::nullopt;
 
   const std::u32string lower = lowercase(letters);
   if (is_among_capitals(cursor, end)) {

@@ -38,6 +38,8 @@ constexpr Expansion kStates[] = {
     {U"WI", "Wisconsin"},     {U"WY", "Wyoming"},       {U"DC", "D C"}};
 // clang-format on
 
+constexpr std::u32string_view kLowerCaseStreets = U"ave blvd expy fwy hwy ln pkwy rd st";
+
 /// Words, degrees or titles too, so states only before a ZIP code.
 constexpr std::u32string_view kAmbiguousStates = U"DC HI ID IN LA MA MD ME MS OH OK OR PA";
 
@@ -51,7 +53,8 @@ bool street_follows(Cursor cursor) {
   for (int count = 0; count < 5 && cursor.take(' '); ++count) {
     const bool is_numbered = !cursor.take_digits().empty();
     const std::u32string_view word = cursor.take_letters();
-    if (count > 0 && is_upper(at(word, 0)) && expansion_of(lowercase(word), kStreets) != nullptr) return true;
+    const bool is_name_or_short = is_upper(at(word, 0)) || is_among(word, kLowerCaseStreets);
+    if (count > 0 && is_name_or_short && expansion_of(lowercase(word), kStreets) != nullptr) return true;
     if (is_numbered ? word.size() != 2 : !is_upper(at(word, 0)) || (opens_sentence(word) && word.size() > 1)) break;
     if (word.size() <= 2) cursor.take('.');
   }
@@ -105,12 +108,14 @@ Reading read_street_word(Cursor& cursor) {
     cursor = after;
     return room;
   }
-  if (!is_upper(word[0])) return std::nullopt;
+  if (!is_upper(word[0]) && !is_among(word, kLowerCaseStreets)) return std::nullopt;
   if (const char* direction = expansion_of(word, kDirections)) return read_direction(cursor, end, direction);
 
   const char* street = expansion_of(lowercase(word), kStreets);
   if (street == nullptr || to_utf8(lowercase(word)) == street || (!dotted && is_in_capitals(word))) return std::nullopt;
-  if (!follows_name(cursor) && !is_digit(at(cursor.previous_word(), 0))) return std::nullopt;
+  const std::u32string_view previous = cursor.previous_word();
+  const bool follows_number = is_digit(at(previous, 0)) && (is_upper(word[0]) || is_letter(previous.back()));
+  if (!follows_name(cursor) && !follows_number) return std::nullopt;
   if (is_among(lowercase(word), U"st dr") && is_title(cursor, after)) return std::nullopt;
   const bool address_goes_on = expansion_of(after.next_word(), kDirections) != nullptr || expansion_of(after.next_word(), kRooms) != nullptr;
   take_inner_dot(end);

@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "text/english/amounts.h"
 #include "text/english/readers.h"
 #include "text/english/vocabulary.h"
@@ -12,7 +14,7 @@ std::string bare_words(const Number& number, bool is_in_a_code = false) {
   const std::string& digits = number.whole;
   if (number.grouped || !number.decimals.empty()) return amount_words(number);
   if (digits.size() == 4 && digits >= "1010" && digits <= "2099") return year_words(digits);
-  if (digits[0] == '0' || digits.size() > (is_in_a_code ? 4 : kLongestUngroupedAmount)) return digit_words(digits);
+  if (digits[0] == '0' || digits.size() > (is_in_a_code ? 3 : kLongestUngroupedAmount)) return digit_words(digits);
   return cardinal_words(digits);
 }
 
@@ -39,7 +41,8 @@ Reading read_fraction(Cursor& cursor, bool after_whole) {
   }
   Cursor ahead = cursor;
   const std::string top = ahead.take_digits();
-  if (top.empty() || top[0] == '0' || cursor.peek(-1) == '/' || !ahead.take('/')) return std::nullopt;
+  const bool is_in_a_code = cursor.peek(-1) == '/' || (cursor.peek(-1) == '-' && is_letter(cursor.peek(-2)));
+  if (top.empty() || top[0] == '0' || is_in_a_code || !(ahead.take('/') || ahead.take(U" / "))) return std::nullopt;
   const std::string bottom = ahead.take_digits();
   const std::u32string_view written = cursor.text.substr(cursor.position, ahead.position - cursor.position);
   const bool is_years = top.size() == 4 && top >= "1010" && top <= "2099" && bottom.size() % 2 == 0;
@@ -67,11 +70,31 @@ Reading read_inches(Cursor& cursor) {
   return cardinal_words(inches) + (inches == "1" ? " inch" : " inches");
 }
 
+/// A quotation mark means inches where it cannot be closing a quotation.
+bool take_inch_mark(Cursor& cursor) {
+  constexpr std::size_t kLookBack = 1000;
+  if (cursor.peek() != '"' || is_any_of(cursor.peek(1), U".,!?")) return false;
+  const std::size_t begin = cursor.position - std::min(cursor.position, kLookBack);
+  const std::size_t last = cursor.text.substr(begin, cursor.position - begin).rfind('"');
+  return (last == cursor.text.npos || is_digit(at(cursor.text, begin + last - 1))) && cursor.take('"');
+}
+
+/// After the first number of "1500-2000 kg", which is then no year.
+bool begins_range_of_measures(Cursor cursor) {
+  if (!cursor.take('-') || !at_number(cursor)) return false;
+  take_number(cursor);
+  return !take_unit(cursor, false).empty();
+}
+
 /// A whole number that its ending makes an ordinal, a decade, a height or a mixed fraction.
 Reading read_ending(Cursor& cursor, const Number& number) {
   if (take_ordinal_suffix(cursor)) return ordinal_words(number.whole);
-  if (number.whole.ends_with('0') && (cursor.take_word(U"s") || cursor.take_word(U"'s")))
+  if (cursor.take_word(U"s") || (number.whole.ends_with('0') && cursor.take_word(U"'s")))
     return plural_words(bare_words(number));
+  if (Cursor ahead = cursor; number.whole.size() == 3 && (ahead.take(U"(k)") || ahead.take(U"(b)"))) {
+    cursor = ahead;  // Of the tax code: "401(k)".
+    return digit_words(number.whole.substr(0, 1)) + ' ' + pair_words(number.whole.substr(1)) + ' ' + to_utf8(ahead.peek(-2));
+  }
   if (const Reading inches = read_inches(cursor))
     return amount_words(number) + (number.is_one() ? " foot " : " feet ") + *inches;
   Cursor ahead = cursor;
@@ -84,6 +107,7 @@ Reading read_ending(Cursor& cursor, const Number& number) {
 
 std::string read_number(Cursor& cursor) {
   const bool after_letter = is_letter(cursor.peek(-1)) && !(cursor.peek(-1) == 'x' && is_digit(cursor.peek(-2)));
+  const bool after_slash = cursor.peek(-1) == '/' && is_digit(cursor.peek(-2));
   const Number number = take_number(cursor);
   if (const Reading words = number.decimals.empty() ? read_ending(cursor, number) : std::nullopt) return *words;
 
@@ -94,7 +118,10 @@ std::string read_number(Cursor& cursor) {
   if (!scale.empty() || !unit.empty()) return amount_words(number) + scale + unit;
   if (const std::string rate = take_rate(cursor); !rate.empty()) return amount_words(number) + rate;
 
-  std::string words = bare_words(number, after_letter || is_upper(cursor.peek()));
+  if (take_inch_mark(cursor)) return amount_words(number) + (number.is_one() ? " inch" : " inches");
+  if (begins_range_of_measures(cursor)) return amount_words(number);
+
+  std::string words = bare_words(number, after_letter || after_slash || (is_upper(cursor.peek()) && number.whole.size() > 4));
   while (cursor.peek() == '.' && is_digit(cursor.peek(1))) {  // A version: 1.2.3
     cursor.take('.');
     words += " point " + bare_words({cursor.take_digits()});

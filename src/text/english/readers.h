@@ -25,6 +25,7 @@ Reading read_zip_code(Cursor& cursor);
 
 Reading read_calendar_name(Cursor& cursor);  ///< "Jan" or "Tues." beside a date.
 Reading read_day(Cursor& cursor);            ///< The 15 of "March 15", and "15 March".
+Reading read_quarter(Cursor& cursor);        ///< "2Q22"
 Reading read_numeric_date(Cursor& cursor);   ///< "2024-03-15", "3/15/2024", "15.03.2024"
 /// Whether a date begins here whose day could be its month.
 bool is_ambiguous_date(Cursor cursor);
@@ -46,7 +47,7 @@ Reading read_roman_numeral(Cursor& cursor);  ///< "Chapter IV", "Rameses II"
 
 Reading read_sign(Cursor& cursor);  ///< "&", or the hyphen of "10-20".
 
-Reading read_telephone_number(Cursor& cursor);  ///< Also card and IP numbers.
+Reading read_telephone_number(Cursor& cursor);  ///< Also card numbers, PINs and IP addresses.
 
 Reading read_web_address(Cursor& cursor);  ///< Also mail addresses and the names of files.
 Reading read_path(Cursor& cursor);         ///< "/usr/bin"

@@ -8,7 +8,7 @@ namespace {
 /// After these a numeral is a cardinal. After other names it is an ordinal.
 constexpr std::u32string_view kCounted =
     U"act annex apollo appendix article book bowl canto category chapter class division episode fantasy figure "
-    U"grade group item lesson level mark number page part phase plate psalm rocky round saturn scene schedule "
+    U"grade group item lesson level mark page part phase plate psalm rocky round saturn scene schedule "
     U"season section series stage star step table tier title trek type unit vatican version vol volume war";
 /// After these even one letter is a numeral.
 constexpr std::u32string_view kRulers =

@@ -25,7 +25,7 @@ std::u32string_view operand(const Cursor& cursor, int direction) {
            (is_any_of(c, U".,:") && is_word_character(cursor.peek(direction * (distance + 1))));
   };
   while (length < kLongest && continues(length + 1)) ++length;
-  return cursor.text.substr(direction < 0 ? cursor.position - length : cursor.position + 1, length);
+  return cursor.moved(direction < 0 ? -length : 1).rest().substr(0, length);
 }
 
 bool begins_amount(std::u32string_view text) { return is_digit(at(text, is_any_of(at(text, 0), U"$£€") ? 1 : 0)); }
@@ -41,12 +41,20 @@ bool is_range(const Cursor& hyphen) {
   return (begins_amount(before) || after_spaced_unit) && begins_amount(after) && !is_chain;
 }
 
+/// Whether a number and then an equals sign follow the cursor's character.
+bool equation_follows(const Cursor& cursor) {
+  const std::u32string_view after = operand(cursor, 1);
+  return begins_amount(after) && cursor.moved(1 + std::ssize(after)).next_visible() == '=';
+}
+
 /// Of " - " between numbers. A dash in prose is neither a range nor a minus.
 const char* spaced_hyphen_word(const Cursor& hyphen) {
   const std::u32string_view before = operand(hyphen.moved(-1), -1);
   const std::u32string_view after = operand(hyphen.moved(1), 1);
-  if (!begins_amount(before) || !begins_amount(after)) return nullptr;
-  if (hyphen.moved(2 + std::ssize(after)).next_visible() == '=') return "minus";
+  if (!begins_amount(after)) return nullptr;
+  if (is_among(lowercase(before), U"am pm")) return "to";
+  if (!begins_amount(before)) return nullptr;
+  if (equation_follows(hyphen.moved(1))) return "minus";
   const bool rises = std::pair(before.size(), before) < std::pair(after.size(), after);
   return rises || !is_digit(before.back()) ? "to" : nullptr;
 }
@@ -55,10 +63,11 @@ const char* hyphen_word(const Cursor& cursor) {
   const char32_t before = cursor.peek(-1);
   const char32_t after = cursor.peek(1);
   if (before == ' ' && after == ' ') return spaced_hyphen_word(cursor);
+  if (is_digit(before) && after == ' ' && equation_follows(cursor.moved(1))) return "minus";
   if (before == 0 || is_any_of(before, U" (=")) {
     return is_digit(after) || (is_any_of(after, U"$£€.") && is_digit(cursor.peek(2))) ? "minus" : nullptr;
   }
-  if (is_range(cursor)) return cursor.moved(1 + std::ssize(operand(cursor, 1))).next_visible() == '=' ? "minus" : "to";
+  if (is_range(cursor)) return equation_follows(cursor) ? "minus" : "to";
   return is_digit(before) && is_digit(after) ? "" : nullptr;
 }
 
@@ -72,12 +81,16 @@ const char* sign_word(const Cursor& cursor) {
     return sign == U"²" ? "squared" : "cubed";
   if (const char* word = expansion_of(sign, kSigns)) return word;
 
+  if (sign == U"#" && is_letter(cursor.peek(1)) && cursor.peek(-1) <= ' ') return "hashtag";
+  if (sign == U"#" && is_any_of(cursor.peek(-1), U"CDFG") && !is_letter(cursor.peek(-2)))
+    return "sharp";
+
   const bool spaced = cursor.peek(1) == ' ';
-  if (!begins_amount(cursor.text.substr(cursor.position + (spaced ? 2 : 1)))) return nullptr;
+  if (!begins_amount(operand(cursor.moved(spaced ? 1 : 0), 1))) return nullptr;
   const bool after_number = is_digit(cursor.peek(spaced && cursor.peek(-1) == ' ' ? -2 : -1));
   if (sign == U"~" && after_number) return "to";
-  if (sign == U">" && !after_number && (spaced || (cursor.peek(-1) != ' ' && cursor.position > 0)))
-    return cursor.previous_word().empty() ? nullptr : "greater than";
+  // Otherwise it closes a tag, or marks a quoted line.
+  if (sign == U">" && cursor.peek(-1) != ' ' && (spaced || cursor.position > 0)) return nullptr;
   if (const char* word = expansion_of(sign, kBeforeNumbers)) return sign == U"#" && spaced ? nullptr : word;
   return after_number ? expansion_of(sign, kBetweenNumbers) : nullptr;
 }

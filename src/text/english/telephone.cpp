@@ -8,7 +8,7 @@ namespace {
 /// A 0 stands for any digit, and an underscore for a space, a hyphen or a dot. The longer come first.
 constexpr std::u32string_view kNumberShapes[] = {
     U"0000_0000_0000_0000", U"1_(000)_000_0000", U"1_(000)000_0000", U"1_000_000_0000", U"(000)_000_0000",
-    U"(000)000_0000",       U"000_000_0000",     U"000-00-0000",     U"000-0000"};
+    U"(000)000_0000", U"000-000-0000-0000", U"000_000_0000",     U"000-00-0000",     U"000-0000"};
 
 /// Past the shape, if the text has it here.
 std::optional<Cursor> end_of_shape(Cursor cursor, std::u32string_view shape) {
@@ -37,6 +37,21 @@ std::optional<Cursor> end_of_foreign_number(Cursor cursor) {
   return count >= (has_plus ? 8 : 10) ? std::optional(cursor) : std::nullopt;
 }
 
+/// After "PIN", "your code is" or "ending in".
+bool introduces_code(Cursor cursor) {
+  const std::u32string_view link = cursor.previous_word();
+  const bool is_linked = is_among(link, U"is in with");
+  if (is_linked) cursor.position -= link.size() + 1;
+  const std::u32string word = lowercase(cursor.previous_word());
+  return is_among(word, U"otp passcode password pin") || (word == U"code" && link == U"is") ||
+         (is_among(word, U"ending ends") && is_linked && !is_among(cursor.text.substr(cursor.position + link.size() + 1, 2), U"18 19 20"));
+}
+
+std::optional<Cursor> end_of_code(Cursor cursor) {
+  const bool is_code = cursor.take_digits().size() >= 4 && !is_digit(cursor.peek(1));
+  return is_code ? std::optional(cursor) : std::nullopt;
+}
+
 std::optional<Cursor> end_of_telephone_number(const Cursor& cursor) {
   for (const std::u32string_view shape : kNumberShapes) {
     const std::optional<Cursor> end = end_of_shape(cursor, shape);
@@ -48,7 +63,9 @@ std::optional<Cursor> end_of_telephone_number(const Cursor& cursor) {
       if (const std::optional<Cursor> end = end_of_shape(cursor, shape)) return end;
     }
   }
-  return end_of_foreign_number(cursor);
+  // A toll-free number that goes on in letters.
+  if (const auto end = end_of_shape(cursor, U"1-800"); end && end->peek() == '-' && is_upper(end->peek(1))) return end;
+  return introduces_code(cursor) ? end_of_code(cursor) : end_of_foreign_number(cursor);
 }
 
 Reading read_ip_address(Cursor& cursor) {

@@ -18,10 +18,10 @@ constexpr Unit kLengths[] = {
     {U"nm", "nanometer"}, {U"mi", "mile"}, {U"yd yds", "yard"},   {U"ft", "foot", "feet"}, {U"in", "inch", "inches"}};
 
 constexpr Unit kUnits[] = {
-    {U"%", "percent", "percent"}, {U"‰", "per mille", "per mille"}, {U"¢", "cent"}, {U"°", "degree"},
-    {U"°C", "degree Celsius", "degrees Celsius"}, {U"°F", "degree Fahrenheit", "degrees Fahrenheit"},
+    {U"%", "percent", "percent"}, {U"‰", "per mille", "per mille"}, {U"¢", "cent"}, {U"° º", "degree"},
+    {U"°C ºC", "degree Celsius", "degrees Celsius"}, {U"°F ºF", "degree Fahrenheit", "degrees Fahrenheit"},
     {U"㎡", "square meter"}, {U"ha", "hectare"}, {U"sqft", "square foot", "square feet"},
-    {U"kg kgs Kg", "kilogram"}, {U"g", "gram"}, {U"mg", "milligram"}, {U"µg μg mcg", "microgram"},
+    {U"kg kgs Kg KG", "kilogram"}, {U"g", "gram"}, {U"mg", "milligram"}, {U"µg μg mcg", "microgram"},
     {U"lb lbs", "pound"}, {U"oz", "ounce"},
     {U"l L", "liter"}, {U"ml mL", "milliliter"}, {U"dl dL", "deciliter"}, {U"gal", "gallon"}, {U"qt", "quart"},
     {U"tsp", "teaspoon"}, {U"tbsp Tbsp", "tablespoon"}, {U"cc", "C C", "C C"},
@@ -84,7 +84,8 @@ std::string take_simple_unit(Cursor& cursor, bool is_one) {
                               !(ahead.peek() == '.' && is_lower(ahead.peek(2)));
   const bool is_initial = name.size() == 1 && is_upper(name[0]) && cursor.peek(-1) == ' ' &&
                           is_upper(ahead.moved(ahead.peek() == '.' ? 1 : 0).next_visible());
-  if (is_name && (goes_on || is_preposition || is_initial)) return {};
+  const bool is_plural = name == U"s" && is_digit(cursor.peek(-1)) && cursor.peek(-2) != '.';  // "two 747s"
+  if (is_name && (goes_on || is_preposition || is_initial || is_plural)) return {};
   cursor = ahead;
   if (is_name && (is_lower(cursor.moved(1).next_visible()) || is_any_of(cursor.peek(1), U",;") ||
                   (name == U"ft" && is_digit(cursor.peek(2))))) {
@@ -99,6 +100,10 @@ std::string take_rate(Cursor& cursor) {
   constexpr Expansion kOnlyInRates[] = {{U"d", "day"}, {U"y", "year"}, {U"mth", "month"}, {U"ea", "item"}};
   Cursor ahead = cursor;
   if (!ahead.take('/') && !ahead.take(U" / ")) return {};
+  if (ahead.take_word(U"s2") || ahead.take_word(U"s²")) {
+    cursor = ahead;
+    return " per second squared";
+  }
   std::string unit = take_simple_unit(ahead, true);
   if (unit.empty()) {
     const std::u32string_view word = ahead.take_letters();
@@ -107,7 +112,6 @@ std::string take_rate(Cursor& cursor) {
     unit = known != nullptr ? known : to_utf8(word);
   }
   cursor = ahead;
-  if (unit == "second" && (cursor.take_word(U"2") || cursor.take(U'²'))) unit += " squared";
   return " per " + unit;
 }
 

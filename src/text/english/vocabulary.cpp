@@ -50,7 +50,7 @@ bool surely_ends_sentence(Cursor cursor) {
 void take_inner_dot(Cursor& cursor) {
   Cursor after = cursor;
   if (!after.take('.') || after.peek() == '.') return;
-  if (!is_upper(after.next_visible()) && !surely_ends_sentence(after)) cursor = after;
+  if (after.peek() == ')' || (!is_upper(after.next_visible()) && !surely_ends_sentence(after))) cursor = after;
 }
 
 bool is_pronounceable(std::u32string_view letters) {

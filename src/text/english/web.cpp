@@ -14,7 +14,7 @@ constexpr std::u32string_view kDomainsAndFileTypes =
 
 constexpr Expansion kMarks[] = {{U".", "dot"},   {U"/", "slash"},      {U"@", "at"},     {U":", "colon"},
                                 {U"-", "dash"},  {U"_", "underscore"}, {U"~", "tilde"},  {U"?", "question mark"},
-                                {U"=", "equals"}, {U"&", "and"},       {U"#", "hash"},   {U"%", "percent"},
+                                {U"=", "equals"}, {U"&", "ampersand"},       {U"#", "hash"},   {U"%", "percent"},
                                 {U"+", "plus"}};
 
 bool is_address_character(char32_t c) { return is_letter(c) || is_digit(c) || is_any_of(c, U"./@:-_~?=&#%+"); }
@@ -31,7 +31,7 @@ bool is_address(std::u32string_view text) {
   if (text.find('.') == text.npos && text.find(U"://") == text.npos) return false;
   if (text.find(U"..") != text.npos || text.find(U"--") < text.find('.')) return false;
   const std::u32string lower = lowercase(text);
-  if (lower.starts_with(U"www.") || Cursor{lower, Cursor{lower}.take_letters().size()}.take(U"://")) return true;
+  if (lower.starts_with(U"www.") || text.find(U"://") == Cursor{text}.take_letters().size()) return true;
   const std::u32string_view host = text.substr(0, text.find_first_of(U"/:?"));
   const std::size_t dot = host.rfind('.');
   if (dot == text.npos || !is_letter(at(host, dot + 1))) return false;
