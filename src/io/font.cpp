@@ -109,8 +109,8 @@ int glyph_of(UChar32 code_point) {
 
   std::array<UChar, 32> parts{};
   UErrorCode status = U_ZERO_ERROR;
-  const int count =
-      unorm2_getDecomposition(unorm2_getNFKDInstance(&status), code_point, parts.data(), parts.size(), &status);
+  const int count = unorm2_getDecomposition(unorm2_getNFKDInstance(&status), code_point, parts.data(),
+                                            parts.size(), &status);
   return count > 0 && parts[0] != code_point ? glyph_of(parts[0]) : kMissingGlyph;
 }
 

@@ -53,10 +53,11 @@ const char* espeak_limit(std::string_view transcript, std::string_view language)
 std::vector<Doubt> doubts_about(std::string_view transcript, const TextSettings& settings) {
   if (settings.input == "phones") return {};
   if (settings.input != "characters" && is_written_in_phones(transcript)) {
-    return {{"phones_as_words",
-             fmt::format(R"(the transcript is in phones, which text.input = "{}" reads as the names of letters; )"
-                         R"(set text.input = "phones")",
-                         settings.input)}};
+    return {
+        {"phones_as_words",
+         fmt::format(R"(the transcript is in phones, which text.input = "{}" reads as the names of letters; )"
+                     R"(set text.input = "phones")",
+                     settings.input)}};
   }
   std::vector<Doubt> doubts;
   if (const char* limit = settings.input == "espeak" ? espeak_limit(transcript, settings.language) : nullptr)
@@ -69,9 +70,10 @@ std::vector<Doubt> doubts_about(std::string_view transcript, const TextSettings&
                                                   : spell_numbers(writing, settings.language).uncertain;
   if (numbers.empty()) return doubts;
   constexpr std::size_t kLongestShown = 40;
-  doubts.push_back({"uncertain_number",
-                    fmt::format("the number \"{}\" has more than one reading in {}; spell it out as it was spoken",
-                                to_utf8(numbers[0].substr(0, kLongestShown)), language_name(settings.language))});
+  doubts.push_back(
+      {"uncertain_number",
+       fmt::format("the number \"{}\" has more than one reading in {}; spell it out as it was spoken",
+                   to_utf8(numbers[0].substr(0, kLongestShown)), language_name(settings.language))});
   return doubts;
 }
 

@@ -11,10 +11,12 @@ namespace {
 using namespace english;
 
 /// The first that fits wins, so the narrower come first.
-constexpr Reader kAtLetters[] = {read_web_address, read_money, read_calendar_name, read_street_word, read_state,
-                                 read_abbreviation, read_roman_numeral, read_sign, read_letter_a};
-constexpr Reader kAtDigits[] = {read_web_address,  read_numeric_date, read_telephone_number, read_time,    read_day, read_quarter,
-                                read_house_number, read_zip_code,     read_money,            read_quantity};
+constexpr Reader kAtLetters[] = {read_web_address,   read_money, read_calendar_name,
+                                 read_street_word,   read_state, read_abbreviation,
+                                 read_roman_numeral, read_sign,  read_letter_a};
+constexpr Reader kAtDigits[] = {read_web_address, read_numeric_date, read_telephone_number, read_time,
+                                read_day,         read_quarter,      read_house_number,     read_zip_code,
+                                read_money,       read_quantity};
 constexpr Reader kAtSigns[] = {read_path, read_telephone_number, read_money, read_quantity, read_sign};
 
 Reading read_spoken_form(Cursor& cursor, const EnglishOptions& options) {

@@ -50,7 +50,8 @@ constexpr english::Expansion kEndings[] = {
 // clang-format on
 
 constexpr std::u32string_view kBeforeVerbs =
-    U"can can't cannot could did didn't do does doesn't don't i i'll let's may might must please shall should they "
+    U"can can't cannot could did didn't do does doesn't don't i i'll let's may might must please shall "
+    U"should they "
     U"to we we'll who will won't would you you'll he she";
 constexpr std::u32string_view kBeforeNouns = U"a an any her his its my no of our the their this your";
 
@@ -84,7 +85,8 @@ Phones letter_by_letter(std::u32string_view letters) {
   Phones phones;
   for (const char32_t letter : letters) {
     if (!phones.empty()) phones.emplace_back(" ");
-    std::ranges::move(letter == 'a' ? Phones{"EY1"} : look_up_in_flite({&letter, 1}), std::back_inserter(phones));
+    std::ranges::move(letter == 'a' ? Phones{"EY1"} : look_up_in_flite({&letter, 1}),
+                      std::back_inserter(phones));
   }
   return phones;
 }
@@ -108,7 +110,8 @@ Phones word_phones(std::u32string word, std::u32string_view previous) {
   const bool is_noun = is_among(previous, kBeforeNouns);
   if (const char* known = english::expansion_of(word, kCorrections)) return phones_in(known);
   if (const char* verb = english::expansion_of(word, kVerbs)) {
-    const bool is_past = word == U"read" && !previous.empty() && (!is_verb || is_among(previous, U"he she who"));
+    const bool is_past =
+        word == U"read" && !previous.empty() && (!is_verb || is_among(previous, U"he she who"));
     if (!is_noun && !is_past) return phones_in(verb);
   }
   if (const std::size_t mark = word.rfind('\''); mark != std::u32string::npos) {
@@ -167,14 +170,16 @@ void append_writing(Phones& tokens, std::u32string_view written) {
       if (is_letter(cursor.peek(-1))) part_words();
       const std::u32string word = cursor.take(kLetterA) ? U"" : lowercase(take_spelling(cursor));
       const bool is_letter_a = word.empty() || (word == U"a" && cursor.peek() == '.');
-      std::ranges::move(is_letter_a ? Phones{"EY1"} : word_phones(word, previous), std::back_inserter(tokens));
+      std::ranges::move(is_letter_a ? Phones{"EY1"} : word_phones(word, previous),
+                        std::back_inserter(tokens));
       previous = word;
     } else {
       // The dot of an initial, and the hyphen of a compound, are no pause.
       const bool is_initial = c == '.' && is_letter(cursor.peek(-1)) && !is_letter(cursor.peek(-2)) &&
                               cursor.peek(-2) != '\'' && !english::surely_ends_sentence(cursor.moved(1)) &&
                               (cursor.peek(-1) != 'I' || cursor.peek(1) != ' ');
-      const bool joins = is_any_of(c, U"-/_") && after_word && (is_letter(cursor.peek(1)) || cursor.moved(1).at_end());
+      const bool joins =
+          is_any_of(c, U"-/_") && after_word && (is_letter(cursor.peek(1)) || cursor.moved(1).at_end());
       if (is_initial && is_punctuation(cursor.peek(1))) {
         // Its comma says all.
       } else if (c == ' ' || is_initial || joins) {
@@ -204,7 +209,8 @@ std::vector<std::string> flite_tokens(const std::vector<Segment>& segments) {
   const Phones weak_the{"DH", "AH0", " "};
   for (auto word = tokens.begin(); tokens.end() - word > 3; ++word) {
     const bool begins_word = word == tokens.begin() || !is_upper(word[-1][0]);
-    if (begins_word && std::equal(weak_the.begin(), weak_the.end(), word) && is_vowel_phone(word[3])) word[1] = "IY0";
+    if (begins_word && std::equal(weak_the.begin(), weak_the.end(), word) && is_vowel_phone(word[3]))
+      word[1] = "IY0";
   }
   return tokens;
 }
@@ -212,7 +218,8 @@ std::vector<std::string> flite_tokens(const std::vector<Segment>& segments) {
 bool is_arpabet_only(std::u32string_view phones) {
   return std::ranges::all_of(spaced_tokens(phones), [](const std::string& written) {
     const std::u32string phone = to_utf32(standard_phone(written));
-    return is_among(phone, kConsonantPhones) || (phone.size() == 3 && is_among(phone.substr(0, 2), kVowelPhones));
+    return is_among(phone, kConsonantPhones) ||
+           (phone.size() == 3 && is_among(phone.substr(0, 2), kVowelPhones));
   });
 }
 

@@ -30,14 +30,16 @@ void change_writing(std::vector<Segment>& segments, const Change& change) {
   }
 }
 
-void look_up(std::vector<Segment>& segments, const Lexicon& lexicon, Lexicon::Pass pass, const TextSettings& settings) {
+void look_up(std::vector<Segment>& segments, const Lexicon& lexicon, Lexicon::Pass pass,
+             const TextSettings& settings) {
   if (lexicon.entries().empty()) return;
   std::vector<Segment> result;
   for (Segment& segment : segments) {
     if (segment.is_phones) {
       result.push_back(std::move(segment));
     } else {
-      std::ranges::move(lexicon.apply(segment.text, pass, settings.input == "flite"), std::back_inserter(result));
+      std::ranges::move(lexicon.apply(segment.text, pass, settings.input == "flite"),
+                        std::back_inserter(result));
     }
   }
   segments = std::move(result);
@@ -52,7 +54,8 @@ void normalize(std::vector<Segment>& segments, const Lexicon& lexicon, const Tex
     const EnglishOptions options{kLetterA, is_known};
     change_writing(segments, [&](std::u32string_view text) { return normalize_english(text, options); });
   } else if (!by_espeak) {
-    change_writing(segments, [&](std::u32string_view text) { return spell_numbers(text, settings.language).text; });
+    change_writing(segments,
+                   [&](std::u32string_view text) { return spell_numbers(text, settings.language).text; });
   }
 }
 
@@ -186,7 +189,8 @@ Encoded Frontend::encode(std::span<const std::string> tokens) const {
 
 std::string Frontend::espeak_warning() const {
   if (!trained_flite_lexicon_.empty() && trained_flite_lexicon_ != flite_lexicon_checksum())
-    return "the voice was trained with another version of flite's lexicon, so some words may get other phones";
+    return "the voice was trained with another version of flite's lexicon, so some words may get other "
+           "phones";
   if (trained_espeak_version_.empty() || trained_espeak_version_ == espeak_version()) return {};
   return fmt::format(
       "the voice was trained with espeak-ng {} and this is {}, so some words may get other phones",

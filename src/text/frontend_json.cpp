@@ -17,8 +17,8 @@ namespace {
 
 using Json = nlohmann::json;
 
-/// Raise it with any change but a correction that gives a stored voice other tokens, and keep the old rule for
-/// older voices. Version 2 added the input "flite".
+/// Raise it with any change but a correction that gives a stored voice other tokens, and keep the old rule
+/// for older voices. Version 2 added the input "flite".
 constexpr int kVersion = 2;
 
 [[noreturn]] void refuse(std::string_view reason) {
@@ -72,7 +72,8 @@ std::string Frontend::to_json() const {
     root["espeak_version"] = trained_espeak_version_.empty() ? espeak_version() : trained_espeak_version_;
   }
   if (settings_.input == "flite") {
-    root["flite_lexicon"] = trained_flite_lexicon_.empty() ? flite_lexicon_checksum() : trained_flite_lexicon_;
+    root["flite_lexicon"] =
+        trained_flite_lexicon_.empty() ? flite_lexicon_checksum() : trained_flite_lexicon_;
   }
   return root.dump(-1, ' ', false, Json::error_handler_t::replace);
 }

@@ -31,19 +31,24 @@ struct CommonWords {
 };
 
 constexpr CommonWords kOtherLanguages[] = {
-    {"fr", U"et est une dans pour pas vous votre nous avec sur au aux du elle ce cette sont était été je c'est "
-           U"ont très où être"},
-    {"de", U"und ist nicht das ein eine ich sie mit auf für sich auch dem zu von wir wird sind aber nach einen "
-           U"wurde ihr"},
-    {"es", U"y los las su sus pero muy más fue hay también cuando él ella usted tiene hasta sin había qué "
-           U"puede ya yo"},
-    {"it", U"che è di della sono gli nel nella anche più questo questa alla dei delle perché molto essere "
-           U"aveva degli"},
+    {"fr",
+     U"et est une dans pour pas vous votre nous avec sur au aux du elle ce cette sont était été je c'est "
+     U"ont très où être"},
+    {"de",
+     U"und ist nicht das ein eine ich sie mit auf für sich auch dem zu von wir wird sind aber nach einen "
+     U"wurde ihr"},
+    {"es",
+     U"y los las su sus pero muy más fue hay también cuando él ella usted tiene hasta sin había qué "
+     U"puede ya yo"},
+    {"it",
+     U"che è di della sono gli nel nella anche più questo questa alla dei delle perché molto essere "
+     U"aveva degli"},
     {"pt", U"não uma um em com é são você ele muito também mais ao seu sua foi então já isso há"},
     {"nl", U"het een niet ik zijn dat voor naar wij zij hij heeft werd wordt maar ook deze bij mijn"},
     {"pl", U"się nie jest w że był była było przez jego jej już może tylko dla oraz są który która bardzo"},
-    {"ru", U"что это он она они как был была было его её ее из мы вы ты только когда если уже еще ещё очень "
-           U"который и с к"},
+    {"ru",
+     U"что это он она они как был была было его её ее из мы вы ты только когда если уже еще ещё очень "
+     U"который и с к"},
     {"tr", U"ve bir bu için çok ile daha değil olarak gibi ama sonra kadar ben şey olan"},
 };
 

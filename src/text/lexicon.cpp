@@ -31,7 +31,9 @@ bool follows_elision(std::u32string_view text, std::size_t index) {
          !is_among(lowercase(Cursor{text, index}.take_letters()), U"d ll m re s t ve");
 }
 
-bool begins_possessive(std::u32string_view text, std::size_t index) { return Cursor{text, index}.take_word(U"'s"); }
+bool begins_possessive(std::u32string_view text, std::size_t index) {
+  return Cursor{text, index}.take_word(U"'s");
+}
 
 /// A dictionary has "dr.", "am" and "million" too, but only the normaliser can tell what they stand for.
 bool overrules_normalizer(const LexiconEntry& entry, std::u32string_view written) {
@@ -39,8 +41,10 @@ bool overrules_normalizer(const LexiconEntry& entry, std::u32string_view written
   const auto is_plain = [](char32_t c) { return is_letter(c) || is_mark(c) || is_any_of(c, U"'.-"); };
   if (!std::ranges::all_of(written, is_plain)) return true;
   const std::size_t dot = written.find('.');
-  const bool has_both_cases = std::ranges::any_of(written, is_upper) && std::ranges::any_of(written, is_lower);
-  const bool is_domain = dot != written.npos && is_letter(at(written, dot + 1)) && is_letter(at(written, dot + 2));
+  const bool has_both_cases =
+      std::ranges::any_of(written, is_upper) && std::ranges::any_of(written, is_lower);
+  const bool is_domain =
+      dot != written.npos && is_letter(at(written, dot + 1)) && is_letter(at(written, dot + 2));
   return is_domain || (dot != written.npos && has_both_cases && to_utf8(written) == entry.word);
 }
 
@@ -72,14 +76,16 @@ std::size_t Lexicon::count(std::u32string_view word) const {
 Lexicon::Match Lexicon::longest_match(std::u32string_view text, std::size_t begin, Pass pass,
                                       bool parts_possessives) const {
   for (std::size_t end = std::min(begin + longest_word_, text.size()); end > begin; --end) {
-    if (!is_boundary(text, end) && !follows_elision(text, end) && !(parts_possessives && begins_possessive(text, end)))
+    if (!is_boundary(text, end) && !follows_elision(text, end) &&
+        !(parts_possessives && begins_possessive(text, end)))
       continue;
     const std::u32string_view word = text.substr(begin, end - begin);
     const LexiconEntry* entry = find(word);
     if (entry == nullptr) continue;
     if (pass == Pass::kBeforeNormalizing) return {entry, end};
     // A dictionary's "no." must not take the sentence's full stop.
-    const bool takes_stop = end == text.size() && word.ends_with('.') && count(word.substr(0, word.size() - 1)) > 0;
+    const bool takes_stop =
+        end == text.size() && word.ends_with('.') && count(word.substr(0, word.size() - 1)) > 0;
     if (!entry->is_respelling && !takes_stop) return {entry, end};
   }
   return {};
@@ -90,7 +96,8 @@ std::u32string Lexicon::phones_of_letter_a() const {
   const LexiconEntry* letter = find(U"a.");
   const LexiconEntry* article = find(U"a");
   if (letter != nullptr && !letter->is_respelling) return to_utf32(letter->pronunciation);
-  if (article == nullptr || article->is_respelling || !is_arpabet_only(to_utf32(article->pronunciation))) return {};
+  if (article == nullptr || article->is_respelling || !is_arpabet_only(to_utf32(article->pronunciation)))
+    return {};
   const std::u32string phones = is_digit(article->pronunciation.back()) ? U"EY1" : U"EY";
   return is_lower(article->pronunciation[0]) ? lowercase(phones) : phones;
 }
@@ -109,7 +116,8 @@ std::vector<Segment> Lexicon::apply(std::u32string_view text, Pass pass, bool pa
       continue;
     }
     const bool may_begin = is_boundary(text, begin) || (begin == matched_to && follows_elision(text, begin));
-    const Match match = text[begin] != ' ' && may_begin ? longest_match(text, begin, pass, parts_possessives) : Match();
+    const Match match =
+        text[begin] != ' ' && may_begin ? longest_match(text, begin, pass, parts_possessives) : Match();
     if (match.entry == nullptr) {
       segments.back().text += text[begin++];
       continue;

@@ -48,18 +48,22 @@ constexpr Likeness kLikeArpabet[] = {
 // clang-format on
 
 std::u32string_view nearest_in(std::span<const Likeness> table, std::u32string_view symbol) {
-  const auto row = std::ranges::find_if(table, [&](const Likeness& like) { return is_among(symbol, like.symbols); });
+  const auto row =
+      std::ranges::find_if(table, [&](const Likeness& like) { return is_among(symbol, like.symbols); });
   return row == table.end() ? U"" : row->nearest;
 }
 
-/// Finds stand-ins among one voice's symbols. Nothing means that there is none; no tokens, that none is needed.
+/// Finds stand-ins among one voice's symbols. Nothing means that there is none; no tokens, that none is
+/// needed.
 class StandIns {
  public:
-  explicit StandIns(const Frontend& frontend) : symbols_(frontend.symbols()), input_(frontend.settings().input) {}
+  explicit StandIns(const Frontend& frontend)
+      : symbols_(frontend.symbols()), input_(frontend.settings().input) {}
 
   std::optional<Tokens> of(const std::string& token) const {
     const std::u32string symbol = to_utf32(token);
-    if (!std::ranges::any_of(symbol, is_word_character) && (input_ != "phones" || is_pause(symbol))) return of_sign(symbol);
+    if (!std::ranges::any_of(symbol, is_word_character) && (input_ != "phones" || is_pause(symbol)))
+      return of_sign(symbol);
     if (input_ == "flite" || input_ == "phones" || token[0] == '@') {
       if (auto phones = of_arpabet(symbol)) return phones;
     }
@@ -118,7 +122,8 @@ class StandIns {
 
   std::optional<Tokens> of_ipa(std::u32string_view phone) const {
     Tokens tokens;
-    for (const char32_t c : phone.size() == 1 && is_modifier_letter(phone[0]) ? std::u32string(phone) : decompose(phone)) {
+    for (const char32_t c :
+         phone.size() == 1 && is_modifier_letter(phone[0]) ? std::u32string(phone) : decompose(phone)) {
       const std::optional<Tokens> like = first_known(c + std::u32string(nearest_in(kLikeIpa, {&c, 1})));
       if (like) tokens.push_back(like->front());
       if (!like && is_letter(c) && !is_modifier_letter(c)) return std::nullopt;
@@ -126,12 +131,14 @@ class StandIns {
     return tokens;
   }
 
-  std::optional<Tokens> with_stress(const std::u32string& prefix, std::u32string_view phones, char32_t stress) const {
+  std::optional<Tokens> with_stress(const std::u32string& prefix, std::u32string_view phones,
+                                    char32_t stress) const {
     Tokens tokens;
     for (const std::string& phone : spaced_tokens(phones)) {
       const std::u32string name = prefix + to_utf32(phone);
       const std::u32string choices[] = {name + stress, name, name + U'1', name + U'0', name + U'2'};
-      const auto* found = std::ranges::find_if(choices, [&](const std::u32string& choice) { return knows(choice); });
+      const auto* found =
+          std::ranges::find_if(choices, [&](const std::u32string& choice) { return knows(choice); });
       if (found == std::end(choices)) return std::nullopt;
       tokens.push_back(to_utf8(*found));
     }
@@ -143,15 +150,16 @@ class StandIns {
     const char32_t stress = is_digit(name.back()) ? name.back() : U'0';
     name = name.substr(prefix.size(), name.size() - prefix.size() - (is_digit(name.back()) ? 1 : 0));
     if (nearest_in(kLikeArpabet, name).empty()) return std::nullopt;
-    // Outwards through the table, so that even a very small corpus has something for every phone. Other inputs
-    // may mean something else by these names, and only change the stress.
+    // Outwards through the table, so that even a very small corpus has something for every phone. Other
+    // inputs may mean something else by these names, and only change the stress.
     std::vector<std::u32string> choices{name};
     for (std::size_t i = 0; i < choices.size(); ++i) {
       if (auto tokens = with_stress(prefix, choices[i], stress)) return tokens;
       if (input_ != "flite") return std::nullopt;
       const std::string nearest = to_utf8(nearest_in(kLikeArpabet, choices[i]));
       for (const std::string_view next : split(nearest, ',')) {
-        if (!next.empty() && std::ranges::count(choices, to_utf32(next)) == 0) choices.push_back(to_utf32(next));
+        if (!next.empty() && std::ranges::count(choices, to_utf32(next)) == 0)
+          choices.push_back(to_utf32(next));
       }
     }
     return std::nullopt;
@@ -196,7 +204,8 @@ class TokenWriter {
       if (!tokens_.empty() && tokens_.back() != " ") tokens_.push_back(token);
       return;
     }
-    if (after_gap_ && !nearest_in(kLikePauses, to_utf32(token)).empty() && token != "(" && token != "[") close_gap();
+    if (after_gap_ && !nearest_in(kLikePauses, to_utf32(token)).empty() && token != "(" && token != "[")
+      close_gap();
     tokens_.push_back(token);
     after_gap_ = ends_in_stand_in_ = false;
   }

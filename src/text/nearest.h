@@ -6,9 +6,9 @@
 
 namespace tacodca::text {
 
-/// Gives each token that the voice lacks the nearest that it has: a letter without its accent, a like phone, or
-/// another pause. Signs with nothing like them are left out. So are letters and digits, with their `word` set.
-/// Returns what the voice lacked, in order of first appearance.
+/// Gives each token that the voice lacks the nearest that it has: a letter without its accent, a like phone,
+/// or another pause. Signs with nothing like them are left out. So are letters and digits, with their `word`
+/// set. Returns what the voice lacked, in order of first appearance.
 std::vector<UnknownSymbol> fit_to_voice(const Frontend& frontend, Cleaned& cleaned);
 
 }  // namespace tacodca::text

@@ -9,9 +9,11 @@
 namespace tacodca::text {
 namespace {
 
-constexpr std::array kDigitNames{"zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine"};
+constexpr std::array kDigitNames{"zero", "one", "two",   "three", "four",
+                                 "five", "six", "seven", "eight", "nine"};
 /// Where ICU's names end.
-constexpr std::array kLargeScales{"quintillion", "sextillion", "septillion", "octillion", "nonillion", "decillion"};
+constexpr std::array kLargeScales{"quintillion", "sextillion", "septillion",
+                                  "octillion",   "nonillion",  "decillion"};
 
 void append_word(std::string& words, std::string_view word) {
   if (!words.empty() && !word.empty()) words += ' ';
@@ -38,7 +40,8 @@ std::string cardinal_words(std::string_view digits) {
 std::string ordinal_words(std::string_view digits) {
   digits = without_leading_zeros(digits);
   if (digits.size() <= kMaxSpelledDigits) return to_utf8(Spellout::of("en")->spell(digits, "ordinal"));
-  return digit_words(digits.substr(0, digits.size() - 1)) + ' ' + ordinal_words(digits.substr(digits.size() - 1));
+  return digit_words(digits.substr(0, digits.size() - 1)) + ' ' +
+         ordinal_words(digits.substr(digits.size() - 1));
 }
 
 std::string year_words(std::string_view digits) {

@@ -117,7 +117,8 @@ std::optional<WrittenUnit> take_unit_sign(Cursor& cursor) {
       rest.remove_prefix(std::min(sign.size() + 1, rest.size()));
       Cursor ahead = cursor;
       if (!ahead.take(sign)) continue;
-      const bool word_goes_on = (is_letter(ahead.peek()) && !is_unspaced(ahead.peek())) || ahead.peek() == '\'';
+      const bool word_goes_on =
+          (is_letter(ahead.peek()) && !is_unspaced(ahead.peek())) || ahead.peek() == '\'';
       if (is_letter(sign.back()) && word_goes_on) continue;
       cursor = ahead;
       return WrittenUnit{sign, known.unit};
@@ -160,7 +161,8 @@ class NumberReader {
     if (auto words = unit ? std::nullopt : read_ordinal(number, start)) return words;
 
     Cursor ahead = cursor;
-    const std::u32string_view scale = is_among(ahead.next_word(), grammar_.millions) ? ahead.next_word() : U"";
+    const std::u32string_view scale =
+        is_among(ahead.next_word(), grammar_.millions) ? ahead.next_word() : U"";
     if (!scale.empty()) ahead.take(' '), ahead.take(scale);
     if (!unit) ahead.take(' '), unit = take_unit_sign(ahead);
     if (!unit) return bare(number);
@@ -232,7 +234,8 @@ class NumberReader {
   }
 
   std::u32string amount(const Numeral& number, const std::string& form) {
-    if (number.decimals.find_first_not_of('0') == std::string::npos) return spellout_.spell(number.whole, form);
+    if (number.decimals.find_first_not_of('0') == std::string::npos)
+      return spellout_.spell(number.whole, form);
     // "3,14" is also read with a fourteen, and "3,50" with its zero.
     is_uncertain = is_uncertain || number.decimals.size() > 1;
     return spellout_.spell_decimal(number.whole, number.decimals);
@@ -289,15 +292,15 @@ class NumberReader {
     // The unit settles the gender, but not the case.
     is_uncertain = is_uncertain || spellout_.has("cardinal-masculine-genitive");
     const bool is_feminine = scale.empty() && is_among(unit.sign, grammar_.feminine_units);
-    std::u32string words = amount(number, form_of({is_feminine ? "cardinal-feminine" : "cardinal-masculine"}));
+    std::u32string words =
+        amount(number, form_of({is_feminine ? "cardinal-feminine" : "cardinal-masculine"}));
     if (!scale.empty()) words.append(U" ").append(scale);
     const bool ends_in_millions = is_among(words.substr(words.rfind(' ') + 1), grammar_.millions);
     for (const auto& [language, sign, before, after] : kOwnUnits) {
       if (language == spellout_.language() && sign == unit.sign) return before + words + after + cents;
     }
 
-    std::u32string phrase =
-        spellout_.with_unit(words, scale.empty() ? number.plain() : "5", unit.unit);
+    std::u32string phrase = spellout_.with_unit(words, scale.empty() ? number.plain() : "5", unit.unit);
     for (const std::u32string_view country : kCountries) {
       if (const std::size_t place = phrase.find(country); place != std::u32string::npos)
         phrase.erase(place, country.size());
@@ -359,7 +362,8 @@ bool is_ordinal_dot(std::u32string_view text, std::size_t dot, std::string_view 
   if (primary != "de" && primary != "und") return is_lower(next[0]) && is_among(to_utf32(primary), kDotting);
   const std::u32string before = lowercase(number.previous_word());
   return (primary == "de" && is_lower(next[0])) || is_among(next, kGermanMonths) ||
-         is_among(before, kGermanBeforeE) || is_among(before, kGermanBeforeEn) || is_among(before, kGermanBeforeEr);
+         is_among(before, kGermanBeforeE) || is_among(before, kGermanBeforeEn) ||
+         is_among(before, kGermanBeforeEr);
 }
 
 }  // namespace tacodca::text

@@ -43,7 +43,8 @@ std::string resolve_language(TextSettings& settings, std::span<const std::string
   }
   const bool is_in_english = settings.language == "en";
   if (is_in_english && by_espeak) settings.language = "en-us";
-  const char* spelled = is_in_english ? ", so numbers and abbreviations are spelled out" : ", so numbers are spelled out";
+  const char* spelled =
+      is_in_english ? ", so numbers and abbreviations are spelled out" : ", so numbers are spelled out";
   return fmt::format("the text reads as {}{} (text.language = \"{}\")", language_name(settings.language),
                      settings.normalize ? spelled : "", settings.language);
 }
@@ -56,7 +57,8 @@ bool has_arpabet_lexicon(const TextSettings& settings) {
 
 /// Empty if espeak-ng is the better choice.
 std::string reason_against_espeak(const TextSettings& settings, std::span<const std::string> transcripts) {
-  constexpr std::u32string_view kSpelledAsSaid = U"az cs eo es et eu fi hr hu id it ka ko ms pl ro sk sr sw tr";
+  constexpr std::u32string_view kSpelledAsSaid =
+      U"az cs eo es et eu fi hr hu id it ka ko ms pl ro sk sr sw tr";
   const std::string language = primary_language(settings.language);
   const std::string name = language_name(language);
   if (language == "und") return "espeak-ng needs to be told the language";
@@ -66,7 +68,9 @@ std::string reason_against_espeak(const TextSettings& settings, std::span<const 
     if (const char* limit = espeak_limit(transcript, language)) return limit;
   }
   if (espeak_speaks(settings.language)) return {};
-  return fmt::format(R"(no espeak-ng for {} is installed; with one, text.input = "espeak" is learnt from less speech)", name);
+  return fmt::format(
+      R"(no espeak-ng for {} is installed; with one, text.input = "espeak" is learnt from less speech)",
+      name);
 }
 
 }  // namespace
@@ -97,10 +101,11 @@ ResolvedSettings choose_input(TextSettings settings, std::span<const std::string
   }
   settings.input = !reason.empty() ? "characters" : is_english(settings.language) ? "flite" : "espeak";
   if (!reason.empty()) return {std::move(settings), "The voice will read letters, because " + reason + '.'};
-  std::string announcement = fmt::format(
-      "The voice will read {}, because {} spelling takes many hours of speech to learn.",
-      settings.input == "flite" ? "phones from the built-in lexicon" : "phones from espeak-ng, and need it to speak",
-      language_name(settings.language));
+  std::string announcement =
+      fmt::format("The voice will read {}, because {} spelling takes many hours of speech to learn.",
+                  settings.input == "flite" ? "phones from the built-in lexicon"
+                                            : "phones from espeak-ng, and need it to speak",
+                  language_name(settings.language));
   return {std::move(settings), std::move(announcement)};
 }
 

@@ -19,8 +19,10 @@ constexpr std::u32string_view kWesternStops = U".!?…";
 constexpr std::u32string_view kOpeningMarks = U"«„([¿¡「『（";
 
 /// Titles that ICU's lists lack, and ordinary words that they have.
-constexpr std::u32string_view kMoreTitles = U"Mme Mmes Mlle Mlles Mgr Pr Dott Dra Sig Sigg Sra Srta Ud Uds Vd bzw ca им св";
-constexpr std::u32string_view kNotAbbreviations = U"All Alt Art Bien Kit PIN RAM Rol So Sol Test all am ann art jeu mar mer sol";
+constexpr std::u32string_view kMoreTitles =
+    U"Mme Mmes Mlle Mlles Mgr Pr Dott Dra Sig Sigg Sra Srta Ud Uds Vd bzw ca им св";
+constexpr std::u32string_view kNotAbbreviations =
+    U"All Alt Art Bien Kit PIN RAM Rol So Sol Test all am ann art jeu mar mer sol";
 
 /// Whether ICU lists the word, with its dot, as one that ends no sentence. Its own filter would also take any
 /// word that merely ends in one, such as "ganz." for "z.".
@@ -30,8 +32,10 @@ bool is_abbreviation_in(const std::string& language, const std::u32string& word)
     for (const char* locale : {"de", "es", "fr", "it", "pt", "ru"}) {
       UErrorCode status = U_ZERO_ERROR;
       const icu::LocalUResourceBundlePointer list(ures_open("ICUDATA-brkitr", locale, &status));
-      const icu::LocalUResourceBundlePointer all(ures_getByKey(list.getAlias(), "exceptions", nullptr, &status));
-      const icu::LocalUResourceBundlePointer words(ures_getByKey(all.getAlias(), "SentenceBreak", nullptr, &status));
+      const icu::LocalUResourceBundlePointer all(
+          ures_getByKey(list.getAlias(), "exceptions", nullptr, &status));
+      const icu::LocalUResourceBundlePointer words(
+          ures_getByKey(all.getAlias(), "SentenceBreak", nullptr, &status));
       check_icu(status);
       for (int index = 0, length = 0; index < ures_getSize(words.getAlias()); ++index) {
         const UChar* entry = ures_getStringByIndex(words.getAlias(), index, &length, &status);
@@ -49,19 +53,25 @@ bool is_abbreviation_in(const std::string& language, const std::u32string& word)
 }
 
 /// Whether a lone full stop at `dot` belongs to the word before it.
-bool is_part_of_word(std::u32string_view text, std::size_t sentence_begin, std::size_t dot, const std::string& language) {
+bool is_part_of_word(std::u32string_view text, std::size_t sentence_begin, std::size_t dot,
+                     const std::string& language) {
   constexpr std::size_t kLongest = 20;
   std::size_t begin = dot;
-  while (begin > sentence_begin && dot - begin < kLongest && (is_word_character(text[begin - 1]) || text[begin - 1] == '.')) --begin;
+  while (begin > sentence_begin && dot - begin < kLongest &&
+         (is_word_character(text[begin - 1]) || text[begin - 1] == '.'))
+    --begin;
   const std::u32string_view word = text.substr(begin, dot - begin);
   if (word.empty()) return false;
-  const bool is_list_item = begin == sentence_begin && word.size() <= 2 && std::ranges::all_of(word, is_digit);
+  const bool is_list_item =
+      begin == sentence_begin && word.size() <= 2 && std::ranges::all_of(word, is_digit);
   if (is_list_item || is_ordinal_dot(text, dot, language)) return true;
   const bool opener_follows = english::surely_ends_sentence({text, dot + 1});
-  if (language != "en" && !(language == "und" && opener_follows) && is_abbreviation_in(language, std::u32string(word)))
+  if (language != "en" && !(language == "und" && opener_follows) &&
+      is_abbreviation_in(language, std::u32string(word)))
     return true;
   const std::u32string lower = lowercase(word);
-  if (is_any_of(at(text, begin - 1), U"'’") || lower.ends_with(U"a.m") || lower.ends_with(U"p.m")) return false;
+  if (is_any_of(at(text, begin - 1), U"'’") || lower.ends_with(U"a.m") || lower.ends_with(U"p.m"))
+    return false;
   const bool ends_in_initial =
       (is_upper(word.back()) || is_lower(word.back())) && (word.size() == 1 || word[word.size() - 2] == '.');
   return ends_in_initial && word != U"I" && !(language == "en" && opener_follows);
@@ -93,8 +103,10 @@ std::vector<std::size_t> sentence_ends(std::u32string_view text, const std::vect
     if (end <= begin) continue;
     std::size_t stop = end - 1;
     while (stop > begin && is_any_of(text[stop], U"\"')]”’“»」』）")) --stop;
-    const bool is_lone_stop = stop + 1 == end && text[stop] != U'…' && !is_any_of(at(text, stop - 1), kWesternStops);
-    if (text.substr(end).starts_with(U" »") && !is_word_character(at(text, end + 2))) end += 2;  // As French spaces it.
+    const bool is_lone_stop =
+        stop + 1 == end && text[stop] != U'…' && !is_any_of(at(text, stop - 1), kWesternStops);
+    if (text.substr(end).starts_with(U" »") && !is_word_character(at(text, end + 2)))
+      end += 2;  // As French spaces it.
 
     if (is_any_of(text[stop], kWesternStops) && !(text[stop] != '.' && is_unspaced(at(text, end)))) {
       const char32_t next = at(text, end + 1);

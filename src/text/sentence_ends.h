@@ -5,8 +5,8 @@
 
 namespace tacodca::text {
 
-/// One past the last character of each sentence of a paragraph whose spaces come singly. These are ICU's breaks,
-/// less those at a dot that belongs to a word: `in_form` marks the English ones.
+/// One past the last character of each sentence of a paragraph whose spaces come singly. These are ICU's
+/// breaks, less those at a dot that belongs to a word: `in_form` marks the English ones.
 std::vector<std::size_t> sentence_ends(std::u32string_view text, const std::vector<bool>& in_form,
                                        std::string_view language);
 

@@ -34,8 +34,9 @@ struct Speech {
   std::vector<UnknownSymbol> dropped;
 };
 
-/// Splits, cleans and encodes UTF-8 text to speak. A symbol that the voice lacks becomes the nearest that it has.
-/// Throws io::InputError with the words that this would spoil, unless symbols may be dropped, or "nothing to say".
+/// Splits, cleans and encodes UTF-8 text to speak. A symbol that the voice lacks becomes the nearest that it
+/// has. Throws io::InputError with the words that this would spoil, unless symbols may be dropped, or
+/// "nothing to say".
 Speech prepare_speech(const Frontend& frontend, std::string_view raw, const SpeechOptions& options = {});
 
 /// The same for each line by itself. Lines with nothing to say are passed over.

@@ -101,7 +101,8 @@ std::u32string Spellout::spell_decimal(const std::string& whole, const std::stri
 
 std::u32string Spellout::with_unit(const std::u32string& words, const std::string& number,
                                    std::string_view unit) const {
-  const std::string skeleton = std::string(unit) + " unit-width-full-name latin group-off precision-unlimited";
+  const std::string skeleton =
+      std::string(unit) + " unit-width-full-name latin group-off precision-unlimited";
   const std::scoped_lock lock(formats_->mutex);
   std::u32string phrase = as_plain_words(icu_text([&](UChar* out, int capacity, UErrorCode* status) {
     icu::LocalUNumberFormatterPointer& formatter = formats_->by_skeleton[skeleton];

@@ -22,7 +22,8 @@ class Spellout {
 
   /// `words`, which say `number`, with the name of a unit such as "unit/kilometer" or "currency/EUR" in the
   /// form and the place that the number calls for. `number` has a point for its decimal sign.
-  std::u32string with_unit(const std::u32string& words, const std::string& number, std::string_view unit) const;
+  std::u32string with_unit(const std::u32string& words, const std::string& number,
+                           std::string_view unit) const;
 
   /// ICU's rule sets without their prefix: "numbering", "cardinal-feminine", "ordinal-masculine"...
   const std::vector<std::string>& forms() const { return forms_; }

@@ -51,7 +51,8 @@ void merge_unknown(std::vector<UnknownSymbol>& total, std::span<const UnknownSym
   for (const UnknownSymbol& unknown : found) {
     auto place = std::ranges::lower_bound(total, unknown.symbol, {}, &UnknownSymbol::symbol);
     if (place == total.end() || place->symbol != unknown.symbol) {
-      place = total.insert(place, {unknown.symbol, unknown.code_point, 0, line, unknown.read_as, unknown.word});
+      place =
+          total.insert(place, {unknown.symbol, unknown.code_point, 0, line, unknown.read_as, unknown.word});
     }
     place->count += unknown.count;
   }
@@ -75,11 +76,11 @@ std::string unknown_symbol_table(std::span<const UnknownSymbol> unknown) {
     reading_width = std::max(reading_width, to_utf32(reading(row)).size());
   }
 
-  std::string table = fmt::format("  {:<8} {:<{}}  {:<{}} {:>7}  first line", "symbol", "read as", reading_width,
-                                  "code point", width, "count");
+  std::string table = fmt::format("  {:<8} {:<{}}  {:<{}} {:>7}  first line", "symbol", "read as",
+                                  reading_width, "code point", width, "count");
   for (const UnknownSymbol& row : rows) {
-    table += fmt::format("\n  {:<8} {:<{}}  {:<{}} {:>7}  {}", quoted(row.symbol), reading(row), reading_width,
-                         row.code_point, width, row.count, row.first_line);
+    table += fmt::format("\n  {:<8} {:<{}}  {:<{}} {:>7}  {}", quoted(row.symbol), reading(row),
+                         reading_width, row.code_point, width, row.count, row.first_line);
   }
   if (unknown.size() > rows.size())
     table += fmt::format("\n  and {} rarer ones", unknown.size() - rows.size());

@@ -50,8 +50,8 @@ std::string code_points_of(std::string_view symbol);
 /// Adds the unknown symbols of the text at `line` to a running total, which it keeps sorted by symbol.
 void merge_unknown(std::vector<UnknownSymbol>& total, std::span<const UnknownSymbol> found, long line);
 
-/// Symbol, reading, code point, count and first line under a heading, with no final line end. Those that spoil
-/// a word come first, and then the commonest.
+/// Symbol, reading, code point, count and first line under a heading, with no final line end. Those that
+/// spoil a word come first, and then the commonest.
 std::string unknown_symbol_table(std::span<const UnknownSymbol> unknown);
 
 }  // namespace tacodca::text

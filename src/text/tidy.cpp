@@ -43,7 +43,8 @@ std::size_t colour_code_length(std::u32string_view text) {
 std::size_t wrap_length(std::u32string_view text, std::size_t index) {
   constexpr std::u32string_view kConjunctions = U"and or to und oder bis et ou y o e en of";
   constexpr std::u32string_view kCompoundStarts =
-      U"all cross ex far full good great half high ill long low much non old one self short so three two well "
+      U"all cross ex far full good great half high ill long low much non old one self short so three two "
+      U"well "
       U"twenty thirty forty fifty sixty seventy eighty ninety";
   const std::size_t hyphen = is_space(text[index]) ? index - 1 : index;
   if (!is_any_of(at(text, hyphen), U"-‐\u00AD") || !is_letter(at(text, hyphen - 1))) return 0;

@@ -8,15 +8,16 @@ namespace tacodca::text {
 /// Of the terminal colour code that begins the text, as in the piped output of other programs; or 0.
 std::size_t colour_code_length(std::u32string_view text);
 
-/// Of what only wraps a word, from `index`: a hyphen and a line end, or the line end alone in a compound. Or 0.
+/// Of what only wraps a word, from `index`: a hyphen and a line end, or the line end alone in a compound. Or
+/// 0.
 std::size_t wrap_length(std::u32string_view text, std::size_t index);
 
 /// Removes invisible characters and colour codes, and turns each run of white space into one space, at the
 /// ends too. Joiners stay after letters of the Arabic and Indic scripts, where they are part of the spelling.
 std::u32string tidy_spacing(std::u32string_view text);
 
-/// `tidy_spacing`, with wrapped words joined, and typographic quotes, dashes, ligatures and full-width letters
-/// made plain, in NFC.
+/// `tidy_spacing`, with wrapped words joined, and typographic quotes, dashes, ligatures and full-width
+/// letters made plain, in NFC.
 std::u32string tidy(std::u32string_view text);
 
 /// Lower case by the language's rules, such as Turkish dotless i and Greek final sigma.

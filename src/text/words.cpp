@@ -21,8 +21,8 @@ std::vector<std::string> written_words(std::string_view raw) {
   for (std::size_t i = 0; i < text.size(); ++i) {
     const std::size_t close = closing_brace(text, i);
     const std::size_t last = close == std::u32string::npos ? i : close;
-    const bool begins_word =
-        is_space(text[i]) || (is_unspaced(text[i]) && is_letter(text[i]) && std::ranges::binary_search(breaks, i));
+    const bool begins_word = is_space(text[i]) || (is_unspaced(text[i]) && is_letter(text[i]) &&
+                                                   std::ranges::binary_search(breaks, i));
     if (begins_word && !words.back().empty()) words.emplace_back();
     if (!is_space(text[i])) words.back() += to_utf8(text.substr(i, last + 1 - i));
     i = last;

@@ -18,6 +18,11 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* input, std::size_t siz
       for (const std::string& token : frontend.clean(bytes).tokens)
         fuzz::require(!token.empty(), "no token is padding");
     }
+    for (const text::TextSettings& settings :
+         {text::TextSettings{.input = "flite"}, {.language = "de"}, {.language = "ru"}}) {
+      for (const std::string& token : text::Frontend(settings).clean(bytes).tokens)
+        fuzz::require(!token.empty(), "no token is padding");
+    }
     english.set_symbols(text::SymbolTable({"a", "e", " ", "."}));
     const text::SpeechOptions options{.drop_unknown = true, .max_piece_length = 1 + bytes.size() % 64};
     for (const text::SpeechPiece& piece : text::prepare_speech(english, bytes, options).pieces) {

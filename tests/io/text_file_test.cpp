@@ -78,31 +78,34 @@ TEST(TextFile, WesternTextInWindows1252NeedsNoSetting) {
   EXPECT_EQ(decoded("\xBFQu\xE9? A\xE7\xF5\x65s"), "¿Qué? Ações");
 }
 
-TEST(TextFile, OtherCodePagesAreRefusedByLineAndReadByName) {
-  struct Case {
-    const char* bytes;
-    const char* encoding;
-    const char* hint;
-    const char* text;
-  };
-  for (const Case& sample :
-       {Case{"a\n\xC4\xEE\xEC \xF1\xF2\xEE\xE8\xF2", "windows-1251", "1251", "a\nДом стоит"},
-        Case{"a\n\xE4\xCF\xCD \xD3\xD4\xCF\xC9\xD4", "koi8-r", "KOI8", "a\nДом стоит"},
-        Case{"a\r\xAF\xF3\xB3w by\xB3y", "cp1250", "1250", "a\nŻółw były"},
-        Case{"a\n\x82\xA8\x82\xCD\x82\xE6\x82\xA4", "shift_jis", "Shift_JIS", "a\nおはよう"},
-        Case{"a\ndon\xD5t caf\x8E", "macintosh", "Macintosh", "a\ndon’t café"}}) {
-    const std::string message = refusal(sample.bytes);
-    EXPECT_TRUE(contains(message, "list.csv:2: "));
-    EXPECT_TRUE(contains(message, sample.hint));
-    EXPECT_TRUE(contains(message, "save it as UTF-8"));
-    EXPECT_EQ(decoded(sample.bytes, sample.encoding), sample.text);
-  }
+TEST(TextFile, OtherEncodingsAreReadByName) {
+  EXPECT_EQ(decoded("\xE4\xCF\xCD \xD3\xD4\xCF\xC9\xD4", "koi8-r"), "Дом стоит");
+  EXPECT_EQ(decoded("\xAF\xF3\xB3w by\xB3y", "cp1250"), "Żółw były");
+  EXPECT_EQ(decoded("\x82\xA8\x82\xCD\x82\xE6\x82\xA4", "shift_jis"), "おはよう");
+  EXPECT_EQ(decoded("don\xD5t caf\x8E", "macintosh"), "don’t café");
+  EXPECT_EQ(decoded("caf\xC3\xA9", "windows-1252"), "cafÃ©");
+  EXPECT_EQ(decoded(bytes_of(u"猫"s, false), "utf-16"), "猫");
+}
+
+TEST(TextFile, WhatIcuTakesForAnotherEncodingIsRefusedByLine) {
+  const std::string russian = "a\n\xC4\xEE\xEC \xF1\xF2\xEE\xE8\xF2";
+  EXPECT_TRUE(contains(refusal(russian), "list.csv:2: is not valid UTF-8, and looks like windows-1251"));
+  EXPECT_EQ(decoded(russian, "windows-1251"), "a\nДом стоит");
+}
+
+TEST(TextFile, ALongTextLosesNoCharacterBetweenBuffers) {
+  std::u16string wide = u"\uFEFFa";
+  std::string utf8 = "a";
+  for (int count = 0; count < 5000; ++count) wide += u"🐢", utf8 += "🐢";
+  EXPECT_TRUE(decoded(bytes_of(wide, false)) == utf8);
+  EXPECT_TRUE(decoded(utf8) == utf8);
 }
 
 TEST(TextFile, DamageIsReportedAtItsLineAndNotGuessedAround) {
+  EXPECT_TRUE(contains(refusal("café\r\nnaïve\r\ncaf\xE9\r\n"),
+                       "list.csv:3: has a character that is not valid UTF-8"));
   EXPECT_TRUE(
-      contains(refusal("café\r\nnaïve\r\ncaf\xE9\r\n"), "list.csv:3: has a broken character (byte 0xE9)"));
-  EXPECT_TRUE(contains(refusal("\xE9t\xE9 \xE0 No\xEBl\ncafé"), "list.csv:1: has a broken character"));
+      contains(refusal("\xE9t\xE9 \xE0 No\xEBl\ncafé"), "list.csv:2: is UTF-8 though earlier text is not"));
   EXPECT_TRUE(contains(refusal("\uFEFFone\ncaf\xE9"), "list.csv:2: has a character that is not valid UTF-8"));
   EXPECT_TRUE(contains(refusal("one\ncaf\xE9", "utf-8"), "list.csv:2: "));
   EXPECT_TRUE(contains(refusal(bytes_of(u"\uFEFFa\nb\nc"s, false) + "x"), "list.csv:3: "));

@@ -30,7 +30,7 @@ TEST(English, ReadsNumbers) {
                    {"-5 or −2.5", "minus five or minus two point five"},
                    {"10–20", "ten to twenty"},
                    {"4-4-2", "four four two"},
-                   {"MP3 B-52", "MP three B-fifty-two"},
+                   {"MP3 B-52", "M P three B-fifty-two"},
                    {"v1.2.10", "v one point two point ten"},
                    {"555-0142", "five five five, zero one four two"},
                    {"500-1000", "five hundred to one thousand"}});
@@ -88,6 +88,97 @@ TEST(English, ReadsAbbreviationsByTheirNeighbours) {
                    {"Gen. Lee, the next gen. of", "general Lee, the next gen. of"},
                    {"figs, etc. Then, e.g. plums", "figs, et cetera. Then, for example plums"},
                    {"Henry VIII, World War II, and I", "Henry the eighth, World War two, and I"}});
+}
+
+TEST(English, TellsAnAbbreviationsDotFromAFullStop) {
+  expect_readings({{"We live on Oak St. It is quiet.", "We live on Oak street. It is quiet."},
+                   {"at Elm Dr. The end", "at Elm drive. The end"},
+                   {"Ask Dr. Who at Mount St. Helens", "Ask doctor Who at Mount saint Helens"},
+                   {"I said no. 5 people came.", "I said no. five people came."},
+                   {"room no. 5 is free", "room number five is free"},
+                   {"6 ft. tall, 3 lbs. each, 2 oz.", "six feet tall, three pounds each, two ounces."},
+                   {"King Jr. Day (figs, etc.)", "King junior Day (figs, et cetera)"}});
+}
+
+TEST(English, ReadsRanges) {
+  expect_readings({{"$4-5 million", "four to five million dollars"},
+                   {"£4 to £5bn", "four to five billion pounds"},
+                   {"$5-$10", "five dollars to ten dollars"},
+                   {"gave $5 to 10 people", "gave five dollars to ten people"},
+                   {"2pm-5pm", "two P M to five P M"},
+                   {"7 am - 9:30 am", "seven A M to nine thirty A M"},
+                   {"10%-20%", "ten percent to twenty percent"},
+                   {"1500-1600 kg", "one thousand five hundred to one thousand six hundred kilograms"},
+                   {"May 3-5", "May third to fifth"},
+                   {"1914 – 1918", "nineteen fourteen to nineteen eighteen"},
+                   {"in 1990—20 came", "in nineteen ninety - twenty came"},
+                   {"7-2 = 5", "seven minus two equals five"}});
+}
+
+TEST(English, ReadsDatesInEveryOrder) {
+  expect_readings({{"Jan 15", "January fifteenth"},
+                   {"15.01.2020", "the fifteenth of January, twenty twenty"},
+                   {"on the 3rd Feb. 1999", "on the third of February nineteen ninety-nine"},
+                   {"3/15/98", "March fifteenth, ninety-eight"},
+                   {"7-Oct-2011", "the seventh of October, twenty eleven"},
+                   {"Tues., Aug 9", "Tuesday, August ninth"},
+                   {"due 4/30", "due April thirtieth"},
+                   {"3Q2019", "the third quarter of twenty nineteen"},
+                   {"Jan may 3 times", "Jan may three times"}});
+}
+
+TEST(English, TellsAmountsFromCodes) {
+  expect_readings(
+      {{"10 000 or 1 234 567",
+        "ten thousand or one million two hundred thirty-four thousand five hundred sixty-seven"},
+       {"250 500", "two hundred fifty five hundred"},
+       {"22/3, 1/100, 2019/20", "twenty-two over three, one hundredth, twenty nineteen twenty"},
+       {"(212) 555-0142", "two one two, five five five, zero one four two"},
+       {"+44 20 7946 0958", "plus four four, two zero, seven nine four six, zero nine five eight"},
+       {"call 911, PIN 4821", "call nine one one, PIN four eight two one"},
+       {"10.0.0.12", "one zero dot zero dot zero dot one two"},
+       {"٣ and ３", "three and three"}});
+}
+
+TEST(English, ReadsUnitsAndRates) {
+  expect_readings({{"$9/mo or €2/person", "nine dollars per month or two euros per person"},
+                   {"3 kg/m2", "three kilograms per square meter"},
+                   {"9.8 m/s²", "nine point eight meters per second squared"},
+                   {"1 sq ft, a 5-km race", "one square foot, a five-kilometer race"},
+                   {"5'10\"", "five feet ten inches"},
+                   {"\"take 5\" and 5 in a box", "\"take five\" and five in a box"},
+                   {"5m users", "five million users"}});
+}
+
+TEST(English, ReadsAddresses) {
+  expect_readings(
+      {{"350 W. 5th Ave, Apt 4", "three fifty west fifth avenue, apartment four"},
+       {"Salem, OR 97301-1234", "Salem, Oregon nine seven three zero one, one two three four"},
+       {"ZIP code 90210, 90210 cats",
+        "ZIP code nine zero two one zero, ninety thousand two hundred ten cats"},
+       {"Lee, MD, of Reno, NV.", "Lee, M D, of Reno, Nevada."},
+       {"https://example.org/a_b2.", "H T T P S colon slash slash example dot org slash A underscore B two."},
+       {"kim.lee@example.edu, notes.txt", "kim dot lee at example dot E D U, notes dot T X T"},
+       {"He left.It was late", "He left.It was late"}});
+}
+
+TEST(English, SpellsInitialismsButNotWordsInCapitals) {
+  expect_readings({{"The CEO of IBM, the FBI's TVs", "The C E O of I B M, the F B I's T V's"},
+                   {"NASA is NOT in the US", "NASA is NOT in the U S"},
+                   {"TELL US WHO IT IS, DON'T WAIT", "TELL US WHO IT IS, DON'T WAIT"}});
+}
+
+TEST(English, ReadsRomanNumeralsAfterAnyName) {
+  expect_readings({{"Rameses II, Thutmose III, Henry V of England",
+                    "Rameses the second, Thutmose the third, Henry the fifth of England"},
+                   {"type II, Super Bowl XLII", "type two, Super Bowl forty-two"},
+                   {"told Charles I was Malcolm X", "told Charles I was Malcolm X"}});
+}
+
+TEST(English, JoinsAWordThatALineEndWraps) {
+  expect_readings({{"com-\npletely, com- \r\n  pletely", "completely, completely"},
+                   {"well-\nknown Anglo-\nSaxon", "well-known Anglo-Saxon"},
+                   {"pre-\nand post-war", "pre- and post-war"}});
 }
 
 TEST(English, NoNumberIsTooLong) {

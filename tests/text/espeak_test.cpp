@@ -8,6 +8,7 @@
 
 #include "tests/support/error_of.h"
 #include "text/frontend.h"
+#include "text/resolve.h"
 
 namespace tacodca::text {
 namespace {
@@ -35,6 +36,19 @@ TEST_F(Espeak, ReadsDigitsInTheLanguageOfTheVoice) {
   EXPECT_EQ(phones("3", "fr"), phones("trois", "fr"));
   EXPECT_EQ(phones("3", "de"), phones("drei", "de"));
   EXPECT_EQ(phones("le football", "fr").find('('), std::string::npos);
+}
+
+TEST_F(Espeak, SaysTheLetterAAndNotTheArticle) {
+  EXPECT_TRUE(phones("7 am").ends_with(" ˈeɪ ˈɛm")) << phones("7 am");
+  EXPECT_TRUE(contains(phones("plan A is"), " ˈeɪ "));
+  EXPECT_FALSE(contains(phones("A cat"), "eɪ"));
+}
+
+TEST_F(Espeak, IsChosenForALanguageWhoseSpellingIsHard) {
+  const std::vector<std::string> corpus{"Il pleut."};
+  const ResolvedSettings chosen = choose_input({.language = "fr"}, corpus);
+  EXPECT_EQ(chosen.settings.input, "espeak");
+  EXPECT_TRUE(contains(chosen.announcement, "because French spelling"));
 }
 
 TEST_F(Espeak, LeavesInlinePhonesAlone) { EXPECT_EQ(phones("cat {ɹ ˈɛ d}."), "kˈæt ɹˈɛd."); }

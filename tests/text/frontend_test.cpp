@@ -82,7 +82,35 @@ TEST(Language, DigitsAreNotReadInEnglishInAnotherLanguage) {
         "Das Kind war in der Schule, also um 3.", "Il a 3 ans, on le dit.", "No me da 3."}) {
     EXPECT_TRUE(contains(cleaned(sentence, resolved({sentence})), "3"));
   }
-  EXPECT_EQ(cleaned("the 3", resolved({"the 3"}, {.language = "pl"})), "the 3");
+  EXPECT_EQ(cleaned("the 3", resolved({"the 3"}, {.language = "pl"})), "the trzy");
+}
+
+TEST(Language, IsFoundFromCommonWordsOrAskedFor) {
+  EXPECT_EQ(resolved({"Elle est dans le jardin avec une amie, et nous sommes au café."}).language, "fr");
+  EXPECT_EQ(resolved({"Ich bin nicht sicher, aber wir sind auf dem Weg."}).language, "de");
+  EXPECT_EQ(resolved({"Los niños y sus padres están muy cansados, pero hay más."}).language, "es");
+  EXPECT_EQ(resolved({"Els nens i els seus pares són molt cansats, però n'hi ha més."}).language, "und");
+  EXPECT_EQ(cleaned("Işık", resolved({"Bu ışık çok güzel ve bir gün daha yanacak."})), "ışık");
+  EXPECT_TRUE(contains(resolve_settings({}, Strings{"Işık"}).announcement, "set text.language"));
+}
+
+TEST(Language, DecidesTheInputThatInitChooses) {
+  const auto choice = [](const TextSettings& settings, const std::string& transcript = "") {
+    const ResolvedSettings chosen = choose_input(settings, Strings{transcript});
+    return chosen.settings.input + ": " + chosen.announcement;
+  };
+  const testing::TempDir dir;
+  EXPECT_TRUE(choice({.language = "en"}).starts_with("flite: "));
+  EXPECT_TRUE(choice({.language = "en", .lexicon = dir.write("a", "red R EH1 D")}).starts_with("flite: "));
+  for (const auto& [found, reason] :
+       {std::pair{choice({.language = "en", .lexicon = dir.write("b", "red ɹ ɛ d")}), "not ARPAbet"},
+        {choice({.language = "es"}), "Spanish is spelled as it is said"},
+        {choice({.language = "ja"}, "猫"), "kanji"},
+        {choice({.language = "und"}), "told the language"}}) {
+    EXPECT_TRUE(found.starts_with("characters: ")) << found;
+    EXPECT_TRUE(contains(found, reason));
+  }
+  EXPECT_TRUE(contains(error_of([] { resolved({}, {.input = "flite", .language = "fr"}); }), "English only"));
 }
 
 TEST(Language, IsNotGuessedForEspeakUnlessEnglish) {
@@ -157,8 +185,43 @@ TEST(Speech, UnknownSymbolsAreATableOfCodePointCountAndFirstLine) {
   for (const bool split : {true, false}) {
     const std::string message = error_of(
         [&] { prepare_speech(english_voice(), "Hello,\nŻółw ma 3 lata.\nДом стоит.", {.split = split}); });
-    EXPECT_TRUE(contains(message, "U+017C           1  2"));
+    EXPECT_FALSE(contains(message, "U+017C"));  // Which is read as z.
+    EXPECT_TRUE(contains(message, "in \"дом\""));
     EXPECT_TRUE(contains(message, "U+043E           2  3"));
+  }
+}
+
+std::string as_read(const Frontend& voice, std::string_view raw) {
+  std::string tokens;
+  for (const std::string& token : prepare_speech(voice, raw, {.split = false}).pieces.at(0).tokens)
+    tokens += token;
+  return tokens;
+}
+
+TEST(Speech, WhatTheVoiceLacksBecomesTheNearestThatItHas) {
+  const Frontend voice = english_voice();
+  EXPECT_EQ(as_read(voice, "café naïve Straße Øre"), "cafe naive strasse ore");
+  EXPECT_EQ(as_read(voice, "and/or well-known don't my_name"), "and or well known dont my name");
+  EXPECT_EQ(as_read(voice, "\"Yes\" (he said)!"), "yes, he said.");
+  EXPECT_EQ(as_read(voice, "Wait—no; (so). 😀 *Go*¹?"), "wait, no, so. go.");
+  EXPECT_EQ(prepare_speech(voice, "Café!").pieces.at(0).cleaned, "cafe.");
+  EXPECT_EQ(as_read(Frontend({.language = "ru", .symbols = {"в", "с", "е"}}), "Всё\u0301"), "все");
+  EXPECT_EQ(as_read(Frontend({.input = "phones", .symbols = {"N", "OW1", ","}}), "N OW2 ;"), "NOW1,");
+}
+
+TEST(Speech, EachReplacedSymbolIsReportedOnce) {
+  const Speech speech = prepare_speech(english_voice(), "An ox.\nA café.\nOne more café.");
+  ASSERT_EQ(speech.dropped.size(), 1);
+  EXPECT_TRUE(contains(unknown_symbol_table(speech.dropped), "\"é\"      \"e\"      U+00E9           2  2"));
+}
+
+TEST(Speech, OnlyALetterOfAnotherScriptIsEverRefused) {
+  const Frontend voice = english_voice();
+  std::mt19937 random(3);
+  for (int trial = 0; trial < 500; ++trial) {
+    const std::string text = "Go " + testing::random_text(random);
+    const bool is_foreign = contains(text, "Ж") || contains(text, "猫") || contains(text, "한");
+    EXPECT_EQ(error_of([&] { prepare_speech(voice, text); }) != "no error", is_foreign) << text;
   }
 }
 

@@ -23,6 +23,29 @@ TEST(Lexicon, EntriesAreUntouchedByTheCleaners) {
   EXPECT_EQ(cleaned_with("R2D2 AA1 R\ntwo T UW1", "R2D2, 2"), "{AA1 R}, {T UW1}");
 }
 
+TEST(Lexicon, ADictionaryHasItsTurnAfterTheNormaliser) {
+  const std::string dictionary =
+      "A  AH0\nAM  AE1 M\nDR  D R AY1 V\nDR.  D R AY1 V\nDOCTOR  D AA1 K\nM  EH1 M\nM.  EH1 M\nMILLION  M "
+      "IH1 L\n"
+      "NO  N OW1\nNO.  N OW1\nNOV  N OW1 V\nUS  AH1 S\nSQL  S IY1 K\n";
+  EXPECT_EQ(cleaned_with(dictionary, "$2 million, Dr. Hale"), "two {M IH1 L} dollars, {D AA1 K} hale");
+  EXPECT_EQ(cleaned_with(dictionary, "7 am on Nov. 22, No. 5"),
+            "seven {EY1} {EH1 M} on november twenty-second, number five");
+  EXPECT_EQ(cleaned_with(dictionary, "a US SQL, no."), "{AH0} u s {S IY1 K}, {N OW1}.");
+}
+
+TEST(Lexicon, TakesTheLikeliestOrFullestVariant) {
+  EXPECT_EQ(cleaned_with("it\tɪ\nit\tɪ t\nof\tf\nof\tə v\nof\tɑ v", "it of"), "{ɪ t} {ə v}");
+  EXPECT_EQ(cleaned_with("it\t0.05\t0.2\tɪ\nit\t0.99\t0.1\tɪ t\nit\t0.3\t0.9\th ɪ t", "it"), "{ɪ t}");
+  EXPECT_EQ(cleaned_with("of 0.1 AH1 V\nof 1.0 AH0", "of"), "{AH0}");
+  EXPECT_EQ(cleaned_with("when W EH1 N\nwhen(2) HH W EH1 N", "when"), "{W EH1 N}");
+}
+
+TEST(Lexicon, FindsBothHalvesOfAnElision) {
+  EXPECT_EQ(cleaned_with("l'\tl\neau\to\nqu'\tk", "L’eau qu'il"), "{l}{o} {k}il");
+  EXPECT_EQ(cleaned_with("james'\tJH\ns\tEH1 S", "James's"), "james's");
+}
+
 TEST(Lexicon, MatchesWholeWordsOnly) {
   EXPECT_EQ(cleaned_with("don D AA1 N\n3 TH", "'Don' don't donate 3.5"),
             "'{D AA1 N}' don't donate three point five");

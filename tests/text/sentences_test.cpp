@@ -9,14 +9,15 @@ namespace tacodca::text {
 namespace {
 
 /// `marked` has a bar for the space, if any, at each expected cut.
-void expect_cuts(std::string_view marked, std::size_t max_length = kDefaultPieceLength) {
+void expect_cuts(std::string_view marked, std::size_t max_length = kDefaultPieceLength,
+                 std::string_view language = "und") {
   const std::u32string chars = to_utf32(marked);
   std::u32string raw;
   for (std::size_t i = 0; i < chars.size(); ++i) {
     if (chars[i] != '|' || !is_unspaced(at(chars, i + 1))) raw += chars[i] == '|' ? U' ' : chars[i];
   }
   std::string found;
-  for (const Piece& piece : split_sentences(to_utf8(raw), max_length))
+  for (const Piece& piece : split_sentences(to_utf8(raw), max_length, language))
     found += (found.empty() ? "" : "|") + piece.text;
   EXPECT_EQ(found, marked);
 }
@@ -36,6 +37,30 @@ TEST(Sentences, GoOnThroughDotsThatEndNothing) {
   expect_cuts("\"Stop!\" she said... and went.|Figs, etc.|Then e.g. Plums.");
   expect_cuts("1. Boil it.|2. Pour.");
   expect_cuts("Say {a . B} now.");
+}
+
+TEST(Sentences, EndWhereTheNormaliserLeavesTheDot) {
+  expect_cuts("We live on Oak St.|It is quiet.|I said no.|5 people came.");
+  expect_cuts("he is 6 ft. tall.|she is not");
+  expect_cuts("Take plan B.|Then see www.example.com/?q=1 today.", kDefaultPieceLength, "en");
+}
+
+TEST(Sentences, FollowEachLanguagesAbbreviationsAndOrdinals) {
+  const auto expect_in = [](std::string_view language, std::string_view marked) {
+    expect_cuts(marked, kDefaultPieceLength, language);
+  };
+  for (const char* language : {"de", "und"})
+    expect_in(language, "Das war ihr 4. Anlauf.|Er hat 4.|Dann kam er.");
+  for (const char* language : {"es", "und"}) expect_in(language, "El Sr. Ruiz y la Dra. Gil.|¿Bien?|¡Sí!");
+  expect_in("de", "Es ist wahr.|Er kam ganz.|Nimm ggf. Brot.");
+  expect_in("fr", "M. Roy et Mme. Roy voient la mer.|Elle est loin.");
+  expect_in("ru", "Это ул. Ленина.|— Да.|— Нет.");
+}
+
+TEST(Sentences, JoinAWordThatALineEndWraps) {
+  const auto pieces = split_sentences("It is com-\npletely well-\nknown. Yes.");
+  EXPECT_EQ(pieces.at(0).text, "It is completely well-known.");
+  EXPECT_EQ(pieces.at(1).line, 3);
 }
 
 TEST(Sentences, KnowTheirLinesAndPauses) {
@@ -61,8 +86,8 @@ TEST(Sentences, LongOnesAreCutAtClauseMarksThenSpaces) {
 }
 
 TEST(Sentences, LoseNothingAndKeepToTheLimit) {
-  const auto without_spaces = [](std::string text) {
-    std::erase_if(text, [](char c) { return c == ' ' || c == '\n'; });
+  const auto without_spaces = [](std::string text) {  // Or the hyphens that wrap words.
+    std::erase_if(text, [](char c) { return c == ' ' || c == '\n' || c == '-'; });
     return text;
   };
   std::mt19937 random(1);

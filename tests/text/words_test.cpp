@@ -30,7 +30,9 @@ TEST(Words, AreAsWrittenHoweverTheyAreRead) {
                                 "$3.50=three dollars, fifty cents", "I=i", "{R EH1 D}=@R@EH1@D", "it.=it"}));
   EXPECT_EQ(words_of("HH AH0 L", {.input = "phones", .phone_split = "spaces"}),
             (std::vector<std::string>{"HH=HH", "AH0=AH0", "L=L"}));
-  EXPECT_EQ(words_of("你好。", {}).size(), 2U);
+  EXPECT_EQ(words_of("我喜欢音乐。", {}), (std::vector<std::string>{"我=我", "喜欢=喜欢", "音乐。=音乐"}));
+  EXPECT_EQ(words_of("Pay $2.", {.input = "flite"}),
+            (std::vector<std::string>{"Pay=PEY1", "$2.=TUW1 DAA1LER0Z"}));
 }
 
 TEST(Words, StayInStepThroughALongTextThatReadsOtherwiseInContext) {
@@ -53,8 +55,8 @@ TEST(SentenceFeed, GivesASentenceOnceItsLineEndsOrTheNextBegins) {
 
 TEST(SentenceFeed, CutsAsTheWholeTextIsCut) {
   std::mt19937 random(1);
-  const std::vector<std::string> parts{"Go ",   "on, ",      "Dr. ",  "Hale\n", "Stop. ",
-                                       "Why? ", "Title\n\n", "Then ", "3.5 "};
+  const std::vector<std::string> parts{"Go ",       "on, ",  "Dr. ", "Hale\n",       "Stop. ",   "Why? ",
+                                       "Title\n\n", "Then ", "3.5 ", "com-\nplete ", "Oak St.\n"};
   for (int trial = 0; trial < 300; ++trial) {
     SentenceFeed feed;
     std::string whole;

@@ -123,11 +123,17 @@ void choose_text(Draft& draft, const std::vector<Row>& rows, std::string& accoun
   text::ResolvedSettings resolved = text::resolve_settings(settings, transcripts);
   settings = std::move(resolved.settings);
   if (!resolved.announcement.empty()) account += resolved.announcement + '\n';
-  draft.show("text.input", R"("characters", "phones" (given in the transcripts) or "espeak")");
+  if (draft.is_open("text.input") && settings.input != "phones") {
+    resolved = text::choose_input(settings, transcripts);
+    settings = std::move(resolved.settings);
+    account += resolved.announcement + '\n';
+  }
+  draft.show("text.input",
+             R"("flite" (English phones), "espeak", "characters", or "phones" in the transcripts)");
   if (settings.input == "phones") {
     draft.show("text.phone_split", R"("spaces" for R EH1 D, "characters" for IPA)");
   } else {
-    draft.show("text.language", R"(numbers are spelled out in English only; "und" is any other language)");
+    draft.show("text.language", R"(for numbers, letter case and sentence ends; "und" is none in particular)");
   }
 
   if (!draft.is_open("data.reference_times")) return;

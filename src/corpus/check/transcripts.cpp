@@ -10,6 +10,7 @@
 #include "corpus/string_tools.h"
 #include "io/parallel.h"
 #include "io/progress.h"
+#include "text/doubts.h"
 
 namespace tacodca::corpus {
 namespace {
@@ -142,6 +143,8 @@ Transcripts encode_transcripts(std::span<const Row> rows, const std::vector<bool
     encode(transcript, rows[row], result.symbols, ids, settings.drop_unknown, problems);
     if (transcript.usable && settings.input == "characters")
       find_digits(rows[row], transcript.text, problems);
+    for (const text::Doubt& doubt : text::doubts_about(rows[row].text, settings))
+      problems.push_back(warning(rows[row], doubt.kind, doubt.message));
   }
   std::ranges::stable_sort(result.symbols, std::greater(), &SymbolSummary::count);
   return result;

@@ -68,7 +68,8 @@ constexpr Abbreviation kAbbreviations[] = {
 
 /// "I said no. 5 people came."
 bool is_the_word_no(const Cursor& before, Cursor after) {
-  if (is_among(before.previous_word(), U"answer answered replied reply said say saying says voted")) return true;
+  if (is_among(before.previous_word(), U"answer answered replied reply said say saying says voted"))
+    return true;
   after.take(' ');
   after.take_digits();
   const std::u32string_view counted = after.next_word();

@@ -8,15 +8,22 @@
 namespace tacodca::text::english {
 namespace {
 
-constexpr Expansion kMonths[] = {
-    {U"january jan", "January"}, {U"february feb", "February"}, {U"march mar", "March"},
-    {U"april apr", "April"},     {U"may", "May"},               {U"june jun", "June"},
-    {U"july jul", "July"},       {U"august aug", "August"},     {U"september sep sept", "September"},
-    {U"october oct", "October"}, {U"november nov", "November"}, {U"december dec", "December"}};
+constexpr Expansion kMonths[] = {{U"january jan", "January"},
+                                 {U"february feb", "February"},
+                                 {U"march mar", "March"},
+                                 {U"april apr", "April"},
+                                 {U"may", "May"},
+                                 {U"june jun", "June"},
+                                 {U"july jul", "July"},
+                                 {U"august aug", "August"},
+                                 {U"september sep sept", "September"},
+                                 {U"october oct", "October"},
+                                 {U"november nov", "November"},
+                                 {U"december dec", "December"}};
 
-constexpr Expansion kWeekdays[] = {{U"Mon", "Monday"},   {U"Tue Tues", "Tuesday"}, {U"Wed", "Wednesday"},
-                                   {U"Thu Thur Thurs", "Thursday"}, {U"Fri", "Friday"}, {U"Sat", "Saturday"},
-                                   {U"Sun", "Sunday"}};
+constexpr Expansion kWeekdays[] = {
+    {U"Mon", "Monday"}, {U"Tue Tues", "Tuesday"}, {U"Wed", "Wednesday"}, {U"Thu Thur Thurs", "Thursday"},
+    {U"Fri", "Friday"}, {U"Sat", "Saturday"},     {U"Sun", "Sunday"}};
 
 const char* month_named(std::u32string_view word) {
   return word.size() < 3 || word.size() > 9 ? nullptr : expansion_of(lowercase(word), kMonths);
@@ -35,9 +42,10 @@ std::string take_day(Cursor& cursor) {
   Cursor ahead = cursor;
   std::string day = ahead.take_digits();
   for (const auto* suffix : {U"st", U"nd", U"rd", U"th"}) ahead.take_word_in_any_case(suffix);
-  const bool goes_on = is_letter(ahead.peek()) || ahead.peek() == '%' ||
-                       (is_any_of(ahead.peek(), U".:/") && is_digit(ahead.peek(1))) ||
-                       (ahead.peek() == ',' && is_digit(ahead.peek(1)) && !is_year(ahead.moved(1).take_digits()));
+  const bool goes_on =
+      is_letter(ahead.peek()) || ahead.peek() == '%' ||
+      (is_any_of(ahead.peek(), U".:/") && is_digit(ahead.peek(1))) ||
+      (ahead.peek() == ',' && is_digit(ahead.peek(1)) && !is_year(ahead.moved(1).take_digits()));
   if (!is_between(day, 1, 31) || goes_on) return {};
   cursor = ahead;
   return day;
@@ -66,8 +74,12 @@ std::u32string_view month_before(const Cursor& cursor) {
   return month == nullptr || (dotted && word.size() == std::string_view(month).size()) ? U"" : word;
 }
 
-std::string article_before(const Cursor& day) { return lowercase(day.previous_word()) == U"the" ? "" : "the "; }
-std::string short_year_words(const std::string& year) { return year.size() == 2 ? pair_words(year) : year_words(year); }
+std::string article_before(const Cursor& day) {
+  return lowercase(day.previous_word()) == U"the" ? "" : "the ";
+}
+std::string short_year_words(const std::string& year) {
+  return year.size() == 2 ? pair_words(year) : year_words(year);
+}
 
 /// The "-2020" of "15-Jan-2020", as ", twenty twenty"; otherwise nothing.
 std::string take_joined_year(Cursor& cursor, char32_t separator) {
@@ -89,7 +101,8 @@ std::optional<NumericDate> take_numeric_date(Cursor& cursor) {
   Cursor ahead = cursor;
   std::array<std::string, 3> parts{ahead.take_digits()};
   const char32_t separator = ahead.peek();
-  if (!is_any_of(separator, U"/-.") || (cursor.peek(-1) == separator && is_digit(cursor.peek(-2)))) return std::nullopt;
+  if (!is_any_of(separator, U"/-.") || (cursor.peek(-1) == separator && is_digit(cursor.peek(-2))))
+    return std::nullopt;
   for (std::size_t i = 1; i < parts.size() && ahead.take(separator); ++i) parts[i] = ahead.take_digits();
   if (ahead.peek() == separator && is_digit(ahead.peek(1))) return std::nullopt;
 
@@ -99,10 +112,12 @@ std::optional<NumericDate> take_numeric_date(Cursor& cursor) {
     date = {parts[date.day_is_first ? 0 : 1], parts[date.day_is_first ? 1 : 0], parts[2], date.day_is_first};
     const bool has_no_year = separator == '/' && parts[2].empty() &&
                              is_among(lowercase(cursor.previous_word()), U"dated due on since until");
-    if (!is_year(date.year) && !(separator == '/' && date.year.size() == 2) && !has_no_year) return std::nullopt;
+    if (!is_year(date.year) && !(separator == '/' && date.year.size() == 2) && !has_no_year)
+      return std::nullopt;
   }
   if (!is_between(date.day, 1, 31) || !is_between(date.month, 1, 12)) return std::nullopt;
-  if (date.year.empty() && (date.day + date.month == "119" || ahead.next_word() == U"of")) return std::nullopt;
+  if (date.year.empty() && (date.day + date.month == "119" || ahead.next_word() == U"of"))
+    return std::nullopt;
   cursor = ahead;
   return date;
 }
@@ -121,7 +136,8 @@ Reading read_calendar_name(Cursor& cursor) {
   if (word.size() < 3 || word.size() > 5) return std::nullopt;
   Cursor after = end;
   const bool dotted = after.take('.');
-  if (const char* month = month_named(word); month != nullptr && word.size() < std::string_view(month).size()) {
+  if (const char* month = month_named(word);
+      month != nullptr && word.size() < std::string_view(month).size()) {
     if (!is_digit(after.next_visible()) || (!dotted && is_also_a_verb(word))) return std::nullopt;
     cursor = after;
     return month;
@@ -178,7 +194,8 @@ Reading read_numeric_date(Cursor& cursor) {
   if (!date) return std::nullopt;
   const std::string month = kMonths[std::stoi(date->month) - 1].spoken;
   const std::string day = ordinal_words(date->day);
-  const std::string words = date->day_is_first ? article_before(start) + day + " of " + month : month + ' ' + day;
+  const std::string words =
+      date->day_is_first ? article_before(start) + day + " of " + month : month + ' ' + day;
   return date->year.empty() ? words : words + ", " + short_year_words(date->year);
 }
 

@@ -16,27 +16,28 @@ struct Currency {
   const char* hundredths = nullptr;
 };
 
-constexpr Currency kCurrencies[] = {{U"$", "dollar", "dollars", "cent", "cents"},
-                                    {U"US$ USD", "U S dollar", "U S dollars", "cent", "cents"},
-                                    {U"C$ CA$ CAD", "Canadian dollar", "Canadian dollars", "cent", "cents"},
-                                    {U"A$ AU$ AUD", "Australian dollar", "Australian dollars", "cent", "cents"},
-                                    {U"NZ$ NZD", "New Zealand dollar", "New Zealand dollars", "cent", "cents"},
-                                    {U"HK$ HKD", "Hong Kong dollar", "Hong Kong dollars", "cent", "cents"},
-                                    {U"£ GBP", "pound", "pounds", "penny", "pence"},
-                                    {U"€ EUR", "euro", "euros", "cent", "cents"},
-                                    {U"₹ INR Rs", "rupee", "rupees", "paisa", "paise"},
-                                    {U"₽ RUB", "ruble", "rubles", "kopek", "kopeks"},
-                                    {U"CHF", "Swiss franc", "Swiss francs"},
-                                    {U"R$ BRL", "real", "reais"},
-                                    {U"¥ JPY", "yen", "yen"},
-                                    {U"CNY RMB", "yuan", "yuan"},
-                                    {U"₩ KRW", "won", "won"},
-                                    {U"₺", "lira", "lira"},
-                                    {U"₪", "shekel", "shekels"},
-                                    {U"₴", "hryvnia", "hryvnias"},
-                                    {U"₦", "naira", "naira"},
-                                    {U"₱", "peso", "pesos"},
-                                    {U"₿ BTC", "bitcoin", "bitcoins"}};
+constexpr Currency kCurrencies[] = {
+    {U"$", "dollar", "dollars", "cent", "cents"},
+    {U"US$ USD", "U S dollar", "U S dollars", "cent", "cents"},
+    {U"C$ CA$ CAD", "Canadian dollar", "Canadian dollars", "cent", "cents"},
+    {U"A$ AU$ AUD", "Australian dollar", "Australian dollars", "cent", "cents"},
+    {U"NZ$ NZD", "New Zealand dollar", "New Zealand dollars", "cent", "cents"},
+    {U"HK$ HKD", "Hong Kong dollar", "Hong Kong dollars", "cent", "cents"},
+    {U"£ GBP", "pound", "pounds", "penny", "pence"},
+    {U"€ EUR", "euro", "euros", "cent", "cents"},
+    {U"₹ INR Rs", "rupee", "rupees", "paisa", "paise"},
+    {U"₽ RUB", "ruble", "rubles", "kopek", "kopeks"},
+    {U"CHF", "Swiss franc", "Swiss francs"},
+    {U"R$ BRL", "real", "reais"},
+    {U"¥ JPY", "yen", "yen"},
+    {U"CNY RMB", "yuan", "yuan"},
+    {U"₩ KRW", "won", "won"},
+    {U"₺", "lira", "lira"},
+    {U"₪", "shekel", "shekels"},
+    {U"₴", "hryvnia", "hryvnias"},
+    {U"₦", "naira", "naira"},
+    {U"₱", "peso", "pesos"},
+    {U"₿ BTC", "bitcoin", "bitcoins"}};
 
 const Currency* take_currency(Cursor& cursor) {
   if (is_lower(cursor.peek())) return nullptr;

@@ -55,7 +55,8 @@ bool street_follows(Cursor cursor) {
     const std::u32string_view word = cursor.take_letters();
     const bool is_name_or_short = is_upper(at(word, 0)) || is_among(word, kLowerCaseStreets);
     if (count > 0 && is_name_or_short && expansion_of(lowercase(word), kStreets) != nullptr) return true;
-    if (is_numbered ? word.size() != 2 : !is_upper(at(word, 0)) || (opens_sentence(word) && word.size() > 1)) break;
+    if (is_numbered ? word.size() != 2 : !is_upper(at(word, 0)) || (opens_sentence(word) && word.size() > 1))
+      break;
     if (word.size() <= 2) cursor.take('.');
   }
   return false;
@@ -95,16 +96,20 @@ Reading read_house_number(Cursor& cursor) {
   cursor = end;
   if (digits.size() == 5) return digit_words(digits);
   if (digits.size() == 4) return year_words(digits);
-  return digits.ends_with("00") ? cardinal_words(digits) : digit_words(digits.substr(0, 1)) + ' ' + pair_words(digits.substr(1));
+  return digits.ends_with("00") ? cardinal_words(digits)
+                                : digit_words(digits.substr(0, 1)) + ' ' + pair_words(digits.substr(1));
 }
 
 Reading read_street_word(Cursor& cursor) {
   Cursor end = cursor;
   const std::u32string_view word = end.take_letters();
-  if (word.size() > 4 || is_word_character(cursor.peek(-1)) || is_word_character(end.peek())) return std::nullopt;
+  if (word.size() > 4 || is_word_character(cursor.peek(-1)) || is_word_character(end.peek()))
+    return std::nullopt;
   Cursor after = end;
   const bool dotted = after.take('.');
-  if (const char* room = is_digit(after.next_visible()) || after.next_visible() == '#' ? expansion_of(word, kRooms) : nullptr) {
+  if (const char* room = is_digit(after.next_visible()) || after.next_visible() == '#'
+                             ? expansion_of(word, kRooms)
+                             : nullptr) {
     cursor = after;
     return room;
   }
@@ -112,12 +117,14 @@ Reading read_street_word(Cursor& cursor) {
   if (const char* direction = expansion_of(word, kDirections)) return read_direction(cursor, end, direction);
 
   const char* street = expansion_of(lowercase(word), kStreets);
-  if (street == nullptr || to_utf8(lowercase(word)) == street || (!dotted && is_in_capitals(word))) return std::nullopt;
+  if (street == nullptr || to_utf8(lowercase(word)) == street || (!dotted && is_in_capitals(word)))
+    return std::nullopt;
   const std::u32string_view previous = cursor.previous_word();
   const bool follows_number = is_digit(at(previous, 0)) && (is_upper(word[0]) || is_letter(previous.back()));
   if (!follows_name(cursor) && !follows_number) return std::nullopt;
   if (is_among(lowercase(word), U"st dr") && is_title(cursor, after)) return std::nullopt;
-  const bool address_goes_on = expansion_of(after.next_word(), kDirections) != nullptr || expansion_of(after.next_word(), kRooms) != nullptr;
+  const bool address_goes_on = expansion_of(after.next_word(), kDirections) != nullptr ||
+                               expansion_of(after.next_word(), kRooms) != nullptr;
   take_inner_dot(end);
   cursor = address_goes_on ? after : end;
   return street;

@@ -14,7 +14,8 @@ std::string bare_words(const Number& number, bool is_in_a_code = false) {
   const std::string& digits = number.whole;
   if (number.grouped || !number.decimals.empty()) return amount_words(number);
   if (digits.size() == 4 && digits >= "1010" && digits <= "2099") return year_words(digits);
-  if (digits[0] == '0' || digits.size() > (is_in_a_code ? 3 : kLongestUngroupedAmount)) return digit_words(digits);
+  if (digits[0] == '0' || digits.size() > (is_in_a_code ? 3 : kLongestUngroupedAmount))
+    return digit_words(digits);
   return cardinal_words(digits);
 }
 
@@ -27,7 +28,9 @@ bool take_ordinal_suffix(Cursor& cursor) {
 
 std::string fraction_words(const std::string& top, const std::string& bottom, bool after_whole) {
   const bool one = top == "1";
-  std::string part = bottom == "2" ? (one ? "half" : "halve") : bottom == "4" ? "quarter" : ordinal_words(bottom);
+  std::string part = bottom == "2"   ? (one ? "half" : "halve")
+                     : bottom == "4" ? "quarter"
+                                     : ordinal_words(bottom);
   if (part.starts_with("one ")) part.erase(0, 4);
   const char* article = part.starts_with('e') ? "an" : "a";
   return (one && after_whole ? article : cardinal_words(top)) + ' ' + part + (one ? "" : "s");
@@ -42,11 +45,13 @@ Reading read_fraction(Cursor& cursor, bool after_whole) {
   Cursor ahead = cursor;
   const std::string top = ahead.take_digits();
   const bool is_in_a_code = cursor.peek(-1) == '/' || (cursor.peek(-1) == '-' && is_letter(cursor.peek(-2)));
-  if (top.empty() || top[0] == '0' || is_in_a_code || !(ahead.take('/') || ahead.take(U" / "))) return std::nullopt;
+  if (top.empty() || top[0] == '0' || is_in_a_code || !(ahead.take('/') || ahead.take(U" / ")))
+    return std::nullopt;
   const std::string bottom = ahead.take_digits();
   const std::u32string_view written = cursor.text.substr(cursor.position, ahead.position - cursor.position);
   const bool is_years = top.size() == 4 && top >= "1010" && top <= "2099" && bottom.size() % 2 == 0;
-  if (bottom.empty() || bottom[0] == '0' || is_years || is_among(written, U"24/7 9/11 50/50 20/20")) return std::nullopt;
+  if (bottom.empty() || bottom[0] == '0' || is_years || is_among(written, U"24/7 9/11 50/50 20/20"))
+    return std::nullopt;
   const bool is_marked = take_ordinal_suffix(ahead) || ahead.take_word(U"ths") || ahead.take_word(U"rds");
   if (ahead.peek() == '/' || (ahead.peek() == '.' && is_digit(ahead.peek(1)))) return std::nullopt;
 
@@ -93,7 +98,8 @@ Reading read_ending(Cursor& cursor, const Number& number) {
     return plural_words(bare_words(number));
   if (Cursor ahead = cursor; number.whole.size() == 3 && (ahead.take(U"(k)") || ahead.take(U"(b)"))) {
     cursor = ahead;  // Of the tax code: "401(k)".
-    return digit_words(number.whole.substr(0, 1)) + ' ' + pair_words(number.whole.substr(1)) + ' ' + to_utf8(ahead.peek(-2));
+    return digit_words(number.whole.substr(0, 1)) + ' ' + pair_words(number.whole.substr(1)) + ' ' +
+           to_utf8(ahead.peek(-2));
   }
   if (const Reading inches = read_inches(cursor))
     return amount_words(number) + (number.is_one() ? " foot " : " feet ") + *inches;
@@ -106,13 +112,16 @@ Reading read_ending(Cursor& cursor, const Number& number) {
 }
 
 std::string read_number(Cursor& cursor) {
-  const bool after_letter = is_letter(cursor.peek(-1)) && !(cursor.peek(-1) == 'x' && is_digit(cursor.peek(-2)));
+  const bool after_letter =
+      is_letter(cursor.peek(-1)) && !(cursor.peek(-1) == 'x' && is_digit(cursor.peek(-2)));
   const bool after_slash = cursor.peek(-1) == '/' && is_digit(cursor.peek(-2));
   const Number number = take_number(cursor);
-  if (const Reading words = number.decimals.empty() ? read_ending(cursor, number) : std::nullopt) return *words;
+  if (const Reading words = number.decimals.empty() ? read_ending(cursor, number) : std::nullopt)
+    return *words;
 
-  const bool counts_people = is_among(cursor.moved(cursor.at_end() ? 0 : 1).next_word(),
-                                      U"copies customers downloads followers people subscribers users viewers views");
+  const bool counts_people =
+      is_among(cursor.moved(cursor.at_end() ? 0 : 1).next_word(),
+               U"copies customers downloads followers people subscribers users viewers views");
   const std::string scale = take_scale(cursor, counts_people);
   const std::string unit = after_letter ? "" : take_unit(cursor, number.is_one() && scale.empty());
   if (!scale.empty() || !unit.empty()) return amount_words(number) + scale + unit;
@@ -121,7 +130,8 @@ std::string read_number(Cursor& cursor) {
   if (take_inch_mark(cursor)) return amount_words(number) + (number.is_one() ? " inch" : " inches");
   if (begins_range_of_measures(cursor)) return amount_words(number);
 
-  std::string words = bare_words(number, after_letter || after_slash || (is_upper(cursor.peek()) && number.whole.size() > 4));
+  std::string words =
+      bare_words(number, after_letter || after_slash || (is_upper(cursor.peek()) && number.whole.size() > 4));
   while (cursor.peek() == '.' && is_digit(cursor.peek(1))) {  // A version: 1.2.3
     cursor.take('.');
     words += " point " + bare_words({cursor.take_digits()});

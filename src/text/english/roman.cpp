@@ -7,19 +7,23 @@ namespace {
 
 /// After these a numeral is a cardinal. After other names it is an ordinal.
 constexpr std::u32string_view kCounted =
-    U"act annex apollo appendix article book bowl canto category chapter class division episode fantasy figure "
+    U"act annex apollo appendix article book bowl canto category chapter class division episode fantasy "
+    U"figure "
     U"grade group item lesson level mark page part phase plate psalm rocky round saturn scene schedule "
     U"season section series stage star step table tier title trek type unit vatican version vol volume war";
 /// After these even one letter is a numeral.
 constexpr std::u32string_view kRulers =
-    U"Alexander Benedict Catherine Charles Clement Constantine Darius Edward Elizabeth Ferdinand Francis Frederick "
-    U"George Gregory Henry Innocent Ivan James John Leo Louis Mary Napoleon Nicholas Paul Peter Philip Pius Rameses "
+    U"Alexander Benedict Catherine Charles Clement Constantine Darius Edward Elizabeth Ferdinand Francis "
+    U"Frederick "
+    U"George Gregory Henry Innocent Ivan James John Leo Louis Mary Napoleon Nicholas Paul Peter Philip Pius "
+    U"Rameses "
     U"Ramses Richard William";
 
 /// From 1 to 89, in its usual form; otherwise 0. Larger ones are more often initials: DC, CD, MD.
 int roman_value(std::u32string_view numeral) {
   constexpr std::u32string_view kTens[] = {U"", U"X", U"XX", U"XXX", U"XL", U"L", U"LX", U"LXX", U"LXXX"};
-  constexpr std::u32string_view kOnes[] = {U"", U"I", U"II", U"III", U"IV", U"V", U"VI", U"VII", U"VIII", U"IX"};
+  constexpr std::u32string_view kOnes[] = {U"",  U"I",  U"II",  U"III",  U"IV",
+                                           U"V", U"VI", U"VII", U"VIII", U"IX"};
   for (int tens = 0; tens < std::ssize(kTens); ++tens) {
     for (int ones = 0; ones < std::ssize(kOnes) && numeral.starts_with(kTens[tens]); ++ones) {
       if (numeral.substr(kTens[tens].size()) == kOnes[ones]) return 10 * tens + ones;
@@ -48,9 +52,11 @@ Reading read_roman_numeral(Cursor& cursor) {
   const std::u32string_view previous = cursor.previous_word();
   const bool has_capital = is_upper(at(previous, 0));
   const bool is_pronoun = numeral == U"I" && (!has_capital || end.peek() == '\'' || previous == U"Mark");
-  const bool is_count = is_among(lowercase(previous), kCounted) && !is_pronoun && (has_capital || numeral.size() > 1);
-  const bool is_ruler = numeral.size() > 1 ? follows_name(cursor) && value < 30
-                                           : is_among(previous, kRulers) && is_numeral_after_ruler(numeral[0], end);
+  const bool is_count =
+      is_among(lowercase(previous), kCounted) && !is_pronoun && (has_capital || numeral.size() > 1);
+  const bool is_ruler = numeral.size() > 1
+                            ? follows_name(cursor) && value < 30
+                            : is_among(previous, kRulers) && is_numeral_after_ruler(numeral[0], end);
   const bool is_plain = numeral.size() > 1 && !is_among(numeral, U"IV LI LV LX VI XI XL XX XXX LIV");
   if (!is_count && !is_ruler && !is_plain) return std::nullopt;
   cursor = end;

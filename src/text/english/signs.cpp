@@ -4,15 +4,28 @@
 namespace tacodca::text::english {
 namespace {
 
-constexpr Expansion kSigns[] = {{U"&", "and"},          {U"%", "percent"},     {U"+", "plus"},
-                                {U"=", "equals"},       {U"@", "at"},          {U"×", "times"},
-                                {U"÷", "divided by"},   {U"±", "plus or minus"}, {U"№", "number"},
-                                {U"§", "section"},      {U"©", "copyright"},   {U"≈", "approximately"},
-                                {U"≠", "is not equal to"}, {U"≤", "at most"},  {U"≥", "at least"},
-                                {U"√", "the square root of"}, {U"∞", "infinity"}, {U"°", "degrees"}};
+constexpr Expansion kSigns[] = {{U"&", "and"},
+                                {U"%", "percent"},
+                                {U"+", "plus"},
+                                {U"=", "equals"},
+                                {U"@", "at"},
+                                {U"×", "times"},
+                                {U"÷", "divided by"},
+                                {U"±", "plus or minus"},
+                                {U"№", "number"},
+                                {U"§", "section"},
+                                {U"©", "copyright"},
+                                {U"≈", "approximately"},
+                                {U"≠", "is not equal to"},
+                                {U"≤", "at most"},
+                                {U"≥", "at least"},
+                                {U"√", "the square root of"},
+                                {U"∞", "infinity"},
+                                {U"°", "degrees"}};
 
 /// These are other things too, such as markup.
-constexpr Expansion kBeforeNumbers[] = {{U"#", "number"}, {U"~", "about"}, {U"<", "less than"}, {U">", "greater than"}};
+constexpr Expansion kBeforeNumbers[] = {
+    {U"#", "number"}, {U"~", "about"}, {U"<", "less than"}, {U">", "greater than"}};
 constexpr Expansion kBetweenNumbers[] = {{U"*", "times"}, {U"^", "to the power of"}, {U"x", "by"}};
 
 /// The number that touches the cursor's character on one side, with its unit: "2pm", "10%" or "7:30".
@@ -28,7 +41,9 @@ std::u32string_view operand(const Cursor& cursor, int direction) {
   return cursor.moved(direction < 0 ? -length : 1).rest().substr(0, length);
 }
 
-bool begins_amount(std::u32string_view text) { return is_digit(at(text, is_any_of(at(text, 0), U"$£€") ? 1 : 0)); }
+bool begins_amount(std::u32string_view text) {
+  return is_digit(at(text, is_any_of(at(text, 0), U"$£€") ? 1 : 0));
+}
 
 /// True of "10-20", "2pm-5pm" and "7 am-9 am"; false of "4-4-2" and "B2-4".
 bool is_range(const Cursor& hyphen) {
@@ -37,7 +52,8 @@ bool is_range(const Cursor& hyphen) {
   const Cursor first = hyphen.moved(-std::ssize(before));
   const Cursor last = hyphen.moved(1 + std::ssize(after));
   const bool is_chain = first.peek(-1) == '-' || (last.peek() == '-' && is_digit(last.peek(1)));
-  const bool after_spaced_unit = before.size() <= 4 && begins_amount(first.previous_word()) && last.peek() == ' ';
+  const bool after_spaced_unit =
+      before.size() <= 4 && begins_amount(first.previous_word()) && last.peek() == ' ';
   return (begins_amount(before) || after_spaced_unit) && begins_amount(after) && !is_chain;
 }
 
@@ -75,15 +91,15 @@ const char* hyphen_word(const Cursor& cursor) {
 const char* sign_word(const Cursor& cursor) {
   const std::u32string_view sign = cursor.text.substr(cursor.position, 1);
   if (sign == U"-") return hyphen_word(cursor);
-  if (sign == U"/" || sign == U":") return is_digit(cursor.peek(-1)) && is_digit(cursor.peek(1)) ? "" : nullptr;
+  if (sign == U"/" || sign == U":")
+    return is_digit(cursor.peek(-1)) && is_digit(cursor.peek(1)) ? "" : nullptr;
   // After a word these mark a footnote.
   if (is_among(sign, U"² ³") && is_word_character(cursor.peek(-1)) && !is_letter(cursor.peek(-3)))
     return sign == U"²" ? "squared" : "cubed";
   if (const char* word = expansion_of(sign, kSigns)) return word;
 
   if (sign == U"#" && is_letter(cursor.peek(1)) && cursor.peek(-1) <= ' ') return "hashtag";
-  if (sign == U"#" && is_any_of(cursor.peek(-1), U"CDFG") && !is_letter(cursor.peek(-2)))
-    return "sharp";
+  if (sign == U"#" && is_any_of(cursor.peek(-1), U"CDFG") && !is_letter(cursor.peek(-2))) return "sharp";
 
   const bool spaced = cursor.peek(1) == ' ';
   if (!begins_amount(operand(cursor.moved(spaced ? 1 : 0), 1))) return nullptr;

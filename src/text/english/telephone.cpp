@@ -7,14 +7,15 @@ namespace {
 
 /// A 0 stands for any digit, and an underscore for a space, a hyphen or a dot. The longer come first.
 constexpr std::u32string_view kNumberShapes[] = {
-    U"0000_0000_0000_0000", U"1_(000)_000_0000", U"1_(000)000_0000", U"1_000_000_0000", U"(000)_000_0000",
-    U"(000)000_0000", U"000-000-0000-0000", U"000_000_0000",     U"000-00-0000",     U"000-0000"};
+    U"0000_0000_0000_0000", U"1_(000)_000_0000",  U"1_(000)000_0000", U"1_000_000_0000", U"(000)_000_0000",
+    U"(000)000_0000",       U"000-000-0000-0000", U"000_000_0000",    U"000-00-0000",    U"000-0000"};
 
 /// Past the shape, if the text has it here.
 std::optional<Cursor> end_of_shape(Cursor cursor, std::u32string_view shape) {
   for (const char32_t wanted : shape) {
     const char32_t c = cursor.peek();
-    if (!(wanted == '0' ? is_digit(c) : wanted == '_' ? is_any_of(c, U" -.") : c == wanted)) return std::nullopt;
+    if (!(wanted == '0' ? is_digit(c) : wanted == '_' ? is_any_of(c, U" -.") : c == wanted))
+      return std::nullopt;
     ++cursor.position;
   }
   return is_digit(cursor.peek()) ? std::nullopt : std::optional(cursor);
@@ -44,7 +45,8 @@ bool introduces_code(Cursor cursor) {
   if (is_linked) cursor.position -= link.size() + 1;
   const std::u32string word = lowercase(cursor.previous_word());
   return is_among(word, U"otp passcode password pin") || (word == U"code" && link == U"is") ||
-         (is_among(word, U"ending ends") && is_linked && !is_among(cursor.text.substr(cursor.position + link.size() + 1, 2), U"18 19 20"));
+         (is_among(word, U"ending ends") && is_linked &&
+          !is_among(cursor.text.substr(cursor.position + link.size() + 1, 2), U"18 19 20"));
 }
 
 std::optional<Cursor> end_of_code(Cursor cursor) {
@@ -64,7 +66,8 @@ std::optional<Cursor> end_of_telephone_number(const Cursor& cursor) {
     }
   }
   // A toll-free number that goes on in letters.
-  if (const auto end = end_of_shape(cursor, U"1-800"); end && end->peek() == '-' && is_upper(end->peek(1))) return end;
+  if (const auto end = end_of_shape(cursor, U"1-800"); end && end->peek() == '-' && is_upper(end->peek(1)))
+    return end;
   return introduces_code(cursor) ? end_of_code(cursor) : end_of_foreign_number(cursor);
 }
 

@@ -45,7 +45,8 @@ constexpr Unit kUnits[] = {
 // clang-format on
 
 const Unit* unit_named(std::u32string_view name, std::span<const Unit> table) {
-  const auto found = std::ranges::find_if(table, [&](const Unit& unit) { return is_among(name, unit.written); });
+  const auto found =
+      std::ranges::find_if(table, [&](const Unit& unit) { return is_among(name, unit.written); });
   return found == table.end() ? nullptr : &*found;
 }
 
@@ -74,11 +75,13 @@ std::string take_simple_unit(Cursor& cursor, bool is_one) {
   std::string power = take_power(ahead, {U"sq. ", U"sq "}, {U"cu. ", U"cu "});
   const std::u32string_view name = take_unit_name(ahead);
   const Unit* unit = unit_named(name, kLengths);
-  if (unit != nullptr && power.empty() && !is_digit(ahead.peek(1))) power = take_power(ahead, {U"2", U"²"}, {U"3", U"³"});
+  if (unit != nullptr && power.empty() && !is_digit(ahead.peek(1)))
+    power = take_power(ahead, {U"2", U"²"}, {U"3", U"³"});
   if (unit == nullptr && power.empty()) unit = unit_named(name, kUnits);
   if (unit == nullptr) return {};
   const bool is_name = is_letter(name[0]);
-  const bool goes_on = is_digit(ahead.peek()) || (is_any_of(ahead.peek(), U"'.") && is_letter(ahead.peek(1))) ||
+  const bool goes_on = is_digit(ahead.peek()) ||
+                       (is_any_of(ahead.peek(), U"'.") && is_letter(ahead.peek(1))) ||
                        (name.size() == 1 && ahead.peek() == '-' && is_letter(ahead.peek(1)));
   const bool is_preposition = name == U"in" && power.empty() && cursor.peek(-1) == ' ' &&
                               !(ahead.peek() == '.' && is_lower(ahead.peek(2)));
@@ -117,7 +120,8 @@ std::string take_rate(Cursor& cursor) {
 
 std::string take_unit(Cursor& cursor, bool is_one) {
   Cursor ahead = cursor;
-  const bool is_adjective = ahead.peek() == '-' && is_letter(ahead.peek(2)) && ahead.take('-');  // "a 5-km race"
+  const bool is_adjective =
+      ahead.peek() == '-' && is_letter(ahead.peek(2)) && ahead.take('-');  // "a 5-km race"
   if (!is_adjective) ahead.take(' ');
   if (is_adjective && ahead.next_word() == U"in") return {};
   const std::string unit = take_simple_unit(ahead, is_one || is_adjective);

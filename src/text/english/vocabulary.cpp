@@ -8,25 +8,34 @@ namespace tacodca::text::english {
 namespace {
 
 constexpr std::u32string_view kOpeners =
-    U"A After All Also Although An And Any Are As At Because Before Both But By Can Come Could Did Do Does Each "
-    U"Even Every Everyone For From Go Had Has Have He Her Here His How However I If In Is It Its Just Let Many "
-    U"Meanwhile Most My No Nobody Not Nothing Now Of On Once One Only Or Our People Perhaps Please She Should "
-    U"Since So Some Still Such Take That The Their Then There These They This Those Though To Today Turn Was We "
+    U"A After All Also Although An And Any Are As At Because Before Both But By Can Come Could Did Do Does "
+    U"Each "
+    U"Even Every Everyone For From Go Had Has Have He Her Here His How However I If In Is It Its Just Let "
+    U"Many "
+    U"Meanwhile Most My No Nobody Not Nothing Now Of On Once One Only Or Our People Perhaps Please She "
+    U"Should "
+    U"Since So Some Still Such Take That The Their Then There These They This Those Though To Today Turn Was "
+    U"We "
     U"Were What When Where Which While Who Why With Would Yes Yet You Your";
 
 /// The consonants that may begin and end a word, beside single ones.
 constexpr std::u32string_view kOnsets =
-    U"bl br ch chl chr cl cr dr dw fl fr gh gl gn gr kl kn kr ph phr pl pr ps rh sc sch scr sh shr sk sl sm sn sp "
+    U"bl br ch chl chr cl cr dr dw fl fr gh gl gn gr kl kn kr ph phr pl pr ps rh sc sch scr sh shr sk sl sm "
+    U"sn sp "
     U"sph spl spr sq st str sw th thr tr tw wh wr";
 constexpr std::u32string_view kCodas =
-    U"bb bt ch ck ct dd dth ff ft fth gg gh ght ghth gm gn hn ht lch lb ld lf lfth lk ll lm ln lp lph lsh lt lth mb "
-    U"mn mp mph mpt nc nch nct nd ndth ng ngth nk nn nst nt nth nx nz ph pp pt pth rb rc rch rd rf rg rk rl rld "
-    U"rm rmth rn rnt rp rr rsh rst rt rth rtz sc sh sk sm sp ss st tch th thm tt tz wd wf wk wl wn wt wth xt xth zz";
+    U"bb bt ch ck ct dd dth ff ft fth gg gh ght ghth gm gn hn ht lch lb ld lf lfth lk ll lm ln lp lph lsh lt "
+    U"lth mb "
+    U"mn mp mph mpt nc nch nct nd ndth ng ngth nk nn nst nt nth nx nz ph pp pt pth rb rc rch rd rf rg rk rl "
+    U"rld "
+    U"rm rmth rn rnt rp rr rsh rst rt rth rtz sc sh sk sm sp ss st tch th thm tt tz wd wf wk wl wn wt wth xt "
+    U"xth zz";
 
 }  // namespace
 
 const char* expansion_of(std::u32string_view word, std::span<const Expansion> table) {
-  const auto found = std::ranges::find_if(table, [&](const Expansion& row) { return is_among(word, row.written); });
+  const auto found =
+      std::ranges::find_if(table, [&](const Expansion& row) { return is_among(word, row.written); });
   return found == table.end() ? nullptr : found->spoken;
 }
 
@@ -50,7 +59,8 @@ bool surely_ends_sentence(Cursor cursor) {
 void take_inner_dot(Cursor& cursor) {
   Cursor after = cursor;
   if (!after.take('.') || after.peek() == '.') return;
-  if (after.peek() == ')' || (!is_upper(after.next_visible()) && !surely_ends_sentence(after))) cursor = after;
+  if (after.peek() == ')' || (!is_upper(after.next_visible()) && !surely_ends_sentence(after)))
+    cursor = after;
 }
 
 bool is_pronounceable(std::u32string_view letters) {

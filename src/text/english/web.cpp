@@ -12,12 +12,15 @@ constexpr std::u32string_view kDomainsAndFileTypes =
     U"ai app au biz br ca ch cn com de dev edu es eu fr gov info io jp mil net nl nz org pl ru se tv uk xyz "
     U"csv doc docx exe gif htm html jpeg jpg js json md pdf png py txt wav xls xlsx xml zip";
 
-constexpr Expansion kMarks[] = {{U".", "dot"},   {U"/", "slash"},      {U"@", "at"},     {U":", "colon"},
-                                {U"-", "dash"},  {U"_", "underscore"}, {U"~", "tilde"},  {U"?", "question mark"},
-                                {U"=", "equals"}, {U"&", "ampersand"},       {U"#", "hash"},   {U"%", "percent"},
+constexpr Expansion kMarks[] = {{U".", "dot"},       {U"/", "slash"},         {U"@", "at"},
+                                {U":", "colon"},     {U"-", "dash"},          {U"_", "underscore"},
+                                {U"~", "tilde"},     {U"?", "question mark"}, {U"=", "equals"},
+                                {U"&", "ampersand"}, {U"#", "hash"},          {U"%", "percent"},
                                 {U"+", "plus"}};
 
-bool is_address_character(char32_t c) { return is_letter(c) || is_digit(c) || is_any_of(c, U"./@:-_~?=&#%+"); }
+bool is_address_character(char32_t c) {
+  return is_letter(c) || is_digit(c) || is_any_of(c, U"./@:-_~?=&#%+");
+}
 
 /// What could be an address from here, without the punctuation of its sentence.
 std::u32string_view address_at(const Cursor& cursor) {
@@ -36,16 +39,18 @@ bool is_address(std::u32string_view text) {
   const std::size_t dot = host.rfind('.');
   if (dot == text.npos || !is_letter(at(host, dot + 1))) return false;
   const std::u32string_view ending = host.substr(dot + 1);
-  return host.find('@') < dot || is_among(is_in_capitals(host.substr(0, 2)) ? lowercase(ending) : ending, kDomainsAndFileTypes);
+  return host.find('@') < dot ||
+         is_among(is_in_capitals(host.substr(0, 2)) ? lowercase(ending) : ending, kDomainsAndFileTypes);
 }
 
 std::string name_words(std::u32string_view letters) {
   const std::u32string lower = lowercase(letters);
   const bool is_short_word = is_among(lower, U"an at be by co do go in is it me my no of on or to up we");
   const bool has_vowel = lower.find_first_of(U"aeiouy") != lower.npos;
-  const bool is_spelled = lower.size() <= 2   ? !is_short_word
-                          : lower.size() <= 4 ? !is_pronounceable(lower) || is_among(lower, U"abc api edu mit")
-                                              : !has_vowel;
+  const bool is_spelled = lower.size() <= 2 ? !is_short_word
+                          : lower.size() <= 4
+                              ? !is_pronounceable(lower) || is_among(lower, U"abc api edu mit")
+                              : !has_vowel;
   if (lower == U"gmail") return "G mail";
   return is_spelled && lower.back() < 0x80 ? letter_names(letters) : to_utf8(lower);
 }
@@ -70,7 +75,8 @@ std::string address_words(std::u32string_view address) {
 Reading read_web_address(Cursor& cursor) {
   // Only from the start of a run, so that a long one is not searched again and again.
   const char32_t before = cursor.peek(-1);
-  if (is_word_character(before) || (is_address_character(before) && is_word_character(cursor.peek(-2)) && before != ':'))
+  if (is_word_character(before) ||
+      (is_address_character(before) && is_word_character(cursor.peek(-2)) && before != ':'))
     return std::nullopt;
   const std::u32string_view address = address_at(cursor);
   if (!is_address(address)) return std::nullopt;

@@ -98,10 +98,19 @@ TEST(Check, NamesRareSymbolsAndUnspokenDigits) {
   corpus.write("a1.wav", babble(1, 4));
   corpus.write("a2.wav", babble(2, 4));
   corpus.write("metadata.csv", "a1|" + common + "33333\na2|" + common + "ñ\n");
-  const CheckResult result = corpus.check({"text.language=es"});
+  const CheckResult result = corpus.check({"text.language=und"});
   ASSERT_EQ(warnings(result), (Strings{"1 digits", "2 rare_symbol"}));
   EXPECT_TRUE(contains(result.problems[0].message, "the number \"33333\" is not spelled out"));
   EXPECT_TRUE(contains(result.problems[1].message, "(U+00F1) is rare: seen 1 time"));
+}
+
+TEST(Check, ANumberWhoseReadingIsUncertainShouldBeSpelledOut) {
+  const TestCorpus corpus;
+  corpus.add_clips({"a1.wav", "a2.wav"});
+  corpus.write("metadata.csv", "a1|3 rues\na2|1 rue\n");
+  const CheckResult result = corpus.check({"text.language=fr"});
+  EXPECT_EQ(texts_of(result), (Strings{"trois rues", "un rue"}));
+  EXPECT_EQ(warnings(result), Strings{"2 uncertain_number"});
 }
 
 TEST(Check, AModelsSymbolsAreUsedAsTheyAreAndDroppingIsOptIn) {

@@ -31,7 +31,7 @@ TEST(Init, ASmallCorpusGetsASmallModelAndARelativePath) {
   EXPECT_TRUE(contains(result.text, "path = \"../voice\"\n"));
   EXPECT_EQ(result.recipe.audio.preset, "tacotron2");
   EXPECT_EQ(result.recipe.model.size, "small");
-  EXPECT_EQ(result.recipe.text.input, "characters");
+  EXPECT_EQ(result.recipe.text.input, "flite");
   EXPECT_LT(result.recipe.train.steps, 10000);
   EXPECT_EQ(result.utterances, 3);
   EXPECT_TRUE(contains(result.account, "LJSpeech layout"));
