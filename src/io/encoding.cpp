@@ -3,7 +3,6 @@
 #include <unicode/ucnv.h>
 #include <unicode/ucsdet.h>
 
-#include <algorithm>
 #include <array>
 #include <memory>
 #include <span>
@@ -48,22 +47,17 @@ std::string marked_encoding(std::string_view bytes) {
   return name == nullptr || name == std::string_view("UTF-7") ? "" : name;  // Whose mark is plain "+/v8".
 }
 
-std::string detected_encoding(std::string_view bytes) {
-  constexpr int kLeastLead = 20;  // Of 100. Short Western text often scores a little better as another.
+std::vector<EncodingMatch> encoding_matches(std::string_view bytes) {
   bytes = bytes.substr(0, 1 << 16);
   UErrorCode status = U_ZERO_ERROR;
   const icu::LocalUCharsetDetectorPointer detector(ucsdet_open(&status));
-  ucsdet_setText(detector.getAlias(), bytes.begin(), std::ssize(bytes), &status);
+  ucsdet_setText(detector.getAlias(), bytes.data(), std::ssize(bytes), &status);
   std::int32_t count = 0;
-  const UCharsetMatch** matches = ucsdet_detectAll(detector.getAlias(), &count, &status);
-  if (U_FAILURE(status) || count == 0) return {};
-  int western = 10;
-  for (const UCharsetMatch* match : std::span(matches, count)) {
-    const std::string_view name = ucsdet_getName(match, &status);
-    if (name == "ISO-8859-1" || name == "windows-1252") western = ucsdet_getConfidence(match, &status);
-  }
-  const bool is_sure = ucsdet_getConfidence(matches[0], &status) >= western + kLeastLead;
-  return is_sure ? ucsdet_getName(matches[0], &status) : "";
+  const UCharsetMatch** found = ucsdet_detectAll(detector.getAlias(), &count, &status);
+  std::vector<EncodingMatch> matches;
+  for (const UCharsetMatch* match : std::span(found, U_SUCCESS(status) ? count : 0))
+    matches.push_back({ucsdet_getName(match, &status), ucsdet_getConfidence(match, &status)});
+  return matches;
 }
 
 }  // namespace tacodca::io

@@ -72,16 +72,24 @@ long lines_in(std::string_view text) { return std::ranges::count(unify_line_ends
 /// cannot look ahead, reads as a file does.
 std::string unnamed_encoding(std::string_view bytes, const fs::path& name, long first_line) {
   if (bytes.find('\0') != std::string_view::npos) {
-    const std::string wide = detected_encoding(bytes);
-    return wide.starts_with("UTF") ? wide : "UTF-8";
+    for (const auto& [encoding, confidence] : encoding_matches(bytes)) {
+      if (encoding.starts_with("UTF-") && confidence >= 30) return encoding;
+    }
+    return "UTF-8";
   }
   const auto begin = static_cast<std::size_t>(std::ranges::find_if_not(bytes, is_ascii) - bytes.begin());
   const std::string_view rest = bytes.substr(begin);
   if (convert_to_utf8(rest.substr(0, rest.find_first_of(" \t\n")), "UTF-8")->complete) return "UTF-8";
-  const std::string other = detected_encoding(rest);
-  if (other.empty()) return std::string(kWestern);
+
+  // On a few accents ICU's verdict is chance, so it needs more of them and a clear lead.
+  const std::vector<EncodingMatch> matches = encoding_matches(rest);
+  const auto western = std::ranges::find_if(
+      matches, [](const EncodingMatch& match) { return match.name == kWestern || match.name == "ISO-8859-1"; });
+  const int to_beat = 20 + (western == matches.end() ? 10 : western->confidence);
+  const bool has_enough = std::ssize(rest) - std::ranges::count_if(rest, is_ascii) >= 8;
+  if (!has_enough || matches.empty() || matches[0].confidence < to_beat) return std::string(kWestern);
   throw InputError(name, first_line + lines_in(bytes.substr(0, begin)),
-                   fmt::format("is not valid UTF-8, and looks like {}; {}", other, kRemedy));
+                   fmt::format("is not valid UTF-8, and looks like {}; {}", matches[0].name, kRemedy));
 }
 
 /// UTF-8 joined to a Windows-1252 file would be read as "Ã©" for é, and as "â€™" for an apostrophe.

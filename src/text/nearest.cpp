@@ -44,7 +44,7 @@ constexpr Likeness kLikeArpabet[] = {
     {U"G", U"K,D"},       {U"HH", U"F,K"},     {U"JH", U"D ZH,CH,ZH,D"}, {U"K", U"G,T"},   {U"L", U"R,W"},
     {U"M", U"N,B"},       {U"N", U"M,NG"},     {U"NG", U"N,M"},       {U"P", U"B,T"},      {U"R", U"L,W"},
     {U"S", U"Z,SH"},      {U"SH", U"ZH,CH,S"}, {U"T", U"D,K"},        {U"TH", U"F,DH,T"},  {U"V", U"F,B"},
-    {U"W", U"UW0,V"},     {U"Y", U"IY0,IH0"},  {U"Z", U"S,ZH"},       {U"ZH", U"SH,JH,Z"}};
+    {U"W", U"UW,V"},     {U"Y", U"IY,IH"},  {U"Z", U"S,ZH"},       {U"ZH", U"SH,JH,Z"}};
 // clang-format on
 
 std::u32string_view nearest_in(std::span<const Likeness> table, std::u32string_view symbol) {

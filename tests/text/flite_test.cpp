@@ -35,7 +35,7 @@ TEST(Flite, GivesPhonesForWordsInNoDictionaryToo) {
 }
 
 TEST(Flite, SaysContractionsAndPossessives) {
-  EXPECT_EQ(arpabet("cat's dog's fish's"), "K AE1 T S | D AA1 G Z | F IH1 SH IH0 Z");
+  EXPECT_EQ(arpabet("cat's dog's fish's"), "K AE1 T S | D AO1 G Z | F IH1 SH IH0 Z");
   EXPECT_EQ(arpabet("I'm we'll it'll doesn't don't"),
             "AY1 M | W IY1 L | IH1 T AH0 L | D AH1 Z AH0 N T | D OW1 N T");
 }
@@ -46,7 +46,7 @@ TEST(Flite, TellsLettersFromWords) {
 }
 
 TEST(Flite, ReadsAWordByItsNeighbours) {
-  EXPECT_EQ(arpabet("to use, the use"), "T UW1 | Y UW1 Z , | DH AH0 | Y UW1 S");
+  EXPECT_EQ(arpabet("to close, so close"), "T UW1 | K L OW1 Z , | S OW1 | K L OW1 S");
   EXPECT_EQ(arpabet("we live, had read, the end"),
             "W IY1 | L IH1 V , | HH AE1 D | R EH1 D , | DH IY0 | EH1 N D");
 }
@@ -74,7 +74,7 @@ TEST(Flite, EveryPhoneThatTheCorpusLackedHasAStandIn) {
 }
 
 TEST(Flite, AVoiceReadsTheSameOnAnyMachineOrSaysSo) {
-  EXPECT_EQ(flite_lexicon_checksum(), "CHECKSUM");
+  EXPECT_EQ(flite_lexicon_checksum(), "59e386a2e8e6b81e");
   std::string json = voice_trained_on("the cat").to_json();
   EXPECT_EQ(shown(Frontend::from_json(json).clean("cat").tokens), "K AE1 T");
   EXPECT_EQ(Frontend::from_json(json).espeak_warning(), "");

@@ -192,9 +192,9 @@ TEST(Speech, UnknownSymbolsAreATableOfCodePointCountAndFirstLine) {
 }
 
 std::string as_read(const Frontend& voice, std::string_view raw) {
+  const Speech speech = prepare_speech(voice, raw, {.split = false});
   std::string tokens;
-  for (const std::string& token : prepare_speech(voice, raw, {.split = false}).pieces.at(0).tokens)
-    tokens += token;
+  for (const std::string& token : speech.pieces.at(0).tokens) tokens += token;
   return tokens;
 }
 
