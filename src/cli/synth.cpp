@@ -80,6 +80,7 @@ class Synth : public Command {
       io::log("streaming signed 16-bit little-endian mono at {} Hz\n", synthesizer.settings().sample_rate);
     const synth::Spoken spoken = stream_ ? synthesizer.stream(source_.feed(), vocoder, play, options)
                                          : synthesizer.speak(source_.read(), options);
+    warn_of_unknown(spoken.dropped);
     warn(spoken);
     if (!mel_.empty()) write_mel(mel_, spoken.mel());
     if (!plot_.empty()) synth::write_picture(plot_, spoken);
@@ -114,7 +115,11 @@ class Synth : public Command {
                            synth::SpeakOptions options, int threads) const {
     constexpr std::size_t kLinesAtOnce = 256;
     std::vector<text::Speech> lines =
-        text::prepare_lines(synthesizer.frontend(), source_.read(), options.text);
+        text::prepare_lines(synthesizer.frontend(), source_.read_lines(), options.text);
+    std::vector<text::UnknownSymbol> unknown;
+    for (const text::Speech& line : lines)
+      text::merge_unknown(unknown, line.dropped, line.pieces.front().line);
+    warn_of_unknown(unknown);
     options.show_progress = false;
     io::ProgressBar bar("speaking", std::ssize(lines));
     SynthSummary all;
@@ -150,9 +155,6 @@ class Synth : public Command {
   }
 
   static void warn(const synth::Spoken& spoken) {
-    if (!spoken.dropped.empty()) {
-      io::log("warning: symbols were left out:\n{}\n", text::unknown_symbol_table(spoken.dropped));
-    }
     for (const synth::SpokenPiece& piece : spoken.pieces) {
       if (piece.stopped) continue;
       io::log(

@@ -4,8 +4,8 @@
 #include "cli/command.h"
 #include "cli/output.h"
 #include "cli/text_source.h"
-#include "io/console.h"
 #include "synth/synthesizer.h"
+#include "text/nearest.h"
 
 namespace tacodca::cli {
 namespace {
@@ -25,12 +25,11 @@ class Text : public Command {
   Status run(const Common& common) override {
     const synth::Synthesizer synthesizer(model_);
     const std::string raw = source_.read();
-    const text::Cleaned cleaned = synthesizer.frontend().clean(raw);
+    text::Cleaned cleaned = synthesizer.frontend().clean(raw);
+    text::fit_to_voice(synthesizer.frontend(), cleaned);
     const text::Encoded encoded = synthesizer.frontend().encode(cleaned.tokens);
     const text::Speech speech = text::prepare_speech(synthesizer.frontend(), raw, source_.speech_options());
-    if (!speech.dropped.empty()) {
-      io::log("warning: symbols were left out:\n{}\n", text::unknown_symbol_table(speech.dropped));
-    }
+    warn_of_unknown(speech.dropped);
     std::vector<std::string> pieces;
     pieces.reserve(speech.pieces.size());
     for (const text::SpeechPiece& piece : speech.pieces) pieces.push_back(piece.cleaned);

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "cli/command.h"
+#include "io/console.h"
 #include "io/error.h"
 #include "io/file.h"
 #include "io/text_file.h"
@@ -14,6 +15,11 @@
 #include "text/speech.h"
 
 namespace tacodca::cli {
+
+inline void warn_of_unknown(std::span<const text::UnknownSymbol> unknown) {
+  if (!unknown.empty())
+    io::log("warning: the voice lacks these symbols:\n{}\n", text::unknown_symbol_table(unknown));
+}
 
 /// The text that `synth` and `text` work on: from --text, --text-file or stdin.
 class TextSource {
@@ -23,21 +29,15 @@ class TextSource {
             {"--text-file", &file_, "A file of text, in UTF-8, UTF-16 or Windows-1252", "FILE"},
             {"--encoding", &encoding_, "The file's encoding, where it is another", "NAME"},
             {"--no-split", &no_split_, "Read the text in one pass instead of sentence by sentence"},
-            {"--drop-unknown", &drop_unknown_, "Leave out symbols that the voice lacks instead of refusing"}};
+            {"--drop-unknown", &drop_unknown_,
+             "Leave out letters that the voice cannot say instead of refusing"}};
   }
 
   text::SpeechOptions speech_options() const { return {.split = !no_split_, .drop_unknown = drop_unknown_}; }
 
-  std::string read() const {
-    if (text_.size() + (file_.empty() ? 0 : 1) > 1)
-      throw io::InputError("give one --text or one --text-file");
-    if (!text_.empty()) return io::decode_text(text_.front(), "--text");
-    if (!file_.empty() && file_ != "-") return io::read_text_file(file_, encoding_);
-    if (file_.empty() && isatty(STDIN_FILENO) != 0) {
-      throw io::InputError("no text; give --text or --text-file, or pipe it in");
-    }
-    return io::decode_text(io::read_file("/dev/stdin", io::kMaxTextFileBytes), "stdin", encoding_);
-  }
+  std::string read() const { return read_up_to(text::kMaxSpeechBytes); }
+  /// Where each line is spoken alone, and the limit is on each.
+  std::string read_lines() const { return read_up_to(io::kMaxTextFileBytes); }
 
   /// Stdin as it comes, and any other text at once.
   std::function<std::optional<std::string>()> feed() const {
@@ -47,6 +47,19 @@ class TextSource {
   }
 
  private:
+  std::string read_up_to(std::size_t max_bytes) const {
+    if (text_.size() + (file_.empty() ? 0 : 1) > 1)
+      throw io::InputError("give one --text or one --text-file");
+    if (!text_.empty()) return io::decode_text(text_.front(), "--text");
+    if (file_.empty() && isatty(STDIN_FILENO) != 0) {
+      throw io::InputError("no text; give --text or --text-file, or pipe it in");
+    }
+    const bool is_stdin = file_.empty() || file_ == "-";
+    const std::string bytes = io::read_file_start(is_stdin ? "/dev/stdin" : file_, max_bytes + 1);
+    if (bytes.size() > max_bytes) text::check_speech_size(bytes.size());
+    return io::decode_text(bytes, is_stdin ? "stdin" : file_, encoding_);
+  }
+
   std::vector<std::string> text_;  // A list, to tell an empty text from none.
   std::string file_;
   std::string encoding_ = "auto";

@@ -83,8 +83,9 @@ std::string unnamed_encoding(std::string_view bytes, const fs::path& name, long 
 
   // On a few accents ICU's verdict is chance, so it needs more of them and a clear lead.
   const std::vector<EncodingMatch> matches = encoding_matches(rest);
-  const auto western = std::ranges::find_if(
-      matches, [](const EncodingMatch& match) { return match.name == kWestern || match.name == "ISO-8859-1"; });
+  const auto western = std::ranges::find_if(matches, [](const EncodingMatch& match) {
+    return match.name == kWestern || match.name == "ISO-8859-1";
+  });
   const int to_beat = 20 + (western == matches.end() ? 10 : western->confidence);
   const bool has_enough = std::ssize(rest) - std::ranges::count_if(rest, is_ascii) >= 8;
   if (!has_enough || matches.empty() || matches[0].confidence < to_beat) return std::string(kWestern);

@@ -145,10 +145,12 @@ Spoken Synthesizer::stream(const TextFeed& feed, const Vocoder& vocoder, const S
   };
 
   if (options.text.split) {
-    text::SentenceFeed sentences(options.text.max_piece_length);
-    while (const auto more = feed())
-      say(text::prepare_pieces(frontend(), sentences.add(*more), options.text));
-    say(text::prepare_pieces(frontend(), sentences.finish(), options.text));
+    // One odd word must not end the stream, so it is refused only after the rest has been said.
+    const text::SpeechOptions lenient{.drop_unknown = true};
+    text::SentenceFeed sentences(options.text.max_piece_length, frontend().settings().language);
+    while (const auto more = feed()) say(text::prepare_pieces(frontend(), sentences.add(*more), lenient));
+    say(text::prepare_pieces(frontend(), sentences.finish(), lenient));
+    if (!options.text.drop_unknown) text::refuse_lost_words(frontend(), spoken.dropped);
   } else {
     std::string whole;
     for (auto more = feed(); more && whole.size() <= text::kMaxSpeechBytes; more = feed()) whole += *more;

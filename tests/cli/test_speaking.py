@@ -55,11 +55,29 @@ class Speaking(ProgramTest):
         for encoding in ("utf-8-sig", "utf-16"):
             self.assertTrue(self.streamed("a b\r\n\r\nc\xa0d".encode(encoding)).stdout == clean, encoding)
 
-    def test_a_stream_says_what_it_can_before_it_names_an_unknown_symbol(self):
+    def test_a_stream_says_all_that_it_can_before_it_names_an_unknown_symbol(self):
         self.assertIn(b"othing to say", self.streamed(b" \n", status=2).stderr)
         result = self.streamed(b"a b\n\nc\n\nd zz", status=2)
         self.assertRegex(result.stderr.decode(), r"zz.* 5\n")
         self.assertGreater(len(result.stdout), 0)
+        whole = self.streamed(b"a b\n\nc d\n").stdout
+        self.assertEqual(len(self.streamed(b"a zz b\n\nc d\n", status=2).stdout), len(whole))
+
+    def test_a_mark_that_the_voice_lacks_gets_one_notice_and_ends_nothing(self):
+        notice = b"the voice lacks these symbols"
+        self.assertEqual(self.streamed(b'a " b\n\nc " d\n').stderr.count(notice), 1)
+        words = command("synth", self.voice, "--each-line", self.out)
+        lines = subprocess.run(words, input=b'a " b\nc " d\n', capture_output=True, check=False)
+        self.assertEqual((lines.returncode, lines.stderr.count(notice)), (3, 1))
+
+    def test_stdin_past_the_limit_is_refused_while_it_is_still_open(self):
+        with subprocess.Popen(
+            command("synth", self.voice), stdin=subprocess.PIPE, stderr=subprocess.PIPE
+        ) as process:
+            process.stdin.write(b"a b\n" * (4 << 20) + b"c")
+            process.stdin.flush()
+            self.assertEqual(process.wait(120), 2)
+            self.assertIn(b"over 16 MiB", process.stderr.read())
 
     def assert_close(self, first, second):
         self.assertEqual(len(floats(first)), len(floats(second)))
