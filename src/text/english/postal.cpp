@@ -155,17 +155,21 @@ Reading read_zip_code(Cursor& cursor) {
       return digit_words(digits) + ", " + digit_words(four);
     }
   }
-  constexpr std::size_t kLookBack = 20;
-  const std::size_t begin = cursor.position - std::min(cursor.position, kLookBack);
-  std::u32string before(cursor.text.substr(begin, cursor.position - begin));
-  before.erase(before.find_last_not_of(U" ,:") + 1);
-  const bool follows_state = std::ranges::any_of(kStates, [&](const Expansion& state) {
-    return before.ends_with(U' ' + std::u32string(state.written)) || before == state.written ||
-           (before.ends_with(to_utf32(state.spoken)) && !is_lower(end.next_visible()));
-  });
-  before = lowercase(before);
-  if (before.ends_with(U" is")) before.resize(before.size() - 3);
-  if (!follows_state && !before.ends_with(U"zip") && !before.ends_with(U"code")) return std::nullopt;
+  Cursor label = cursor;
+  if (label.previous_word() == U"is") label.position -= 3;
+  if (label.peek(-1) == ' ' && is_any_of(label.peek(-2), U",:")) --label.position;
+  const std::u32string_view before = label.text.substr(0, label.position - (label.position > 0 ? 1 : 0));
+  std::size_t begin = before.size();
+  while (is_letter(at(before, begin - 1))) --begin;
+  const std::u32string_view word = before.substr(begin);
+  const bool follows_state_name =
+      word.size() > 3 && std::ranges::any_of(kStates, [&](const Expansion& state) {
+        return std::string_view(state.spoken).ends_with(to_utf8(word)) && is_upper(word[0]);
+      });
+  const bool is_labelled = expansion_of(word, kStates) != nullptr ||
+                           is_among(lowercase(word), U"zip zipcode code") ||
+                           (follows_state_name && !is_lower(end.next_visible()));
+  if (!is_labelled) return std::nullopt;
   cursor = end;
   return digit_words(digits);
 }
