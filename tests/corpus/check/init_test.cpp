@@ -31,11 +31,22 @@ TEST(Init, ASmallCorpusGetsASmallModelAndARelativePath) {
   EXPECT_TRUE(contains(result.text, "path = \"../voice\"\n"));
   EXPECT_EQ(result.recipe.audio.preset, "tacotron2");
   EXPECT_EQ(result.recipe.model.size, "small");
-  EXPECT_EQ(result.recipe.text.input, "flite");
+  EXPECT_EQ(result.recipe.text.input, "characters");
   EXPECT_LT(result.recipe.train.steps, 10000);
   EXPECT_EQ(result.utterances, 3);
   EXPECT_TRUE(contains(result.account, "LJSpeech layout"));
   EXPECT_TRUE(contains(result.account, "3 clips, 0.6 s at 22050 Hz"));
+}
+
+TEST(Init, EnglishGetsPhonesUnlessTheUserChose) {
+  const TestCorpus corpus;
+  corpus.add_clips({"a1.wav"});
+  corpus.write("metadata.csv", "a1|The gate is open.\n");
+  const Initialized result = initialize(corpus);
+  EXPECT_EQ(result.recipe.text.input, "flite");
+  EXPECT_EQ(result.utterances, 1);
+  EXPECT_TRUE(contains(result.account, "because English spelling"));
+  EXPECT_EQ(initialize(corpus, {"text.input=characters"}).recipe.text.input, "characters");
 }
 
 TEST(Init, HoursOfSpeechGetTheFullModel) {
