@@ -70,8 +70,8 @@ bool is_part_of_word(std::u32string_view text, std::size_t sentence_begin, std::
       is_abbreviation_in(language, std::u32string(word)))
     return true;
   const std::u32string lower = lowercase(word);
-  if (is_any_of(at(text, begin - 1), U"'’") || lower.ends_with(U"a.m") || lower.ends_with(U"p.m"))
-    return false;
+  if (is_any_of(at(text, begin - 1), U"'’")) return false;
+  if (lower.ends_with(U"a.m") || lower.ends_with(U"p.m")) return !is_upper(at(text, dot + 2));
   const bool ends_in_initial =
       (is_upper(word.back()) || is_lower(word.back())) && (word.size() == 1 || word[word.size() - 2] == '.');
   return ends_in_initial && word != U"I" && !(language == "en" && opener_follows);
