@@ -15,6 +15,7 @@ class Chart {
   constructor(spec, view) {
     this.spec = spec;
     this.view = view;
+    this.threshold = runs[0].thresholds[spec.curve];
     this.series = runs
         .map(run => ({run, points: pointsOf(run, spec.curve), baseline: pointsOf(run, spec.baseline)}))
         .filter(series => series.points.length > 0);
@@ -26,7 +27,8 @@ class Chart {
     });
     this.cursor = svg('path', {});
     this.readout = html('div', {class: 'readout'});
-    this.card = html('article', {class: 'card'}, html('h3', {}, spec.title), note(spec.note), this.plot, this.readout);
+    this.card = html('article', {class: 'card', 'data-curve': spec.curve},
+        html('h3', {}, spec.title), note(spec.note), this.plot, this.readout);
 
     this.plot.addEventListener('keydown', event => this.press(event));
     this.plot.addEventListener('pointerdown', event => this.follow(event));
@@ -39,6 +41,7 @@ class Chart {
   valueScale() {
     const values = this.series.flatMap(({points, baseline}) => [...points, ...baseline])
         .flatMap(point => [point.low, point.high]);
+    if (this.threshold) values.push(this.threshold);
     const base = values.some(value => value > 0) ? this.spec.log : undefined;
     const shown = base ? values.filter(value => value > 0) : [...values, ...(this.spec.include ?? [])];
     return makeScale(shown.reduce((a, b) => Math.min(a, b)), shown.reduce((a, b) => Math.max(a, b)),
@@ -52,6 +55,7 @@ class Chart {
     this.y = this.valueScale();
     this.plot.replaceChildren(...[
       this.axes(right),
+      this.threshold ? this.thresholdLine(right) : [],
       this.series.map(series => svg('g', {style: series.run.color}, this.marks(series.run), this.lines(series))),
       runs.length === 1 ? this.stageLabels(runs[0], right) : [],
       this.cursor,
@@ -68,6 +72,14 @@ class Chart {
       this.x.ticks(6).filter(Number.isInteger).map(tick =>
           svg('text', {x: this.x.pixel(tick), y: CHART_HEIGHT - 4, 'text-anchor': 'middle'}, tickText(tick))),
     ];
+  }
+
+  /** Labelled at the left, where a run that is learning has not reached it. */
+  thresholdLine(right) {
+    const y = this.y.pixel(this.threshold);
+    return svg('g', {class: 'threshold good'},
+        svg('path', {d: `M${PLOT.left},${y}H${right}`}),
+        svg('text', {x: PLOT.left + 2, y: y < PLOT.top + 14 ? y + 12 : y - 4}, `needs ${this.threshold}`));
   }
 
   lines({points, baseline}) {

@@ -38,7 +38,8 @@ function curvesSection() {
   return [
     html('div', {class: 'legend'},
         runs.length > 1 && runs.map(run => html('span', {}, swatch(run), run.name)),
-        key('┆', '', 'stage change'), key('▼', alarm, 'rollback'), key('╻', alarm, 'skipped step'),
+        key('―', 'good', 'the least for “aligned”'), key('┆', '', 'stage change'),
+        key('▼', alarm, 'rollback'), key('╻', alarm, 'skipped step'),
         html('span', {}, 'shaded: lowest to highest'),
         html('label', {}, logSteps, ' logarithmic steps')),
     html('div', {class: 'cards charts'}, charts.map(chart => chart.card)),

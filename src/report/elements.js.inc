@@ -31,6 +31,13 @@ function percent(share) {
   return Number.isFinite(share) ? `${decimal(100 * share)}%` : '–';
 }
 
+/** Sound with a caption, or why there is none. */
+function player(caption, url, file, label = caption) {
+  return html('figure', {}, html('figcaption', {dir: 'auto'}, caption),
+      url ? html('audio', {controls: '', src: url, 'aria-label': label ?? file}) :
+            note('Left out (missing, too large, or no WAV file in the run): ', file));
+}
+
 function table(headings, rows) {
   return html('table', {},
       html('thead', {}, html('tr', {}, headings.map(heading => html('th', {scope: 'col'}, heading)))),

@@ -12,6 +12,7 @@
 #include "io/run_layout.h"
 #include "report/media.h"
 #include "report/steps.h"
+#include "report/thresholds.h"
 
 namespace tacodca::report {
 namespace {
@@ -19,7 +20,7 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr std::size_t kPictureBudgetBytes = 12 << 20;
-constexpr std::size_t kAudioBudgetBytes = 6 << 20;  // For each of the two evaluations shown.
+constexpr std::size_t kAudioBudgetBytes = 6 << 20;  // For each evaluation's samples, and for the worst clips.
 constexpr std::size_t kMaxSamples = 12;
 constexpr std::size_t kMaxWorstClips = 20;
 constexpr std::size_t kMaxReasons = 10;
@@ -95,13 +96,17 @@ EvaluationHistory read_evaluations(const fs::path& log, const std::vector<std::i
                                       "stop_rate", "mcd_dtw", "frames_per_second", "likely_causes"});
     kept["verdict"] = verdict_of(record);
     kept["worst"] =
-        plain_rows(record, "worst", kMaxWorstClips, {"id", "text", "mcd_dtw", "skips", "repeats", "stopped"});
+        plain_rows(record, "worst", kMaxWorstClips,
+                   {"id", "text", "written", "mcd_dtw", "skips", "repeats", "stopped", "file", "recording"});
     kept["samples"] = plain_rows(record, "samples", kMaxSamples, {"text", "file"});
     Json& reasons = kept["reasons"] = Json::array();
     for (const Json& reason : record["reasons"]) {
       if (reason.is_string() && reasons.size() < kMaxReasons) reasons.push_back(bounded_text(reason));
     }
-    if (record["best"] == true) history.best = kept;
+    if (record["best"] == true) {
+      history.best = kept;
+      history.best.erase("worst");
+    }
     history.latest = std::move(kept);
   });
   if (!history.best.is_null() && history.best["step"] == history.latest["step"])
@@ -117,6 +122,16 @@ Json with_audio(Json evaluation, const fs::path& run) {
     sample["url"] = embedder.url_of(run / file);
   }
   return evaluation;
+}
+
+/// Worst first, so that it is the milder ones that a spent budget leaves out.
+void embed_worst_clips(Json& clips, const fs::path& run) {
+  Embedder embedder(run, MediaType::kWav, kAudioBudgetBytes);
+  for (Json& clip : clips) {
+    for (const std::string field : {"file", "recording"}) {
+      if (clip.contains(field)) clip[field + "_url"] = embedder.url_of(run / bounded_text(clip[field]));
+    }
+  }
 }
 
 /// Newest first, so that it is the early ones that a spent budget leaves out.
@@ -172,6 +187,9 @@ Json read_run(const fs::path& folder) {
   for (const auto& [name, curve] : evaluations.curves) run["curves"]["held_out/" + name] = points_of(curve);
   run["rollbacks"] = read_rollbacks(layout.rollbacks());
   run["pictures"] = embed_pictures(layout, pictured_steps, evaluations.verdicts);
+  for (const auto& [score, least] : kAlignedThresholds)
+    run["thresholds"][fmt::format("held_out/{}", score)] = least;
+  if (!evaluations.latest.is_null()) embed_worst_clips(evaluations.latest["worst"], folder);
   run["latest"] = with_audio(std::move(evaluations.latest), folder);
   run["best"] = with_audio(std::move(evaluations.best), folder);
   return run;

@@ -3,6 +3,14 @@ R"js(
 
 const VERDICT_TONES = new Map([['aligned', 'good'], ['aligning', 'wait'], ['not aligned', 'wait']]);
 
+/** A test sentence, or else a held-out clip, as the latest voice says it. */
+function firstSound({samples, worst}) {
+  const sample = samples.find(({url}) => url);
+  if (sample) return player(sample.text, sample.url, sample.file);
+  const clip = worst.findLast(({file_url}) => file_url);
+  return clip && player(clip.written || clip.text, clip.file_url, clip.file);
+}
+
 function verdictCard(run) {
   const latest = run.latest;
   const figures = [
@@ -20,6 +28,7 @@ function verdictCard(run) {
     latest ? [
       html('div', {class: `verdict ${VERDICT_TONES.get(latest.verdict) ?? 'bad'}`}, latest.verdict),
       note(`At step ${whole(latest.step)}`, latest.clips > 0 && `, on ${whole(latest.clips)} clips`),
+      firstSound(latest),
       latest.reasons.length > 0 && html('ul', {}, latest.reasons.map(reason => html('li', {}, reason))),
       latest.likely_causes && html('p', {}, html('b', {}, 'Likely causes: '), latest.likely_causes),
     ] : html('div', {class: 'verdict wait'}, 'Not evaluated yet'),
@@ -59,22 +68,31 @@ function alignmentSection() {
 function audioCard({latest, best}) {
   const group = (title, evaluation) => evaluation?.samples.length > 0 && [
     html('h4', {}, `${title}, step ${whole(evaluation.step)}`),
-    html('div', {class: 'samples'}, evaluation.samples.map(({text, file, url}) => html('figure', {},
-        html('figcaption', {dir: 'auto'}, text),
-        url ? html('audio', {controls: '', src: url, 'aria-label': text ?? file}) :
-              note('Left out (missing, too large, or no WAV file in the run): ', file)))),
+    html('div', {class: 'samples'}, evaluation.samples.map(({text, file, url}) => player(text, url, file))),
   ];
   const groups = [group(best?.step === latest?.step ? 'Latest and best' : 'Latest', latest), group('Best voice', best)];
   return groups.some(Boolean) ? groups : note('No audio yet. Each evaluation speaks train.test_sentences.');
 }
 
+function worstClip(clip) {
+  const words = clip.written || clip.text;
+  const sounds = [['Voice', clip.file_url, clip.file], ['Recording', clip.recording_url, clip.recording]]
+      .filter(([, , file]) => file).map(([name, url, file]) => player(name, url, file, `${name}: ${words}`));
+  return [
+    html('div', {dir: 'auto'}, words),
+    clip.text?.toLowerCase() !== words?.toLowerCase() && html('div', {class: 'note', dir: 'auto'}, clip.text),
+    html('div', {class: 'note'}, html('bdi', {}, clip.id), clip.stopped === false && html('b', {class: 'bad'}, ' · did not stop')),
+    sounds.length > 0 && html('div', {class: 'samples'}, sounds),
+  ];
+}
+
 function worstClipsCard({latest}) {
   if (!latest?.worst.length) return note('No clips are listed yet.');
-  return table([`Clip, at step ${whole(latest.step)}`, 'MCD', 'Skips', 'Repeats'], latest.worst.map(clip => [
-    [html('div', {dir: 'auto'}, clip.text),
-     html('div', {class: 'note'}, html('bdi', {}, clip.id), clip.stopped === false && html('b', {class: 'bad'}, ' · did not stop'))],
-    decimal(clip.mcd_dtw), whole(clip.skips), whole(clip.repeats),
-  ]));
+  return [
+    table([`Clip, at step ${whole(latest.step)}`, 'MCD', 'Skips', 'Repeats'],
+        latest.worst.map(clip => [worstClip(clip), decimal(clip.mcd_dtw), whole(clip.skips), whole(clip.repeats)])),
+    latest.worst.every(clip => !clip.file) && note('This run saved no sound of these clips.'),
+  ];
 }
 
 function historyCard({stages, rollbacks}) {
@@ -90,9 +108,9 @@ function historyCard({stages, rollbacks}) {
 
 const SECTIONS = [
   ['verdict', 'Verdict', runCards(verdictCard)],
-  ['curves', 'Curves', curvesSection()],
   ['audio', 'Audio', runCards(audioCard)],
   ['worst', 'Worst clips', runCards(worstClipsCard)],
+  ['curves', 'Curves', curvesSection()],
   ['history', 'Stages and rollbacks', runCards(historyCard)],
   ['alignment', 'Alignment', alignmentSection()],
 ];
@@ -102,4 +120,8 @@ document.body.append(
     html('header', {}, note('tacodca training report'), html('h1', {}, heading),
         html('nav', {}, SECTIONS.map(([id, title]) => html('a', {href: `#${id}`}, title)))),
     html('main', {}, SECTIONS.map(([id, title, content]) => html('section', {id}, html('h2', {}, title), content))));
+// One sound at a time, so that a voice and its recording can be compared by clicking in turn.
+document.addEventListener('play', event => {
+  for (const audio of document.querySelectorAll('audio')) if (audio !== event.target) audio.pause();
+}, true);
 )js"

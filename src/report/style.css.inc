@@ -55,6 +55,7 @@ dd { margin: 0; font-size: 17px; font-weight: 600; }
 .chart .mean { stroke-width: 1.7; }
 .chart .dots { stroke-width: 5; }
 .chart .baseline { stroke-dasharray: 1 4; stroke-width: 1.5; }
+.chart .threshold text { fill: currentColor; }
 .chart .stage { stroke-dasharray: 4 4; stroke-opacity: .55; }
 .chart .skip { stroke-width: 2; }
 .chart .rollback { fill: currentColor; }
@@ -65,7 +66,8 @@ dd { margin: 0; font-size: 17px; font-weight: 600; }
 img { display: block; width: 100%; max-width: 820px; margin: 8px auto 0; border-radius: 6px; }
 .samples { display: grid; gap: 0 20px; grid-template-columns: repeat(auto-fill, minmax(min(100%, 300px), 1fr)); }
 figure { display: flex; flex-direction: column; justify-content: space-between; gap: 4px; margin: 8px 0; }
-audio { width: 100%; height: 36px; }
+audio { width: 100%; max-width: 560px; height: 36px; }
+td figure { margin: 4px 0; gap: 0; color: var(--soft); font-size: 13px; }
 
 table { width: 100%; margin-top: 6px; border-collapse: collapse; font-size: 14px; }
 th, td { padding: 6px 0 6px 10px; border-top: 1px solid var(--rule); text-align: right; vertical-align: top; white-space: nowrap; }

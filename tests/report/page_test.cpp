@@ -55,6 +55,24 @@ TEST_F(Page, ShowsTheLatestVerdictTheBestVoiceAndTheRollbacks) {
   EXPECT_EQ(run["pictures"][0]["verdict"], "aligned");
 }
 
+TEST_F(Page, WorstClipsCarryTheirWordsAndBothSoundsWhereTheRunHasThem) {
+  dir.write("run/worst/a.wav", "RIFF1");
+  dir.write("run/worst/a-recording.wav", "RIFF2");
+  dir.write("private.wav", "RIFF3");
+  const Json worst = {
+      {{"text", "haɪ"}, {"written", "Hi"}, {"file", "worst/a.wav"}, {"recording", "worst/a-recording.wav"}},
+      {{"file", 7}, {"recording", "../private.wav"}},
+      {{"text", "from an older run"}}};
+  dir.write("run/evaluations.jsonl", Json{{"step", 1}, {"worst", worst}}.dump() + "\n");
+  const Json clips = shown()[0]["latest"]["worst"];
+  EXPECT_EQ(clips[0]["written"], "Hi");
+  EXPECT_EQ(clips[0]["file_url"], "data:audio/wav;base64,UklGRjE=");
+  EXPECT_EQ(clips[0]["recording_url"], "data:audio/wav;base64,UklGRjI=");
+  EXPECT_EQ(clips[1]["file_url"], "");
+  EXPECT_EQ(clips[1]["recording_url"], "");
+  EXPECT_EQ(clips[2], worst[2]);
+}
+
 TEST_F(Page, TranscriptsIdsAndFolderNamesStayText) {
   const std::string name = "<!--<script>\"'&\xFF";
   dir.write(name + "/evaluations.jsonl",
