@@ -30,6 +30,8 @@ class AudioError : public std::invalid_argument {
   enum class Kind { Unreadable, Empty, NonFinite, TooLong };
 
   AudioError(Kind kind, const std::string& message) : std::invalid_argument(message), kind_(kind) {}
+  AudioError(Kind kind, const std::filesystem::path& file, const std::string& message)
+      : AudioError(kind, file.empty() ? message : file.string() + ": " + message) {}
   Kind kind() const { return kind_; }
 
  private:
@@ -40,11 +42,15 @@ struct DecodedAudio {
   Wave wave;
   int channels = 1;
   bool truncated = false;  ///< The file ends early or is damaged; `wave` has what could be read.
+  double full_scale = 1;   ///< What floats stored at an integer's scale, such as 32768, were divided by.
 };
 
 /// Decodes WAV, FLAC, Ogg, MP3 and whatever else libsndfile recognises by content, and mixes it to mono.
 /// Throws AudioError; its message starts with `name_for_errors` unless that is empty.
 DecodedAudio decode_audio(std::string_view bytes, const std::filesystem::path& name_for_errors = {});
+
+/// The bytes of an audio file or pipe. One whose size or header is past a limit is refused unread.
+std::string read_audio_bytes(const std::filesystem::path& path);
 
 /// decode_audio() of a file. A file that was cut off gives the part that is there.
 Wave read_audio(const std::filesystem::path& path);

@@ -1,7 +1,7 @@
 tacodca_library(io io PNG::PNG PkgConfig::xxhash PkgConfig::icu nlohmann_json::nlohmann_json)
 tacodca_library(text "text;text/english" tacodca_io flite::lexicon ${CMAKE_DL_LIBS})
 tacodca_library(config config tacodca_audio tacodca_text tomlplusplus::tomlplusplus)
-tacodca_library(corpus corpus tacodca_config)
+tacodca_library(corpus "corpus;corpus/timed" tacodca_config)
 tacodca_library(data data tacodca_corpus)
 tacodca_library(check corpus/check tacodca_data)
 tacodca_library(report report tacodca_io)

@@ -10,6 +10,7 @@
 
 #include "corpus/files.h"
 #include "corpus/string_tools.h"
+#include "corpus/times.h"
 #include "io/error.h"
 
 namespace tacodca::corpus {
@@ -29,6 +30,9 @@ const Names kNormalizedTitles = {
     "normalisedtranscription", "normalizedtranscript", "normalized",     "normalised"};
 const Names kPhoneTitles = {"phones", "phonemes", "ipa"};
 const Names kSpeakerTitles = {"speakername", "speaker", "speakerid", "clientid", "spk", "spkid", "voice"};
+const Names kStartTitles = {"start", "starttime", "begin", "begintime", "offset", "onset", "from", "tmin"};
+const Names kEndTitles = {"end", "endtime", "stop", "stoptime", "to", "tmax"};
+const Names kDurationTitles = {"duration", "dur", "length"};
 const Names kIgnoredTitles = {"ignore", "skip", ""};
 
 constexpr std::size_t kSampledRows = 4000;
@@ -41,6 +45,32 @@ int find_title(const std::vector<std::string>& keys, Names titles) {
     if (found != keys.end()) return static_cast<int>(found - keys.begin());
   }
   return -1;
+}
+
+struct TimeColumn {
+  int column = -1;
+  double units_per_second = 1;
+};
+
+/// A time's title may end with its unit, as in "start_ms" or "End (s)".
+TimeColumn find_time_title(const std::vector<std::string>& keys, Names titles) {
+  for (const std::string_view title : titles) {
+    for (const std::string_view unit : {"", "s", "sec", "secs", "seconds", "ms", "msec", "milliseconds"}) {
+      const int column = find_title(keys, {std::string(title).append(unit)});
+      if (column >= 0) return {column, unit.starts_with('m') ? 1000.0 : 1.0};
+    }
+  }
+  return {};
+}
+
+void find_time_titles(const std::vector<std::string>& keys, Columns& columns) {
+  const TimeColumn start = find_time_title(keys, kStartTitles);
+  if (start.column < 0) return;
+  columns.end = find_time_title(keys, kEndTitles).column;
+  if (columns.end < 0) columns.duration = find_time_title(keys, kDurationTitles).column;
+  if (columns.end < 0 && columns.duration < 0) return;
+  columns.start = start.column;
+  columns.units_per_second = start.units_per_second;
 }
 
 std::vector<std::string> key_names(const std::vector<std::string>& titles) {
@@ -59,6 +89,9 @@ struct Profile {
   std::size_t numeric = 0;    ///< Integers, durations and lists of phoneme ids.
   std::size_t sentences = 0;  ///< With a space, closing punctuation or more bytes than a name has.
   std::size_t punctuated = 0;
+  std::size_t times = 0;
+  std::size_t beyond_ascii = 0;
+  std::size_t unspaced = 0;  ///< In a script whose sentences have no spaces to be known by.
 
   bool mostly(std::size_t count) const { return count * 2 > filled; }
   bool repeats() const { return distinct * 2 <= filled; }
@@ -82,8 +115,12 @@ Profile profile_of(const std::vector<const Record*>& rows, int column) {
     profile.audio_names += has_audio_extension(cell);
     profile.integers += is_integer(cell);
     profile.numeric += !punctuated && (parse_number(cell) ||
-                                       cell.find_first_not_of("0123456789.,[] ") == std::string_view::npos);
+                                       cell.find_first_not_of("0123456789.,:[] ") == std::string_view::npos);
     profile.punctuated += punctuated;
+    profile.times += parse_time(cell).has_value();
+    const char32_t first = text::to_utf32(cell.substr(0, 4))[0];
+    profile.beyond_ascii += first >= 0x80;
+    profile.unspaced += text::is_unspaced(first);
     profile.sentences += punctuated || cell.find(' ') != std::string_view::npos || cell.size() > 32;
   }
   profile.distinct = values.size();
@@ -136,8 +173,57 @@ bool names_speakers(const Profile& candidate, const Profile& text) {
   // A column that is mostly empty holds somebody's notes.
   if (candidate.mostly(candidate.punctuated) || candidate.filled * 2 < text.filled) return false;
   if (candidate.repeats() && !text.repeats()) return true;
-  const bool may_be_names = candidate.repeats() || candidate.filled < kFewRows;
+  // In a few rows no name need repeat, but then it must not be a sentence in another script.
+  const bool few_names = candidate.filled < kFewRows && candidate.beyond_ascii == 0 && text.unspaced == 0;
+  const bool may_be_names = candidate.repeats() || few_names || candidate.distinct < text.distinct;
   return may_be_names && candidate.sentences == 0 && text.mostly(text.sentences);
+}
+
+/// Whether a column of numbers rises with the length of its row, as durations and counts of words do.
+bool follows_text_length(const std::vector<const Record*>& rows, int column) {
+  constexpr double kLeastCorrelation = 0.6;
+  double x = 0;
+  double y = 0;
+  double xx = 0;
+  double yy = 0;
+  double xy = 0;
+  for (const Record* row : rows) {
+    const double number = parse_number(row->cell(column)).value_or(0);
+    const auto length = static_cast<double>(std::ranges::max(row->cells, {}, &std::string::size).size());
+    x += number;
+    y += length;
+    xx += number * number;
+    yy += length * length;
+    xy += number * length;
+  }
+  const auto count = static_cast<double>(rows.size());
+  return count * xy - x * y > kLeastCorrelation * std::sqrt((count * xx - x * x) * (count * yy - y * y));
+}
+
+/// Takes two neighbouring columns of times out of `others`, if there are such.
+void take_time_columns(std::vector<Profile>& others, const Profile& audio, const std::vector<const Record*>& rows,
+                       Columns& columns) {
+  const bool files_repeat = audio.distinct * 4 <= audio.filled * 3;
+  for (std::size_t index = others.size() < 3 ? 0 : others.size() - 1; index-- > 0;) {
+    const Profile& first = others[index];
+    const Profile& second = others[index + 1];
+    if (!first.mostly(first.times) || !second.mostly(second.times)) continue;
+    std::size_t rising = 0;
+    std::size_t decimals = 0;
+    for (const Record* row : rows) {
+      rising += parse_time(row->cell(first.column)) < parse_time(row->cell(second.column));
+      decimals += !is_integer(row->cell(first.column)) && !is_integer(row->cell(second.column));
+    }
+    const bool is_end = rising * 4 >= rows.size() * 3;
+    // With a file for each row, whole numbers are more likely a speaker and a length.
+    if (!files_repeat && !(is_end && decimals * 2 > rows.size())) continue;
+    // After a start and an end, a third number is their difference or a speaker.
+    if (!is_end && index > 0 && others[index - 1].mostly(others[index - 1].times) && !others[index - 1].repeats()) continue;
+    columns.start = first.column;
+    (is_end ? columns.end : columns.duration) = second.column;
+    std::erase_if(others, [&, last = second.column](const Profile& p) { return p.column == columns.start || p.column == last; });
+    return;
+  }
 }
 
 [[noreturn]] void refuse(const Record& example, int width, const std::filesystem::path& file) {
@@ -158,9 +244,21 @@ bool assign_roles(std::vector<Profile> others, const std::vector<const Record*>&
   std::vector<Profile> labels;
   const auto numeric = [](const Profile& profile) { return profile.mostly(profile.numeric); };
   if (others.size() > 1) {
-    std::ranges::copy_if(others, std::back_inserter(labels), [](const Profile& profile) {
-      return profile.mostly(profile.integers) && (profile.repeats() || profile.filled < kFewRows);
-    });
+    std::vector<Profile> doubtful;
+    for (const Profile& profile : others) {
+      if (!profile.mostly(profile.integers)) continue;
+      if (profile.repeats() || profile.filled < kFewRows) {
+        labels.push_back(profile);
+      } else if (!follows_text_length(rows, profile.column)) {
+        doubtful.push_back(profile);
+      }
+    }
+    // Many speakers with a clip or two each; or, with no number twice, perhaps the numbers of the rows.
+    if (labels.empty() && doubtful.size() == 1 && doubtful[0].distinct < doubtful[0].filled) {
+      labels = doubtful;
+    } else if (labels.empty() && !doubtful.empty() && doubtful[0].column > columns.audio) {
+      columns.unexplained = doubtful[0].column;
+    }
     std::erase_if(others, numeric);
   }
   // Numbers that repeat are speakers whose text is missing.
@@ -195,7 +293,7 @@ bool assign_roles(std::vector<Profile> others, const std::vector<const Record*>&
 std::string Columns::describe() const {
   std::vector<std::string_view> names(count, "ignore");
   for (const auto& [column, name] :
-       {std::pair{audio, "id"}, {text, "text"}, {normalized, "normalized"}, {speaker, "speaker"}}) {
+       {std::pair{audio, "id"}, {text, "text"}, {normalized, "normalized"}, {speaker, "speaker"}, {start, "start"}, {end, "end"}, {duration, "duration"}}) {
     if (column >= 0) names[column] = name;
   }
   return fmt::format("[\"{}\"]", fmt::join(names, "\", \""));
@@ -206,9 +304,12 @@ Columns named_columns(const std::vector<std::string>& names) {
     const auto holds_name = [&](Names titles) { return find_title({key_name(name)}, titles) == 0; };
     const auto roles = {kAudioTitles, kTextTitles,    kNormalizedTitles,
                         kPhoneTitles, kSpeakerTitles, kIgnoredTitles};
-    if (std::ranges::none_of(roles, holds_name)) {
+    const auto holds_time = [&](Names titles) { return find_time_title({key_name(name)}, titles).column == 0; };
+    const auto times = {kStartTitles, kEndTitles, kDurationTitles};
+    if (std::ranges::none_of(roles, holds_name) && std::ranges::none_of(times, holds_time)) {
       throw io::InputError(fmt::format(
-          R"(data.columns has the unknown name {}; use "id", "text", "normalized", "speaker" or "ignore")",
+          R"(data.columns has the unknown name {}; use "id", "text", "normalized", "speaker", )"
+ R"("start", "end", "duration" or "ignore")",
           excerpt(name)));
     }
   }
@@ -220,8 +321,8 @@ Columns named_columns(const std::vector<std::string>& names) {
 std::optional<Columns> titled_columns(const std::vector<std::string>& titles, bool phones) {
   const std::vector<std::string> keys = key_names(titles);
   Columns columns{find_title(keys, kAudioTitles), find_title(keys, kTextTitles),
-                  find_title(keys, kNormalizedTitles), find_title(keys, kSpeakerTitles),
-                  static_cast<int>(keys.size())};
+                  find_title(keys, kNormalizedTitles), find_title(keys, kSpeakerTitles)};
+  columns.count = static_cast<int>(keys.size());
   if (columns.text < 0) std::swap(columns.text, columns.normalized);
   if (const int phone_column = find_title(keys, kPhoneTitles);
       phone_column >= 0 && (phones || columns.text < 0)) {
@@ -229,6 +330,7 @@ std::optional<Columns> titled_columns(const std::vector<std::string>& titles, bo
     columns.normalized = -1;
   }
   if (columns.audio < 0 || columns.text < 0) return std::nullopt;
+  find_time_titles(keys, columns);
   return columns;
 }
 
@@ -268,7 +370,9 @@ Columns infer_columns(std::span<const Record> records, const std::filesystem::pa
   Columns columns{.count = profiles.back().column + 1};
   const auto audio = audio_column(profiles);
   columns.audio = audio->column;
+  const Profile files = *audio;
   profiles.erase(audio);
+  take_time_columns(profiles, files, rows, columns);
   if (!assign_roles(profiles, rows, columns)) {
     const auto fullest = std::ranges::max_element(
         rows, {}, [&](const Record* row) { return std::min(row->width(), columns.count); });

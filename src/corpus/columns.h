@@ -16,7 +16,12 @@ struct Columns {
   int text = -1;
   int normalized = -1;  ///< Used instead of `text` where it is filled in.
   int speaker = -1;
+  int start = -1;  ///< With `end` or `duration`.
+  int end = -1;
+  int duration = -1;
   int count = 0;
+  double units_per_second = 1;
+  int unexplained = -1;  ///< An ignored column of whole numbers, which could be speakers.
 
   /// As data.columns would have it: ["id", "speaker", "text"].
   std::string describe() const;

@@ -100,7 +100,7 @@ void choose_speakers(Corpus& corpus, const config::Recipe& recipe) {
     }
     corpus.problems.push_back(
         warning({recipe.data.paths[0]}, "speakers",
-                fmt::format("these folders are merged as one speaker: {}; {}", listed, remedy)));
+                fmt::format("these are merged as one speaker: {}; {}", listed, remedy)));
     return;
   }
 

@@ -14,7 +14,7 @@ struct Corpus {
   std::vector<Problem> problems;
   std::vector<CorpusSummary> parts;
   std::vector<SpeakerSummary> speakers;
-  bool speakers_are_guessed = true;  ///< None comes from the metadata: all are folder names.
+  bool speakers_are_guessed = true;  ///< All are folder names, or names typed into subtitles.
 };
 
 /// Reads metadata only. Throws io::InputError when there are several speakers and the recipe chooses none.

@@ -7,6 +7,7 @@
 #include <deque>
 #include <set>
 
+#include "audio/sound_reader.h"
 #include "corpus/manifest.h"
 #include "corpus/string_tools.h"
 #include "io/error.h"
@@ -39,6 +40,20 @@ std::string_view without_audio_extension(std::string_view name) {
 }
 
 bool has_audio_extension(std::string_view name) { return without_audio_extension(name).size() < name.size(); }
+
+double stated_seconds(const fs::path& audio) {
+  try {
+    const audio::SoundReader reader(audio);
+    return static_cast<double>(reader.stated_samples().value_or(0)) / reader.sample_rate();
+  } catch (const std::invalid_argument&) {
+    return 0;  // `check` reports it.
+  }
+}
+
+bool is_note(const fs::path& file) {
+  static const std::set<std::string> kNotes = {"readme", "license", "licence", "copying", "notes", "credits"};
+  return kNotes.contains(folded(file.stem().string()));
+}
 
 bool is_file(const fs::path& path) {
   std::error_code ignored;

@@ -14,6 +14,12 @@ inline constexpr int kMaxFolderDepth = 8;
 bool has_audio_extension(std::string_view name);
 std::string_view without_audio_extension(std::string_view name);
 
+/// A recording's length by its header; 0 if that cannot be read.
+double stated_seconds(const std::filesystem::path& audio);
+
+/// Such as README.txt or LICENSE.
+bool is_note(const std::filesystem::path& file);
+
 /// These never throw: what cannot be looked at is not there.
 bool is_file(const std::filesystem::path& path);
 bool is_folder(const std::filesystem::path& path);

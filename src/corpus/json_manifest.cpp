@@ -6,6 +6,7 @@
 #include "corpus/columns.h"
 #include "corpus/metadata.h"
 #include "corpus/string_tools.h"
+#include "corpus/times.h"
 #include "io/error.h"
 
 namespace tacodca::corpus {
@@ -83,7 +84,7 @@ void add_object(const nlohmann::json& object, const MetadataOptions& options, Ro
   row.text = record.cell(record.cell(columns->normalized).empty() ? columns->text : columns->normalized);
   row.speaker = record.cell(columns->speaker);
   // "duration" alone only describes the file.
-  if (offset) {
+  if (offset && columns->end < 0) {
     if (*offset < 0 || duration.value_or(1) <= 0) {
       manifest.reject(row, "bad_segment",
                       R"("offset" must not be negative, and "duration" must be positive)");
@@ -91,6 +92,9 @@ void add_object(const nlohmann::json& object, const MetadataOptions& options, Ro
     }
     row.start_seconds = *offset;
     row.end_seconds = duration ? *offset + *duration : 0;
+  } else if (columns->start >= 0 && !record.cell(columns->start).empty()) {
+    read_time_cells(record, *columns, row);
+    manifest.has_time_columns = true;
   }
   manifest.add(std::move(row));
 }
@@ -141,6 +145,7 @@ Manifest parse_json_manifest(std::string_view text, const std::filesystem::path&
           fmt::format("not valid JSON (check its quotes, commas and backslashes): {}", excerpt(source)));
     }
   }
+  settle_times(manifest);
   return manifest;
 }
 

@@ -6,6 +6,7 @@
 
 #include "corpus/metadata.h"
 #include "corpus/string_tools.h"
+#include "corpus/times.h"
 
 namespace tacodca::corpus {
 namespace {
@@ -39,9 +40,10 @@ class KeyedFile {
 
 /// Reads "START END" into the row. Kaldi writes -1 for the recording's end.
 bool read_times(std::string_view times, Row& row) {
-  const std::optional<double> start = parse_number(take_word(times));
-  const std::optional<double> end = parse_number(take_word(times));
-  if (!start || !end || *start < 0 || (*end <= *start && *end != -1)) return false;
+  const std::optional<double> start = parse_time(take_word(times));
+  const std::string_view last = take_word(times);
+  const std::optional<double> end = parse_number(last) == -1 ? -1 : parse_time(last);
+  if (!start || !end || (*end <= *start && *end != -1)) return false;
   row.start_seconds = *start;
   row.end_seconds = std::max(*end, 0.0);
   return true;

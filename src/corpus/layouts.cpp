@@ -13,6 +13,9 @@
 #include "corpus/sidecars.h"
 #include "corpus/string_tools.h"
 #include "corpus/table.h"
+#include "corpus/timed/recordings.h"
+#include "corpus/timed/timed_text.h"
+#include "corpus/times.h"
 #include "io/error.h"
 #include "io/file.h"
 #include "io/text_file.h"
@@ -23,7 +26,7 @@ namespace {
 namespace fs = std::filesystem;
 
 /// The readers. Tables, manifests and Festvox prompts are all kMetadata: their content tells them apart.
-enum class Reader { kAny, kMetadata, kKaldi, kMailabs, kVctk, kLibriTts, kPairs };
+enum class Reader { kAny, kMetadata, kKaldi, kMailabs, kVctk, kLibriTts, kPairs, kTimed };
 
 Reader reader_named(const std::string& layout) {
   static const std::map<std::string, Reader> kReaders = {{"auto", Reader::kAny},
@@ -39,7 +42,7 @@ Reader reader_named(const std::string& layout) {
                                                          {"mailabs", Reader::kMailabs},
                                                          {"vctk", Reader::kVctk},
                                                          {"libritts", Reader::kLibriTts},
-                                                         {"pairs", Reader::kPairs}};
+                                                         {"pairs", Reader::kPairs}, {"subtitles", Reader::kTimed}, {"labels", Reader::kTimed}, {"textgrid", Reader::kTimed}};
   const auto found = kReaders.find(key_name(layout));
   if (found != kReaders.end()) return found->second;
   std::vector<std::string_view> names;
@@ -63,9 +66,10 @@ std::vector<fs::path> possible_lists(const fs::path& folder) {
       if (has_audio_extension(file.string())) clips.insert(folded(file.stem().string()));
     }
   }
+  const auto is_clip = [&](const std::string& stem) { return clips.contains(stem); };
   std::erase_if(files, [&](const fs::path& file) {
     return !has_extension(file, {".csv", ".tsv", ".psv", ".txt", ".list", ".json", ".jsonl"}) ||
-           clips.contains(folded(file.stem().string())) || !is_file(file);
+           std::ranges::any_of(possible_stems(folded(file.filename().string())), is_clip) || !is_file(file);
   });
   // So many are transcripts whose audio is in another folder.
   constexpr std::size_t kMaxLists = 40;
@@ -88,15 +92,18 @@ class CorpusReader {
         file.filename() == "wav.scp" || (file.filename() == "text" && is_file(folder / "wav.scp"));
     if (kaldi_file && may_be(Reader::kKaldi)) return read_kaldi(folder);
     if (has_audio_extension(file.string())) {
-      throw io::InputError(file, "this is one recording; give the corpus's folder or its metadata file");
+      return read_recording(file);
     }
     if (has_extension(file, {".xlsx", ".xls", ".ods", ".numbers"})) {
       throw io::InputError(file, "this is a spreadsheet; save it as CSV (UTF-8)");
     }
-    Manifest manifest = parse_metadata(io::read_text_file(file, settings_.encoding), file, options_);
+    const std::string text = io::read_text_file(file, settings_.encoding);
+    if (auto timed = read_if_timed(text, file)) return std::move(*timed);
+    Manifest manifest = parse_metadata(text, file, options_);
     if (manifest.layout == "LJSpeech" && is_folder(folder / "wav")) manifest.layout = "Piper";
     const bool in_etc = manifest.layout == "Festvox" && folder.filename() == "etc";
     find_audio(manifest, in_etc ? folder.parent_path() : folder, settings_);
+    drop_times_of_cut_clips(manifest);
     return manifest;
   }
 
@@ -120,7 +127,8 @@ class CorpusReader {
     if (folders.size() == 1 && !has_audio && depth < kMaxFolderDepth) {
       if (auto manifest = read_folder(folders[0], depth + 1)) return manifest;
     }
-    return read_text_per_clip(folder, files);
+    if (auto manifest = read_text_per_clip(folder, files)) return manifest;
+    return read_only_subtitles(folder);
   }
 
  private:
@@ -133,6 +141,37 @@ class CorpusReader {
         {read("text"), read("wav.scp"), read_if_there("utt2spk"), read_if_there("segments")}, folder);
     find_audio(manifest, folder, settings_);
     return manifest;
+  }
+
+  std::optional<Manifest> read_if_timed(std::string_view text, const fs::path& file) const {
+    // Numbers in a table's first two columns may be ids and lengths.
+    if (!settings_.columns.empty() || !parse_timed_text(text, file, "any") || names_clips(file)) return std::nullopt;
+    const fs::path recording = recording_for(file, settings_);
+    if (recording.empty()) {
+      throw io::InputError(file, fmt::format("found no recording for these times; put {}.wav beside the file, or set "
+                                             "data.audio_dir to its folder", file.stem().string()));
+    }
+    return parse_timed_text(text, file, recording);
+  }
+
+  Manifest read_recording(const fs::path& recording) const {
+    std::vector<fs::path> files = entries_of(recording.parent_path());
+    std::erase_if(files, [&](const fs::path& file) {
+      return !may_be_timed(file) || std::ranges::count(possible_stems(folded(file.filename().string())),
+                                                       folded(recording.stem().string())) == 0;
+    });
+    if (auto manifest = read_timed_files(std::move(files), recording, settings_.encoding)) return std::move(*manifest);
+    throw io::InputError(recording,
+                         "this is one recording, with no subtitles or labels of its name; give the corpus's folder or "
+                         "its metadata file, or make a corpus of it with `tacodca segment AUDIO TEXT -o DIR`");
+  }
+
+  /// One recording, and subtitles under another name.
+  std::optional<Manifest> read_only_subtitles(const fs::path& folder) const {
+    std::vector<fs::path> files = entries_of(folder);
+    std::erase_if(files, [](const fs::path& file) { return !has_extension(file, {".srt", ".vtt", ".textgrid"}); });
+    if (files.size() != 1 || !may_be(Reader::kTimed)) return std::nullopt;
+    return read_file(files[0]);
   }
 
   /// Whether the first column of an unreadable table is the audio's.
@@ -166,6 +205,7 @@ class CorpusReader {
         if (names_clips(file)) throw;
       }
       if (manifest.rows.empty() || manifest.rows.size() * 10 < manifest.problems.size()) continue;
+      if (names.empty()) all.speakers_are_guessed = manifest.speakers_are_guessed;
       for (const Row& row : manifest.rows)
         overlap = overlap || clips.contains({row.audio, row.start_seconds});
       for (const Row& row : manifest.rows) clips.emplace(row.audio, row.start_seconds);
@@ -220,9 +260,9 @@ class CorpusReader {
     const Reader reader = reader_ == Reader::kAny ? found : reader_;
     static const std::map<Reader, SidecarLayout> kLayouts = {{Reader::kVctk, SidecarLayout::kVctk},
                                                              {Reader::kLibriTts, SidecarLayout::kLibriTts},
-                                                             {Reader::kPairs, SidecarLayout::kPairs}};
+                                                             {Reader::kPairs, SidecarLayout::kPairs}, {Reader::kTimed, SidecarLayout::kTimed}};
     if (!kLayouts.contains(reader)) return std::nullopt;
-    Manifest manifest = read_sidecars(kLayouts.at(reader), folder, files, settings_.encoding);
+    Manifest manifest = read_sidecars(kLayouts.at(reader), folder, files, settings_);
     if (manifest.rows.empty() && manifest.problems.empty()) return std::nullopt;
     return manifest;
   }
@@ -231,6 +271,32 @@ class CorpusReader {
   MetadataOptions options_;
   Reader reader_;
 };
+
+/// Why each text file of a folder is no list of its clips.
+std::string describe_unread_lists(const fs::path& folder, const CorpusReader& reader) {
+  constexpr std::size_t kNamedLists = 3;
+  std::vector<fs::path> files = possible_lists(folder);
+  std::erase_if(files, is_note);
+  files.resize(std::min(files.size(), kNamedLists));
+  std::string reasons;
+  for (const fs::path& file : files) {
+    try {
+      const Manifest manifest = reader.read_file(file);
+      const auto problem = std::ranges::find(manifest.problems, Severity::kUnusable, &Problem::severity);
+      if (problem != manifest.problems.end()) throw io::InputError(file, problem->line, problem->message);
+      if (manifest.rows.empty()) throw io::InputError(file, "lists no clips");
+    } catch (const io::InputError& error) {
+      reasons += fmt::format("\n  not read: {}", error.what());
+    }
+  }
+  return reasons;
+}
+
+bool has_long_recordings(const fs::path& folder, double max_seconds) {
+  const std::vector<fs::path> files = entries_of(folder);
+  const auto first = std::ranges::find_if(files, [](const fs::path& file) { return has_audio_extension(file.string()); });
+  return first != files.end() && stated_seconds(*first) > max_seconds;
+}
 
 }  // namespace
 
@@ -248,11 +314,16 @@ Manifest read_manifest(const fs::path& path, const config::Recipe& recipe) {
   std::erase_if(lists, [](const fs::path& file) { return has_extension(file, {".txt"}); });
   if (lists.size() == 1 && reader_named(recipe.data.layout) == Reader::kAny)
     return reader.read_file(lists[0]);
+  const char* remedy =
+      has_long_recordings(path, recipe.data.max_seconds)
+          ? "put subtitles of the same name beside each recording, or cut the recordings with their text: `tacodca "
+            "segment AUDIO TEXT -o DIR`"
+          : "add a metadata.csv with rows such as \"take_1|Hello there.\", put take_1.txt beside take_1.wav, or give "
+            "the metadata file as data.path";
   throw io::InputError(
-      path,
-      fmt::format("found no transcripts{}; add a metadata.csv with rows such as \"take_1|Hello there.\", put "
-                  "take_1.txt beside take_1.wav, or give the metadata file as data.path",
-                  recipe.data.layout == "auto" ? "" : " for data.layout = " + excerpt(recipe.data.layout)));
+      path, fmt::format("found no transcripts{}; {}{}",
+                        recipe.data.layout == "auto" ? "" : " for data.layout = " + excerpt(recipe.data.layout), remedy,
+                        describe_unread_lists(path, reader)));
 }
 
 }  // namespace tacodca::corpus

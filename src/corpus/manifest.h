@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <filesystem>
+#include <optional>
 #include <string>
 #include <utility>
 #include <vector>
@@ -15,6 +16,15 @@ inline constexpr std::size_t kMaxRowBytes = std::size_t{256} << 10;
 inline constexpr std::size_t kMaxTranscriptBytes = 10'000;
 inline constexpr std::size_t kMaxColumns = 256;
 inline constexpr int kMaxJsonDepth = 32;
+/// Segment times are often rounded up past the recording's end.
+inline constexpr double kSegmentSlackSeconds = 0.5;
+
+/// A subtitle, or an aligner's word: part of a sentence, until join_cues() makes clips of them.
+struct Cue {
+  int number = 0;            ///< In its file. Only neighbours are joined.
+  double slack_seconds = 0;  ///< How far its times may be from the speech.
+  bool new_speaker = false;
+};
 
 /// One clip as a corpus lists it, before anything is known of its sound.
 struct Row {
@@ -27,6 +37,7 @@ struct Row {
   std::filesystem::path audio;  ///< Empty until it is found.
   double start_seconds = 0;
   double end_seconds = 0;  ///< 0 means the end of the file.
+  std::optional<Cue> cue;
 };
 
 inline Problem warning(const Row& row, std::string kind, std::string message) {
@@ -44,6 +55,7 @@ struct Manifest {
   std::vector<Row> rows;
   std::vector<Problem> problems;
   bool speakers_are_guessed = false;  ///< They are folder names, which may as well be recording sessions.
+  bool has_time_columns = false;
 
   /// Keeps the row, or reports why it cannot be used. Throws io::InputError past kMaxRows.
   void add(Row row);

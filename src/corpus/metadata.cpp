@@ -8,6 +8,7 @@
 #include "corpus/files.h"
 #include "corpus/string_tools.h"
 #include "corpus/table.h"
+#include "corpus/times.h"
 #include "io/error.h"
 
 namespace tacodca::corpus {
@@ -56,14 +57,19 @@ bool has_unquoted_prose(std::span<const Record> records) {
   return prose > other;
 }
 
-void join_cells_from(Record& record, int column, char separator) {
-  const int width = record.width();
-  if (width <= column + 1) return;
-  for (int next = column + 1; next < width; ++next) (record.cells[column] += separator) += record.cells[next];
-  record.cells.resize(column + 1);
+/// "talk.wav 1.50 3.25 Hello there": rows of one space-separated recording, with times before the text.
+bool has_spaced_times(std::span<const Record> records) {
+  const auto count = std::ranges::count_if(records, [](const Record& record) {
+    std::string_view rest = record.cell(1);
+    const std::string_view start = take_word(rest);
+    const std::string_view end = take_word(rest);
+    return end.find_first_of(".:") < end.size() - 1 && parse_time(start) && parse_time(start) < parse_time(end);
+  });
+  return count * 2 > std::ssize(records);
 }
 
 std::string layout_name(const Columns& columns, const Record* header, const Record* first_row) {
+  if (columns.start >= 0) return "table";
   if (header != nullptr) {
     if (key_name(header->cell(columns.speaker)) == "clientid") return "Common Voice";
     return key_name(header->cell(columns.audio)) == "audiofile" ? "Coqui" : "table";
@@ -84,7 +90,7 @@ void add_record(Record& record, const Columns& columns, char separator, Row row,
   }
   const bool separator_is_prose = separator == ',' || separator == ';';
   if (separator_is_prose && columns.text == columns.count - 1)
-    join_cells_from(record, columns.text, separator);
+    record.join_cells_from(columns.text, separator);
   row.audio_name = record.cell(columns.audio);
   if (record.width() > columns.count) {
     manifest.reject(row, "bad_row",
@@ -102,6 +108,7 @@ void add_record(Record& record, const Columns& columns, char separator, Row row,
   const std::string_view normalized = record.cell(columns.normalized);
   row.text = normalized.empty() ? record.cell(columns.text) : normalized;
   row.speaker = record.cell(columns.speaker);
+  read_time_cells(record, columns, row);
   manifest.add(std::move(row));
 }
 
@@ -116,6 +123,9 @@ Manifest parse_table(std::string_view text, const std::filesystem::path& file,
   Table table = split_table(text, file);
   std::span<Record> records = table.records;
   Manifest manifest;
+  if (table.separator == ' ' && has_spaced_times(records)) {
+    for (Record& record : records) record.split_off_words(2);
+  }
 
   const Record* header = nullptr;
   std::optional<Columns> columns;
@@ -150,7 +160,7 @@ Manifest parse_table(std::string_view text, const std::filesystem::path& file,
   if (!options.columns.empty()) columns = named_columns(options.columns);
   if (!columns) {
     if ((table.separator == ',' || table.separator == ';') && has_unquoted_prose(records)) {
-      for (Record& record : records) join_cells_from(record, 1, table.separator);
+      for (Record& record : records) record.join_cells_from(1, table.separator);
     }
     columns = infer_columns(records, file);
   }
@@ -158,6 +168,12 @@ Manifest parse_table(std::string_view text, const std::filesystem::path& file,
   manifest.layout = layout_name(*columns, header, records.empty() ? nullptr : &records[0]);
   manifest.details =
       fmt::format("columns {} separated by {}", columns->describe(), separator_name(table.separator));
+  if (columns->unexplained >= 0) {
+    manifest.problems.push_back(warning(
+        {file}, "ignored_column",
+        fmt::format(R"(the numbers in column {} are ignored; if they are speakers, call it "speaker" in data.columns = {})",
+                    columns->unexplained + 1, columns->describe())));
+  }
   for (Record& record : records) {
     // Files joined end to end repeat their header.
     if (header != nullptr && record.cell(columns->audio) == header->cell(columns->audio) &&
@@ -166,6 +182,8 @@ Manifest parse_table(std::string_view text, const std::filesystem::path& file,
     }
     add_record(record, *columns, table.separator, {file, record.line}, manifest);
   }
+  manifest.has_time_columns = columns->start >= 0;
+  settle_times(manifest);
   return manifest;
 }
 

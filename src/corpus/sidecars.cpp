@@ -7,6 +7,7 @@
 
 #include "corpus/files.h"
 #include "corpus/string_tools.h"
+#include "corpus/timed/recordings.h"
 #include "io/error.h"
 #include "io/file.h"
 #include "io/text_file.h"
@@ -20,6 +21,7 @@ struct Pair {
   std::string audio;
   std::string transcript;
   std::size_t transcript_rank = 0;
+  std::vector<fs::path> maybe_timed;
 };
 
 /// In order of preference.
@@ -33,7 +35,7 @@ std::vector<std::string_view> transcript_endings(SidecarLayout layout) {
 std::string pairing_key(std::string_view path_without_ending) {
   static const std::set<std::string, std::less<>> kKinds = {
       "audio", "clips", "lab", "text", "texts", "transcripts",          "transcriptions",
-      "txt",   "txts",  "wav", "wavs", "wav48", "wav48_silence_trimmed"};
+      "txt",   "txts",  "wav", "wavs", "wav48", "wav48_silence_trimmed", "labels", "srt", "subs", "subtitles", "textgrid", "textgrids", "vtt"};
   const fs::path path(folded(path_without_ending));
   fs::path key;
   for (const fs::path& folder : path.parent_path()) {
@@ -62,11 +64,21 @@ std::map<std::string, Pair> pair_files(SidecarLayout layout, const std::vector<s
       if (pair.transcript.empty() || rank < pair.transcript_rank) pair = {pair.audio, file, rank};
     }
   }
+  if (layout != SidecarLayout::kPairs && layout != SidecarLayout::kTimed) return pairs;
+  for (const std::string& file : files) {
+    if (!may_be_timed(file)) continue;
+    for (const std::string& stem : possible_stems(file)) {
+      const auto pair = pairs.find(pairing_key(stem));
+      if (pair == pairs.end() || pair->second.audio.empty()) continue;
+      pair->second.maybe_timed.emplace_back(file);
+      break;
+    }
+  }
   return pairs;
 }
 
 std::string speaker_of(SidecarLayout layout, const fs::path& key, const std::string& id) {
-  if (layout != SidecarLayout::kPairs) return id.substr(0, id.find('_'));
+  if (layout == SidecarLayout::kVctk || layout == SidecarLayout::kLibriTts) return id.substr(0, id.find('_'));
   return key.has_parent_path() ? key.begin()->string() : "";
 }
 
@@ -81,16 +93,49 @@ void add_pair(Row row, std::string_view encoding, Manifest& manifest) {
   manifest.add(std::move(row));
 }
 
+std::optional<Manifest> read_timed_pair(SidecarLayout layout, const fs::path& root, const Pair& pair,
+                                        const config::DataSettings& settings) {
+  if (pair.maybe_timed.empty()) return std::nullopt;
+  std::vector<fs::path> files;
+  // Aligners and recognisers leave their times beside clips that need no cutting.
+  const bool is_a_clip = layout == SidecarLayout::kPairs && !pair.transcript.empty() &&
+                         (pair.maybe_timed.size() == 1 || stated_seconds(root / pair.audio) <= settings.max_seconds);
+  for (const fs::path& file : pair.maybe_timed) {
+    if (!is_a_clip || file == pair.transcript) files.push_back(root / file);
+  }
+  try {
+    return read_timed_files(std::move(files), root / pair.audio, settings.encoding);
+  } catch (const io::InputError& error) {
+    Manifest manifest;
+    manifest.reject({root / pair.maybe_timed[0], 1}, "no_text", fmt::format("the transcript cannot be read: {}", error.what()));
+    return manifest;
+  }
+}
+
 }  // namespace
 
 Manifest read_sidecars(SidecarLayout layout, const fs::path& root, const std::vector<std::string>& files,
-                       std::string_view encoding) {
+                       const config::DataSettings& settings) {
   Manifest manifest{.details = "a text file for each clip",
-                    .speakers_are_guessed = layout == SidecarLayout::kPairs};
+                    .speakers_are_guessed = layout == SidecarLayout::kPairs || layout == SidecarLayout::kTimed};
   manifest.layout = layout == SidecarLayout::kVctk       ? "VCTK"
                     : layout == SidecarLayout::kLibriTts ? "LibriTTS"
                                                          : "pairs";
-  const std::map<std::string, Pair> pairs = pair_files(layout, files);
+  std::map<std::string, Pair> pairs = pair_files(layout, files);
+  for (auto entry = pairs.begin(); entry != pairs.end();) {
+    std::optional<Manifest> timed = read_timed_pair(layout, root, entry->second, settings);
+    if (!timed) {
+      ++entry;
+      continue;
+    }
+    for (Row& row : timed->rows) {
+      if (!row.speaker.empty() && !timed->speakers_are_guessed) manifest.speakers_are_guessed = false;
+      if (row.speaker.empty()) row.speaker = speaker_of(layout, entry->first, "");
+    }
+    if (manifest.rows.empty() && !timed->rows.empty()) manifest.layout.clear();
+    manifest.append(std::move(*timed));
+    entry = pairs.erase(entry);
+  }
 
   // A text file counts as a lost transcript only among others; a README does not.
   std::set<fs::path> transcript_folders;
@@ -98,8 +143,7 @@ Manifest read_sidecars(SidecarLayout layout, const fs::path& root, const std::ve
     if (!pair.audio.empty() && !pair.transcript.empty())
       transcript_folders.insert(fs::path(pair.transcript).parent_path());
   }
-  if (transcript_folders.empty()) return manifest;
-  static const std::set<std::string> kNotes = {"readme", "license", "licence", "copying", "notes", "credits"};
+  if (transcript_folders.empty() && manifest.rows.empty()) return manifest;
 
   for (const auto& [key, pair] : pairs) {
     const fs::path transcript = pair.transcript;
@@ -114,9 +158,9 @@ Manifest read_sidecars(SidecarLayout layout, const fs::path& root, const std::ve
       const std::string name = transcript.filename().string();
       row.id = name.substr(0, name.size() - transcript_endings(layout)[pair.transcript_rank].size());
       row.speaker = speaker_of(layout, key, row.id);
-      add_pair(std::move(row), encoding, manifest);
+      add_pair(std::move(row), settings.encoding, manifest);
     } else if (transcript_folders.contains(transcript.parent_path()) &&
-               !kNotes.contains(folded(transcript.stem().string()))) {
+               !is_note(transcript)) {
       manifest.reject(
           {.file = root / transcript, .line = 1, .speaker = speaker_of(layout, key, transcript.stem())},
           "missing_audio", fmt::format("no audio for {}", excerpt(transcript.stem().string())));

@@ -6,6 +6,7 @@
 #include <array>
 #include <optional>
 
+#include "corpus/files.h"
 #include "corpus/manifest.h"
 #include "corpus/string_tools.h"
 #include "io/error.h"
@@ -23,6 +24,22 @@ bool is_comment(std::string_view line, char separator) {
   return line.starts_with(';') && separator != ';';
 }
 
+/// Whether the line's bars are inside a cell: a tab, or a comma after a file name, has ended the first.
+bool has_bars_in_a_cell(std::string_view line, std::size_t word_end) {
+  const std::size_t bar = line.find('|');
+  const std::size_t tab = line.find('\t');
+  if (tab < bar) return !trim(line.substr(tab, bar - tab)).empty();
+  if (tab != kNone && has_audio_extension(line)) return line.rfind('|') < tab;
+  return word_end < bar && (line[word_end] == ',' || line[word_end] == ';') &&
+         (has_audio_extension(line.substr(0, word_end)) || line[word_end + 1] == '"');
+}
+
+/// Whether a colon with no space after it ends an id, and is not part of a path, a time or the id itself.
+bool colon_ends_id(std::string_view after) {
+  const std::string_view word = after.substr(0, after.find_first_of(kSeparators));
+  return after.find('\t') == kNone && word.find_first_of("/\\_0123456789") == kNone && !has_audio_extension(word);
+}
+
 /// The separator that one line suggests. What follows the first word counts most: commas later on are prose.
 char suggested_separator(std::string_view line) {
   const std::size_t after_quotes =
@@ -30,9 +47,9 @@ char suggested_separator(std::string_view line) {
   const std::size_t word_end = line.find_first_of(kSeparators, after_quotes);
   const std::size_t next = line.find_first_not_of(' ', word_end);
   const char first = next == kNone ? ' ' : line[next];
-  if (line.find('|') != kNone && (after_quotes == 0 || next == kNone)) return '|';
+  if (line.find('|') != kNone && (after_quotes == 0 || next == kNone) && !has_bars_in_a_cell(line, word_end)) return '|';
   if (first == '|' || first == ';' || first == ',') return first;
-  if (first == ':' && line.find_first_of(" \t", next) == next + 1) return ':';
+  if (first == ':' && (line.find_first_of(" \t", next) == next + 1 || colon_ends_id(line.substr(next + 1)))) return ':';
   if (line.find('\t') != kNone) return '\t';
   // The first cell has spaces in it.
   for (std::size_t at = 0; (at = line.find_first_of(";,", at)) != kNone; ++at) {
@@ -170,7 +187,23 @@ int Record::width() const {
   return count;
 }
 
-Table split_table(std::string_view text, const std::filesystem::path& name_for_errors) {
+void Record::join_cells_from(int column, char separator) {
+  const int filled = width();
+  if (filled <= column + 1) return;
+  for (int next = column + 1; next < filled; ++next) (cells[column] += separator) += cells[next];
+  cells.resize(column + 1);
+}
+
+void Record::split_off_words(int count) {
+  if (cells.size() < 2) return;
+  const std::string last = std::move(cells.back());
+  cells.pop_back();
+  std::string_view rest = last;
+  for (; count > 0; --count) cells.emplace_back(take_word(rest));
+  cells.emplace_back(rest);
+}
+
+Table split_table(std::string_view text, const std::filesystem::path& name_for_errors, std::optional<char> separator) {
   if (static_cast<std::size_t>(std::ranges::count(text, '\n')) > kMaxRows) {
     throw io::InputError(name_for_errors, fmt::format("more than {} lines, which is the limit", kMaxRows));
   }
@@ -179,7 +212,7 @@ Table split_table(std::string_view text, const std::filesystem::path& name_for_e
   if (declared) lines.erase(lines.begin());
 
   Table table;
-  table.separator = declared ? *declared : find_separator(lines);
+  table.separator = declared ? *declared : separator ? *separator : find_separator(lines);
   std::erase_if(lines, [&](const Line& line) { return is_comment(line.text, table.separator); });
   const bool quoting = uses_csv_quoting(text, lines, table.separator);
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -16,6 +17,10 @@ struct Record {
   std::string_view cell(int column) const;
   /// Cells up to the last that holds anything.
   int width() const;
+  /// Makes one cell of this column and those after it.
+  void join_cells_from(int column, char separator);
+  /// Makes cells of the first words of the last cell.
+  void split_off_words(int count);
 };
 
 struct Table {
@@ -25,6 +30,7 @@ struct Table {
 
 /// Cuts UTF-8 text into cells, finding the separator and whether quotes are CSV's or belong to the text.
 /// Blank rows, comments and Excel's "sep=" line are left out.
-Table split_table(std::string_view text, const std::filesystem::path& name_for_errors);
+Table split_table(std::string_view text, const std::filesystem::path& name_for_errors,
+                  std::optional<char> separator = std::nullopt);
 
 }  // namespace tacodca::corpus

@@ -1,10 +1,11 @@
 #pragma once
 
-#include <span>
+#include <mutex>
 #include <string>
 #include <vector>
 
 #include "audio/mel.h"
+#include "audio/pauses.h"
 #include "audio/wave.h"
 #include "config/recipe.h"
 #include "corpus/manifest.h"
@@ -12,6 +13,8 @@
 #include "data/feature_cache.h"
 
 namespace tacodca::data {
+
+class Recording;
 
 /// The outcome of looking at one row's sound.
 struct Clip {
@@ -22,33 +25,41 @@ struct Clip {
   std::string fault;
 };
 
+struct Examined {
+  std::vector<corpus::Row> rows;  ///< In the order given, with cues joined into sentences.
+  std::vector<Clip> clips;        ///< One for each row.
+  std::vector<corpus::Problem> problems;  ///< Of cues that gave no row.
+};
+
 /// Recordings to mels, through the cache. Const members may be called from several threads.
 class Features {
  public:
   explicit Features(const config::Recipe& recipe);
 
-  /// A Clip for each row, in order. A recording cut into many segments is decoded once.
-  std::vector<Clip> examine(std::span<const corpus::Row> rows, bool with_mels, int threads) const;
+  /// A recording cut into many segments is decoded once.
+  Examined examine(std::vector<corpus::Row> rows, bool with_mels, int threads) const;
 
-  audio::Spectrogram mel(const Utterance& utterance) const;
-  std::vector<float> samples(const Utterance& utterance) const;
+  /// When one of these has to decode a recording, it caches all the dataset's segments of it.
+  audio::Spectrogram mel(const Utterance& utterance, const Dataset& dataset) const;
+  std::vector<float> samples(const Utterance& utterance, const Dataset& dataset) const;
 
  private:
-  class Recording;
-
+  Examined examine_recording(std::vector<corpus::Row> rows, bool with_mels) const;
+  std::vector<audio::Pause> pauses_of(Recording& recording) const;
   Clip examine_clip(Recording& recording, const corpus::Row& row, bool with_mel) const;
   std::string key_of(const Recording& recording, double start_seconds, double end_seconds) const;
-  CacheEntry compute(audio::Wave wave, bool with_mel) const;
+  CacheEntry compute(Recording& recording, double start_seconds, double end_seconds, bool with_mel) const;
   /// Resamples, trims and levels.
   audio::Wave clean(audio::Wave wave, double* trim_start_seconds = nullptr) const;
   /// Throws if the file no longer holds what was checked.
-  audio::Wave reread(const Utterance& utterance) const;
+  Recording reopen(const Utterance& utterance) const;
 
   config::AudioSettings settings_;
   double max_seconds_;
   std::uint64_t settings_hash_;
   audio::MelExtractor extractor_;
   FeatureCache cache_;
+  mutable std::mutex refilling_;  ///< So that threads which miss the same recording decode it once.
 };
 
 }  // namespace tacodca::data

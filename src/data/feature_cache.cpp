@@ -83,4 +83,15 @@ void FeatureCache::store(const std::string& key, const CacheEntry& entry) const 
   }
 }
 
+std::optional<std::vector<float>> FeatureCache::load_values(const std::string& key) const {
+  std::optional<CacheEntry> entry = load(key);
+  return entry ? std::optional(std::move(entry->mel.values)) : std::nullopt;
+}
+
+void FeatureCache::store_values(const std::string& key, std::vector<float> values) const {
+  CacheEntry entry{{.frames = std::ssize(values)}, audio::Spectrogram(static_cast<int>(values.size()), 1)};
+  entry.mel.values = std::move(values);
+  store(key, entry);
+}
+
 }  // namespace tacodca::data

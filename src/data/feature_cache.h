@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "audio/spectrogram.h"
 
@@ -17,6 +18,10 @@ struct ClipFacts {
   double clipped_share = 0;
   double bandwidth_hz = 0;
   double longest_pause_seconds = 0;
+  double start_db = 0;  ///< As in audio::Inspection.
+  double end_db = 0;
+  double loudness_lufs = 0;  ///< As it is trained on.
+  double full_scale = 1;     ///< As in audio::DecodedAudio.
   std::int64_t sample_rate = 0;  ///< Of the file.
   std::int64_t frames = 0;
   std::int64_t silent = 0;
@@ -38,6 +43,10 @@ class FeatureCache {
   std::optional<CacheEntry> load(const std::string& key) const;
   /// Throws io::InputError, naming data.cache_dir, if the folder cannot be written.
   void store(const std::string& key, const CacheEntry& entry) const;
+
+  /// The same for a plain list of numbers, such as samples.
+  std::optional<std::vector<float>> load_values(const std::string& key) const;
+  void store_values(const std::string& key, std::vector<float> values) const;
 
  private:
   std::filesystem::path path_of(const std::string& key) const;

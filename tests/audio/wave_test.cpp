@@ -8,6 +8,7 @@
 
 #include "audio/mel.h"
 #include "audio/resample.h"
+#include "audio/sound_reader.h"
 #include "tests/audio/signals.h"
 #include "tests/support/error_of.h"
 #include "tests/support/temp_dir.h"
@@ -82,6 +83,29 @@ TEST(Wave, ChannelsAreAveraged) {
   EXPECT_EQ(audio.wave.samples, (std::vector<float>{0.25, 0.5}));
 }
 
+TEST(Wave, ChannelsInOppositePhaseDoNotCancel) {
+  const Wave left = voice(0.5, -20, 8000);
+  for (const float gain : {-1.0F, -0.5F, 1.0F, 0.0F}) {
+    Wave pairs{8000, {}};
+    for (const float sample : left.samples) pairs.samples.insert(pairs.samples.end(), {sample, gain * sample});
+    EXPECT_NEAR(level_db(decode_audio(encoded(pairs, kWavFloat, 2)).wave.samples),
+                -20 + 20 * std::log10((1 + std::abs(gain)) / 2), 0.01);
+  }
+}
+
+TEST(Wave, FloatsAtAnIntegersScaleAreRescaledButLoudOnesAreNot) {
+  const Wave clean = voice(0.2, -20, 8000);
+  for (const float scale : {0x1p15F, 0x1p23F, 0x1p31F}) {
+    Wave scaled = clean;
+    for (float& sample : scaled.samples) sample *= scale;
+    const DecodedAudio audio = decode_audio(encoded(scaled, kWavFloat));
+    EXPECT_EQ(audio.full_scale, scale);
+    EXPECT_EQ(audio.wave.samples, clean.samples);
+  }
+  const Wave loud = voice(0.2, 6, 8000);
+  EXPECT_EQ(decode_audio(encoded(loud, kWavFloat)).wave.samples, loud.samples);
+}
+
 TEST(Wave, EachKindOfUnusableFileIsToldApart) {
   EXPECT_EQ(kind_of_error(""), Kind::Empty);
   EXPECT_EQ(kind_of_error(encode_wav(tone(440, 1, -12, 8000)).substr(0, 44)), Kind::Empty);
@@ -112,12 +136,37 @@ TEST(Wave, CutOffDataIsNoticedInEveryFormat) {
   }
 }
 
-TEST(Wave, AFileWrittenToAPipeIsNotCalledCutOff) {
-  std::string bytes = encode_wav(tone(440, 1, -12, 8000));
-  bytes.replace(4, 4, 4, '\xFF').replace(40, 4, 4, '\xFF');
-  const DecodedAudio audio = decode_audio(bytes);
-  EXPECT_FALSE(audio.truncated);
-  EXPECT_EQ(audio.wave.samples.size(), 8000U);
+/// A plain WAV file with the size of its data, and that of the whole, replaced.
+std::string with_data_size(std::string bytes, std::uint32_t size) {
+  for (const int offset : {4, 40}) {
+    for (int index = 0; index < 4; ++index) bytes[offset + index] = static_cast<char>(size >> 8 * index);
+  }
+  return bytes;
+}
+
+TEST(Wave, AFileWrittenAsAStreamIsReadToItsEnd) {
+  const TempDir dir;
+  const std::string whole = encode_wav(tone(440, 1, -12, 8000));
+  for (const std::uint32_t size : {0U, 1U << 30, 2'000'000'000U, 0x7FFFFFFFU, 0xFFFFFFFFU}) {
+    const DecodedAudio audio = decode_audio(with_data_size(whole, size));
+    EXPECT_FALSE(audio.truncated) << size;
+    EXPECT_EQ(audio.wave.samples, decode_audio(whole).wave.samples) << size;
+    EXPECT_EQ(SoundReader(dir.write("a.wav", with_data_size(whole, size))).read().size(), 8000U) << size;
+  }
+  const std::string only_tags = encode_wav({8000, {}}) + std::string("LIST\4\0\0\0INFO", 12);
+  EXPECT_EQ(kind_of_error(only_tags), Kind::Empty);
+}
+
+TEST(Wave, AHeaderPastTheLimitIsRefusedBeforeTheDataIsRead) {
+  const TempDir dir;
+  const std::uint32_t size = 2 * kMaxAudioSamples + 2;
+  const auto file = dir.write("long.wav", with_data_size(encode_wav({8000, {}}), size));
+  std::filesystem::resize_file(file, 44 + size);
+  EXPECT_TRUE(contains(error_of([&] { read_audio_bytes(file); }), "long.wav: is longer than the limit"));
+
+  std::string flac = encoded(tone(440, 0.1, -12, 8000), kFlac);
+  flac[22] = '\x7F';  // The high byte of its count of samples.
+  EXPECT_EQ(kind_of_error(flac), Kind::TooLong);
 }
 
 TEST(Wave, ADamagedHeaderGivesFiniteSoundOrAnError) {

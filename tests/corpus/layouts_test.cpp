@@ -151,6 +151,17 @@ TEST(Folder, WithoutTranscriptsSaysWhatToAdd) {
   EXPECT_TRUE(contains(corpus.refusal(), "lists no clips"));
 }
 
+TEST(Folder, AListThatCannotBeReadIsNamedWithTheReason) {
+  const TestCorpus corpus;
+  corpus.add_clips({"wavs/S_0001.wav", "wavs/S_0002.wav"});
+  corpus.write("README.txt", "My recordings.");
+  corpus.write("prompts.txt", "S_0001=Go.\nS_0002=No.\n");
+  EXPECT_TRUE(contains(corpus.refusal(), "prompts.txt:1: no transcript for \"S_0001=Go.\""));
+  EXPECT_FALSE(contains(corpus.refusal(), "README"));
+  corpus.write("prompts.txt", "S_0001:Go.\nS_0002:No.\n");
+  EXPECT_EQ(texts_of(corpus.check()), (Strings{"go.", "no."}));
+}
+
 TEST(Folder, DataLayoutOverrulesDetection) {
   const TestCorpus corpus;
   corpus.add_clips({"a1.wav"});

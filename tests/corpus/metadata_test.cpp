@@ -51,6 +51,43 @@ TEST(Table, ASpeakerBeforeTheIdIsNotTakenForIt) {
   EXPECT_EQ(read("Go on.|anna|a1\nStop it.|anna|a2"), expected);
 }
 
+TEST(Table, ManySpeakersWithFewClipsAreSpeakersButLengthsAreNot) {
+  const auto table = [](const auto& second_cell) {
+    std::string text;
+    for (int row = 0; row < 30; ++row)
+      text += "a" + std::to_string(row) + ".wav|" + second_cell(row) + "|Go " + std::string(1 + row * 7 % 30, 'o') + ".\n";
+    return parse(text);
+  };
+  EXPECT_EQ(table([](int row) { return std::to_string(100 + row % 23); }).rows.at(24).speaker, "101");
+  EXPECT_EQ(table([](int row) { return "p" + std::to_string(row % 23); }).rows.at(24).speaker, "p1");
+  const Manifest lengths = table([](int row) { return std::to_string(900 + 70 * std::min(row * 7 % 30, 27)); });
+  EXPECT_EQ(lengths.rows.at(24).speaker, "");
+  EXPECT_TRUE(lengths.problems.empty());
+  const Manifest all_different = table([](int row) { return std::to_string(100 + row); });
+  EXPECT_EQ(lines_and_kinds(all_different.problems, Severity::kWarning), Strings{"0 ignored_column"});
+}
+
+TEST(Table, ShortSentencesInAnotherScriptAreNotSpeakers) {
+  for (const char* text : {"a1|你好|ni3 hao3\na2|谢谢。|xie4 xie4\na3|再见|zai4 jian4\na4|请进|qing3 jin4\n",
+                           "a1|Привет|pri vet\na2|Спасибо|spa si bo\n"}) {
+    EXPECT_TRUE(contains(refusal(text), "data.columns")) << text;
+  }
+  EXPECT_EQ(read("a1|张三|ni3 hao3\na2|张三|zai4 jian4\n"), (Strings{"a1/张三/ni3 hao3", "a2/张三/zai4 jian4"}));
+}
+
+TEST(Table, BarsInsideACellAreText) {
+  const Strings expected = {"a1.wav//g o | o n", "a2.wav//n o | s o"};
+  EXPECT_EQ(read("a1.wav\tg o | o n\na2.wav\tn o | s o\n"), expected);
+  EXPECT_EQ(read("a1.wav\tg o | o n\na2.wav\tn o | s o\n", {{"id", "text"}}), expected);
+  EXPECT_EQ(read("g o | o n\ta1.wav\nn o | s o\ta2.wav\n"), expected);
+  EXPECT_EQ(read("a1.wav,g o | o n\na2.wav,n o | s o\n"), expected);
+}
+
+TEST(Table, AColonInAPathOrATimeEndsNoCell) {
+  EXPECT_EQ(read("C:\\a1.wav,Go.\nC:\\a2.wav,No.\n"), (Strings{"C:\\a1.wav//Go.", "C:\\a2.wav//No."}));
+  EXPECT_EQ(read("T10:05 Go.\nT10:06 No.\n"), (Strings{"T10:05//Go.", "T10:06//No."}));
+}
+
 TEST(Table, AFewNotesAreNotSpeakers) {
   EXPECT_TRUE(contains(refusal("a1|Go on.|redo\na2|Stop it.|\na3|Not so.|"), "data.columns"));
 }
@@ -85,6 +122,7 @@ TEST(Table, EveryWayToSaveItGivesTheSameRows) {
            "a1,\"Well, go.\",,\na2,\"Say \"\"no\"\".\",,\n,,,\n",
            "a1,Well, go.\na2,Say \"no\".\n",
            "; prompts\na1: Well, go.\na2: Say \"no\".\n",
+           "a1:Well, go.\na2:Say \"no\".\n",
            "a1 Well, go.\na2 Say \"no\".\n",
            "sep=;\na1;Well, go.\na2;Say \"no\".\n",
            "\"a1\"|\"Well, go.\"\n\"a2\"|\"Say \"\"no\"\".\"\n",

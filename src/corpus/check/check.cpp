@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <tuple>
 
+#include "corpus/check/probe.h"
 #include "corpus/check/problems.h"
 #include "corpus/check/reference_times.h"
 #include "corpus/check/split.h"
@@ -41,15 +42,18 @@ data::Utterance make_utterance(Row row, data::Clip clip, Transcript transcript) 
 }
 
 /// The rows whose sound and text are both usable.
-std::vector<data::Utterance> examine_rows(std::vector<Row> rows, const config::Recipe& recipe,
+std::vector<data::Utterance> examine_rows(std::vector<Row> listed, const config::Recipe& recipe,
                                           const CheckOptions& options, CheckResult& result) {
-  std::vector<data::Clip> clips = result.dataset.features->examine(rows, options.features, options.threads);
+  auto [rows, clips, problems] = result.dataset.features->examine(std::move(listed), options.features, options.threads);
+  std::ranges::move(problems, std::back_inserter(result.problems));
   std::vector<bool> has_usable_audio(rows.size());
   for (std::size_t row = 0; row < rows.size(); ++row) {
     has_usable_audio[row] = judge_audio(rows[row], clips[row], recipe, result.problems);
     if (clips[row].fault_kind.empty())
       ++(clips[row].reused ? result.features_reused : result.features_computed);
   }
+  find_cut_off_speech(rows, clips, has_usable_audio, result.problems);
+  if (recipe.audio.cleanup.loudness_lufs == 0) find_level_outliers(rows, clips, has_usable_audio, result.problems);
   Transcripts transcripts =
       encode_transcripts(rows, has_usable_audio, result.dataset.frontend, options.threads, result.problems);
   result.symbols = std::move(transcripts.symbols);
@@ -86,6 +90,8 @@ CheckResult check_corpus(const config::Recipe& recipe, const CheckOptions& optio
   data::Dataset& dataset = result.dataset;
   dataset.frontend = options.frontend != nullptr ? *options.frontend
                                                  : make_frontend(recipe.text, corpus.rows, result.text_note);
+  if (std::string advice = advice_on_phones(dataset.frontend.settings(), corpus.rows); !advice.empty())
+    result.problems.push_back(warning({corpus.rows[0].file}, "phones", std::move(advice)));
   dataset.features = std::make_shared<const data::Features>(recipe);
 
   std::vector<data::Utterance> utterances = examine_rows(std::move(corpus.rows), recipe, options, result);

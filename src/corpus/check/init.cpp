@@ -102,11 +102,15 @@ Corpus read_one_speaker(Draft& draft, std::string& account) {
     return corpus;
   }
   const std::string listed = list_speakers(corpus.speakers, kSpeakersInARecipe);
+  if (corpus.speakers_are_guessed) {
+    account += fmt::format("Merged as one speaker: {}.\nIf they are different people, name one in data.speakers.\n", listed);
+    speakers.clear();
+    return corpus;
+  }
   const std::string largest = corpus.speakers[0].name;
-  const char* kind = corpus.speakers_are_guessed ? "folders, which may be speakers" : "speakers";
   account += fmt::format(
-      "{} {}: {}\nChose the largest, {}. To change that, edit data.speakers; [\"*\"] merges them.\n",
-      corpus.speakers.size(), kind, listed, excerpt(largest));
+      "{} speakers: {}\nChose the largest, {}. To change that, edit data.speakers; [\"*\"] merges them.\n",
+      corpus.speakers.size(), listed, excerpt(largest));
   draft.show("data.speakers", fmt::format("the largest of {}; [\"*\"] merges them all", listed));
   speakers = {largest};
   return read_corpus(draft.recipe);
@@ -120,6 +124,7 @@ void choose_text(Draft& draft, const std::vector<Row>& rows, std::string& accoun
     settings.input = "phones";
     account += "The transcripts look like phones; if they are not, edit text.input.\n";
   }
+  if (const std::string advice = advice_on_phones(settings, rows); !advice.empty()) account += "warning: " + advice + '\n';
   text::ResolvedSettings resolved = text::resolve_settings(settings, transcripts);
   settings = std::move(resolved.settings);
   if (!resolved.announcement.empty()) account += resolved.announcement + '\n';
@@ -177,11 +182,17 @@ std::string initial_recipe(const fs::path& corpus_path, const fs::path& recipe_f
     throw io::InputError(corpus.rows[0].audio,
                          "cannot be decoded, nor can the other clips tried; convert them to WAV or FLAC");
   }
+  if (const Row& first = corpus.rows[0];
+      first.end_seconds == 0 && audio.seconds > 2 * draft.recipe.data.max_seconds * static_cast<double>(corpus.rows.size())) {
+    throw io::InputError(corpus_path, fmt::format("the recordings are too long to train on; cut each into sentences first, as in "
+                                                  "`tacodca segment {} {} -o clips`, and then run init on that folder",
+                                                  excerpt(first.audio.string(), 400), excerpt(first.file.string(), 400)));
+  }
   choose_text(draft, corpus.rows, choices);
   choose_audio_and_model(draft, audio);
 
   const std::string found =
-      fmt::format("{}, {}{} at {} Hz", counted(corpus.rows.size(), "clip"), audio.exact ? "" : "about ",
+      fmt::format("{}, {}{} at {} Hz", counted(corpus.rows.size(), corpus.rows[0].cue ? "cue" : "clip"), audio.exact ? "" : "about ",
                   spoken_duration(audio.seconds), audio.sample_rate);
   std::string recipe = draft.to_toml(
       fmt::format("# {} layout: {}.\n# Paths are relative to this file. docs/recipe.md lists every key.\n",

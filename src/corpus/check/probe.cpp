@@ -5,6 +5,7 @@
 #include <map>
 #include <set>
 
+#include "audio/sound_reader.h"
 #include "audio/wave.h"
 #include "corpus/check/reference_times.h"
 #include "corpus/files.h"
@@ -15,6 +16,7 @@ namespace tacodca::corpus {
 namespace {
 
 constexpr std::size_t kProbedRows = 400;
+constexpr double kLongRecordingSeconds = 120;
 constexpr std::size_t kMaxPhoneSet = 200;
 
 template <class Item>
@@ -33,6 +35,9 @@ struct Measurement {
 
 Measurement measure(const std::filesystem::path& file) {
   try {
+    // A long recording's header is believed, so that `init` need not decode hours.
+    if (const double seconds = stated_seconds(file); seconds > kLongRecordingSeconds)
+      return {audio::SoundReader(file).sample_rate(), seconds};
     const audio::Wave wave = audio::read_audio(file);
     return {wave.sample_rate, wave.seconds()};
   } catch (const std::invalid_argument&) {
@@ -40,10 +45,9 @@ Measurement measure(const std::filesystem::path& file) {
   }
 }
 
-/// Stress and length marks, which no spelling uses, though some use IPA's letters.
+/// Stress and length marks, and those of IPA's letters that no spelling has taken up.
 bool has_ipa_marks(std::string_view text) {
-  const auto has = [&](std::string_view mark) { return text.find(mark) != std::string_view::npos; };
-  return has("ˈ") || has("ˌ") || has("ː");
+  return text::to_utf32(text).find_first_of(U"ˈˌːɹɾɐɚɜʁʌ") != std::u32string::npos;
 }
 
 }  // namespace
@@ -96,6 +100,16 @@ bool looks_like_phones(std::span<const std::string> transcripts) {
   if (ipa_rows * 2 > sample.size()) return true;
   return words >= 3 * sample.size() && wordlike * 20 < words && code_points * 2 <= words * 5 &&
          distinct.size() <= kMaxPhoneSet;
+}
+
+std::string advice_on_phones(const text::TextSettings& settings, std::span<const Row> rows) {
+  if (settings.input != "espeak") return {};
+  std::vector<std::string> transcripts;
+  for (const Row* row : spread_sample(rows)) {
+    if (row->text.find('{') == std::string::npos) transcripts.push_back(row->text);  // Phones in braces are right.
+  }
+  if (transcripts.empty() || !looks_like_phones(transcripts)) return {};
+  return R"(the transcripts look like phones, whose letters espeak-ng would read out by name; set text.input = "phones")";
 }
 
 std::filesystem::path find_reference_times(std::span<const Row> rows, const text::Frontend& frontend) {

@@ -7,6 +7,7 @@
 #include <map>
 #include <unordered_map>
 
+#include "corpus/annotations.h"
 #include "corpus/string_tools.h"
 #include "io/parallel.h"
 #include "io/progress.h"
@@ -37,14 +38,39 @@ class SymbolCounter {
   std::unordered_map<std::string, std::int32_t> numbers_;
 };
 
-Transcript number_tokens(const Row& row, text::Cleaned cleaned, bool has_usable_audio, SymbolCounter& counter,
+/// Adds a problem for a tag such as [laughs]. False if the row is to be left out.
+bool judge_annotations(const Row& row, const text::Frontend& frontend, std::vector<Problem>& problems) {
+  const std::string& input = frontend.settings().input;
+  if (input == "phones") return true;  // Each is one token there.
+  std::optional<Annotation> doubtful;
+  for (auto tag = find_annotation(row.text); tag; tag = find_annotation(row.text, tag->position + 1)) {
+    if (!tag->names_a_sound) {
+      if (!doubtful && tag->text[0] == '[') doubtful = tag;
+      continue;
+    }
+    const std::string message = fmt::format(
+        "{} names a sound, and would be learnt as a word; remove the tag and the sound{}", excerpt(tag->text),
+        input == "characters" ? ", or make it one token with braces, as in {laughs}" : "");
+    // A run that began with such rows goes on with them.
+    const bool is_learnt = frontend.symbols().find(std::string(1, tag->text[0])).has_value();
+    problems.push_back(is_learnt ? warning(row, "annotation", message) : unusable(row, "annotation", message));
+    return is_learnt;
+  }
+  if (doubtful) {
+    problems.push_back(warning(row, "annotation",
+                               fmt::format("{} is learnt as words; remove it if they are not spoken", excerpt(doubtful->text))));
+  }
+  return true;
+}
+
+Transcript number_tokens(const Row& row, text::Cleaned cleaned, bool is_usable, SymbolCounter& counter,
                          std::vector<Problem>& problems) {
   if (!cleaned.has_speech()) {
     problems.push_back(
         unusable(row, "no_text", fmt::format("the transcript {} has nothing to say", excerpt(row.text))));
     return {.usable = false};
   }
-  if (!has_usable_audio) return {.usable = false};
+  if (!is_usable) return {.usable = false};
   Transcript transcript{std::move(cleaned.text)};
   transcript.tokens.reserve(cleaned.tokens.size());
   for (const std::string& token : cleaned.tokens) transcript.tokens.push_back(counter.add(token, row));
@@ -118,8 +144,9 @@ Transcripts encode_transcripts(std::span<const Row> rows, const std::vector<bool
     io::parallel_for(cleaned.size(), threads,
                      [&](std::size_t index) { cleaned[index] = frontend.clean(rows[first + index].text); });
     for (std::size_t index = 0, row = first; index < cleaned.size(); ++index, ++row) {
+      const bool is_usable = judge_annotations(rows[row], frontend, problems) && has_usable_audio[row];
       result.of_row.push_back(
-          number_tokens(rows[row], std::move(cleaned[index]), has_usable_audio[row], counter, problems));
+          number_tokens(rows[row], std::move(cleaned[index]), is_usable, counter, problems));
     }
     progress.advance(std::ssize(cleaned));
   }

@@ -1,6 +1,8 @@
+#include <cstring>
 #include <nlohmann/json.hpp>
 
 #include "audio/resample.h"
+#include "corpus/check/probe.h"
 #include "corpus/check/reference_times.h"
 #include "corpus/check/split.h"
 #include "tests/corpus/test_corpus.h"
@@ -8,14 +10,19 @@
 namespace tacodca::corpus {
 namespace {
 
-/// A 16-bit file's samples, taken two at a time, declared as 32-bit floats, with a NaN among them.
-std::string wav_with_nan() {
-  std::string bytes = audio::encode_wav(babble(1));
+std::string float_wav(const audio::Wave& wave) {
+  std::string bytes = audio::encode_wav({wave.sample_rate, std::vector<float>(2 * wave.samples.size())});
   const std::size_t format = bytes.find("fmt ") + 8;
   bytes[format] = 3;
   bytes[format + 12] = 4;
   bytes[format + 14] = 32;
-  return bytes.replace(bytes.size() - 4, 4, "\xFF\xFF\xFF\x7F");
+  std::memcpy(&bytes[bytes.find("data") + 8], wave.samples.data(), 4 * wave.samples.size());
+  return bytes;
+}
+
+audio::Wave amplified(audio::Wave wave, float gain) {
+  for (float& sample : wave.samples) sample *= gain;
+  return wave;
 }
 
 TEST(Check, ListsEveryBadRowInOnePass) {
@@ -25,7 +32,7 @@ TEST(Check, ListsEveryBadRowInOnePass) {
   corpus.write("wavs/header.wav", whole.substr(0, whole.find("data") + 8));
   corpus.write("wavs/short.wav", babble(2, 200.0 / 22050));
   corpus.write("wavs/silent.wav", audio::Wave{22050, std::vector<float>(9000)});
-  corpus.write("wavs/nan.wav", wav_with_nan());
+  corpus.write("wavs/nan.wav", float_wav(amplified(babble(1), NAN)));
   corpus.write("wavs/cut.wav", whole.substr(0, whole.size() / 2));
   corpus.write("wavs/text.wav", "This is not audio at all, whatever its name may say.");
   corpus.write("wavs/long.wav", babble(3, 1.5));
@@ -70,6 +77,52 @@ TEST(Check, WarnsOfDoubtfulClipsAndKeepsThem) {
   const CheckResult result = corpus.check();
   EXPECT_EQ(warnings(result), (Strings{"1 clipped", "2 upsampled", "3 upsampled", "4 long_pause"}));
   EXPECT_EQ(result.utterances(), 4);
+}
+
+TEST(Check, FloatsAtSixteenBitScaleAreNamedAndGiveTheCleanMel) {
+  const TestCorpus corpus;
+  corpus.write("a1.wav", float_wav(babble(1)));
+  corpus.write("a2.wav", float_wav(amplified(babble(1), 32768)));
+  corpus.write("metadata.csv", "a1|A.\na2|B.\n");
+  const CheckResult result = corpus.check();
+  EXPECT_EQ(warnings(result), Strings{"2 rescaled"});
+  EXPECT_EQ(result.dataset.mel(all_utterances(result)[0]).values, result.dataset.mel(all_utterances(result)[1]).values);
+}
+
+TEST(Check, NamesClipsThatAreCutOffOrAtAnotherLevel) {
+  const TestCorpus corpus;
+  std::string metadata;
+  for (int clip = 0; clip < 6; ++clip) {
+    const audio::Wave wave = with_silence(babble(clip, 0.6), 0.6, clip < 3 ? 0 : 0.1);
+    corpus.write(std::to_string(clip) + ".wav", amplified(with_silence(wave, 0, 0.1), clip < 4 ? 1 : 0.063F));
+    metadata += std::to_string(clip) + "|Go " + static_cast<char>('a' + clip) + ".\n";
+  }
+  corpus.write("metadata.csv", metadata);
+  const CheckResult result = corpus.check();
+  ASSERT_EQ(warnings(result), (Strings{"1 cut_off", "2 cut_off", "3 cut_off", "5 level", "6 level"}));
+  EXPECT_TRUE(contains(result.problems[4].message, "24 dB quieter"));
+  EXPECT_EQ(warnings(corpus.check({"audio.loudness_lufs=-23"})).size(), 3);
+}
+
+TEST(Check, TagsForSoundsAreNotLearntAsWords) {
+  const TestCorpus corpus;
+  corpus.add_clips({"1.wav", "2.wav", "3.wav", "4.wav", "5.wav", "6.wav"});
+  corpus.write("metadata.csv", "1|Go [Laughs].\n2|<noise> No.\n3|So (coughs).\n4|He [Hale] ran.\n5|A (big) one.\n6|Up {laughs}.\n");
+  const CheckResult result = corpus.check({"text.input=characters"});
+  EXPECT_EQ(left_out(result), (Strings{"1 annotation", "2 annotation", "3 annotation"}));
+  EXPECT_EQ(warnings(result), Strings{"4 annotation"});
+  EXPECT_EQ(all_utterances(result).back().tokens.size(), 5);
+  EXPECT_EQ(all_utterances(result).back().written, "Up {laughs}.");
+  EXPECT_EQ(left_out(corpus.check({"text.input=phones"})), Strings{});
+}
+
+TEST(Check, AdvisesAgainstGivingPhonesToEspeak) {
+  const auto advice = [](const char* input, const char* text) {
+    return advice_on_phones({.input = input}, std::vector<Row>{{.text = text}});
+  };
+  for (const char* phones : {"ðə ɡˈeɪt", "ɹɛd doɹ", "R EH1 D"})
+    EXPECT_TRUE(contains(advice("espeak", phones), "text.input = \"phones\""));
+  EXPECT_EQ(advice("espeak", "The {ɡˈeɪt} is open.") + advice("espeak", "The gate.") + advice("phones", "ɡˈeɪt"), "");
 }
 
 TEST(Check, WarnsOfRepeatedSoundAndRepeatedText) {

@@ -89,6 +89,17 @@ TEST(Init, ListsSpeakersAndVisiblyPicksTheLargest) {
   EXPECT_EQ(initialize(corpus, {"data.speakers=anna"}).utterances, 1);
 }
 
+TEST(Init, KeepsEveryFolderOfOneSpeaker) {
+  const TestCorpus corpus;
+  for (const std::string day : {"day1", "day2", "day3"}) {
+    corpus.add_clips({day + "/a.wav"});
+    corpus.write(day + "/a.txt", "Go on.");
+  }
+  const Initialized result = initialize(corpus);
+  EXPECT_EQ(result.utterances, 3);
+  EXPECT_TRUE(contains(result.account, "Merged as one speaker: \"day1\""));
+}
+
 TEST(Init, OverridesSettleTheCorpusAndAreWrittenDown) {
   const TestCorpus corpus;
   corpus.write("a1.wav", babble(1, 0.4, 16000));

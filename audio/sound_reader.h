@@ -1,0 +1,41 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string_view>
+
+namespace tacodca::audio {
+
+/// Decodes a recording to mono a block at a time, so that hours of it need little memory.
+/// Every member throws AudioError, whose message starts with the file's name unless that is empty.
+class SoundReader {
+ public:
+  /// Reads only the header. The file must be one that can be sought in.
+  explicit SoundReader(const std::filesystem::path& file);
+  /// `bytes` must outlive the reader.
+  SoundReader(std::string_view bytes, const std::filesystem::path& name_for_errors);
+  ~SoundReader();
+  SoundReader(const SoundReader&) = delete;
+  SoundReader& operator=(const SoundReader&) = delete;
+
+  int sample_rate() const;
+  int channels() const;
+  bool is_mp3() const;
+  /// Samples a channel, by the header. An MP3's may be a guess.
+  std::optional<std::int64_t> stated_samples() const;
+
+  /// The next samples, valid until the next call; empty at the end.
+  /// Channels are averaged, but a pair in opposite phase, which would cancel, is subtracted.
+  std::span<const float> read();
+
+ private:
+  struct State;
+  void open();
+
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace tacodca::audio
