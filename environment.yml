@@ -21,6 +21,9 @@ dependencies:
   - xxhash=0.8.3
   - xsimd=14.2
   - libpng=1.6
+  - freetype=2.14
+  - libharfbuzz-devel=14
+  - font-ttf-dejavu-sans-mono=2.37  # It holds DejaVu Sans.
   - zlib=1.3
   - gtest=1.18
   - openmpi=5.0

@@ -22,30 +22,21 @@ void Canvas::fill(int left, int top, int width, int height, Color color) {
   }
 }
 
-int Canvas::text_width(std::string_view text, int scale) {
-  return static_cast<int>(glyphs_of(text).size()) * kGlyphAdvance * scale;
-}
-
-void Canvas::write(std::string_view text, int x, int y, Anchor anchor, int scale, Color color) {
-  const int width = text_width(text, scale);
-  int pen = -width / 2;
-  if (anchor == Anchor::Start) pen = 0;
-  if (anchor == Anchor::End) pen = -width;
-
-  for (const int glyph : glyphs_of(text)) {
-    for (int row = 0; row < kGlyphHeight; ++row) {
-      for (int column = 0; column < kGlyphWidth; ++column) {
-        if (!glyph_has_ink(glyph, column, row)) continue;
-        const int along = pen + column * scale;
-        const int across = (row - kGlyphHeight / 2) * scale;
-        if (anchor == Anchor::Upward) {
-          fill(x + across, y - along, scale, scale, color);
-        } else {
-          fill(x + along, y + across, scale, scale, color);
-        }
-      }
+void Canvas::write(std::string_view text, int x, int y, Anchor anchor, int size, Color color) {
+  const TextImage image = render_text(text, size);
+  const int start = anchor == Anchor::Start ? 0 : anchor == Anchor::End ? -image.width : -image.width / 2;
+  for (int row = 0; row < image.height; ++row) {
+    for (int column = 0; column < image.width; ++column) {
+      const int along = start + column;
+      const int across = row - image.height / 2;
+      const int left = x + (anchor == Anchor::Upward ? across : along);
+      const int top = y + (anchor == Anchor::Upward ? -along : across);
+      const int ink = image.coverage[static_cast<std::size_t>(row) * image.width + column];
+      if (ink == 0 || left < 0 || left >= width_ || top < 0 || top >= height_) continue;
+      Color& pixel = pixels_[static_cast<std::size_t>(top) * width_ + left];
+      const auto blend = [&](int under, int over) { return static_cast<std::uint8_t>(under + (over - under) * ink / 255); };
+      pixel = {blend(pixel.red, color.red), blend(pixel.green, color.green), blend(pixel.blue, color.blue)};
     }
-    pen += kGlyphAdvance * scale;
   }
 }
 

@@ -22,11 +22,9 @@ class Canvas {
   Canvas(int width, int height, Color background);
 
   void fill(int left, int top, int width, int height, Color color);
-  /// Across its direction of writing, the text is centred on (x, y). `scale` is the size of a font pixel.
-  void write(std::string_view text, int x, int y, Anchor anchor, int scale, Color color);
+  /// Across its direction of writing, the text is centred on (x, y). `size` is the font's.
+  void write(std::string_view text, int x, int y, Anchor anchor, int size, Color color);
   std::string encode_png() const;
-
-  static int text_width(std::string_view text, int scale);
 
  private:
   int width_;

@@ -1,19 +1,25 @@
 #pragma once
 
+#include <cstdint>
 #include <string_view>
 #include <vector>
 
 namespace tacodca::io {
 
-/// A bitmap font for plots: ASCII and lower-case Russian. The last two rows are for descenders.
-inline constexpr int kGlyphWidth = 5;
-inline constexpr int kGlyphHeight = 9;
-inline constexpr int kGlyphAdvance = 6;
-inline constexpr int kMissingGlyph = 95;  ///< An empty box.
+// Text for pictures, in DejaVu Sans. The font is compiled in, so pictures need no file and look the same
+// everywhere. `size` is the font's, in pixels. Any bytes may be given, from any thread.
 
-/// One glyph for each code point. An accented letter gets that of its base letter.
-std::vector<int> glyphs_of(std::string_view text);
+/// One line of text, centred on the middle row.
+struct TextImage {
+  int width = 0;
+  int height = 0;
+  std::vector<std::uint8_t> coverage;  ///< [height, width]; 255 is solid ink.
+};
 
-bool glyph_has_ink(int glyph, int x, int y);
+TextImage render_text(std::string_view text, int size);
+int text_width(std::string_view text, int size);
+
+/// False if some of it would be drawn as empty boxes, as Chinese would.
+bool font_covers(std::string_view text);
 
 }  // namespace tacodca::io

@@ -27,11 +27,12 @@ constexpr int kMinPlotWidth = 900;
 constexpr int kMaxPlotWidth = 1800;
 constexpr int kMinPlotHeight = 320;
 constexpr int kMaxPlotHeight = 720;
-constexpr int kMaxLabelledHeight = 1100;
+constexpr int kMaxLabelledHeight = 1250;
 constexpr int kMaxLabelWidth = 72;
 constexpr int kColorBarWidth = 16;
 constexpr int kTickLength = 5;
-constexpr int kTextScale = 2;
+constexpr int kTextSize = 16;
+constexpr int kSmallTextSize = 10;
 
 constexpr Color kPaper{255, 255, 255};
 constexpr Color kInk{40, 40, 48};
@@ -105,22 +106,22 @@ std::vector<double> ticks_in(Range range, int count, double smallest_step = 0) {
 
 std::string tick_text(double value) { return fmt::format("{:.6g}", value); }
 
-/// The font scale at which every row gets its label, or 0 if numbers are to be shown.
-int row_label_scale(const Heatmap& map) {
+/// The font size at which every row gets its label, or 0 if numbers are to be shown.
+int row_label_size(const Heatmap& map) {
+  if (map.row_labels.empty() || map.rows * kSmallTextSize > kMaxLabelledHeight) return 0;
   int unreadable = 0;
   int widest = 0;
   for (const std::string& label : map.row_labels) {
-    if (std::ranges::count(glyphs_of(label), kMissingGlyph) > 0) ++unreadable;
-    widest = std::max(widest, Canvas::text_width(label, 1));
+    if (!font_covers(label)) ++unreadable;
+    widest = std::max(widest, text_width(label, kTextSize));
   }
-  if (map.row_labels.empty() || unreadable * 10 > map.rows) return 0;
-  if (map.rows * kGlyphHeight * 2 <= kMaxPlotHeight && widest * 2 <= kMaxLabelWidth) return 2;
-  return map.rows * kGlyphHeight <= kMaxLabelledHeight && widest <= kMaxLabelWidth ? 1 : 0;
+  if (unreadable * 10 > map.rows) return 0;
+  if (map.rows * kTextSize <= kMaxPlotHeight && widest <= kMaxLabelWidth) return kTextSize;
+  return widest * kSmallTextSize <= kMaxLabelWidth * kTextSize ? kSmallTextSize : 0;
 }
 
 int plot_height(const Heatmap& map) {
-  if (const int scale = row_label_scale(map))
-    return std::max(kMinPlotHeight, map.rows * kGlyphHeight * scale);
+  if (const int size = row_label_size(map)) return std::max(kMinPlotHeight, map.rows * size);
   return std::clamp(std::min(map.rows, kMaxPlotHeight) * 2, kMinPlotHeight, kMaxPlotHeight);
 }
 
@@ -194,23 +195,23 @@ void draw_x_axis(Canvas& canvas, const Heatmap& map, Box box) {
   for (const double tick : ticks_in(range, 10, map.x_scale)) {
     const int x = box.left + static_cast<int>(range.position(tick) * box.width);
     canvas.fill(x, box.bottom(), 1, kTickLength, kInk);
-    canvas.write(tick_text(tick), x, box.bottom() + 17, Anchor::Middle, kTextScale, kInk);
+    canvas.write(tick_text(tick), x, box.bottom() + 17, Anchor::Middle, kTextSize, kInk);
   }
-  canvas.write(map.x_label, box.left + box.width / 2, box.bottom() + 40, Anchor::Middle, kTextScale, kInk);
+  canvas.write(map.x_label, box.left + box.width / 2, box.bottom() + 40, Anchor::Middle, kTextSize, kInk);
 }
 
 void draw_y_axis(Canvas& canvas, const Heatmap& map, Box box) {
-  const auto mark = [&](double row, std::string_view text, int scale) {
+  const auto mark = [&](double row, std::string_view text, int size) {
     const int y = y_of_row(row, map, box);
     canvas.fill(box.left - kTickLength, y, kTickLength, 1, kInk);
-    canvas.write(text, box.left - kTickLength - 3, y, Anchor::End, scale, kInk);
+    canvas.write(text, box.left - kTickLength - 3, y, Anchor::End, size, kInk);
   };
-  if (const int scale = row_label_scale(map)) {
-    for (int row = 0; row < map.rows; ++row) mark(row, map.row_labels[row], scale);
+  if (const int size = row_label_size(map)) {
+    for (int row = 0; row < map.rows; ++row) mark(row, map.row_labels[row], size);
   } else {
-    for (const double tick : ticks_in({0, map.rows - 1.0}, 8, 1)) mark(tick, tick_text(tick), kTextScale);
+    for (const double tick : ticks_in({0, map.rows - 1.0}, 8, 1)) mark(tick, tick_text(tick), kTextSize);
   }
-  canvas.write(map.y_label, 16, box.top + box.height / 2, Anchor::Upward, kTextScale, kInk);
+  canvas.write(map.y_label, 16, box.top + box.height / 2, Anchor::Upward, kTextSize, kInk);
 }
 
 void draw_color_bar(Canvas& canvas, Box bar, Range range) {
@@ -221,24 +222,20 @@ void draw_color_bar(Canvas& canvas, Box bar, Range range) {
   for (const double tick : ticks_in(range, 7)) {
     const int y = bar.bottom() - 1 - static_cast<int>(range.position(tick) * (bar.height - 1));
     canvas.fill(bar.right(), y, kTickLength, 1, kInk);
-    canvas.write(tick_text(tick), bar.right() + kTickLength + 3, y, Anchor::Start, kTextScale, kInk);
+    canvas.write(tick_text(tick), bar.right() + kTickLength + 3, y, Anchor::Start, kTextSize, kInk);
   }
 }
 
 /// A long title is set smaller, and then cut.
 void draw_title(Canvas& canvas, std::string title, Box box) {
   const int room = box.width + kRightMargin;
-  const int scale = Canvas::text_width(title, kTextScale) <= room ? kTextScale : 1;
-  if (Canvas::text_width(title, scale) > room) {
-    std::size_t end = 0;
-    for (int left = room / kGlyphAdvance - 4; left > 0 && end < title.size(); --left) {
-      ++end;
-      while (end < title.size() && (title[end] & 0xC0) == 0x80) ++end;
-    }
-    title.resize(end);
-    title += "...";
+  const int size = text_width(title, kTextSize) <= room ? kTextSize : kSmallTextSize;
+  while (text_width(title, size) > room) {
+    std::size_t end = title.size() * 9 / 10;
+    while (end > 0 && (title[end] & 0xC0) == 0x80) --end;
+    title.replace(end, std::string::npos, "…");
   }
-  canvas.write(title, box.left, box.top - 18, Anchor::Start, scale, kInk);
+  canvas.write(title, box.left, box.top - 18, Anchor::Start, size, kInk);
 }
 
 void draw_panel(Canvas& canvas, const Heatmap& map, Box box) {

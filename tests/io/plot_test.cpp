@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <set>
 
 #include "io/font.h"
 #include "tests/support/error_of.h"
@@ -82,7 +83,7 @@ TEST(Plot, LabelsThatCannotBeDrawnGiveWayToNumbers) {
   const Picture numbered = drawn({map});
   map.row_labels = {"天", "气", "好"};
   EXPECT_TRUE(drawn({map}).rgb == numbered.rgb);
-  map.row_labels = {"a", "é", "ж"};
+  map.row_labels = {"ə", "é", "ж"};
   EXPECT_FALSE(drawn({map}).rgb == numbered.rgb);
 }
 
@@ -98,9 +99,22 @@ TEST(Plot, SizesThatDisagreeAreRefused) {
   EXPECT_TRUE(contains(error_of([] { drawn({}); }), "nothing to draw"));
 }
 
-TEST(Font, AccentsAndTypographyFallBackToPlainGlyphs) {
-  EXPECT_EQ(glyphs_of("é’—Д"), glyphs_of("e'-д"));
-  EXPECT_EQ(glyphs_of("天\xFF"), (std::vector{kMissingGlyph, kMissingGlyph}));
+TEST(Font, EachLetterOfManyScriptsHasAShapeOfItsOwn) {
+  std::set<std::vector<std::uint8_t>> shapes;
+  for (const char* letter : {"天", "e", "é", "ə", "ɹ", "ʃ", "ˈ", "ː", "ɔ", "ɔ̃", "д", "Д", "ї", "λ", "ש", "ب", "ქ"}) {
+    EXPECT_EQ(font_covers(letter), !shapes.empty()) << letter;
+    EXPECT_TRUE(shapes.insert(render_text(letter, 16).coverage).second) << letter;
+  }
+}
+
+TEST(Font, MarksSitOnTheirLettersAndArabicIsJoined) {
+  EXPECT_EQ(text_width("ɔ̃", 16), text_width("ɔ", 16));
+  EXPECT_LT(text_width("a: ببب", 16), text_width("a: ", 16) + 2 * text_width("ب", 16));
+}
+
+TEST(Font, HebrewRunsFromTheRight) {
+  // U+202D forces the order from left to right.
+  EXPECT_EQ(render_text("a של", 16).coverage, render_text("\u202Da לש\u202C", 16).coverage);
 }
 
 }  // namespace
