@@ -1,4 +1,4 @@
-tacodca_library(io io PNG::PNG PkgConfig::fonts PkgConfig::xxhash PkgConfig::icu nlohmann_json::nlohmann_json)
+tacodca_library(io io PNG::PNG Freetype::Freetype harfbuzz::shaping PkgConfig::xxhash PkgConfig::icu nlohmann_json::nlohmann_json)
 find_file(TACODCA_FONT_FILE DejaVuSans.ttf PATH_SUFFIXES fonts share/fonts/truetype/dejavu share/fonts/TTF
   share/fonts/dejavu-sans-fonts DOC "DejaVu Sans, which is compiled in for the text in pictures" REQUIRED)
 target_compile_definitions(tacodca_io PRIVATE TACODCA_FONT_FILE="${TACODCA_FONT_FILE}")

@@ -5,7 +5,7 @@ pkg_check_modules(sndfile REQUIRED IMPORTED_TARGET sndfile)
 pkg_check_modules(fftw REQUIRED IMPORTED_TARGET fftw3 fftw3f)
 pkg_check_modules(icu REQUIRED IMPORTED_TARGET icu-uc>=70 icu-i18n)
 pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
-pkg_check_modules(fonts REQUIRED IMPORTED_TARGET freetype2 harfbuzz)
+find_package(Freetype REQUIRED)
 find_package(PNG REQUIRED)
 find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
@@ -17,6 +17,13 @@ find_path(SOXR_INCLUDE_DIR soxr.h REQUIRED)
 add_library(soxr::soxr UNKNOWN IMPORTED)
 set_target_properties(soxr::soxr PROPERTIES
   IMPORTED_LOCATION ${SOXR_LIBRARY} INTERFACE_INCLUDE_DIRECTORIES ${SOXR_INCLUDE_DIR})
+
+# conda-forge's harfbuzz.pc names a folder of GLib's that is not installed with it.
+find_library(HARFBUZZ_LIBRARY harfbuzz REQUIRED)
+find_path(HARFBUZZ_INCLUDE_DIR hb.h PATH_SUFFIXES harfbuzz REQUIRED)
+add_library(harfbuzz::shaping UNKNOWN IMPORTED)
+set_target_properties(harfbuzz::shaping PROPERTIES
+  IMPORTED_LOCATION ${HARFBUZZ_LIBRARY} INTERFACE_INCLUDE_DIRECTORIES ${HARFBUZZ_INCLUDE_DIR})
 
 # By the names that the loader uses: conda-forge's flite has no others, and no headers.
 find_library(FLITE_LIBRARY libflite.so.1 REQUIRED)

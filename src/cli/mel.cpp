@@ -42,8 +42,7 @@ class Mel : public Command {
       throw io::InputError("nothing to write; give -o X.npy or --resynth X.wav");
     const audio::MelSettings settings = chosen_settings();
     const synth::Vocoder vocoder(settings, vocoder_, common.device);
-    audio::DecodedAudio decoded =
-        audio::decode_audio(io::read_file(audio_, audio::kMaxAudioFileBytes), audio_);
+    audio::DecodedAudio decoded = audio::decode_audio(audio::read_audio_bytes(audio_), audio_);
     if (decoded.truncated) io::log("warning: {}: the file is cut off; using what is there\n", audio_);
     if (decoded.wave.sample_rate < settings.sample_rate) {
       io::log("warning: {}: upsampled from {} to {} Hz, which adds no detail\n", audio_,

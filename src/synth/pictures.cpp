@@ -1,5 +1,7 @@
 #include "synth/pictures.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
 namespace tacodca::synth {
@@ -48,6 +50,8 @@ void write_picture(const std::filesystem::path& path, const Spoken& spoken) {
                                      spoken.r * frame_seconds / spoken.rate, piece.text.cleaned));
     panels.push_back(spectrogram_panel(piece.mel, spoken.settings));
   }
+  if (spoken.pieces.size() > kMostPieces)
+    panels[0].title.insert(0, fmt::format("the first {} of {} sentences: ", kMostPieces, spoken.pieces.size()));
   io::write_heatmaps_png(path, panels);
 }
 
