@@ -25,6 +25,21 @@ constexpr sf_count_t kMostBlockSamples = 1 << 22;
 constexpr sf_count_t kLeastBlockFrames = 8192;
 constexpr std::size_t kSearchedHeaderBytes = 1 << 16;
 
+/// Whether the mean of a pair of channels would be 6 dB under half their difference.
+bool is_in_opposite_phase(std::span<const float> pairs) {
+  double sum = 0;
+  double difference = 0;
+  for (std::size_t index = 0; index < pairs.size(); index += 2) {
+    const double left = pairs[index];
+    const double right = pairs[index + 1];
+    sum += (left + right) * (left + right);
+    difference += (left - right) * (left - right);
+  }
+  return difference > 4 * sum;
+}
+
+}  // namespace
+
 /// A file, or bytes in memory, as libsndfile reads them.
 struct SoundSource {
   std::string_view bytes;
@@ -61,21 +76,6 @@ struct SoundSource {
     return source.position - start;
   }
 };
-
-/// Whether the mean of a pair of channels would be 6 dB under half their difference.
-bool is_in_opposite_phase(std::span<const float> pairs) {
-  double sum = 0;
-  double difference = 0;
-  for (std::size_t index = 0; index < pairs.size(); index += 2) {
-    const double left = pairs[index];
-    const double right = pairs[index + 1];
-    sum += (left + right) * (left + right);
-    difference += (left - right) * (left - right);
-  }
-  return difference > 4 * sum;
-}
-
-}  // namespace
 
 struct SoundReader::State {
   std::filesystem::path name;

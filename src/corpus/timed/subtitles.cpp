@@ -119,7 +119,7 @@ std::optional<Manifest> parse_subtitles(std::string_view text, const std::filesy
     timings.push_back(*timing);
     places.push_back(index);
   }
-  if (std::ranges::none_of(timings, &Timing::start)) return std::nullopt;
+  if (std::ranges::none_of(timings, [](const Timing& timing) { return timing.start.has_value(); })) return std::nullopt;
   if (lines.size() > kMaxRows) throw io::InputError(file, fmt::format("more than {} lines, which is the limit", kMaxRows));
 
   const bool is_numbered = places[0] > 0 && is_cue_number(lines[places[0] - 1].text);
