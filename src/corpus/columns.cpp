@@ -7,6 +7,7 @@
 #include <cmath>
 #include <initializer_list>
 #include <unordered_set>
+#include <utility>
 
 #include "corpus/files.h"
 #include "corpus/string_tools.h"
@@ -90,7 +91,7 @@ struct Profile {
   std::size_t sentences = 0;  ///< With a space, closing punctuation or more bytes than a name has.
   std::size_t punctuated = 0;
   std::size_t times = 0;
-  std::size_t beyond_ascii = 0;
+  std::size_t other_script = 0;  ///< Than Latin.
   std::size_t unspaced = 0;  ///< In a script whose sentences have no spaces to be known by.
 
   bool mostly(std::size_t count) const { return count * 2 > filled; }
@@ -119,7 +120,7 @@ Profile profile_of(const std::vector<const Record*>& rows, int column) {
     profile.punctuated += punctuated;
     profile.times += parse_time(cell).has_value();
     const char32_t first = text::to_utf32(cell.substr(0, 4))[0];
-    profile.beyond_ascii += first >= 0x80;
+    profile.other_script += first >= U'Ͱ' && text::is_letter(first);
     profile.unspaced += text::is_unspaced(first);
     profile.sentences += punctuated || cell.find(' ') != std::string_view::npos || cell.size() > 32;
   }
@@ -174,7 +175,7 @@ bool names_speakers(const Profile& candidate, const Profile& text) {
   if (candidate.mostly(candidate.punctuated) || candidate.filled * 2 < text.filled) return false;
   if (candidate.repeats() && !text.repeats()) return true;
   // In a few rows no name need repeat, but then it must not be a sentence in another script.
-  const bool few_names = candidate.filled < kFewRows && candidate.beyond_ascii == 0 && text.unspaced == 0;
+  const bool few_names = candidate.filled < kFewRows && candidate.other_script == 0 && text.unspaced == 0;
   const bool may_be_names = candidate.repeats() || few_names || candidate.distinct < text.distinct;
   return may_be_names && candidate.sentences == 0 && text.mostly(text.sentences);
 }

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <optional>
+#include <utility>
 
 #include "corpus/string_tools.h"
 #include "text/sentences.h"
