@@ -34,7 +34,7 @@ bool is_sound_description(std::string_view content, char opening) {
   int sounds = 0;
   int others = 0;
   for (std::string_view rest = words; !rest.empty();) ++(is_sound_word(take_word(rest)) ? sounds : others);
-  if (opening == '<') return sounds + others <= 3;
+  if (opening == '<') return sounds + others <= 3 && std::ranges::any_of(text::to_utf32(words), text::is_letter);
   // Prose puts ordinary words in parentheses and asterisks too.
   if (opening != '[') return sounds > 0 && others == 0 && words != "clear";
   return sounds > 0 && others <= 2;

@@ -28,7 +28,8 @@ bool is_comment(std::string_view line, char separator) {
 bool has_bars_in_a_cell(std::string_view line, std::size_t word_end) {
   const std::size_t bar = line.find('|');
   const std::size_t tab = line.find('\t');
-  if (tab < bar) return !trim(line.substr(tab, bar - tab)).empty();
+  if (word_end == 0) return false;
+  if (tab < bar) return line.find_first_of(",;") > tab && !trim(line.substr(tab, bar - tab)).empty();
   if (tab != kNone && has_audio_extension(line)) return line.rfind('|') < tab;
   return word_end < bar && (line[word_end] == ',' || line[word_end] == ';') &&
          (has_audio_extension(line.substr(0, word_end)) || line[word_end + 1] == '"');
@@ -37,7 +38,7 @@ bool has_bars_in_a_cell(std::string_view line, std::size_t word_end) {
 /// Whether a colon with no space after it ends an id, and is not part of a path, a time or the id itself.
 bool colon_ends_id(std::string_view after) {
   const std::string_view word = after.substr(0, after.find_first_of(kSeparators));
-  return after.find('\t') == kNone && word.find_first_of("/\\_0123456789") == kNone && !has_audio_extension(word);
+  return !word.empty() && after.find('\t') == kNone && word.find_first_of("/\\_0123456789") == kNone && !has_audio_extension(word);
 }
 
 /// The separator that one line suggests. What follows the first word counts most: commas later on are prose.
@@ -49,7 +50,7 @@ char suggested_separator(std::string_view line) {
   const char first = next == kNone ? ' ' : line[next];
   if (line.find('|') != kNone && (after_quotes == 0 || next == kNone) && !has_bars_in_a_cell(line, word_end)) return '|';
   if (first == '|' || first == ';' || first == ',') return first;
-  if (first == ':' && (line.find_first_of(" \t", next) == next + 1 || colon_ends_id(line.substr(next + 1)))) return ':';
+  if (first == ':' && (line.find_first_of(" \t", next) == next + 1 || (next > 0 && colon_ends_id(line.substr(next + 1))))) return ':';
   if (line.find('\t') != kNone) return '\t';
   // The first cell has spaces in it.
   for (std::size_t at = 0; (at = line.find_first_of(";,", at)) != kNone; ++at) {
