@@ -7,6 +7,8 @@ tacodca_library(config config tacodca_audio tacodca_text tomlplusplus::tomlplusp
 tacodca_library(corpus "corpus;corpus/timed" tacodca_config)
 tacodca_library(data data tacodca_corpus)
 tacodca_library(check corpus/check tacodca_data)
+tacodca_library(segment corpus/segment tacodca_corpus)
+target_compile_options(tacodca_segment PRIVATE -ftree-vectorize)  # For the Viterbi search, which -O2 leaves scalar.
 tacodca_library(report report tacodca_io)
 tacodca_library(distributed distributed tacodca_io)
 if(mpi_FOUND)
@@ -44,7 +46,7 @@ find_package(CLI11 REQUIRED)
 tacodca_sources(cli_sources cli)
 add_executable(tacodca ${cli_sources})
 # FFTW comes before LibTorch, whose MKL exports the same symbols.
-target_link_libraries(tacodca PRIVATE PkgConfig::fftw tacodca_bench CLI11::CLI11)
+target_link_libraries(tacodca PRIVATE PkgConfig::fftw tacodca_bench tacodca_segment CLI11::CLI11)
 target_compile_definitions(tacodca PRIVATE TACODCA_VERSION="${PROJECT_VERSION}")
 target_compile_options(tacodca PRIVATE -O0)  # No time is spent here, and it compiles twice as fast.
 set_target_properties(tacodca PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

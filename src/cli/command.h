@@ -63,6 +63,7 @@ class Command {
 };
 
 Command& init_command();
+Command& segment_command();
 Command& check_command();
 Command& train_command();
 Command& synth_command();
@@ -77,7 +78,7 @@ Command& align_command();
 Command& manual_command();
 
 inline std::vector<Command*> all_commands() {
-  return {&init_command(),   &check_command(),  &train_command(), &synth_command(), &eval_command(),
+  return {&segment_command(), &init_command(),   &check_command(),  &train_command(), &synth_command(), &eval_command(),
           &report_command(), &export_command(), &align_command(), &mel_command(),   &text_command(),
           &replay_command(), &bench_command(),  &manual_command()};
 }

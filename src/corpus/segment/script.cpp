@@ -1,0 +1,113 @@
+#include "corpus/segment/script.h"
+
+#include <unicode/utrans.h>
+
+#include <algorithm>
+#include <unordered_map>
+#include <utility>
+
+#include "corpus/string_tools.h"
+#include "text/frontend.h"
+#include "text/icu.h"
+#include "text/resolve.h"
+#include "text/sentences.h"
+
+namespace tacodca::corpus {
+namespace {
+
+constexpr std::size_t kLongestSentence = 2000;
+constexpr std::size_t kLettersPerDigit = 4;
+
+class Speller {
+ public:
+  explicit Speller(const std::string& language) : frontend_({.input = "characters", .language = language}) {
+    UErrorCode status = U_ZERO_ERROR;
+    rules_.adoptInstead(utrans_openU(u"Any-Latin; Latin-ASCII; Lower", -1, UTRANS_FORWARD, nullptr, 0, nullptr, &status));
+    text::check_icu(status);
+  }
+
+  const std::string& letters_of(const std::string& word) {
+    const auto [entry, is_new] = known_.try_emplace(word);
+    if (!is_new) return entry->second;
+    std::string& letters = entry->second;
+    for (const char16_t c : in_latin_letters(frontend_.clean(word).text)) {
+      // A doubled letter is one sound.
+      if (c >= 'a' && c <= 'z' && !letters.ends_with(static_cast<char>(c))) letters += static_cast<char>(c);
+      if (text::is_number(c)) letters.append(kLettersPerDigit, kAnyLetter);
+      if (c >= 0x250 && text::is_letter(c) && !text::is_modifier_letter(c)) letters += kAnyLetter;
+    }
+    return letters;
+  }
+
+ private:
+  std::u16string in_latin_letters(std::string_view spoken) const {
+    std::u16string units = text::to_utf16(text::to_utf32(spoken));
+    if (std::ranges::all_of(units, [](char16_t c) { return c < 0x80; })) return units;
+    std::int32_t length = std::ssize(units);
+    std::int32_t limit = length;
+    units.resize(32 * units.size());  // No character becomes more.
+    UErrorCode status = U_ZERO_ERROR;
+    utrans_transUChars(rules_.getAlias(), units.data(), &length, std::ssize(units), 0, &limit, &status);
+    text::check_icu(status);
+    return units.substr(0, length);
+  }
+
+  text::Frontend frontend_;
+  icu::LocalUTransliteratorPointer rules_;
+  std::unordered_map<std::string, std::string> known_;
+};
+
+/// Each with the space after it. In a script without spaces, each character is one.
+std::vector<std::string> written_words(std::string_view sentence) {
+  const std::u32string characters = text::to_utf32(sentence) + U' ';
+  std::vector<std::string> words(1);
+  for (std::size_t index = 0; index < characters.size(); ++index) {
+    const char32_t c = characters[index];
+    const char32_t next = text::at(characters, index + 1);
+    words.back() += text::to_utf8(c);
+    if (c == ' ' || (text::is_letter(next) && (c == U'—' || text::is_unspaced(next)))) words.emplace_back();
+  }
+  words.pop_back();
+  return words;
+}
+
+bool ends_a_clause(std::string_view written) {
+  const std::u32string characters = text::to_utf32(trim(written));
+  const std::size_t last = characters.find_last_not_of(U"\"'”’»_* ");
+  return last != std::u32string::npos && text::is_any_of(characters[last], U",;:—–-)!?…，、；：،؛");
+}
+
+}  // namespace
+
+Script read_script(std::string_view text, const std::string& language) {
+  constexpr std::size_t kSampledBytes = 1 << 16;
+  std::vector<std::string> sample;
+  for (const Line& line : filled_lines(text.substr(0, kSampledBytes))) sample.emplace_back(line.text);
+  const std::string resolved = text::resolve_settings({.input = "characters", .language = language}, sample).settings.language;
+
+  Speller speller(resolved);
+  Script script;
+  for (const text::Piece& sentence : text::split_sentences(text, kLongestSentence, resolved)) {
+    const std::size_t first = script.size();
+    std::string opening;  // Marks that stand apart before the first word.
+    for (const std::string& word : written_words(sentence.text)) {
+      const std::string& letters = speller.letters_of(word);
+      if (!letters.empty()) {
+        script.push_back({std::exchange(opening, {}) + word, letters, sentence.line});
+      } else {
+        (script.size() > first ? script.back().written : opening) += word;
+      }
+      if (script.size() > first && ends_a_clause(script.back().written)) script.back().after = Break::kClause;
+    }
+    if (script.size() > first) script.back().after = Break::kSentence;
+  }
+  return script;
+}
+
+std::string text_of(std::span<const ScriptWord> words) {
+  std::string text;
+  for (const ScriptWord& word : words) text += word.written;
+  return std::string(trim(text));
+}
+
+}  // namespace tacodca::corpus

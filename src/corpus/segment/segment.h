@@ -1,0 +1,65 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+namespace tacodca::corpus {
+
+inline constexpr std::size_t kMaxScriptBytes = std::size_t{16} << 20;
+
+struct SegmentOptions {
+  std::string language = "auto";
+  std::string encoding = "auto";  ///< Of the text.
+  int threads = 1;
+};
+
+/// A stretch of one recording, in seconds.
+struct AudioSpan {
+  std::filesystem::path audio;
+  double start = 0;
+  double end = 0;
+};
+
+struct Segment {
+  std::string id;
+  AudioSpan span;
+  std::string text;  ///< As written.
+  long line = 0;
+  double score = 0;  ///< About 1 for the recording's usual fit, and 0 for wrong words.
+};
+
+struct UnusedSound {
+  AudioSpan span;
+  std::string reason;
+};
+
+struct UnusedText {
+  long line = 0;
+  std::string text;
+};
+
+struct Segmentation {
+  std::vector<Segment> segments;  ///< In the order of the recordings.
+  std::vector<UnusedSound> unused_sound;
+  std::vector<UnusedText> unused_text;
+  double sound_seconds = 0;  ///< Without pauses.
+  double kept_seconds = 0;   ///< Of those.
+};
+
+/// Finds where each sentence of the text lies in a recording, or in a folder of them.
+/// Throws std::invalid_argument if either cannot be read, or they do not belong together.
+Segmentation find_segments(const std::filesystem::path& audio, const std::filesystem::path& text,
+                           const SegmentOptions& options = {});
+
+/// Throws io::InputError unless the folder is new or empty.
+void require_empty_folder(const std::filesystem::path& folder);
+
+/// Writes wavs/, segments.jsonl, review.html and, last, metadata.csv.
+void write_segments(const Segmentation& segmentation, const std::filesystem::path& folder);
+
+/// What was kept and what was left out: a few lines for people, and a page on which to hear it.
+std::string describe(const Segmentation& segmentation);
+std::string review_page(const Segmentation& segmentation, const std::filesystem::path& folder);
+
+}  // namespace tacodca::corpus

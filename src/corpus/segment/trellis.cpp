@@ -1,0 +1,111 @@
+#include "corpus/segment/trellis.h"
+
+#include <algorithm>
+
+namespace tacodca::corpus {
+namespace {
+
+/// For half a letter that takes no time, and for a sentence that ends without a gap.
+constexpr float kSkipScore = -1;
+constexpr float kRunOnScore = -3;
+/// Two impossible states stand before the first, so that the recursion has no special cases.
+constexpr int kMargin = 2;
+
+/// One frame. A label, such as where a path began, travels with each path.
+void viterbi_step(int count, const float* __restrict skips, const float* __restrict scores, const int* __restrict labels,
+                  float* __restrict next_scores, int* __restrict next_labels) {
+  for (int state = 0; state < count; ++state) {
+    const float skipped = scores[state] + skips[state];
+    const float moved = scores[state + 1];
+    const float stayed = scores[state + 2];
+    const int skipped_label = labels[state];
+    const int moved_label = labels[state + 1];
+    const int stayed_label = labels[state + 2];
+    const float entered = std::max(moved, skipped);
+    const int entered_label = moved < skipped ? skipped_label : moved_label;
+    next_scores[state + kMargin] += std::max(stayed, entered);
+    next_labels[state + kMargin] = stayed < entered ? entered_label : stayed_label;
+  }
+}
+
+void gather_scores(std::span<const std::uint16_t> columns, const float* __restrict frame, float* __restrict scores) {
+  for (std::size_t state = 0; state < columns.size(); ++state) scores[state + kMargin] = frame[columns[state]];
+}
+
+}  // namespace
+
+int Frontier::best_word() const { return first_word + static_cast<int>(std::ranges::max_element(scores) - scores.begin()); }
+
+Trellis::Trellis(const Script& script, const LetterModel& model) : columns_(model.columns()) {
+  const auto add = [&](State state, float skip_score) {
+    states_.push_back(state);
+    column_of_.push_back(model.column_of(state));
+    skip_scores_.push_back(skip_score);
+  };
+  for (int word = 0; word <= std::ssize(script); ++word) {
+    gap_before_.push_back(static_cast<int>(states_.size()));
+    add(kGapState, kSkipScore);
+    if (word == std::ssize(script)) break;
+    const std::string& letters = script[word].letters;
+    const Break before = break_before(script, word);
+    const int previous = before == Break::kNone ? script[word - 1].letters.back() - 'a' : kNoLetter;
+    const int next = script[word].after == Break::kNone ? script[word + 1].letters[0] - 'a' : kNoLetter;
+    for (std::size_t at = 0; at < letters.size(); ++at) {
+      add(letter_state(letters[at] - 'a', 0, at > 0 ? letters[at - 1] - 'a' : previous),
+          at > 0 ? kSkipScore : before == Break::kSentence ? kRunOnScore : 0);
+      add(letter_state(letters[at] - 'a', 1, at + 1 < letters.size() ? letters[at + 1] - 'a' : next), kSkipScore);
+    }
+  }
+}
+
+Frontier Trellis::advance(const Frontier& start, std::span<const float> scores) const {
+  const int first = gap_before_[start.first_word];
+  const int count = gap_before_[start.end_word() - 1] + 1 - first;
+  const auto place_of = [&](int word) { return gap_before_[word] - first + kMargin; };
+  std::vector<float> now(count + kMargin, kImpossible);
+  std::vector<int> origins(count + kMargin);
+  std::vector<float> next = now;
+  std::vector<int> next_origins = origins;
+  for (int word = start.first_word; word < start.end_word(); ++word) {
+    now[place_of(word)] = start.scores[word - start.first_word];
+    origins[place_of(word)] = word;
+  }
+  for (std::size_t frame = 0; frame < scores.size(); frame += columns_) {
+    gather_scores(std::span(column_of_).subspan(first, count), &scores[frame], next.data());
+    viterbi_step(count, &skip_scores_[first], now.data(), origins.data(), next.data(), next_origins.data());
+    now.swap(next);
+    origins.swap(next_origins);
+  }
+  Frontier end{start.first_word};
+  for (int word = start.first_word; word < start.end_word(); ++word) {
+    end.scores.push_back(now[place_of(word)]);
+    end.origins.push_back(origins[place_of(word)]);
+  }
+  return end;
+}
+
+ForcedAlignment Trellis::align(int first_word, int end_word, std::span<const float> scores) const {
+  const int first = gap_before_[first_word];
+  const int count = gap_before_[end_word] + 1 - first;
+  const std::size_t frames = scores.size() / columns_;
+  std::vector<float> now(count + kMargin, kImpossible);
+  std::vector<float> next = now;
+  now[kMargin] = 0;
+  std::vector<int> places(count + kMargin);
+  for (int state = 0; state < count; ++state) places[state + kMargin] = state;
+  std::vector came_from(frames, places);
+  for (std::size_t frame = 0; frame < frames; ++frame) {
+    gather_scores(std::span(column_of_).subspan(first, count), &scores[frame * columns_], next.data());
+    viterbi_step(count, &skip_scores_[first], now.data(), places.data(), next.data(), came_from[frame].data());
+    now.swap(next);
+  }
+  ForcedAlignment path{std::vector<State>(frames), std::vector<float>(frames)};
+  int state = count - 1;
+  for (std::size_t frame = frames; frame-- > 0; state = came_from[frame][state + kMargin]) {
+    path.states[frame] = states_[first + state];
+    path.scores[frame] = scores[frame * columns_ + column_of_[first + state]];
+  }
+  return path;
+}
+
+}  // namespace tacodca::corpus

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "corpus/segment/letter_model.h"
+#include "corpus/segment/script.h"
+
+namespace tacodca::corpus {
+
+inline constexpr float kImpossible = -1e30F;
+
+/// The best paths that stand in the gap before each of a stretch of words.
+struct Frontier {
+  int first_word = 0;
+  std::vector<float> scores;
+  std::vector<int> origins;  ///< The word before which each stood when the last phrase began.
+
+  int end_word() const { return first_word + static_cast<int>(scores.size()); }
+  int best_word() const;
+};
+
+struct ForcedAlignment {
+  std::vector<State> states;  ///< [frames]
+  std::vector<float> scores;  ///< [frames]
+};
+
+/// The script as a left-to-right HMM, with two states for each letter and an optional one between words.
+/// `scores` is what the model gave for a phrase, which begins and ends between words.
+class Trellis {
+ public:
+  Trellis(const Script& script, const LetterModel& model);
+
+  int words() const { return static_cast<int>(gap_before_.size()) - 1; }
+
+  /// The Viterbi recursion over one phrase.
+  Frontier advance(const Frontier& start, std::span<const float> scores) const;
+
+  /// The best path through exactly the words [first_word, end_word), which must be able to fit.
+  ForcedAlignment align(int first_word, int end_word, std::span<const float> scores) const;
+
+ private:
+  int columns_;
+  std::vector<State> states_;
+  std::vector<std::uint16_t> column_of_;  ///< For each of states_.
+  std::vector<float> skip_scores_;        ///< Of entering it from two states back.
+  std::vector<int> gap_before_;           ///< For each word and the end, in states_.
+};
+
+}  // namespace tacodca::corpus
