@@ -11,8 +11,11 @@
 namespace tacodca::corpus {
 namespace {
 
+constexpr int kWindowFrames = 750;
+/// The first model knows little, so it needs more to be sure of a place.
+const int kFirstWindowFrames = atoi(getenv("WIN"));
 /// A quarter of an hour is enough to learn a voice's letters from.
-constexpr std::size_t kLearningWindows = 60;
+constexpr int kLearningFrames = 45'000;
 constexpr int kLearningRounds = 3;
 
 constexpr int kBandWords = 80;
@@ -24,8 +27,6 @@ constexpr long kFurthestFrames = 6000;
 constexpr float kJumpFrames = 12;
 constexpr float kUnknownPhraseFrames = 4;
 constexpr std::array<float, 3> kInterruptionFrames = {12, 6, 0};  // For each Break.
-constexpr std::array<float, 3> kLongPauseFrames = {6, 1, 0};
-constexpr double kLongPauseSeconds = 0.5;
 /// The fit at which a phrase is as likely to be something else.
 constexpr float kUnknownFit = 0.3F;
 
@@ -59,6 +60,28 @@ LetterModel learn_from(std::span<const Anchor> anchors, std::span<const Phrase> 
     }
   }
   return {aligned, with_neighbours};
+}
+
+/// A model comes to fit whatever it learns from, even the wrong text. So half of the anchors must teach it enough to
+/// find the other half.
+bool is_borne_out(std::span<const Anchor> anchors, std::span<const Phrase> phrases, const Script& script, const LetterModel& model) {
+  constexpr std::size_t kMostTested = 8;
+  constexpr float kLeastHeldOutSignificance = 7;
+  const std::size_t pairs = std::min(anchors.size() / 2, kMostTested);
+  if (pairs == 0) return false;
+  const auto pair_at = [&](std::size_t pair) { return anchors.subspan(pair * (anchors.size() / 2) / pairs * 2, 2); };
+  std::vector<Anchor> taught;
+  taught.reserve(pairs);
+  for (std::size_t pair = 0; pair < pairs; ++pair) taught.push_back(pair_at(pair)[0]);
+  const LetterModel pupil = learn_from(taught, phrases, script, model, /*with_neighbours=*/false);
+  const AnchorFinder finder(phrases, script, pupil, 1);
+  std::size_t found = 0;
+  for (std::size_t pair = 0; pair < pairs; ++pair) {
+    const Anchor& held_out = pair_at(pair)[1];
+    found += finder.best_place(held_out.first_phrase, held_out.end_phrase(), held_out.words.front(), held_out.words.back()).significance >
+             kLeastHeldOutSignificance;
+  }
+  return found * 2 > pairs;
 }
 
 /// The words among which a phrase is looked for; none if first > last.
@@ -106,16 +129,15 @@ class PhraseSearch {
     Frontier start{band.first};
     const auto [jump_score, jump_word] = best_departure();
     step.jumped_from = jump_word;
-    const auto pause = static_cast<float>(std::min(1.0, phrase.before.seconds() / kLongPauseSeconds));
     for (int word = band.first; word <= band.last; ++word) {
       const float jumped = -cost(kInterruptionFrames, word) - kJumpFrames * calibration_.margin();
       const bool is_reached = word >= frontier_.first_word && word < frontier_.end_word();
       const float went_on =
-          is_reached ? frontier_.scores[word - frontier_.first_word] - jump_score - pause * cost(kLongPauseFrames, word) : kImpossible;
+          is_reached ? frontier_.scores[word - frontier_.first_word] - jump_score + trellis_.pause_score(word, phrase.before.seconds()) : kImpossible;
       start.scores.push_back(std::max(jumped, went_on));
       step.is_jump.push_back(jumped > went_on);
     }
-    frontier_ = trellis_.advance(start, scores);
+    frontier_ = trellis_.advance(start, scores, /*with_origins=*/true);
     const float unknown = static_cast<float>(phrase.frames()) * (calibration_.wrong + kUnknownFit * calibration_.margin()) -
                           kUnknownPhraseFrames * calibration_.margin();
     for (int index = 0; index <= band.last - band.first; ++index) {
@@ -178,15 +200,17 @@ void measure_fit(Match& match, std::span<const float> scores, const Calibration&
 
 }  // namespace
 
-std::vector<Match> align_script(std::span<const Phrase> phrases, const Script& script) {
+std::vector<Match> align_script(std::span<const Phrase> phrases, const Script& script, int threads) {
   LetterModel model;
+  std::vector<Anchor> anchors;
   for (int round = 0; round < kLearningRounds; ++round) {
-    const std::vector<Anchor> anchors = find_anchors(phrases, script, model, kLearningWindows);
+    const int frames = round == 0 ? kFirstWindowFrames : kWindowFrames;
+    anchors = AnchorFinder(phrases, script, model, threads).find(frames, kLearningFrames / frames, anchors);
     if (anchors.empty()) return {};
     model = learn_from(anchors, phrases, script, model, /*with_neighbours=*/round > 0);
   }
-  const std::vector<Anchor> anchors = find_anchors(phrases, script, model, phrases.size());
-  if (anchors.empty()) return {};
+  anchors = AnchorFinder(phrases, script, model, threads).find(kWindowFrames, phrases.size(), anchors);
+  if (!is_borne_out(anchors, phrases, script, model)) return {};
 
   const Calibration calibration(anchors);
   if (getenv("DBG")) fprintf(stderr, "right %g wrong %g columns %d\n", calibration.right, calibration.wrong, model.columns());

@@ -20,6 +20,6 @@ struct Match {
 
 /// A Match for each phrase, by an HMM of letters that learns this voice from the recording itself. The reader may skip,
 /// repeat and add. Empty if no part of the recording fits the script.
-std::vector<Match> align_script(std::span<const Phrase> phrases, const Script& script);
+std::vector<Match> align_script(std::span<const Phrase> phrases, const Script& script, int threads);
 
 }  // namespace tacodca::corpus

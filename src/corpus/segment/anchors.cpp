@@ -4,18 +4,17 @@
 #include <cmath>
 #include <cstdio>
 #include <numeric>
-#include <optional>
 #include <random>
 
+#include "io/parallel.h"
 #include "io/progress.h"
 
 namespace tacodca::corpus {
 namespace {
 
-constexpr int kWindowFrames = 750;
 constexpr int kDecoyWords = 500;
-/// Standard deviations over the decoy's scores.
-constexpr double kLeastSignificance = 5.5;
+/// So many words' states stay in the processor's cache.
+constexpr int kTileWords = 3000;
 constexpr int kNearWords = 100;
 /// A search wider than this is made only now and then.
 constexpr int kFarWords = 4000;
@@ -27,15 +26,15 @@ struct Window {
   int frames = 0;
 };
 
-std::vector<Window> windows_of(std::span<const Phrase> phrases) {
+std::vector<Window> windows_of(std::span<const Phrase> phrases, int frames) {
   std::vector<Window> windows(1);
   for (const Phrase& phrase : phrases) {
     const Window last = windows.back();
-    if (last.frames >= kWindowFrames) windows.push_back({last.end_phrase, last.end_phrase, last.frames_before + last.frames});
+    if (last.frames >= frames) windows.push_back({last.end_phrase, last.end_phrase, last.frames_before + last.frames});
     ++windows.back().end_phrase;
     windows.back().frames += phrase.frames();
   }
-  if (windows.back().frames < kWindowFrames / 3) windows.pop_back();
+  if (windows.back().frames < frames / 3) windows.pop_back();
   return windows;
 }
 
@@ -49,64 +48,90 @@ Script decoy_of(const Script& script) {
 }
 
 /// After each phrase, for paths that may start anywhere among the words.
-std::vector<Frontier> search(const Trellis& trellis, int first_word, int end_word, std::span<const std::vector<float>> scores) {
-  const Frontier start{first_word, std::vector<float>(end_word - first_word + 1)};
+std::vector<Frontier> search(const Trellis& trellis, int first_word, int end_word, std::span<const Phrase> phrases,
+                             std::span<const std::vector<float>> scores, bool with_origins) {
   std::vector<Frontier> frontiers;
-  frontiers.reserve(scores.size());
-  for (const std::vector<float>& phrase : scores) frontiers.push_back(trellis.advance(frontiers.empty() ? start : frontiers.back(), phrase));
+  Frontier start{first_word, std::vector<float>(end_word - first_word + 1)};
+  for (std::size_t index = 0; index < phrases.size(); ++index) {
+    for (int word = first_word; word <= end_word; ++word)
+      start.scores[word - first_word] += trellis.pause_score(word, phrases[index].before.seconds());
+    start.scores = frontiers.emplace_back(trellis.advance(start, scores[index], with_origins)).scores;
+  }
   return frontiers;
 }
 
-std::optional<Anchor> find_anchor(const Window& window, std::span<const std::vector<float>> scores, const Trellis& trellis,
-                                  const Trellis& decoy, int first_word, int end_word) {
-  const std::vector<float> all_chance = search(decoy, 0, decoy.words(), scores).back().scores;
-  // Paths that end among the first words have had too few to spread over.
-  const std::span<const float> chance = std::span(all_chance).subspan(kNearWords);
-  const double mean = std::reduce(chance.begin(), chance.end(), 0.0) / static_cast<double>(chance.size());
-  double variance = 0;
-  for (const float score : chance) variance += (score - mean) * (score - mean) / static_cast<double>(chance.size());
-
-  const std::vector<Frontier> frontiers = search(trellis, first_word, end_word, scores);
-  const float best = std::ranges::max(frontiers.back().scores);
-  if (getenv("DBG")) fprintf(stderr, "%.1f ", (best - mean) / std::sqrt(variance));
-  if (best - mean <= kLeastSignificance * std::sqrt(variance) + 1) return std::nullopt;
-  const auto frames = static_cast<float>(window.frames);
-  Anchor anchor{window.first_phrase, std::vector(scores.size() + 1, frontiers.back().best_word()), best / frames,
-                std::ranges::max(chance) / frames};
-  for (std::size_t phrase = scores.size(); phrase-- > 0;)
-    anchor.words[phrase] = frontiers[phrase].origins[anchor.words[phrase + 1] - first_word];
-  return anchor;
-}
+/// The more places are tried, the better the best wrong one fits.
+double least_significance(int words) { return 3.2 + 0.7 * std::log10(std::max(words, kDecoyWords)); }
 
 }  // namespace
 
-std::vector<Anchor> find_anchors(std::span<const Phrase> phrases, const Script& script, const LetterModel& model,
-                                 std::size_t most_windows) {
-  const Trellis trellis(script, model);
-  const Trellis decoy(decoy_of(script), model);
-  const std::vector<Window> windows = windows_of(phrases);
+AnchorFinder::AnchorFinder(std::span<const Phrase> phrases, const Script& script, const LetterModel& model, int threads)
+    : phrases_(phrases), model_(model), trellis_(script, model), decoy_(decoy_of(script), model), threads_(threads) {}
+
+Anchor AnchorFinder::best_place(int first_phrase, int end_phrase, int first_word, int end_word) const {
+  const std::span<const Phrase> window = phrases_.subspan(first_phrase, end_phrase - first_phrase);
+  std::vector<std::vector<float>> scores;
+  int frames = 0;
+  for (const Phrase& phrase : window) {
+    scores.push_back(model_.score(phrase));
+    frames += phrase.frames();
+  }
+  const int spoken = static_cast<int>(kMostWordsPerFrame * frames) + 1;
+
+  // Where the best path ends, tile by tile; and then, with origins, how it came there.
+  std::vector<std::pair<float, int>> ends((end_word - first_word) / kTileWords + 1);
+  io::parallel_for(ends.size(), threads_, [&](std::size_t tile) {
+    const int first = first_word + static_cast<int>(tile) * kTileWords;
+    const Frontier last = search(trellis_, first, std::min(end_word, first + kTileWords + spoken), window, scores, false).back();
+    ends[tile] = {std::ranges::max(last.scores), last.best_word()};
+  });
+  const auto [best, last_word] = std::ranges::max(ends);
+  Anchor anchor{first_phrase, std::vector(window.size() + 1, last_word), best / static_cast<float>(frames)};
+  const int from = std::max(0, last_word - spoken);
+  const std::vector<Frontier> frontiers = search(trellis_, from, last_word, window, scores, true);
+  for (std::size_t phrase = window.size(); phrase-- > 0;) anchor.words[phrase] = frontiers[phrase].origins[anchor.words[phrase + 1] - from];
+
+  // Paths that end among the decoy's first words have had too few to spread over.
+  std::vector<float> chance = search(decoy_, 0, decoy_.words(), window, scores, false).back().scores;
+  chance.erase(chance.begin(), chance.begin() + std::min(spoken, kDecoyWords / 3));
+  const double mean = std::reduce(chance.begin(), chance.end(), 0.0) / static_cast<double>(chance.size());
+  double variance = 1;
+  for (const float score : chance) variance += (score - mean) * (score - mean) / static_cast<double>(chance.size());
+  anchor.chance_score = std::ranges::max(chance) / static_cast<float>(frames);
+  anchor.significance = static_cast<float>((best - mean) / std::sqrt(variance));
+  if (getenv("DBG")) fprintf(stderr, "%.1f@%d ", anchor.significance, last_word);
+  return anchor;
+}
+
+std::vector<Anchor> AnchorFinder::find(int window_frames, std::size_t most_windows, std::span<const Anchor> earlier) const {
+  const std::vector<Window> windows = windows_of(phrases_, window_frames);
   const std::size_t count = std::min(windows.size(), most_windows);
   io::ProgressBar progress("Finding the text", static_cast<std::int64_t>(count));
   std::vector<Anchor> anchors;
+  int last_word = earlier.empty() ? 0 : std::ranges::max(earlier, {}, &Anchor::significance).words[0];
   long anchored_frames = 0;
   int misses = 0;
   for (std::size_t index = 0; index < count; ++index, progress.advance()) {
     const Window& window = windows[index * windows.size() / count];
-    const int last_word = anchors.empty() ? 0 : anchors.back().words.back();
-    const auto ahead = static_cast<int>(kMostWordsPerFrame * static_cast<double>(window.frames_before + window.frames - anchored_frames));
-    const bool is_time_to_look_everywhere = anchors.empty() ? misses < 4 || misses % 4 == 0 : misses % 8 == 4;
-    const int reach = is_time_to_look_everywhere ? trellis.words() : std::min(kNearWords << std::min(2 * misses, 8), kFarWords);
+    const auto known = std::ranges::upper_bound(earlier, window.first_phrase, {}, &Anchor::end_phrase);
+    const bool is_known = known != earlier.end() && known->first_phrase <= window.first_phrase;
+    if (is_known) last_word = known->words[window.first_phrase - known->first_phrase];
+    const long frames = window.frames + (is_known ? 0 : window.frames_before - anchored_frames);
+    const int ahead = std::min(static_cast<int>(kMostWordsPerFrame * static_cast<double>(frames)), kFarWords);
 
-    std::vector<std::vector<float>> scores;
-    for (int phrase = window.first_phrase; phrase < window.end_phrase; ++phrase) scores.push_back(model.score(phrases[phrase]));
-    std::optional<Anchor> anchor = find_anchor(window, scores, trellis, decoy, std::max(0, last_word - reach),
-                                               std::min(trellis.words(), last_word + std::min(ahead, kFarWords) + reach));
-    misses = anchor ? 0 : misses + 1;
-    if (!anchor) continue;
-    anchors.push_back(std::move(*anchor));
+    int reach = is_known ? kNearWords : anchors.empty() ? kFarWords : std::min(kNearWords << std::min(2 * misses, 8), kFarWords);
+    if (!is_known && (anchors.empty() && earlier.empty() ? misses < 8 || misses % 4 == 0 : misses % 8 == 4)) reach = trellis_.words();
+    const int first = std::max(0, last_word - reach);
+    const int end = std::min(trellis_.words(), last_word + ahead + reach);
+    Anchor anchor = best_place(window.first_phrase, window.end_phrase, first, end);
+    misses = anchor.significance > least_significance(end - first) ? 0 : misses + 1;
+    if (misses > 0) continue;
+    last_word = anchor.words.back();
     anchored_frames = window.frames_before + window.frames;
+    anchors.push_back(std::move(anchor));
   }
   if (getenv("DBG")) fprintf(stderr, "\n%zu of %zu\n", anchors.size(), count);
+  if (getenv("ONE")) exit(0);
   return anchors;
 }
 

@@ -7,22 +7,37 @@
 
 namespace tacodca::corpus {
 
-/// A quarter of a minute of speech that fits one place in the script far better than chance.
+/// Nobody reads more words than this in a frame.
+inline constexpr double kMostWordsPerFrame = 0.12;
+
+/// A window of speech that fits one place in the script far better than chance.
 struct Anchor {
   int first_phrase = 0;
   std::vector<int> words;  ///< Where each of its phrases begins, and last where they end.
   float score = 0;         ///< For each frame.
-  float chance_score = 0;  ///< The best that the same words get in a random order.
+  float chance_score = 0;  ///< The best that the script's words get in a random order.
+  float significance = 0;  ///< In standard deviations of the scores that those get.
 
   int end_phrase() const { return first_phrase + static_cast<int>(words.size()) - 1; }
 };
 
-/// Looks near the last anchor first, and further afield the longer none is found, so the time is linear in the
-/// recording's length. Tries at most `most_windows`, spread over the recording.
-std::vector<Anchor> find_anchors(std::span<const Phrase> phrases, const Script& script, const LetterModel& model,
-                                 std::size_t most_windows);
+class AnchorFinder {
+ public:
+  AnchorFinder(std::span<const Phrase> phrases, const Script& script, const LetterModel& model, int threads);
 
-/// Nobody reads more words than this in a frame.
-inline constexpr double kMostWordsPerFrame = 0.12;
+  /// Tries at most `most_windows`, spread over the recording. It looks near the last anchor, or at first near those
+  /// found `earlier`, and everywhere only now and then, so the time is linear in the recording's length.
+  std::vector<Anchor> find(int window_frames, std::size_t most_windows, std::span<const Anchor> earlier) const;
+
+  /// The best place for the phrases [first_phrase, end_phrase) among the words [first_word, end_word), however poor.
+  Anchor best_place(int first_phrase, int end_phrase, int first_word, int end_word) const;
+
+ private:
+  std::span<const Phrase> phrases_;
+  const LetterModel& model_;
+  Trellis trellis_;
+  Trellis decoy_;
+  int threads_;
+};
 
 }  // namespace tacodca::corpus

@@ -10,8 +10,9 @@ namespace {
 constexpr float kLeastWorstScore = -0.25F;
 constexpr float kLeastClipScore = 0.5F;
 constexpr double kLongestInnerPauseSeconds = 1.5;
-/// A sound with no words this near to a phrase may be its last "t" or "s".
+/// A short sound with no words this near to a phrase may be its last "t" or "s".
 constexpr double kReleaseSeconds = 0.2;
+constexpr double kLongestReleaseSeconds = 0.35;
 /// Only a pause this long is sure to lie between two words that no mark parts.
 constexpr double kUnmarkedPauseSeconds = 0.2;
 
@@ -78,7 +79,8 @@ class ClipChooser {
   const audio::Pause& outer_pause(int phrase, int side) const {
     const auto pause_of = [&](int index) -> const audio::Pause& { return side < 0 ? phrases_[index].before : phrases_[index].after; };
     const int next = phrase + side;
-    const bool belongs = follows(std::min(phrase, next)) && !has_words(matches_[next]) &&
+    const bool belongs = next >= 0 && next < std::ssize(phrases_) && phrases_[next].recording == phrases_[phrase].recording &&
+                         !has_words(matches_[next]) && phrases_[next].seconds() < kLongestReleaseSeconds &&
                          pause_of(phrase).seconds() < std::min(kReleaseSeconds, pause_of(next).seconds());
     return pause_of(belongs ? next : phrase);
   }

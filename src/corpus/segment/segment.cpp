@@ -114,7 +114,7 @@ Segmentation find_segments(const fs::path& audio, const fs::path& text, const Se
                                             "give all the recordings as one folder, or mark the sentences with labels",
                                             seconds, kLeastSoundSeconds));
   }
-  const std::vector<Match> matches = align_script(phrases, script);
+  const std::vector<Match> matches = align_script(phrases, script, options.threads);
   const std::vector<ChosenClip> clips = matches.empty() ? std::vector<ChosenClip>() : choose_clips(phrases, matches, script);
   if (clips.empty()) {
     throw io::InputError(text, fmt::format("no passage of it fits {} better than its words in a random order do; check that "

@@ -1,12 +1,14 @@
 #include "corpus/segment/trellis.h"
 
 #include <algorithm>
+#include <array>
 
 namespace tacodca::corpus {
 namespace {
 
 /// For half a letter that takes no time, and for a sentence that ends without a gap.
-constexpr float kSkipScore = -1;
+const float kSkipScore = atof(getenv("SKIP"));
+const float kP = atof(getenv("PAUSE"));
 constexpr float kRunOnScore = -3;
 /// Two impossible states stand before the first, so that the recursion has no special cases.
 constexpr int kMargin = 2;
@@ -28,6 +30,16 @@ void viterbi_step(int count, const float* __restrict skips, const float* __restr
   }
 }
 
+/// The same with no labels.
+void viterbi_step(int count, const float* __restrict skips, const float* __restrict scores, float* __restrict next_scores) {
+  for (int state = 0; state < count; ++state) {
+    const float skipped = scores[state] + skips[state];
+    const float moved = scores[state + 1];
+    const float stayed = scores[state + 2];
+    next_scores[state + kMargin] += std::max(stayed, std::max(moved, skipped));
+  }
+}
+
 void gather_scores(std::span<const std::uint16_t> columns, const float* __restrict frame, float* __restrict scores) {
   for (std::size_t state = 0; state < columns.size(); ++state) scores[state + kMargin] = frame[columns[state]];
 }
@@ -44,6 +56,7 @@ Trellis::Trellis(const Script& script, const LetterModel& model) : columns_(mode
   };
   for (int word = 0; word <= std::ssize(script); ++word) {
     gap_before_.push_back(static_cast<int>(states_.size()));
+    break_before_.push_back(break_before(script, word));
     add(kGapState, kSkipScore);
     if (word == std::ssize(script)) break;
     const std::string& letters = script[word].letters;
@@ -58,7 +71,13 @@ Trellis::Trellis(const Script& script, const LetterModel& model) : columns_(mode
   }
 }
 
-Frontier Trellis::advance(const Frontier& start, std::span<const float> scores) const {
+float Trellis::pause_score(int word, double seconds) const {
+  constexpr double kLongPauseSeconds = 0.5;
+  const std::array<float, 3> kLongPauseScores = {-kP, -kP / 4, 0};  // For each Break.
+  return kLongPauseScores[static_cast<int>(break_before_[word])] * static_cast<float>(std::min(1.0, seconds / kLongPauseSeconds));
+}
+
+Frontier Trellis::advance(const Frontier& start, std::span<const float> scores, bool with_origins) const {
   const int first = gap_before_[start.first_word];
   const int count = gap_before_[start.end_word() - 1] + 1 - first;
   const auto place_of = [&](int word) { return gap_before_[word] - first + kMargin; };
@@ -72,7 +91,11 @@ Frontier Trellis::advance(const Frontier& start, std::span<const float> scores) 
   }
   for (std::size_t frame = 0; frame < scores.size(); frame += columns_) {
     gather_scores(std::span(column_of_).subspan(first, count), &scores[frame], next.data());
+    if (with_origins) {
     viterbi_step(count, &skip_scores_[first], now.data(), origins.data(), next.data(), next_origins.data());
+} else {
+viterbi_step(count, &skip_scores_[first], now.data(), next.data());
+}
     now.swap(next);
     origins.swap(next_origins);
   }

@@ -34,7 +34,10 @@ class Trellis {
   int words() const { return static_cast<int>(gap_before_.size()) - 1; }
 
   /// The Viterbi recursion over one phrase.
-  Frontier advance(const Frontier& start, std::span<const float> scores) const;
+  Frontier advance(const Frontier& start, std::span<const float> scores, bool with_origins) const;
+
+  /// Readers pause at marks: what a pause of this length before the word counts against a path.
+  float pause_score(int word, double seconds) const;
 
   /// The best path through exactly the words [first_word, end_word), which must be able to fit.
   ForcedAlignment align(int first_word, int end_word, std::span<const float> scores) const;
@@ -45,6 +48,7 @@ class Trellis {
   std::vector<std::uint16_t> column_of_;  ///< For each of states_.
   std::vector<float> skip_scores_;        ///< Of entering it from two states back.
   std::vector<int> gap_before_;           ///< For each word and the end, in states_.
+  std::vector<Break> break_before_;
 };
 
 }  // namespace tacodca::corpus
