@@ -1,1 +1,1 @@
-"""What scripts/experiments/intelligibility and scripts/experiments/quality-check are made of."""
+"""What scripts/experiments/meters is made of."""

@@ -39,6 +39,7 @@ class Speaker(NamedTuple):
     program: Path = ROOT / "build" / "tacodca"
     threads: int = 1
     vocoder: str = "griffin-lim"
+    speaker: str = ""
 
     def call(self, *words: object, text: str = "") -> Any:
         command = [str(word) for word in (self.program, *words, "--json", "--threads", self.threads)]
@@ -46,6 +47,10 @@ class Speaker(NamedTuple):
         if result.returncode not in (0, 3):
             sys.exit(result.stderr.strip())
         return json.loads(result.stdout)
+
+    def metadata(self) -> Any:
+        with self.model.open("rb") as file:
+            return json.loads(file.read(struct.unpack("<Q", file.read(8))[0]))["__metadata__"]
 
     def speak(self, texts: list[str], out: Path, *options: object) -> tuple[list[Path], list[Any]]:
         """Each text's sound, and what `synth` says of it."""
@@ -57,6 +62,7 @@ class Speaker(NamedTuple):
             "--drop-unknown",
             "--vocoder",
             self.vocoder,
+            *(["--speaker", self.speaker] if self.speaker else []),
             *options,
             text="\n".join(texts),
         )
@@ -66,9 +72,7 @@ class Speaker(NamedTuple):
 
     def resynthesize(self, sounds: list[Path], out: Path) -> list[Path]:
         """Through the voice's mels and the vocoder: the best that the voice could do."""
-        with self.model.open("rb") as file:
-            header = json.loads(file.read(struct.unpack("<Q", file.read(8))[0]))
-        recipe = json.loads(header["__metadata__"]["recipe"])
+        recipe = json.loads(self.metadata()["recipe"])
         settings = [
             f"--set={key}={json.dumps(value)}" for key, value in recipe.items() if key.startswith("audio.")
         ]

@@ -113,7 +113,7 @@ def trained(name: str, program: Path, out: Path) -> Path:
             "--threads",
             "1",
         ]
-        command += [f"--set={setting}" for setting in voice.settings]
+        command += [f"--set={setting}" for setting in (*voice.settings, "vocoder.steps=0")]
         command += ["--from", trained(voice.source, program, out)] if voice.source else []
         start = time.monotonic()
         if subprocess.run(command, check=False).returncode != 0:

@@ -1,4 +1,3 @@
-#!/usr/bin/env python3
 """Train the voices of docs/quality.md and listen to them. It takes about two hours of one core.
 
 What has been trained or heard is not done again. Exits with 1 if a target is missed.
@@ -10,7 +9,6 @@ import argparse
 import difflib
 import json
 import statistics
-import sys
 from pathlib import Path
 
 from peer import environment
@@ -148,13 +146,13 @@ class Experiments:
         )
 
 
-def main() -> int:
+def main(arguments: list[str]) -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("book", type=Path, help="LJSpeech's metadata.csv, or any 10,000 lines of English")
     parser.add_argument("--only", choices=PARTS, action="append")
     parser.add_argument("--program", type=Path, default=ROOT / "build" / "tacodca")
     parser.add_argument("--out", type=Path, default=ROOT / "runs" / "quality")
-    args = parser.parse_args()
+    args = parser.parse_args(arguments)
     if not args.book.is_file():
         parser.error(f"{args.book} is not there")
     environment.enter()
@@ -164,7 +162,3 @@ def main() -> int:
     for timing in sorted(args.out.glob("*.seconds")):
         print(f"{timing.stem} was trained for {int(timing.read_text()) / 60:.1f} minutes")
     return 1 if experiments.missed else 0
-
-
-if __name__ == "__main__":
-    sys.exit(main())
