@@ -1,0 +1,75 @@
+#include "models/vocoders/mixed_excitation.h"
+
+#include <cmath>
+#include <numbers>
+
+#include "models/vocoders/frequency_grid.h"
+
+namespace tacodca::model {
+namespace {
+
+constexpr double kLongestSubframeSeconds = 0.008;
+constexpr double kRingSeconds = 0.008;  // The least room in the FFT after a frame's last window.
+constexpr int kEnvelopePoints = 64;
+constexpr int kAperiodicityPoints = 12;
+
+/// log_gains: [rows, bins]. Folds each real cepstrum onto its causal half.
+Tensor minimum_phase(const Tensor& log_gains, int fft_size) {
+  Tensor fold = at::zeros({fft_size});
+  fold.slice(0, 1, fft_size / 2).fill_(2);
+  return at::imag(at::fft_rfft(at::fft_irfft(log_gains, fft_size) * fold)).contiguous();
+}
+
+}  // namespace
+
+MixedExcitation::MixedExcitation(const audio::MelSettings& settings, at::Device device)
+    : hop_size_(settings.hop_size),
+      envelope_hz_(mel_spaced_hz(kEnvelopePoints, settings.sample_rate)),
+      aperiodicity_hz_(mel_spaced_hz(kAperiodicityPoints, settings.sample_rate)) {
+  const double subframes = std::ceil(hop_size_ / (kLongestSubframeSeconds * settings.sample_rate) - 1e-6);
+  const double step = hop_size_ / subframes;
+  margin_ = static_cast<int>(std::ceil(step / 2));
+  fft_size_ = quick_fft_size(hop_size_ + 2 * margin_ + kRingSeconds * settings.sample_rate);
+
+  const Tensor places = (at::arange(-margin_, hop_size_ + margin_, at::kFloat) + 0.5) / step;
+  const Tensor distances = (places - at::arange(0.5, subframes).unsqueeze(1)).clamp(-1, 1);
+  windows_ = (0.5 + 0.5 * at::cos(std::numbers::pi * distances)).to(device);
+  const Tensor to_bins = interpolation(envelope_hz_, bin_hz(fft_size_, settings.sample_rate));
+  to_envelope_ = interpolation(aperiodicity_hz_, envelope_hz_).to(device);
+  to_bins_ = to_bins.to(device);
+  to_phase_ = minimum_phase(to_bins, fft_size_).to(device);
+}
+
+/// Returns the real and the imaginary part: [2, batch, frames * subframes, bins].
+Tensor MixedExcitation::spectra(const Tensor& source) const {
+  const Tensor frames = at::constant_pad_nd(source, {margin_, margin_}).unfold(1, windows_.size(1), hop_size_);
+  const Tensor spectra = at::fft_rfft((frames.unsqueeze(2) * windows_).flatten(1, 2), fft_size_);
+  return at::stack({at::real(spectra), at::imag(spectra)});
+}
+
+Tensor MixedExcitation::operator()(const Tensor& envelope, const Tensor& aperiodicity, const Tensor& pulses,
+                                   const Tensor& noise) const {
+  const std::int64_t batch = pulses.size(0);
+  const std::int64_t frames = pulses.size(1) / hop_size_;
+  const Tensor logits = aperiodicity.matmul(to_envelope_);
+  const auto filtered = [&](const Tensor& source, const Tensor& log_share) {
+    const Tensor log_gain = envelope + 0.5 * log_share;
+    const Tensor gain = log_gain.matmul(to_bins_).exp();
+    const Tensor phase = log_gain.matmul(to_phase_);
+    const Tensor parts = spectra(source);
+    const Tensor cosine = phase.cos();
+    const Tensor sine = phase.sin();
+    return std::pair(gain * (parts[0] * cosine - parts[1] * sine), gain * (parts[0] * sine + parts[1] * cosine));
+  };
+  const auto [voiced_real, voiced_imaginary] = filtered(pulses, at::log_sigmoid(-logits));
+  const auto [noisy_real, noisy_imaginary] = filtered(noise, at::log_sigmoid(logits));
+  const auto by_frame = [&](const Tensor& part) { return part.view({batch, frames, subframes(), -1}).sum(2); };
+  const Tensor sounds = at::fft_irfft(
+      at::complex(by_frame(voiced_real + noisy_real), by_frame(voiced_imaginary + noisy_imaginary)), fft_size_);
+  // The gradient of cutting into frames is overlap-add.
+  const Tensor sound =
+      at::unfold_backward(sounds, {batch, (frames - 1) * hop_size_ + fft_size_}, 1, fft_size_, hop_size_);
+  return sound.narrow(1, margin_, frames * hop_size_);
+}
+
+}  // namespace tacodca::model
