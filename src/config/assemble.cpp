@@ -41,6 +41,7 @@ void apply_size(const Size& size, Recipe& recipe) {
   model.postnet_layers = size.postnet_layers;
   model.encoder_dropout = model.postnet_dropout = size.convolution_dropout;
   recipe.train.learning_rate = size.learning_rate;
+  if (size.name == "tiny") recipe.vocoder = {.dim = 48, .layers = 2, .batch_size = 2};
 }
 
 /// The defaults agree with each other, so a clash is blamed on the last of its keys that was written.

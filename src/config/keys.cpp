@@ -34,6 +34,7 @@ std::vector<Key> keys_of(Recipe& recipe) {
   auto& text = recipe.text;
   auto& model = recipe.model;
   auto& train = recipe.train;
+  auto& vocoder = recipe.vocoder;
   return {
       {"data.path", &data.paths, existing()},
       {"data.layout", &data.layout},
@@ -128,6 +129,13 @@ std::vector<Key> keys_of(Recipe& recipe) {
       {"train.eval_every_steps", &train.eval_every_steps, range(1, kMaxSteps)},
       {"train.test_sentences", &train.test_sentences},
       {"train.rank_timeout_seconds", &train.rank_timeout_seconds, range(1, 1e6)},
+
+      {"vocoder.steps", &vocoder.steps, range(-1, kMaxSteps)},
+      {"vocoder.dim", &vocoder.dim, range(8, 2048)},
+      {"vocoder.layers", &vocoder.layers, range(1, 32)},
+      {"vocoder.batch_size", &vocoder.batch_size, range(1, 4096)},
+      {"vocoder.learning_rate", &vocoder.learning_rate, positive(1)},
+      {"vocoder.postfilter", &vocoder.postfilter, range(0, 1)},
   };
 }
 

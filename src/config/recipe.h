@@ -106,6 +106,16 @@ struct TrainSettings {
   double rank_timeout_seconds = 600;
 };
 
+/// The source-filter vocoder that a run ends by training.
+struct VocoderSettings {
+  std::int64_t steps = -1;  ///< -1 follows train.steps; 0 trains none.
+  int dim = 160;
+  int layers = 4;
+  int batch_size = 8;
+  double learning_rate = 3e-3;
+  double postfilter = 0.4;  ///< How much the formants of predicted mels are sharpened.
+};
+
 struct Recipe {
   std::filesystem::path file;  ///< Where it was read from.
   DataSettings data;
@@ -113,6 +123,7 @@ struct Recipe {
   text::TextSettings text;
   ModelSettings model;
   TrainSettings train;
+  VocoderSettings vocoder;
 };
 
 }  // namespace tacodca::config

@@ -40,6 +40,11 @@ std::int64_t warmup_steps(const TrainSettings& train) {
   return std::clamp<std::int64_t>(train.steps / 20, 1, 4000);
 }
 
+std::int64_t vocoder_steps(const Recipe& recipe) {
+  if (recipe.vocoder.steps >= 0) return recipe.vocoder.steps;
+  return recipe.train.steps < 200 ? 0 : std::min<std::int64_t>(recipe.train.steps, 50'000);
+}
+
 double tempo_at(const TrainSettings& train, std::int64_t steps_done) {
   constexpr double kStepsForAHalving = 50;
   const auto stage = train.gradual.begin() + stage_index_at(train, steps_done);

@@ -24,6 +24,9 @@ std::int64_t warmup_steps(const TrainSettings& train);
 /// `final_rate_fraction` of it at `train.steps`. The first step is 1.
 double learning_rate_at(const TrainSettings& train, std::int64_t step);
 
+/// `vocoder.steps`, or by default `train.steps` up to 50,000, and none for a run of under 200 steps.
+std::int64_t vocoder_steps(const Recipe& recipe);
+
 /// How many times faster than recorded the speech is played in the step that follows `steps_done` steps.
 /// Attention keeps its pace per step when r falls, and after a sudden large fall may learn to rush to the
 /// last token and rest there. So after a fall by over a third, speech starts at the old pace per step and

@@ -52,7 +52,8 @@ Recipe recipe_from_json(std::string_view json) {
   if (!root.is_object() || !root.contains("version")) {
     throw io::InputError(kOrigin + " is damaged: it is not a JSON object with a version");
   }
-  std::vector<Assignment> assignments;
+  // A run from before there was a vocoder stage did not ask for one.
+  std::vector<Assignment> assignments{{"vocoder.steps", {std::int64_t{0}}, kOrigin}};
   for (const auto& item : root.items())
     assignments.push_back({item.key(), value_of(item.value(), 0), kOrigin});
   return assemble(assignments);

@@ -23,6 +23,8 @@ struct RunLayout {
   std::filesystem::path report() const { return folder / "report.html"; }
   std::filesystem::path tensorboard() const { return folder / "tensorboard"; }
   std::filesystem::path best_voice() const { return folder / "best.safetensors"; }
+  /// The vocoder's stage is a run of its own, inside this one.
+  RunLayout vocoder() const { return {folder / "vocoder"}; }
   std::filesystem::path checkpoint_folder() const { return folder / "checkpoints"; }
   std::filesystem::path checkpoint(std::int64_t step) const;
   std::filesystem::path alignment_picture(std::int64_t step) const;

@@ -75,5 +75,13 @@ TEST(Schedule, ARunWithNoWarmUpOrNoDecayStillLearns) {
   EXPECT_DOUBLE_EQ(learning_rate_at({.steps = 10, .warmup_steps = 100}, 10), 1e-4);
 }
 
+TEST(Schedule, TheVocoderFollowsTheLengthOfTheRunUnlessItIsGivenOne) {
+  EXPECT_EQ(vocoder_steps({.train{.steps = 199}}), 0);
+  EXPECT_EQ(vocoder_steps({.train{.steps = 4000}}), 4000);
+  EXPECT_EQ(vocoder_steps({.train{.steps = 300'000}}), 50'000);
+  EXPECT_EQ(vocoder_steps({.train{.steps = 10}, .vocoder{.steps = 70}}), 70);
+  EXPECT_EQ(vocoder_steps({.train{.steps = 4000}, .vocoder{.steps = 0}}), 0);
+}
+
 }  // namespace
 }  // namespace tacodca::config

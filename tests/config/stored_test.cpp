@@ -66,6 +66,11 @@ TEST(Keys, EachHasAFieldOfItsOwn) {
   EXPECT_EQ(fields.size(), keys.size());
 }
 
+TEST(Stored, ARecipeFromBeforeTheVocoderAsksForNone) {
+  EXPECT_EQ(recipe_from_json(R"({"version": 1, "train.steps": 4000})").vocoder.steps, 0);
+  EXPECT_EQ(recipe_from_json(to_json(Recipe())).vocoder.steps, -1);
+}
+
 TEST(Keys, AreExactlyThoseInTheManual) {
   const std::string manual = io::read_text_file(TACODCA_SOURCE_DIR "/docs/recipe.md");
   std::set<std::string> documented;
