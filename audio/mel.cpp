@@ -37,6 +37,15 @@ void require_range(std::string_view field, double value, double low, double high
 
 void validate(const MelSettings& settings) { const MelFilterbank checks_everything(settings); }
 
+std::vector<double> band_corners_hz(const MelSettings& settings) {
+  std::vector<double> corners(settings.bands + 2);
+  for (int corner = 0; corner < settings.bands + 2; ++corner) {
+    corners[corner] = mel_to_hz(
+        std::lerp(hz_to_mel(settings.min_hz), hz_to_mel(settings.max_hz), corner / (settings.bands + 1.0)));
+  }
+  return corners;
+}
+
 MelFilterbank::MelFilterbank(const MelSettings& settings) {
   require_range("sample_rate", settings.sample_rate, kMinSampleRate, kMaxSampleRate);
   require_range("fft_size", settings.fft_size, 16, 65536);
@@ -48,14 +57,11 @@ MelFilterbank::MelFilterbank(const MelSettings& settings) {
   require_range("log_floor", settings.log_floor, 1e-30, 1);
 
   const double hz_per_bin = static_cast<double>(settings.sample_rate) / settings.fft_size;
-  const auto corner_hz = [&](int corner) {
-    return mel_to_hz(
-        std::lerp(hz_to_mel(settings.min_hz), hz_to_mel(settings.max_hz), corner / (settings.bands + 1.0)));
-  };
+  const std::vector<double> corners = band_corners_hz(settings);
   for (int index = 0; index < settings.bands; ++index) {
-    const double low = corner_hz(index);
-    const double middle = corner_hz(index + 1);
-    const double high = corner_hz(index + 2);
+    const double low = corners[index];
+    const double middle = corners[index + 1];
+    const double high = corners[index + 2];
     Band band{static_cast<int>(low / hz_per_bin) + 1, {}};
     for (int bin = band.first_bin; bin <= settings.fft_size / 2 && bin * hz_per_bin < high; ++bin) {
       const double hz = bin * hz_per_bin;

@@ -12,6 +12,9 @@ namespace tacodca::audio {
 /// Throws std::invalid_argument, naming the field, for settings that cannot work.
 void validate(const MelSettings& settings);
 
+/// Returns bands + 2 frequencies. Band i rises from the i-th, peaks at the next, and ends at the one after.
+std::vector<double> band_corners_hz(const MelSettings& settings);
+
 /// Triangles on Slaney's mel scale, each of unit area.
 class MelFilterbank {
  public:

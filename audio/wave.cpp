@@ -116,12 +116,12 @@ std::string encode_pcm(std::span<const float> samples, float full_scale) {
   return bytes;
 }
 
-std::string encode_wav(const Wave& wave) {
-  if (wave.sample_rate <= 0 || wave.samples.size() > kMaxAudioSamples) {
+std::string wav_header(int sample_rate, std::size_t samples) {
+  if (sample_rate <= 0 || samples > kMaxAudioSamples) {
     throw std::invalid_argument(fmt::format("cannot write {} samples at {} Hz as a WAV file; the limit is {}",
-                                            wave.samples.size(), wave.sample_rate, kMaxAudioSamples));
+                                            samples, sample_rate, kMaxAudioSamples));
   }
-  const std::size_t data_bytes = 2 * wave.samples.size();
+  const std::size_t data_bytes = 2 * samples;
   std::string bytes = "RIFF";
 
   append_little_endian(bytes, 36 + data_bytes, 4);
@@ -129,18 +129,22 @@ std::string encode_wav(const Wave& wave) {
   append_little_endian(bytes, 16, 4);  // The size of this chunk.
   append_little_endian(bytes, 1, 2);   // PCM.
   append_little_endian(bytes, 1, 2);   // Channels.
-  append_little_endian(bytes, wave.sample_rate, 4);
-  append_little_endian(bytes, 2 * static_cast<std::size_t>(wave.sample_rate), 4);  // Bytes a second.
-  append_little_endian(bytes, 2, 2);                                               // Bytes a sample.
-  append_little_endian(bytes, 16, 2);                                              // Bits a sample.
+  append_little_endian(bytes, sample_rate, 4);
+  append_little_endian(bytes, 2 * static_cast<std::size_t>(sample_rate), 4);  // Bytes a second.
+  append_little_endian(bytes, 2, 2);                                          // Bytes a sample.
+  append_little_endian(bytes, 16, 2);                                         // Bits a sample.
   bytes += "data";
   append_little_endian(bytes, data_bytes, 4);
+  return bytes;
+}
 
+std::string encode_wav(const Wave& wave) {
+  const std::string header = wav_header(wave.sample_rate, wave.samples.size());
   float peak = 1;
   for (const float sample : wave.samples) {
     if (std::isfinite(sample)) peak = std::max(peak, std::abs(sample));
   }
-  return bytes + encode_pcm(wave.samples, peak);
+  return header + encode_pcm(wave.samples, peak);
 }
 
 }  // namespace tacodca::audio

@@ -58,6 +58,9 @@ Wave read_audio(const std::filesystem::path& path);
 /// Signed 16-bit little-endian samples with no header, clipped at `full_scale`.
 std::string encode_pcm(std::span<const float> samples, float full_scale = 1);
 
+/// What goes before so many samples of encode_pcm() to make a WAV file of them.
+std::string wav_header(int sample_rate, std::size_t samples);
+
 /// A 16-bit WAV file. Sound above full scale is turned down as a whole; NaN and infinity become silence.
 std::string encode_wav(const Wave& wave);
 

@@ -97,7 +97,10 @@ inline Option weights_option(std::string& weights) {
 }
 
 inline Option vocoder_option(std::string& vocoder) {
-  return {"--vocoder", &vocoder, "griffin-lim (the default), or a HiFi-GAN file from scripts/convert", "V"};
+  return {"--vocoder", &vocoder,
+          "griffin-lim, a MODEL that has a vocoder, or a HiFi-GAN from scripts/convert (default: the voice's "
+          "own, or griffin-lim)",
+          "V"};
 }
 
 inline Option set_option(std::vector<std::string>& overrides) {

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "audio/pitch.h"
 #include "audio/resample.h"
 #include "cli/command.h"
 #include "cli/output.h"
@@ -9,6 +10,7 @@
 #include "io/console.h"
 #include "io/error.h"
 #include "io/file.h"
+#include "io/npy.h"
 #include "synth/vocoder.h"
 
 namespace tacodca::cli {
@@ -25,6 +27,7 @@ class Mel : public Command {
     return {{"AUDIO", &audio_, "A WAV, FLAC, Ogg or MP3 file"},
             {"-o,--out", &mel_, "Write the spectrogram: float32, [bands, frames]", "X.npy"},
             {"--resynth", &resynthesis_, "Write the spectrogram turned back into sound", "X.wav"},
+            {"--f0", &pitch_, "Write each frame's pitch in hertz, or 0 where it is not voiced", "X.npy"},
             {"--preset",
              &preset_,
              "The mel settings (default: those of the vocoder, or tacotron2)",
@@ -35,11 +38,11 @@ class Mel : public Command {
             set_option(overrides_)};
   }
 
-  std::vector<std::string> outputs() const override { return {mel_, resynthesis_}; }
+  std::vector<std::string> outputs() const override { return {mel_, resynthesis_, pitch_}; }
 
   Status run(const Common& common) override {
-    if (mel_.empty() && resynthesis_.empty())
-      throw io::InputError("nothing to write; give -o X.npy or --resynth X.wav");
+    if (mel_.empty() && resynthesis_.empty() && pitch_.empty())
+      throw io::InputError("nothing to write; give -o X.npy, --resynth X.wav or --f0 X.npy");
     const audio::MelSettings settings = chosen_settings();
     const synth::Vocoder vocoder(settings, vocoder_, common.device);
     audio::DecodedAudio decoded = audio::decode_audio(audio::read_audio_bytes(audio_), audio_);
@@ -48,10 +51,11 @@ class Mel : public Command {
       io::log("warning: {}: upsampled from {} to {} Hz, which adds no detail\n", audio_,
               decoded.wave.sample_rate, settings.sample_rate);
     }
-    const audio::Spectrogram mel =
-        audio::MelExtractor(settings)(audio::resample(std::move(decoded.wave), settings.sample_rate).samples);
+    audio::Wave wave = audio::resample(std::move(decoded.wave), settings.sample_rate);
+    const audio::Spectrogram mel = audio::MelExtractor(settings)(wave.samples);
 
     if (!mel_.empty()) write_mel(mel_, mel);
+    if (!pitch_.empty()) write_pitch(audio::track_pitch(std::move(wave)), mel.frames, settings);
     if (!resynthesis_.empty()) {
       io::write_file_atomically(resynthesis_, audio::encode_wav(vocoder(mel)));
     }
@@ -64,6 +68,15 @@ class Mel : public Command {
   }
 
  private:
+  void write_pitch(const audio::PitchTrack& track, int frames, const audio::MelSettings& settings) const {
+    std::vector<float> hz(frames);
+    for (int frame = 0; frame < frames; ++frame) {
+      const double seconds = (frame + (settings.centered ? 0 : 0.5)) / settings.frames_per_second();
+      if (track.voiced_at(seconds)) hz[frame] = track.hz_at(seconds);
+    }
+    io::write_npy(pitch_, hz, {frames});
+  }
+
   audio::MelSettings chosen_settings() const {
     if (preset_.empty() && overrides_.empty() && vocoder_ != synth::kGriffinLim)
       return synth::Vocoder::settings_of(vocoder_);
@@ -75,6 +88,7 @@ class Mel : public Command {
   std::string audio_;
   std::string mel_;
   std::string resynthesis_;
+  std::string pitch_;
   std::string preset_;
   std::string vocoder_ = synth::kGriffinLim;
   std::vector<std::string> overrides_;

@@ -11,6 +11,7 @@
 #include "io/progress.h"
 #include "synth/pictures.h"
 #include "synth/timestamps.h"
+#include "synth/wave_file.h"
 
 namespace tacodca::cli {
 namespace {
@@ -40,6 +41,13 @@ class Synth : public Command {
          {"--stream", &stream_, "Write raw 16-bit sound to stdout as the text comes in"},
          {"--each-line", &line_folder_, "Speak each line by itself, into LINE.wav and LINE.npy here", "DIR"},
          {"--rate", &rate_, "Speak so many times as fast (default: 1)", "X", false, {}, {0.25, 4}},
+         {"--pitch",
+          &semitones_,
+          "Speak so much higher, or lower (default: 0)",
+          "SEMITONES",
+          false,
+          {},
+          {-synth::kMaxSemitones, synth::kMaxSemitones}},
          vocoder_option(vocoder_),
          weights_option(generate_.weights),
          {"--window,--band",
@@ -67,7 +75,10 @@ class Synth : public Command {
     check_outputs(common);
     generate_.device = common.device;
     const synth::Synthesizer synthesizer(model_, generate_);
-    const synth::Vocoder vocoder(synthesizer.settings(), vocoder_, common.device);
+    const synth::Vocoder vocoder =
+        (vocoder_.empty() ? synthesizer.vocoder()
+                          : synth::Vocoder(synthesizer.settings(), vocoder_, common.device))
+            .transposed(semitones_);
     if (const std::string warning = synthesizer.frontend().espeak_warning(); !warning.empty())
       io::log("warning: {}\n", warning);
     synth::SpeakOptions options{source_.speech_options(), static_cast<std::uint64_t>(seed_),
@@ -84,8 +95,7 @@ class Synth : public Command {
     warn(spoken);
     if (!mel_.empty()) write_mel(mel_, spoken.mel());
     if (!plot_.empty()) synth::write_picture(plot_, spoken);
-    if (!wave_.empty())
-      io::write_file_atomically(wave_, audio::encode_wav(spoken.wave(vocoder, common.threads)));
+    if (!wave_.empty()) synth::write_wav(wave_, spoken, vocoder, common.threads, /*show_progress=*/true);
     if (!words_.empty())
       io::write_file_atomically(words_, synth::to_json(synth::time_words(synthesizer.frontend(), spoken)));
     if (!subtitles_.empty())
@@ -130,7 +140,7 @@ class Synth : public Command {
         const std::string stem =
             fmt::format("{}/{:06}", line_folder_, spoken[index].pieces.front().text.line);
         write_mel(stem + ".npy", spoken[index].mel());
-        io::write_file_atomically(stem + ".wav", audio::encode_wav(spoken[index].wave(vocoder, 1)));
+        synth::write_wav(stem + ".wav", spoken[index], vocoder, 1);
       });
       for (const synth::Spoken& line : spoken) {
         warn(line);
@@ -175,7 +185,8 @@ class Synth : public Command {
   std::string line_folder_;
   bool stream_ = false;
   double rate_ = 1;
-  std::string vocoder_ = synth::kGriffinLim;
+  double semitones_ = 0;
+  std::string vocoder_;
   std::int64_t seed_ = 1;
   synth::GenerateOptions generate_;
 };

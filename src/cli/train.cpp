@@ -26,6 +26,14 @@ const char* name_of(train::StopReason reason) {
   return reason == train::StopReason::kDiverged ? "diverged" : "not aligning";
 }
 
+Json vocoder_json(const std::optional<tasks::VocoderResult>& vocoder) {
+  if (!vocoder) return {};
+  return {{"step", vocoder->step},
+          {"skipped_steps", vocoder->skipped_steps},
+          {"rollbacks", vocoder->rollbacks},
+          {"in_use", vocoder->in_use}};
+}
+
 class Train : public Command {
  public:
   std::string name() const override { return "train"; }
@@ -35,18 +43,20 @@ class Train : public Command {
   bool prefers_gpu() const override { return true; }
 
   std::vector<Option> options() override {
-    return {{"RECIPE", &recipe_, "A TOML recipe"},
-            {"-o,--out", &folder_, "The run folder", "RUN", true},
-            {"--resume", &resume_, "Continue from the newest checkpoint there, if there is one"},
-            {"--from", &from_, "Start from the weights of this model", "MODEL"},
-            {"--stop-after",
-             &stop_after_,
-             "Save and stop at this step, keeping the schedule",
-             "STEP",
-             false,
-             {},
-             {1, 1e15}},
-            set_option(overrides_)};
+    return {
+        {"RECIPE", &recipe_, "A TOML recipe"},
+        {"-o,--out", &folder_, "The run folder", "RUN", true},
+        {"--resume", &resume_, "Continue from the newest checkpoint there, if there is one"},
+        {"--from", &from_, "Start from the weights of this model", "MODEL"},
+        {"--vocoder-only", &vocoder_only_, "Train only a vocoder, for the voice of --from or else of --out"},
+        {"--stop-after",
+         &stop_after_,
+         "Save and stop at this step, keeping the schedule; the vocoder's steps count on from train.steps",
+         "STEP",
+         false,
+         {},
+         {1, 1e15}},
+        set_option(overrides_)};
   }
 
   Status run(const Common& common) override {
@@ -58,11 +68,19 @@ class Train : public Command {
     std::signal(SIGINT, request_stop);
     std::signal(SIGTERM, request_stop);
     std::signal(SIGUSR1, request_stop);  // The one that mpirun passes on without reason the job.
-    const tasks::TrainResult result = tasks::train_voice(
-        recipe,
-        {folder_, resume_, from_, common.threads, common.device,
-         [&](std::int64_t step) { return stop_requested != 0 || (stop_after_ > 0 && step >= stop_after_); }},
-        group);
+    const tasks::TrainResult result =
+        tasks::train_voice(recipe,
+                           {.folder = folder_,
+                            .resume = resume_,
+                            .from = from_,
+                            .threads = common.threads,
+                            .device = common.device,
+                            .should_stop =
+                                [&](std::int64_t step) {
+                                  return stop_requested != 0 || (stop_after_ > 0 && step >= stop_after_);
+                                },
+                            .vocoder_only = vocoder_only_},
+                           group);
     if (!group.is_main())
       return kSuccess;  // A launcher would otherwise end the main rank before it has reported.
     if (!result.diagnosis.empty()) io::log("error: {}\n", result.diagnosis);
@@ -75,11 +93,17 @@ class Train : public Command {
                   {"device", result.device},
                   {"kernels", result.kernels},
                   {"diagnosis", result.diagnosis},
-                  {"scores", result.scores ? Json::parse(eval::to_json(*result.scores)) : Json()}});
+                  {"scores", result.scores ? Json::parse(eval::to_json(*result.scores)) : Json()},
+                  {"vocoder", vocoder_json(result.vocoder)}});
     } else if (result.diagnosis.empty()) {
       io::print("{} at step {} ({} skipped); the run is in {}{}\n", name_of(result.stop_reason), result.step,
                 result.skipped_steps, folder_,
                 result.stop_reason == train::StopReason::kStopped ? "; go on with --resume" : "");
+      if (result.vocoder) {
+        io::print(
+            "the vocoder is at step {}, and {}\n", result.vocoder->step,
+            result.vocoder->in_use ? "the run speaks through it" : "is not used until it beats Griffin-Lim");
+      }
     }
     return result.diagnosis.empty() ? kSuccess : kFailed;
   }
@@ -98,6 +122,7 @@ class Train : public Command {
   std::string recipe_;
   std::string folder_;
   bool resume_ = false;
+  bool vocoder_only_ = false;
   std::string from_;
   std::int64_t stop_after_ = 0;
   std::vector<std::string> overrides_;

@@ -53,15 +53,14 @@ class Descriptor {
   throw InputError(path, message);
 }
 
-bool write_all(const Descriptor& file, Parts parts) {
-  for (std::span<const std::byte> part : parts) {
-    while (!part.empty()) {
-      const ssize_t written = ::write(file.number(), part.data(), part.size());
-      if (written < 0 && errno != EINTR) return false;
-      if (written > 0) part = part.subspan(written);
+ByteSink sink_of(const Descriptor& file, const fs::path& path) {
+  return [&](std::string_view bytes) {
+    while (!bytes.empty()) {
+      const ssize_t written = ::write(file.number(), bytes.data(), bytes.size());
+      if (written < 0 && errno != EINTR) fail_to_write(path, errno);
+      if (written > 0) bytes.remove_prefix(written);
     }
-  }
-  return true;
+  };
 }
 
 /// Some file systems have no fsync, and say so with EINVAL.
@@ -90,7 +89,7 @@ fs::path follow_links(fs::path path) {
 
 std::string read_file_start(const fs::path& path, std::size_t count) {
   const Descriptor file(path, O_RDONLY);
-  struct stat status{};
+  struct stat status {};
   if (!file.is_open() || ::fstat(file.number(), &status) != 0) fail_to_read(path, errno);
 
   // One byte more than the stated size, so that the end is seen without growing. Pipes state no size.
@@ -127,13 +126,16 @@ void require_writable(const fs::path& path) {
   if (::access((folder / ".").c_str(), W_OK) != 0) fail_to_write(path, errno);
 }
 
-void write_file_atomically(const fs::path& path, Parts parts, bool durable) {
+void stream_file_atomically(const fs::path& path, const std::function<void(const ByteSink&)>& produce,
+                            bool durable) {
   if (path.empty()) throw InputError("the name of the file to write is empty");
-  struct stat existing{};
+  struct stat existing {};
   const bool exists = ::stat(path.c_str(), &existing) == 0;
   if (exists && !S_ISREG(existing.st_mode)) {
     Descriptor device(path, O_WRONLY);
-    if (!device.is_open() || !write_all(device, parts) || !device.close()) fail_to_write(path, errno);
+    if (!device.is_open()) fail_to_write(path, errno);
+    produce(sink_of(device, path));
+    if (!device.close()) fail_to_write(path, errno);
     return;
   }
   if (!path.has_filename()) fail_to_write(path, EISDIR);
@@ -151,15 +153,25 @@ void write_file_atomically(const fs::path& path, Parts parts, bool durable) {
     if (!file.is_open() && errno == EEXIST) continue;
     if (!file.is_open()) fail_to_write(path, errno);
     if (exists) ::fchmod(file.number(), existing.st_mode & 0777);
-    if (write_all(file, parts) && (!durable || sync(file)) && file.close() &&
-        ::rename(temporary.c_str(), target.c_str()) == 0) {
+    try {
+      produce(sink_of(file, path));
+      if ((durable && !sync(file)) || !file.close() || ::rename(temporary.c_str(), target.c_str()) != 0)
+        fail_to_write(path, errno);
       break;
+    } catch (...) {
+      ::unlink(temporary.c_str());
+      throw;
     }
-    const int error = errno;
-    ::unlink(temporary.c_str());
-    fail_to_write(path, error);
   }
   if (durable) sync(Descriptor(folder, O_RDONLY | O_DIRECTORY));  // Makes the rename itself last.
+}
+
+void write_file_atomically(const fs::path& path, Parts parts, bool durable) {
+  const auto produce = [&](const ByteSink& write) {
+    for (const std::span<const std::byte> part : parts)
+      write({reinterpret_cast<const char*>(part.data()), part.size()});
+  };
+  stream_file_atomically(path, produce, durable);
 }
 
 void write_file_atomically(const fs::path& path, std::string_view bytes, bool durable) {

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <filesystem>
+#include <functional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -26,5 +27,10 @@ void require_writable(const std::filesystem::path& path);
 void write_file_atomically(const std::filesystem::path& path, std::string_view bytes, bool durable = true);
 void write_file_atomically(const std::filesystem::path& path,
                            std::span<const std::span<const std::byte>> parts, bool durable = true);
+
+using ByteSink = std::function<void(std::string_view)>;
+/// The same for content that `produce` hands over as it makes it. If that throws, the old file stays.
+void stream_file_atomically(const std::filesystem::path& path,
+                            const std::function<void(const ByteSink&)>& produce, bool durable = true);
 
 }  // namespace tacodca::io

@@ -55,7 +55,7 @@ void require_run(const io::RunLayout& run) {
                          fmt::format("{}; {}", error ? error.message() : "this is not a folder", kRemedy));
   }
   for (const fs::path& part : {run.metrics(), run.evaluations(), run.rollbacks(), run.checkpoint_folder(),
-                               run.alignment_picture(0).parent_path()}) {
+                               run.alignment_picture(0).parent_path(), run.vocoder().folder}) {
     if (fs::exists(part, error)) return;
   }
   throw io::InputError(run.folder, fmt::format("this is not a run, as it has no metrics.jsonl; {}", kRemedy));
@@ -134,6 +134,25 @@ void embed_worst_clips(Json& clips, const fs::path& run) {
   }
 }
 
+/// The validation of the vocoder that the run speaks through, or else the latest. Null if there is none.
+Json read_vocoder(const io::RunLayout& stage) {
+  Json shown;
+  for_each_record(stage.evaluations(), [&](Json& record) {
+    if (!shown.is_null() && shown["best"] == true && record["best"] != true) return;
+    shown = plain_fields(record, {"step", "clips", "best", "spectral_distance", "pitch_errors",
+                                  "griffin_lim_spectral_distance", "griffin_lim_pitch_errors"});
+    shown["samples"] =
+        plain_rows(record, "samples", kMaxSamples, {"text", "recording", "griffin_lim", "file"});
+  });
+  if (shown.is_null()) return shown;
+  Embedder embedder(stage.folder, MediaType::kWav, kAudioBudgetBytes);
+  for (Json& sample : shown["samples"]) {
+    for (const char* sound : {"recording", "griffin_lim", "file"})
+      sample[sound] = embedder.url_of(stage.folder / bounded_text(sample[sound]));
+  }
+  return shown;
+}
+
 /// Newest first, so that it is the early ones that a spent budget leaves out.
 Json embed_pictures(const io::RunLayout& run, const std::vector<std::int64_t>& steps,
                     const std::map<std::int64_t, std::string>& verdicts) {
@@ -190,6 +209,7 @@ Json read_run(const fs::path& folder) {
   for (const auto& [score, least] : kAlignedThresholds)
     run["thresholds"][fmt::format("held_out/{}", score)] = least;
   if (!evaluations.latest.is_null()) embed_worst_clips(evaluations.latest["worst"], folder);
+  run["vocoder"] = read_vocoder(layout.vocoder());
   run["latest"] = with_audio(std::move(evaluations.latest), folder);
   run["best"] = with_audio(std::move(evaluations.best), folder);
   return run;

@@ -86,6 +86,26 @@ function worstClip(clip) {
   ];
 }
 
+function vocoderCard({vocoder}) {
+  if (!vocoder) return note('No vocoder has been validated yet.');
+  const sounds = [['recording', 'The recording'], ['griffin_lim', 'Griffin-Lim'], ['file', 'The vocoder']];
+  return [
+    html('div', {class: `verdict ${vocoder.best ? 'good' : 'wait'}`}, vocoder.best ? 'In use' : 'Not yet better than Griffin-Lim'),
+    note(`At step ${whole(vocoder.step)}, from the voice's teacher-forced mels of ${whole(vocoder.clips)} clips`),
+    table(['From the recordings', 'Spectral distance', 'Pitch errors'], [
+      ['Griffin-Lim', decimal(vocoder.griffin_lim_spectral_distance), percent(vocoder.griffin_lim_pitch_errors)],
+      ['The vocoder', decimal(vocoder.spectral_distance), percent(vocoder.pitch_errors)],
+    ]),
+    vocoder.samples.map(sample => [
+      html('h4', {dir: 'auto'}, sample.text),
+      html('div', {class: 'samples'}, sounds.map(([key, title]) => html('figure', {},
+          html('figcaption', {}, title),
+          sample[key] ? html('audio', {controls: '', src: sample[key], 'aria-label': `${title}: ${sample.text}`}) :
+                        note('Left out (missing or too large).')))),
+    ]),
+  ];
+}
+
 function worstClipsCard({latest}) {
   if (!latest?.worst.length) return note('No clips are listed yet.');
   return [
@@ -109,6 +129,7 @@ function historyCard({stages, rollbacks}) {
 const SECTIONS = [
   ['verdict', 'Verdict', runCards(verdictCard)],
   ['audio', 'Audio', runCards(audioCard)],
+  ...runs.some(run => run.vocoder) ? [['vocoder', 'Vocoder', runCards(vocoderCard)]] : [],
   ['worst', 'Worst clips', runCards(worstClipsCard)],
   ['curves', 'Curves', curvesSection()],
   ['history', 'Stages and rollbacks', runCards(historyCard)],

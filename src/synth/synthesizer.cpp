@@ -5,6 +5,7 @@
 #include "io/parallel.h"
 #include "io/progress.h"
 #include "io/run_layout.h"
+#include "models/vocoders/source_filter.h"
 #include "synth/full_stop.h"
 #include "synth/generate.h"
 #include "text/sentence_feed.h"
@@ -45,6 +46,12 @@ std::int64_t Spoken::tokens() const {
   return count;
 }
 
+std::int64_t Spoken::frames() const {
+  std::int64_t count = 0;
+  for (const SpokenPiece& piece : pieces) count += piece.mel.frames + piece.pause_frames;
+  return count;
+}
+
 audio::Spectrogram Spoken::mel() const {
   const auto silence =
       static_cast<float>(settings.log10 ? std::log10(settings.log_floor) : std::log(settings.log_floor));
@@ -58,23 +65,28 @@ audio::Spectrogram Spoken::mel() const {
   return joined;
 }
 
-audio::Wave Spoken::wave(const Vocoder& vocoder, int threads) const {
-  std::vector<audio::Wave> waves(pieces.size());
-  io::parallel_for(pieces.size(), vocoder.is_neural() ? 1 : threads,
-                   [&](std::size_t index) { waves[index] = vocoder(pieces[index].mel); });
-  audio::Wave joined{settings.sample_rate, {}};
-  for (std::size_t index = 0; index < pieces.size(); ++index) {
-    joined.samples.insert(joined.samples.end(), waves[index].samples.begin(), waves[index].samples.end());
-    joined.samples.resize(joined.samples.size() +
-                          static_cast<std::size_t>(pieces[index].pause_frames) * settings.hop_size);
-  }
+audio::Wave Spoken::wave(const Vocoder& through, int threads, bool show_progress) const {
+  std::vector<std::ptrdiff_t> starts{0};
+  for (const SpokenPiece& piece : pieces)
+    starts.push_back(starts.back() +
+                     std::ptrdiff_t{piece.mel.frames + piece.pause_frames} * settings.hop_size);
+  audio::Wave joined{settings.sample_rate, std::vector<float>(starts.back())};
+  std::optional<io::ProgressBar> bar;
+  if (show_progress) bar.emplace("vocoding", std::ssize(pieces));
+  io::parallel_for(pieces.size(), through.is_neural() ? 1 : threads, [&](std::size_t index) {
+    const std::vector<float> samples = through(pieces[index].mel).samples;
+    std::copy_n(samples.begin(), std::min(std::ssize(samples), starts[index + 1] - starts[index]),
+                joined.samples.begin() + starts[index]);
+    if (bar) bar->advance();
+  });
   return joined;
 }
 
 Synthesizer::Synthesizer(const std::filesystem::path& model, const GenerateOptions& options)
     : voice_(
           std::make_shared<const model::Voice>(model::load_voice(model, ops::open_device(options.device)))),
-      generator_(std::make_shared<const Generator>(*voice_, options)) {}
+      generator_(std::make_shared<const Generator>(*voice_, options)),
+      vocoder_(Vocoder::of_voice(settings(), model, options.device)) {}
 
 const text::Frontend& Synthesizer::frontend() const { return voice_->frontend; }
 
@@ -86,7 +98,7 @@ Spoken Synthesizer::begin(const SpeakOptions& options) const {
   voice_->find_speaker(options.speaker);
   if (std::isnan(options.rate) || options.rate < 0.25 || options.rate > 4)
     throw io::InputError("--rate must be from 0.25 to 4");
-  return {.settings = settings(), .r = voice_->r, .rate = options.rate};
+  return {.settings = settings(), .r = voice_->r, .rate = options.rate, .vocoder = vocoder_};
 }
 
 Spoken Synthesizer::speak(std::string_view text, const SpeakOptions& options) const {
@@ -124,7 +136,6 @@ std::vector<Spoken> Synthesizer::speak_each(std::vector<text::Speech> texts,
 
 Spoken Synthesizer::stream(const TextFeed& feed, const Vocoder& vocoder, const SoundSink& sink,
                            const SpeakOptions& options) const {
-  constexpr int kChunkFrames = 128;
   Spoken spoken = begin(options);
   const auto say = [&](text::Speech speech) {
     for (const text::UnknownSymbol& symbol : speech.dropped)
@@ -135,7 +146,7 @@ Spoken Synthesizer::stream(const TextFeed& feed, const Vocoder& vocoder, const S
         sink(std::vector<float>(static_cast<std::size_t>(spoken.pieces.back().pause_frames) *
                                 settings().hop_size));
       audio::Stretcher stretch(options.rate);
-      audio::ChunkedVocoder chunks = vocoder.in_chunks(kChunkFrames);
+      const Vocoder::Stream chunks = vocoder.stream();
       const auto play = [&](std::size_t, const audio::Spectrogram& more) { sink(chunks.add(stretch(more))); };
       Generated generated =
           std::move((*generator_)(std::array{example_of(piece, options, *voice_)}, play).front());
@@ -173,7 +184,9 @@ void export_voice_with(const std::filesystem::path& model, const std::filesystem
   model::Voice voice = model::load_voice(model, at::kCPU, overrides);
   voice.recipe.data = {};
   voice.recipe.text.lexicon.clear();  // The voice holds its entries.
-  model::to_file(voice).write(out);
+  ops::StateDict file = model::to_file(voice);
+  if (const auto vocoder = model::SourceFilter::load(model)) vocoder->save(file);
+  file.write(out);
 }
 
 }  // namespace tacodca::synth

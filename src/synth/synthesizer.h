@@ -48,15 +48,17 @@ struct Spoken {
   std::vector<text::UnknownSymbol> dropped;
   audio::MelSettings settings;
   int r = 1;
-  double rate = 1;  ///< A piece's mel is this many times shorter than its alignment says.
+  double rate = 1;                 ///< A piece's mel is this many times shorter than its alignment says.
+  std::optional<Vocoder> vocoder;  ///< The voice's own.
 
   bool stopped() const;
   std::int64_t tokens() const;
+  std::int64_t frames() const;
   /// All pieces, with their pauses.
   audio::Spectrogram mel() const;
-  /// The same through Griffin-Lim.
-  audio::Wave wave(int threads) const { return wave(Vocoder(settings), threads); }
-  audio::Wave wave(const Vocoder& vocoder, int threads) const;
+  /// The same through the voice's own vocoder, or Griffin-Lim if it has none.
+  audio::Wave wave(int threads) const { return wave(vocoder.value_or(Vocoder(settings)), threads); }
+  audio::Wave wave(const Vocoder& through, int threads, bool show_progress = false) const;
 };
 
 /// Gives the next part of a text, as UTF-8 that does not end inside a word; nothing at its end.
@@ -78,6 +80,8 @@ class Synthesizer {
 
   const text::Frontend& frontend() const;
   const audio::MelSettings& settings() const;
+  /// The voice's own, or Griffin-Lim if it has none.
+  const Vocoder& vocoder() const { return vocoder_; }
   /// Empty unless the voice was trained with model.multi_speaker.
   std::vector<std::string> speakers() const;
 
@@ -86,12 +90,13 @@ class Synthesizer {
 
   std::shared_ptr<const model::Voice> voice_;
   std::shared_ptr<const Generator> generator_;
+  Vocoder vocoder_;
 };
 
 /// The older name.
 using Speaker = Synthesizer;
 
-/// Writes a model as a voice file, which has no optimiser and names no path.
+/// Writes a model and its vocoder as one voice file, which has no optimiser and names no path.
 void export_voice(const std::filesystem::path& model, const std::filesystem::path& out);
 /// The same with overrides, as for --set: a lexicon, say. One that the voice cannot follow is refused.
 void export_voice_with(const std::filesystem::path& model, const std::filesystem::path& out,

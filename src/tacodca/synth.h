@@ -5,3 +5,4 @@
 
 #include "synth/synthesizer.h"
 #include "synth/timestamps.h"
+#include "synth/wave_file.h"

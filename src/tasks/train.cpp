@@ -1,11 +1,13 @@
 #include "tasks/train.h"
 
+#include "config/schedule.h"
 #include "corpus/check/check.h"
 #include "io/console.h"
 #include "ops/runtime.h"
 #include "report/page.h"
 #include "tasks/acoustic_task.h"
 #include "tasks/resume.h"
+#include "tasks/vocoder_stage.h"
 #include "tasks/warm_start.h"
 #include "train/trainer.h"
 
@@ -40,20 +42,64 @@ std::string describe_setup(const train::State& state, const model::Voice& voice,
 /// A recipe's corpus and voice, and the stages that train it.
 class Run {
  public:
-  Run(const config::Recipe& recipe, const TrainOptions& options, const distributed::Group& group)
-      : recipe_(recipe), options_(options), group_(group), folder_(options.folder) {}
+  Run(config::Recipe recipe, const TrainOptions& options, const distributed::Group& group)
+      : recipe_(std::move(recipe)), options_(options), group_(group), folder_(options.folder) {}
 
   TrainResult train() {
     device_ = ops::open_device(options_.device);
+    if (options_.vocoder_only) return train_vocoder_only();
     std::optional<ops::StateDict> checkpoint;
     group_.main_first([&] { checkpoint = open(); });
     dataset_.speakers = voice_->speaker_names();
     if (recipe_.model.multi_speaker && dataset_.speakers.empty())
       tell("warning: the corpus names no speakers, so despite model.multi_speaker the voice has one\n");
-    return train_acoustic_model(std::move(checkpoint));
+    TrainResult result = train_acoustic_model(std::move(checkpoint));
+    if (result.stop_reason == train::StopReason::kFinished) add_vocoder(result, result.step);
+    return result;
   }
 
  private:
+  void add_vocoder(TrainResult& result, std::int64_t steps_before) {
+    if (config::vocoder_steps(recipe_) == 0) return;
+    if (steps_before > 0 && group_.any(options_.should_stop(steps_before))) {
+      result.stop_reason = train::StopReason::kStopped;
+      return;
+    }
+    voice_.reset();
+    result.vocoder = train_vocoder(recipe_, dataset_, options_, steps_before, group_);
+    result.stop_reason = result.vocoder->stop_reason;
+    result.diagnosis = result.vocoder->diagnosis;
+  }
+
+  TrainResult train_vocoder_only() {
+    constexpr std::int64_t kFewestSteps = 2000;
+    if (recipe_.vocoder.steps == 0)
+      throw io::InputError(recipe_.file,
+                           "vocoder.steps is 0, so --vocoder-only has nothing to train; raise it");
+    std::optional<train::RunLock> lock;
+    group_.main_first([&] {
+      const io::RunLayout& run = folder_.layout();
+      const bool copies = !options_.from.empty() && !(options_.resume && run.holds_a_run());
+      if (copies && group_.is_main() && run.holds_a_run())
+        throw io::InputError(run.folder, "this folder holds a run; add --resume, or choose another --out");
+      voice_ = std::make_unique<model::Voice>(model::load_voice(copies ? options_.from : run.folder));
+      if (group_.is_main()) lock.emplace(run.folder);
+      recipe_.audio.mel = voice_->recipe.audio.mel;
+      recipe_.model = voice_->recipe.model;
+      read_corpus(voice_.get());
+      if (!copies || !group_.is_main()) return;
+      keep_source_vocoder(options_);
+      model::to_file(*voice_).write(run.best_voice());
+    });
+    recipe_.train.steps = std::max(voice_->step, kFewestSteps);  // Which the vocoder's follow by default.
+    TrainResult result{{.step = voice_->step},
+                       std::string(amp::name_of(ops::choose_precision(recipe_.train.precision, device_))),
+                       device_.str(),
+                       ops::name_of(ops::Kernels::kReference)};
+    add_vocoder(result, 0);
+    return result;
+  }
+
   /// Reads the corpus, and makes or loads the voice. Returns the checkpoint to go on from.
   std::optional<ops::StateDict> open() {
     if (group_.is_main())
@@ -61,6 +107,9 @@ class Run {
     std::optional<ops::StateDict> checkpoint = folder_.newest_checkpoint();
     if (checkpoint) {
       voice_ = std::make_unique<model::Voice>(model::voice_from(*checkpoint, device_));
+      // A run that began without a vocoder gets one only by asking.
+      if (voice_->recipe.vocoder.steps == 0 && recipe_.vocoder.steps < 0)
+        recipe_.vocoder = voice_->recipe.vocoder;
       tell(fmt::format("resuming from step {}\n{}", voice_->step, check_recipe_change(*voice_, recipe_)));
       voice_->recipe = recipe_;
       read_corpus(voice_.get());
@@ -79,6 +128,7 @@ class Run {
     voice_ = std::make_unique<model::Voice>(
         untrained_voice(recipe_, dataset_, device_, source ? &*source : nullptr));
     if (source) tell(warm_start(*voice_, *source) + '\n');
+    if (source && group_.is_main() && config::vocoder_steps(recipe_) > 0) keep_source_vocoder(options_);
     return std::nullopt;
   }
 
@@ -123,7 +173,7 @@ class Run {
     if (group_.is_main()) io::log("{}", text);
   }
 
-  const config::Recipe& recipe_;
+  config::Recipe recipe_;
   const TrainOptions& options_;
   const distributed::Group& group_;
   train::RunFolder folder_;

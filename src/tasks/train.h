@@ -23,17 +23,26 @@ struct TrainOptions {
   std::filesystem::path from;  ///< A model whose weights a new run starts with.
   int threads = 1;
   std::string device = "cpu";
-  /// Asked once in each step, with its number. On true the run saves that step and returns.
+  /// Asked once in each step, with its number; the vocoder's go on from the acoustic model's. On true the run
+  /// saves that step and returns.
   std::function<bool(std::int64_t)> should_stop = [](std::int64_t) { return false; };
   /// For experiments: given the voice just before it is trained.
   std::function<void(model::Voice&)> adapt = [](model::Voice&) {};
+  /// Trains only a vocoder: for `from`, which is copied into the folder, or else for the voice that is there.
+  bool vocoder_only = false;
 };
 
+struct VocoderResult : train::Result {
+  bool in_use = false;  ///< It has beaten Griffin-Lim, so the run speaks through it.
+};
+
+/// The steps are the acoustic model's. The stop reason and the diagnosis are those of the last stage.
 struct TrainResult : train::Result {
   std::string precision;
   std::string device;
   std::string kernels;
   std::optional<eval::Scores> scores;  ///< The last that this call measured.
+  std::optional<VocoderResult> vocoder;
 };
 
 /// Trains into a run folder, with progress on stderr. Throws std::invalid_argument for bad input.

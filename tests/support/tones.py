@@ -18,6 +18,9 @@ cache_dir = "cache"
 reference_times = "{name}/lab"
 held_out = {held_out}
 
+[vocoder]
+steps = 0
+
 [audio]
 sample_rate = 8000
 fft_size = 256

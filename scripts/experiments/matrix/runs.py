@@ -23,7 +23,7 @@ class Run(NamedTuple):
 
     @property
     def settings(self) -> list[str]:
-        return [f"train.seed={self.seed}", f"train.steps={self.steps}", *self.changes]
+        return [f"train.seed={self.seed}", f"train.steps={self.steps}", "vocoder.steps=0", *self.changes]
 
 
 FP16, BF16 = "train.precision=fp16", "train.precision=bf16"

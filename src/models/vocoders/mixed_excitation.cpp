@@ -42,7 +42,8 @@ MixedExcitation::MixedExcitation(const audio::MelSettings& settings, at::Device 
 
 /// Returns the real and the imaginary part: [2, batch, frames * subframes, bins].
 Tensor MixedExcitation::spectra(const Tensor& source) const {
-  const Tensor frames = at::constant_pad_nd(source, {margin_, margin_}).unfold(1, windows_.size(1), hop_size_);
+  const Tensor frames =
+      at::constant_pad_nd(source, {margin_, margin_}).unfold(1, windows_.size(1), hop_size_);
   const Tensor spectra = at::fft_rfft((frames.unsqueeze(2) * windows_).flatten(1, 2), fft_size_);
   return at::stack({at::real(spectra), at::imag(spectra)});
 }
@@ -52,20 +53,22 @@ Tensor MixedExcitation::operator()(const Tensor& envelope, const Tensor& aperiod
   const std::int64_t batch = pulses.size(0);
   const std::int64_t frames = pulses.size(1) / hop_size_;
   const Tensor logits = aperiodicity.matmul(to_envelope_);
-  const auto filtered = [&](const Tensor& source, const Tensor& log_share) {
-    const Tensor log_gain = envelope + 0.5 * log_share;
-    const Tensor gain = log_gain.matmul(to_bins_).exp();
-    const Tensor phase = log_gain.matmul(to_phase_);
-    const Tensor parts = spectra(source);
-    const Tensor cosine = phase.cos();
-    const Tensor sine = phase.sin();
-    return std::pair(gain * (parts[0] * cosine - parts[1] * sine), gain * (parts[0] * sine + parts[1] * cosine));
+  const auto gain = [&](const Tensor& log_share) {
+    return (envelope + 0.5 * log_share).matmul(to_bins_).exp();
   };
-  const auto [voiced_real, voiced_imaginary] = filtered(pulses, at::log_sigmoid(-logits));
-  const auto [noisy_real, noisy_imaginary] = filtered(noise, at::log_sigmoid(logits));
-  const auto by_frame = [&](const Tensor& part) { return part.view({batch, frames, subframes(), -1}).sum(2); };
-  const Tensor sounds = at::fft_irfft(
-      at::complex(by_frame(voiced_real + noisy_real), by_frame(voiced_imaginary + noisy_imaginary)), fft_size_);
+  const std::vector<Tensor> mixed = at::addcmul(spectra(pulses) * gain(at::log_sigmoid(-logits)),
+                                                spectra(noise), gain(at::log_sigmoid(logits)))
+                                        .unbind();
+  // In real arithmetic, which LibTorch vectorises better.
+  const Tensor phase = envelope.matmul(to_phase_);
+  const Tensor cosine = phase.cos();
+  const Tensor sine = phase.sin();
+  const auto by_frame = [&](const Tensor& part) {
+    return part.view({batch, frames, subframes(), -1}).sum(2);
+  };
+  const Tensor sounds = at::fft_irfft(at::complex(by_frame(mixed[0] * cosine - mixed[1] * sine),
+                                                  by_frame(mixed[0] * sine + mixed[1] * cosine)),
+                                      fft_size_);
   // The gradient of cutting into frames is overlap-add.
   const Tensor sound =
       at::unfold_backward(sounds, {batch, (frames - 1) * hop_size_ + fft_size_}, 1, fft_size_, hop_size_);

@@ -29,9 +29,14 @@ Tensor SpectralLoss::Resolution::log_power(const Tensor& sound) const {
 Tensor SpectralLoss::operator()(const Tensor& sound, const Tensor& target) const {
   std::vector<Tensor> distances;
   distances.reserve(resolutions_.size());
-  for (const Resolution& resolution : resolutions_)
-    distances.push_back(at::l1_loss(resolution.log_power(sound), resolution.log_power(target)));
-  return 0.5 * at::stack(distances).mean();
+  for (const Resolution& resolution : resolutions_) {
+    const Tensor heard = resolution.log_power(sound);
+    const Tensor wanted = resolution.log_power(target);
+    const Tensor root = (0.25 * wanted).exp();
+    const Tensor relative = ((0.25 * heard).exp() - root).abs().mean({1, 2}) / root.mean({1, 2});
+    distances.push_back(0.5 * at::l1_loss(heard, wanted) + relative.mean());
+  }
+  return at::stack(distances).mean();
 }
 
 }  // namespace tacodca::model

@@ -6,8 +6,9 @@
 
 namespace tacodca::model {
 
-/// The mean absolute difference between the log-mel spectra of two sounds, in nepers, over windows of
-/// about 8, 32 and 64 ms: the short ones see onsets, and the long ones harmonics.
+/// The distance between the mel spectra of two sounds, over windows of about 8, 32 and 64 ms: the short ones
+/// see onsets, and the long ones harmonics. It is the mean absolute difference of the log magnitudes, plus
+/// the relative one of their square roots, which gives the loud parts more weight.
 class SpectralLoss {
  public:
   SpectralLoss(int sample_rate, at::Device device);

@@ -1,0 +1,173 @@
+#include "models/vocoders/source_filter.h"
+
+#include <fmt/format.h>
+
+#include <nlohmann/json.hpp>
+#include <numbers>
+
+#include "audio/mel.h"
+#include "config/stored.h"
+#include "io/error.h"
+#include "io/run_layout.h"
+#include "io/safetensors.h"
+#include "models/vocoders/frequency_grid.h"
+#include "ops/matmul.h"
+
+namespace tacodca::model {
+namespace {
+
+constexpr const char* kVocoderKey = "vocoder";
+constexpr int kDepthwiseTaps = 5;
+constexpr double kMiddleOctave = 7.3;  // 158 Hz, where an untrained network's pitch lies.
+constexpr int kPostfilterPoints = 12;  // On each side: wider than a formant.
+
+/// [batch, frames, channels] to `count` views that are each a frame later, and count - 1 frames shorter.
+std::vector<Tensor> shifted(const Tensor& values, int count) {
+  std::vector<Tensor> views;
+  views.reserve(count);
+  for (int shift = 0; shift < count; ++shift)
+    views.push_back(values.narrow(1, shift, values.size(1) - count + 1));
+  return views;
+}
+
+/// Triangles that average the power of the bands about each point, and are wide enough to span two harmonics
+/// of a speaking voice. They are scaled to give the gain that a source of power 1 needs.
+Tensor band_smoothing(const audio::MelSettings& settings, const Tensor& point_hz) {
+  const Tensor corners = at::tensor(audio::band_corners_hz(settings)).to(at::kFloat);
+  const Tensor centres = corners.slice(0, 1, -1);
+  const Tensor points = point_hz.clamp(centres[0], centres[-1]);
+  const Tensor spacing = corners.diff().matmul(interpolation(corners.slice(0, 1), points));
+  const Tensor weights = (1 - (centres.unsqueeze(1) - points).abs() / (1.5 * spacing).clamp_min(200)).relu();
+  const double bin_width_hz = static_cast<double>(settings.sample_rate) / settings.fft_size;
+  return weights / weights.sum(0) * (bin_width_hz * bin_width_hz / (0.375 * settings.window_size));
+}
+
+double nepers_per_unit(const audio::MelSettings& settings) { return settings.log10 ? std::numbers::ln10 : 1; }
+
+}  // namespace
+
+SourceFilter::SourceFilter(const audio::MelSettings& settings, const config::VocoderSettings& shape,
+                           std::uint64_t seed, at::Device device)
+    : settings_(settings), shape_(shape), parameters_(seed, device), filter_(settings, device) {
+  const std::int64_t points = filter_.envelope_hz().size(0);
+  const int subframes = filter_.subframes();
+  mean_ = parameters_.statistic("vocoder.mel.mean", at::zeros({settings.bands}));
+  deviation_ = parameters_.statistic("vocoder.mel.deviation", at::ones({settings.bands}));
+  input_ = make_linear("vocoder.input", 3 * settings.bands, shape.dim);
+  for (int layer = 0; layer < shape.layers; ++layer) {
+    const std::string name = fmt::format("vocoder.blocks.{}.", layer);
+    blocks_.push_back({parameters_.uniform(name + "depthwise", {kDepthwiseTaps, shape.dim}, 0.5),
+                       make_linear(name + "expand", shape.dim, 2 * shape.dim),
+                       make_linear(name + "contract", 2 * shape.dim, shape.dim)});
+    blocks_.back().depthwise.detach()[kDepthwiseTaps / 2] += 0.7;
+  }
+  output_ = make_linear("vocoder.output", shape.dim,
+                        subframes * (1 + points + filter_.aperiodicity_hz().size(0)), /*scale=*/0.1);
+
+  band_smoothing_ = band_smoothing(settings, filter_.envelope_hz()).to(device);
+  to_subframes_ = interpolation(at::arange(-1.0, 2.0), at::arange(0.5, subframes) / subframes - 0.5)
+                      .t()
+                      .contiguous()
+                      .to(device);
+  const Tensor near = at::ones({points, points}).triu(-kPostfilterPoints).tril(kPostfilterPoints);
+  envelope_smoothing_ = (near / near.sum(0)).to(device);
+}
+
+SourceFilter::Linear SourceFilter::make_linear(const std::string& name, std::int64_t inputs,
+                                               std::int64_t outputs, double scale) {
+  return {parameters_.uniform(name + ".weight", {outputs, inputs}, scale / std::sqrt(inputs)),
+          parameters_.weight(name + ".bias", at::zeros({outputs}))};
+}
+
+Tensor SourceFilter::Linear::operator()(const Tensor& input, const ops::ExecutionContext& context) const {
+  return ops::linear(input.flatten(0, 1), weight, context, bias).view({input.size(0), input.size(1), -1});
+}
+
+int SourceFilter::context_frames() const { return 1 + shape_.layers * (kDepthwiseTaps / 2); }
+
+void SourceFilter::set_mel_statistics(const std::vector<float>& mean,
+                                      const std::vector<float>& deviation) const {
+  mean_.copy_(at::tensor(mean));
+  // A band that the recordings leave empty would otherwise magnify the voice's errors in it.
+  deviation_.copy_(at::tensor(deviation).clamp_min(0.5 / nepers_per_unit(settings_)));
+}
+
+VocoderControls SourceFilter::predict(const Tensor& mel, const ops::ExecutionContext& context) const {
+  const double unit = nepers_per_unit(settings_);
+  const Tensor bounded = mel.clamp(-16 / unit, 6 / unit);  // Past digital silence and full scale.
+  Tensor hidden = input_(at::cat(shifted((bounded - mean_) / deviation_, 3), 2), context);
+  for (const Block& block : blocks_) {
+    const std::vector<Tensor> views = shifted(hidden, kDepthwiseTaps);
+    const std::vector<Tensor> taps = block.depthwise.unbind();
+    Tensor mixed = views[0] * taps[0];
+    for (int tap = 1; tap < kDepthwiseTaps; ++tap) mixed = at::addcmul(mixed, views[tap], taps[tap]);
+    hidden = views[kDepthwiseTaps / 2] +
+             block.contract(at::gelu(block.expand(at::layer_norm(mixed, {shape_.dim}), context)), context);
+  }
+  hidden = at::layer_norm(hidden, {shape_.dim});
+
+  // In 16 bits the pitch would move in audible steps.
+  const std::int64_t frames = hidden.size(1);
+  const std::vector<Tensor> outputs =
+      output_(hidden, context.fp32())
+          .view({mel.size(0), frames * filter_.subframes(), -1})
+          .split_with_sizes({1, filter_.envelope_hz().size(0), filter_.aperiodicity_hz().size(0)}, 2);
+  return {kMiddleOctave + 0.5 * outputs[0].squeeze(2),
+          outputs[1] + smoothed_envelope(bounded.narrow(1, context_frames() - 1, frames + 2)), 2 * outputs[2],
+          hidden};
+}
+
+Tensor SourceFilter::smoothed_envelope(const Tensor& mel) const {
+  const Tensor gains = 0.5 * (2 * nepers_per_unit(settings_) * mel).exp().matmul(band_smoothing_).log();
+  return to_subframes_.matmul(at::stack(shifted(gains, 3), 2)).flatten(1, 2);
+}
+
+Tensor SourceFilter::postfilter(const Tensor& envelope) const {
+  const Tensor sharp = envelope + shape_.postfilter * (envelope - envelope.matmul(envelope_smoothing_));
+  const auto level = [](const Tensor& gains) { return 0.5 * (2 * gains).logsumexp(-1, /*keepdim=*/true); };
+  return sharp + (level(envelope) - level(sharp));
+}
+
+void SourceFilter::save(ops::StateDict& file) const {
+  std::ranges::copy(parameters_.all(), std::back_inserter(file.tensors));
+  file.metadata[kVocoderKey] =
+      nlohmann::json{
+          {"type", "source-filter"},
+          {"version", kSourceFilterVersion},
+          {"recipe", nlohmann::json::parse(config::to_json({.audio{.mel = settings_}, .vocoder = shape_}))}}
+          .dump();
+}
+
+std::shared_ptr<SourceFilter> SourceFilter::load(const std::filesystem::path& model, at::Device device) {
+  const bool is_run = std::filesystem::is_directory(model);
+  const std::filesystem::path own = io::RunLayout{model}.vocoder().best_voice();
+  const std::filesystem::path path = is_run && std::filesystem::exists(own) ? own : io::model_file(model);
+  if (!io::read_safetensors_metadata(path).contains(kVocoderKey)) return nullptr;
+
+  const ops::StateDict file = ops::StateDict::read(path);
+  std::shared_ptr<SourceFilter> vocoder;
+  try {
+    const nlohmann::json header = nlohmann::json::parse(file.metadata.at(kVocoderKey));
+    if (header.at("type") != "source-filter" || header.at("version") != kSourceFilterVersion)
+      throw io::InputError("its vocoder is of a newer kind or version; upgrade tacodca");
+    const config::Recipe recipe = config::recipe_from_json(header.at("recipe").dump());
+    vocoder = std::make_shared<SourceFilter>(recipe.audio.mel, recipe.vocoder, 0, device);
+  } catch (const nlohmann::json::exception&) {
+    throw io::InputError(path, "the description of its vocoder is damaged; use another copy");
+  } catch (const io::InputError& error) {
+    throw io::InputError(path, error.what());
+  }
+  file.require_finite();
+  file.copy_to(vocoder->parameters_.all());
+  return vocoder;
+}
+
+Tensor frames_of(const audio::Spectrogram& mel, int first, int end) {
+  Tensor frames = at::empty({end - first, mel.bands});
+  float* row = frames.data_ptr<float>();
+  for (int frame = first; frame < end; ++frame)
+    row = std::copy_n(mel.frame(std::clamp(frame, 0, mel.frames - 1)), mel.bands, row);
+  return frames;
+}
+
+}  // namespace tacodca::model

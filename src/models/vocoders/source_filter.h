@@ -1,0 +1,90 @@
+#pragma once
+
+#include <filesystem>
+#include <memory>
+
+#include "audio/spectrogram.h"
+#include "config/recipe.h"
+#include "models/vocoders/mixed_excitation.h"
+#include "ops/execution_context.h"
+#include "ops/state_dict.h"
+
+namespace tacodca::model {
+
+/// docs/formats.md describes the file.
+inline constexpr int kSourceFilterVersion = 1;
+
+/// What the network reads from a mel. Each is [batch, frames * subframes, ...].
+struct VocoderControls {
+  Tensor octaves;       ///< log2 of the pitch in hertz. It goes on through what is not voiced.
+  Tensor envelope;      ///< [points], as MixedExcitation takes it.
+  Tensor aperiodicity;  ///< [points], the same.
+  Tensor hidden;        ///< The last layer, [batch, frames, dim].
+};
+
+/// A source-filter vocoder. A ConvNeXt network reads the pitch, the spectral envelope and the aperiodicity
+/// from the mel; pulses at that pitch then make the harmonics that a predicted mel has lost.
+class SourceFilter {
+ public:
+  SourceFilter(const audio::MelSettings& settings, const config::VocoderSettings& shape, std::uint64_t seed,
+               at::Device device);
+
+  /// The one in a voice file, a vocoder file or a run folder; null if it has none.
+  /// Throws io::InputError for one that is damaged.
+  static std::shared_ptr<SourceFilter> load(const std::filesystem::path& model, at::Device device = at::kCPU);
+  /// Adds it to a voice's file, or to an empty one. The tensors are its own, not copies.
+  void save(ops::StateDict& file) const;
+
+  const audio::MelSettings& settings() const { return settings_; }
+  const config::VocoderSettings& shape() const { return shape_; }
+  const ops::Parameters& parameters() const { return parameters_; }
+  const MixedExcitation& filter() const { return filter_; }
+  /// The frames that the network sees on each side.
+  int context_frames() const;
+
+  /// Both are [bands], in the preset's units.
+  void set_mel_statistics(const std::vector<float>& mean, const std::vector<float>& deviation) const;
+
+  /// mel: [batch, context + frames + context, bands], in the preset's units. Nothing is padded, so a frame's
+  /// controls do not depend on where the mel was cut.
+  VocoderControls predict(const Tensor& mel, const ops::ExecutionContext& context) const;
+
+  /// Sharpens the formants, at the same power. A network that is trained on distances hedges, and so
+  /// flattens them.
+  Tensor postfilter(const Tensor& envelope) const;
+
+ private:
+  struct Linear {
+    Tensor weight;
+    Tensor bias;
+
+    Tensor operator()(const Tensor& input, const ops::ExecutionContext& context) const;
+  };
+  struct Block {
+    Tensor depthwise;  // [taps, dim]
+    Linear expand;
+    Linear contract;
+  };
+
+  Linear make_linear(const std::string& name, std::int64_t inputs, std::int64_t outputs, double scale = 1);
+  /// The mel's own envelope, which the network corrects. mel: [batch, 1 + frames + 1, bands].
+  Tensor smoothed_envelope(const Tensor& mel) const;
+
+  audio::MelSettings settings_;
+  config::VocoderSettings shape_;
+  ops::Parameters parameters_;
+  MixedExcitation filter_;
+  Tensor mean_;
+  Tensor deviation_;
+  Linear input_;
+  std::vector<Block> blocks_;
+  Linear output_;
+  Tensor band_smoothing_;      // [bands, points]
+  Tensor to_subframes_;        // [subframes, 3], from a frame and its neighbours.
+  Tensor envelope_smoothing_;  // [points, points]
+};
+
+/// The frames from `first` up to `end`, as [frames, bands]. Beyond its ends, the mel's first and last go on.
+Tensor frames_of(const audio::Spectrogram& mel, int first, int end);
+
+}  // namespace tacodca::model

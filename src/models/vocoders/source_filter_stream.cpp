@@ -1,0 +1,102 @@
+#include "models/vocoders/source_filter_stream.h"
+
+#include "audio/pitch.h"
+#include "ops/device.h"
+
+namespace tacodca::model {
+namespace {
+
+constexpr int kBlockFrames = 128;
+
+/// Those before a block that still sound in it. One is also needed to interpolate the pitch from.
+int past_frames(const SourceFilter& vocoder) { return vocoder.filter().ring_frames() + 1; }
+
+/// A soft knee. Pulses peak higher than the recordings did, and a stream cannot be turned down afterwards.
+float limited(float sample) {
+  constexpr float kKnee = 0.7F;
+  if (std::abs(sample) <= kKnee) return sample;
+  if (std::isnan(sample)) return 0;
+  return std::copysign(kKnee + (1 - kKnee) * std::tanh((std::abs(sample) - kKnee) / (1 - kKnee)), sample);
+}
+
+}  // namespace
+
+SourceFilterStream::SourceFilterStream(const SourceFilter& vocoder, const RenderOptions& options)
+    : vocoder_(vocoder),
+      options_(options),
+      pulses_(vocoder.settings().sample_rate),
+      past_pulses_(static_cast<std::size_t>(past_frames(vocoder)) * vocoder.settings().hop_size) {}
+
+std::vector<float> SourceFilterStream::add(const audio::Spectrogram& more) {
+  if (more.frames > 0) held_.append(more);
+  std::vector<float> samples;
+  while (held_.frames > next_ + kBlockFrames + vocoder_.context_frames()) render(kBlockFrames, samples);
+  if (const int spent = next_ - past_frames(vocoder_) - vocoder_.context_frames(); spent > 0) {
+    held_ = held_.slice(spent, held_.frames);
+    next_ -= spent;
+  }
+  return samples;
+}
+
+std::vector<float> SourceFilterStream::finish() {
+  std::vector<float> samples;
+  if (next_ >= held_.frames) return samples;
+  // The last samples of a centred mel lie nearer to a frame past its end.
+  render(held_.frames + 1 - next_, samples);
+  samples.resize(samples.size() - (vocoder_.settings().hop_size - lead_samples(vocoder_.settings())));
+  return samples;
+}
+
+void SourceFilterStream::render(int frames, std::vector<float>& samples) {
+  const at::NoGradGuard no_grad;
+  const at::Device device = vocoder_.parameters().device();
+  const std::int64_t hop = vocoder_.settings().hop_size;
+  const int past = past_frames(vocoder_);
+  const int context = vocoder_.context_frames();
+  const Tensor mel = frames_of(held_, next_ - past - context, next_ + frames + 1 + context);
+  const VocoderControls controls = vocoder_.predict(ops::upload(mel.unsqueeze(0), device),
+                                                    {.device = device, .kernels = ops::Kernels::kReference});
+
+  const std::vector<float> pulses = next_pulses(controls.octaves, past, frames);
+  std::vector<float> noise(pulses.size());
+  audio::white_noise(/*seed=*/0, (done_ - past) * hop, noise);
+  const Tensor sound =
+      vocoder_
+          .filter()(options_.postfilter ? vocoder_.postfilter(controls.envelope) : controls.envelope,
+                    controls.aperiodicity, ops::upload(pulses, device).unsqueeze(0),
+                    ops::upload(noise, device).unsqueeze(0))
+          .cpu();
+  const float* first = sound.const_data_ptr<float>() + past * hop;
+  std::transform(first + (done_ == 0 ? lead_samples(vocoder_.settings()) : 0), first + frames * hop,
+                 std::back_inserter(samples), limited);
+  next_ += frames;
+  done_ += frames;
+}
+
+std::vector<float> SourceFilterStream::next_pulses(const Tensor& octaves, int past, int frames) {
+  const std::int64_t hop = vocoder_.settings().hop_size;
+  const Tensor by_subframe =
+      (octaves.cpu().nan_to_num().exp2().clamp(audio::kMinPitchHz, audio::kMaxPitchHz) *
+       std::exp2(options_.semitones / 12));
+  const Tensor by_sample =
+      at::upsample_linear1d(by_subframe.unsqueeze(0), {(past + frames + 1) * hop}, /*align_corners=*/false);
+  const std::span hz(by_sample.const_data_ptr<float>(), by_sample.numel());
+
+  std::vector<float> pulses = past_pulses_;
+  pulses.resize(hz.size());
+  pulses_.generate(hz.subspan(past * hop, frames * hop), std::span(pulses).subspan(past * hop));
+  // On a copy, as the next block makes this frame again.
+  audio::PulseTrain(pulses_).generate(hz.last(hop), std::span(pulses).last(hop));
+  past_pulses_.assign(pulses.begin() + frames * hop, pulses.end() - hop);
+  return pulses;
+}
+
+std::vector<float> vocode(const SourceFilter& vocoder, const audio::Spectrogram& mel,
+                          const RenderOptions& options) {
+  SourceFilterStream stream(vocoder, options);
+  std::vector<float> samples = stream.add(mel);
+  std::ranges::copy(stream.finish(), std::back_inserter(samples));
+  return samples;
+}
+
+}  // namespace tacodca::model

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <vector>
+
+#include "audio/excitation.h"
+#include "models/vocoders/source_filter.h"
+
+namespace tacodca::model {
+
+struct RenderOptions {
+  double semitones = 0;
+  bool postfilter = true;
+};
+
+/// Runs a SourceFilter over a mel that is still growing, in memory that does not grow with it. It works in
+/// blocks of a fixed length, so the samples are the same in whatever portions the frames come.
+class SourceFilterStream {
+ public:
+  /// `vocoder` must outlive it.
+  explicit SourceFilterStream(const SourceFilter& vocoder, const RenderOptions& options = {});
+
+  /// The samples that have become final, if any.
+  std::vector<float> add(const audio::Spectrogram& more);
+  /// The rest, which makes frames * hop in all.
+  std::vector<float> finish();
+
+ private:
+  /// Appends the sound of the next `frames` frames.
+  void render(int frames, std::vector<float>& samples);
+  /// For the frames from `past` before the block to one after it.
+  std::vector<float> next_pulses(const Tensor& octaves, int past, int frames);
+
+  const SourceFilter& vocoder_;
+  RenderOptions options_;
+  audio::Spectrogram held_;
+  int next_ = 0;           // The first frame of held_ that has no sound yet.
+  std::int64_t done_ = 0;  // Frames rendered.
+  audio::PulseTrain pulses_;
+  std::vector<float> past_pulses_;
+};
+
+/// A whole mel's frames * hop samples.
+std::vector<float> vocode(const SourceFilter& vocoder, const audio::Spectrogram& mel,
+                          const RenderOptions& options = {});
+
+}  // namespace tacodca::model

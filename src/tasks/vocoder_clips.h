@@ -1,0 +1,28 @@
+#pragma once
+
+#include <span>
+
+#include "audio/pitch.h"
+#include "data/dataset.h"
+#include "models/voice.h"
+
+namespace tacodca::tasks {
+
+/// A recording, with all that the vocoder learns from it.
+struct VocoderClip {
+  const data::Utterance* utterance = nullptr;
+  audio::Wave wave;
+  audio::PitchTrack pitch;
+  audio::Spectrogram mel;
+  audio::Spectrogram predicted_mel;  ///< The voice's, under teacher forcing.
+  /// For each frame, whether it is loud and mostly under 1 kHz. Creak has no pitch to track, but as noise it
+  /// sounds hoarse, so it is spoken with pulses too.
+  std::vector<bool> sonorant;
+};
+
+/// As many of `utterances` as hold `most_samples`, the same ones every time, and at least one.
+std::vector<VocoderClip> load_vocoder_clips(const model::Voice& voice, const data::Dataset& dataset,
+                                            std::span<const data::Utterance> utterances,
+                                            std::int64_t most_samples, int threads, bool show_progress);
+
+}  // namespace tacodca::tasks

@@ -1,0 +1,109 @@
+#include "tasks/vocoder_stage.h"
+
+#include "config/schedule.h"
+#include "eval/evaluate.h"
+#include "io/console.h"
+#include "report/page.h"
+#include "tasks/acoustic_task.h"
+#include "tasks/vocoder_task.h"
+#include "train/trainer.h"
+
+namespace tacodca::tasks {
+namespace {
+
+constexpr double kMostSamples = 1 << 27;  // Every rank holds them, in under 1 GB with their mels.
+constexpr std::int64_t kValidationSeconds = 40;
+
+std::filesystem::path source_vocoder_file(const TrainOptions& options) {
+  return io::RunLayout{options.folder}.vocoder().folder / "source.safetensors";
+}
+
+bool have_one_shape(const model::SourceFilter& first, const model::SourceFilter& second) {
+  return first.settings() == second.settings() && first.shape().dim == second.shape().dim &&
+         first.shape().layers == second.shape().layers;
+}
+
+/// Returns how it starts, in words.
+std::string initialize(const model::SourceFilter& vocoder, const data::Dataset& dataset,
+                       const std::filesystem::path& source_file) {
+  vocoder.set_mel_statistics(dataset.mel_mean, dataset.mel_deviation);
+  if (!std::filesystem::exists(source_file)) return "from scratch";
+  const auto source = model::SourceFilter::load(source_file);
+  if (!source || !have_one_shape(*source, vocoder)) return "from scratch, as the source's is of another size";
+  ops::StateDict{source->parameters().all()}.copy_to(vocoder.parameters().all());
+  return "from the source's";
+}
+
+std::string check_resume(const model::SourceFilter& vocoder, const ops::StateDict& checkpoint) {
+  const auto trained = model::SourceFilter::load(checkpoint.source);
+  if (trained && have_one_shape(*trained, vocoder))
+    return fmt::format("from step {}", train::step_of(checkpoint));
+  throw io::InputError(checkpoint.source.parent_path().parent_path(),
+                       "this vocoder was begun with another vocoder.dim or vocoder.layers; change them back, "
+                       "or remove the folder");
+}
+
+}  // namespace
+
+void keep_source_vocoder(const TrainOptions& options) {
+  const auto source = model::SourceFilter::load(options.from);
+  if (!source) return;
+  ops::StateDict file;
+  source->save(file);
+  file.write(source_vocoder_file(options));
+}
+
+VocoderResult train_vocoder(const config::Recipe& recipe, const data::Dataset& dataset,
+                            const TrainOptions& options, std::int64_t steps_before,
+                            const distributed::Group& group) {
+  const config::TrainSettings& settings = recipe.train;
+  const std::int64_t steps = config::vocoder_steps(recipe);
+  const at::Device device = ops::open_device(options.device);
+  const io::RunLayout run{options.folder};
+  train::RunFolder folder(run.vocoder().folder);
+  model::SourceFilter vocoder(recipe.audio.mel, recipe.vocoder, settings.seed, device);
+
+  std::optional<ops::StateDict> checkpoint;
+  std::optional<VocoderTask> task;
+  group.main_first([&] {
+    if (group.is_main()) folder.claim(options.resume, std::min(settings.checkpoint_every_steps, steps));
+    checkpoint = folder.newest_checkpoint();
+    const std::string start = checkpoint ? check_resume(vocoder, *checkpoint)
+                                         : initialize(vocoder, dataset, source_vocoder_file(options));
+    const bool is_done = checkpoint && train::step_of(*checkpoint) >= steps;
+    if (group.is_main() && !is_done) io::log("training the vocoder to step {}, {}\n", steps, start);
+    const model::Voice voice = model::load_voice(options.folder, device);
+    const auto load = [&](std::span<const data::Utterance> utterances, double samples, bool show_progress) {
+      return load_vocoder_clips(voice, dataset, utterances, is_done ? 0 : std::llround(samples),
+                                options.threads, show_progress);
+    };
+    task.emplace(
+        vocoder, recipe,
+        load(dataset.train, std::min(kMostSamples, VocoderTask::samples_read(recipe)), group.is_main()),
+        load(eval::evaluation_clips(dataset), kValidationSeconds * recipe.audio.mel.sample_rate, false));
+  });
+
+  train::State state = make_state(*task, recipe, device);
+  state.context.kernels = ops::Kernels::kReference;  // It has no scan to fuse.
+  train::Trainer trainer(
+      state, folder,
+      {.label = "vocoder",
+       .steps = steps,
+       .seed = static_cast<std::uint64_t>(settings.seed),
+       .validate_every_steps = settings.eval_every_steps,
+       .checkpoint_every_steps = settings.checkpoint_every_steps,
+       .keep_checkpoints = settings.keep_checkpoints,
+       .max_rollbacks = settings.max_rollbacks,
+       .should_stop = [&](std::int64_t step) { return options.should_stop(steps_before + step); },
+       .on_publish = [&] { report::write_report(std::array{run.folder}, run.report()); }},
+      group);
+  group.main_first([&] { trainer.prepare(std::exchange(checkpoint, std::nullopt)); });
+  VocoderResult result{trainer.train(), std::filesystem::exists(folder.layout().best_voice())};
+  constexpr std::string_view kRateKey = "train.learning_rate";
+  if (const std::size_t place = result.diagnosis.find(kRateKey); place != std::string::npos)
+    result.diagnosis =
+        "the vocoder's " + result.diagnosis.replace(place, kRateKey.size(), "vocoder.learning_rate");
+  return result;
+}
+
+}  // namespace tacodca::tasks

@@ -1,0 +1,58 @@
+#pragma once
+
+#include "models/vocoders/source_filter.h"
+#include "models/vocoders/spectral_loss.h"
+#include "tasks/vocoder_clips.h"
+#include "tasks/vocoder_validation.h"
+#include "train/trainable.h"
+
+namespace tacodca::tasks {
+
+/// Teaches a vocoder short segments of recordings, half from their own mels and half from the voice's.
+/// The tracked pitch drives the pulses, so that the harmonics lie where the recording's do; the network's
+/// own pitch is learnt beside the sound. The vocoder and the recipe must outlive it.
+class VocoderTask : public train::Trainable {
+ public:
+  VocoderTask(model::SourceFilter& vocoder, const config::Recipe& recipe, std::vector<VocoderClip> clips,
+              std::vector<VocoderClip> held_out);
+
+  /// How many the whole stage reads.
+  static double samples_read(const config::Recipe& recipe);
+
+  std::vector<train::ParameterGroup> parameter_groups() override;
+  std::vector<train::LossTerm> loss_terms() const override { return {{"spectral"}, {"pitch"}, {"voicing"}}; }
+  train::Batch batch(const train::BatchKey& key) override;
+  train::ForwardPass losses(const train::MicroBatch& part, const ops::ExecutionContext& context) override;
+  train::Validation validate(const ops::ExecutionContext& context, bool dry_run) override;
+  ops::StateDict save() const override;
+  void load(const ops::StateDict& saved, const nlohmann::json& progress) override;
+  void finish_step(std::int64_t step, bool /*updated*/) override { step_ = step; }
+
+ private:
+  /// On the host.
+  struct Segment {
+    Tensor mel;                       // With the network's context.
+    Tensor sound, pulses, noise;      // [samples]
+    Tensor octaves, tracked, voiced;  // [subframes]; the last two are 0 or 1.
+  };
+
+  Segment cut_segment(const VocoderClip& clip, bool predicted, std::uint64_t key) const;
+  Tensor pitch_loss(const model::VocoderControls& controls, const Tensor& octaves, const Tensor& tracked,
+                    const ops::ExecutionContext& context) const;
+  Tensor voicing_loss(const Tensor& aperiodicity, const Tensor& voiced) const;
+
+  model::SourceFilter& vocoder_;
+  const config::Recipe& recipe_;
+  std::vector<VocoderClip> clips_;
+  std::vector<std::int64_t> clip_ends_;  // In frames, with the clips end to end.
+  VocoderValidator validator_;
+  model::SpectralLoss spectral_loss_;
+  ops::Parameters training_only_;
+  Tensor pitch_classifier_;
+  Tensor pitch_classes_;  // In octaves.
+  Tensor low_points_;     // Weights of the aperiodicity's points.
+  Tensor high_points_;
+  std::int64_t step_ = 0;
+};
+
+}  // namespace tacodca::tasks
