@@ -3,6 +3,7 @@
 #include <unicode/ucnv.h>
 #include <unicode/ucsdet.h>
 
+#include <algorithm>
 #include <array>
 #include <memory>
 #include <span>
@@ -47,17 +48,24 @@ std::string marked_encoding(std::string_view bytes) {
   return name == nullptr || name == std::string_view("UTF-7") ? "" : name;  // Whose mark is plain "+/v8".
 }
 
-std::vector<EncodingMatch> encoding_matches(std::string_view bytes) {
+std::string detected_encoding(std::string_view bytes) {
+  constexpr int kChance = 20;  // Of 100: what ICU may give any bytes.
+  constexpr std::string_view kLatin[] = {"ISO-8859-1", "ISO-8859-2", "ISO-8859-9", "windows-1250",
+                                         "windows-1254"};
   bytes = bytes.substr(0, 1 << 16);
   UErrorCode status = U_ZERO_ERROR;
   const icu::LocalUCharsetDetectorPointer detector(ucsdet_open(&status));
   ucsdet_setText(detector.getAlias(), bytes.data(), std::ssize(bytes), &status);
   std::int32_t count = 0;
-  const UCharsetMatch** found = ucsdet_detectAll(detector.getAlias(), &count, &status);
-  std::vector<EncodingMatch> matches;
-  for (const UCharsetMatch* match : std::span(found, U_SUCCESS(status) ? count : 0))
-    matches.push_back({ucsdet_getName(match, &status), ucsdet_getConfidence(match, &status)});
-  return matches;
+  const UCharsetMatch** matches = ucsdet_detectAll(detector.getAlias(), &count, &status);
+  std::string best;
+  for (const UCharsetMatch* match : std::span(matches, U_SUCCESS(status) ? count : 0)) {
+    if (ucsdet_getConfidence(match, &status) <= kChance) break;
+    std::string name = ucsdet_getName(match, &status);
+    if (name.starts_with("UTF-")) return name;  // Known by its form, and the rest only by their language.
+    if (best.empty()) best = name;
+  }
+  return best.empty() || std::ranges::count(kLatin, best) > 0 ? "windows-1252" : best;
 }
 
 }  // namespace tacodca::io

@@ -3,7 +3,6 @@
 #include <optional>
 #include <string>
 #include <string_view>
-#include <vector>
 
 namespace tacodca::io {
 
@@ -19,12 +18,8 @@ std::optional<Conversion> convert_to_utf8(std::string_view bytes, const std::str
 /// The encoding that a byte-order mark at the start names; empty without one.
 std::string marked_encoding(std::string_view bytes);
 
-struct EncodingMatch {
-  std::string name;
-  int confidence = 0;  ///< Of 100.
-};
-
-/// What ICU's detector takes the bytes for, the likeliest first.
-std::vector<EncodingMatch> encoding_matches(std::string_view bytes);
+/// What ICU's detector takes the bytes for. Windows-1252 stands for all of its Latin code pages, which it
+/// confuses, and for text too short to judge.
+std::string detected_encoding(std::string_view bytes);
 
 }  // namespace tacodca::io

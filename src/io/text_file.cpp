@@ -16,7 +16,6 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr std::string_view kRemedy = "save it as UTF-8, or name its encoding (data.encoding, --encoding)";
-constexpr std::string_view kWestern = "windows-1252";
 constexpr std::string_view kUtf8Mark = "\xEF\xBB\xBF";
 
 void refuse_other_formats(std::string_view bytes, const fs::path& name) {
@@ -68,39 +67,14 @@ std::string unify_line_ends(std::string_view text) {
 
 long lines_in(std::string_view text) { return std::ranges::count(unify_line_ends(text), '\n'); }
 
-/// Of text with no mark and no named encoding. Its first word outside ASCII settles it, so that a pipe, which
-/// cannot look ahead, reads as a file does.
-std::string unnamed_encoding(std::string_view bytes, const fs::path& name, long first_line) {
-  if (bytes.find('\0') != std::string_view::npos) {
-    for (const auto& [encoding, confidence] : encoding_matches(bytes)) {
-      if (encoding.starts_with("UTF-") && confidence >= 30) return encoding;
-    }
-    return "UTF-8";
-  }
-  const auto begin = static_cast<std::size_t>(std::ranges::find_if_not(bytes, is_ascii) - bytes.begin());
-  const std::string_view rest = bytes.substr(begin);
-  if (convert_to_utf8(rest.substr(0, rest.find_first_of(" \t\n")), "UTF-8")->complete) return "UTF-8";
-
-  // On a few accents ICU's verdict is chance, so it needs more of them and a clear lead.
-  const std::vector<EncodingMatch> matches = encoding_matches(rest);
-  const auto western = std::ranges::find_if(matches, [](const EncodingMatch& match) {
-    return match.name == kWestern || match.name == "ISO-8859-1";
-  });
-  const int to_beat = 20 + (western == matches.end() ? 10 : western->confidence);
-  const bool has_enough = std::ssize(rest) - std::ranges::count_if(rest, is_ascii) >= 8;
-  if (!has_enough || matches.empty() || matches[0].confidence < to_beat) return std::string(kWestern);
-  throw InputError(name, first_line + lines_in(bytes.substr(0, begin)),
-                   fmt::format("is not valid UTF-8, and looks like {}; {}", matches[0].name, kRemedy));
-}
-
-/// UTF-8 joined to a Windows-1252 file would be read as "Ã©" for é, and as "â€™" for an apostrophe.
-void refuse_joined_utf8(std::string_view bytes, const fs::path& name, long first_line) {
-  const auto joined = std::ranges::adjacent_find(bytes, [](char first, char second) {
-    return (first == '\xC3' && (second & 0xC0) == 0x80) || (first == '\xE2' && second == '\x80');
-  });
-  if (joined == bytes.end()) return;
-  throw InputError(name, first_line + lines_in({bytes.begin(), joined}),
-                   "is UTF-8 though earlier text is not, as when two files are joined; save it all as UTF-8");
+/// ICU is shown the text from where it stops being ASCII. A first word there in UTF-8 settles it, so that a
+/// pipe, which cannot look ahead, reads as a file does.
+std::string unnamed_encoding(std::string_view bytes) {
+  const std::size_t plain =
+      std::ranges::find_if(bytes, [](char byte) { return byte == 0 || !is_ascii(byte); }) - bytes.begin();
+  const std::size_t begin = plain - plain % sizeof(char32_t);
+  const std::string_view word = bytes.substr(begin, bytes.find_first_of(" \t\n", plain) - begin);
+  return detected_encoding(word) == "UTF-8" ? "UTF-8" : detected_encoding(bytes.substr(begin));
 }
 
 void check_lines(std::string_view text, const fs::path& name, long first_line) {
@@ -133,8 +107,7 @@ std::string decode_text(std::string_view bytes, const fs::path& name_for_errors,
     // DOS tools end even a wide file with a one-byte Ctrl-Z.
     if (bytes.size() % 2 == 1 && bytes.ends_with('\x1A')) bytes.remove_suffix(1);
   } else if (encoding == "auto" || encoding.empty()) {
-    chosen = unnamed_encoding(bytes, name_for_errors, first_line);
-    if (chosen == kWestern) refuse_joined_utf8(bytes, name_for_errors, first_line);
+    chosen = unnamed_encoding(bytes);
   } else {
     chosen = encoding;
   }

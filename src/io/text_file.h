@@ -14,7 +14,7 @@ inline bool is_ascii(char byte) { return (byte & 0x80) == 0; }
 
 /// Text as any editor saved it, turned into valid UTF-8 with '\n' line ends and the same line numbers.
 ///
-/// "auto" reads UTF-8, UTF-16, UTF-32 and Windows-1252, and refuses what ICU takes for anything else.
+/// "auto" leaves the encoding to ICU's detector.
 /// `encoding` may also be any name that ICU knows; a byte-order mark overrules it.
 /// Throws InputError, naming `name_for_errors` and the line, counted from `first_line`.
 std::string decode_text(std::string_view bytes, const std::filesystem::path& name_for_errors,

@@ -87,10 +87,17 @@ TEST(TextFile, OtherEncodingsAreReadByName) {
   EXPECT_EQ(decoded(bytes_of(u"猫"s, false), "utf-16"), "猫");
 }
 
-TEST(TextFile, WhatIcuTakesForAnotherEncodingIsRefusedByLine) {
-  const std::string russian = "a\n\xC4\xEE\xEC \xF1\xF2\xEE\xE8\xF2";
-  EXPECT_TRUE(contains(refusal(russian), "list.csv:2: is not valid UTF-8, and looks like windows-1251"));
-  EXPECT_EQ(decoded(russian, "windows-1251"), "a\nДом стоит");
+TEST(TextFile, AnotherScriptsCodePageNeedsNoSetting) {
+  EXPECT_EQ(decoded("a\n\xC4\xEE\xEC \xF1\xF2\xEE\xE8\xF2"), "a\nДом стоит");
+}
+
+TEST(TextFile, OneAccentIsEnoughHoweverLateItComes) {
+  for (const int lines : {1, 3000}) {
+    std::string text;
+    for (int line = 0; line < lines; ++line) text += "It is one of the best in the town, and that is the ";
+    EXPECT_TRUE(decoded(text + "café of it.") == text + "café of it.");
+    EXPECT_TRUE(decoded(text + "caf\xE9 of it.") == text + "café of it.");
+  }
 }
 
 TEST(TextFile, ALongTextLosesNoCharacterBetweenBuffers) {
@@ -104,8 +111,6 @@ TEST(TextFile, ALongTextLosesNoCharacterBetweenBuffers) {
 TEST(TextFile, DamageIsReportedAtItsLineAndNotGuessedAround) {
   EXPECT_TRUE(contains(refusal("café\r\nnaïve\r\ncaf\xE9\r\n"),
                        "list.csv:3: has a character that is not valid UTF-8"));
-  EXPECT_TRUE(
-      contains(refusal("\xE9t\xE9 \xE0 No\xEBl\ncafé"), "list.csv:2: is UTF-8 though earlier text is not"));
   EXPECT_TRUE(contains(refusal("\uFEFFone\ncaf\xE9"), "list.csv:2: has a character that is not valid UTF-8"));
   EXPECT_TRUE(contains(refusal("one\ncaf\xE9", "utf-8"), "list.csv:2: "));
   EXPECT_TRUE(contains(refusal(bytes_of(u"\uFEFFa\nb\nc"s, false) + "x"), "list.csv:3: "));
