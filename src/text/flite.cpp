@@ -51,8 +51,7 @@ constexpr english::Expansion kEndings[] = {
 
 constexpr std::u32string_view kBeforeVerbs =
     U"can can't cannot could did didn't do does doesn't don't i i'll let's may might must please shall "
-    U"should they "
-    U"to we we'll who will won't would you you'll he she";
+    U"should they to we we'll who will won't would you you'll he she";
 constexpr std::u32string_view kBeforeNouns = U"a an any her his its my no of our the their this your";
 
 bool is_vowel_phone(const std::string& phone) { return is_digit(phone.back()); }

@@ -14,6 +14,7 @@
 #include "text/lexicon.h"
 #include "text/numbers.h"
 #include "text/phones.h"
+#include "text/shorthand.h"
 #include "text/tidy.h"
 #include "text/unicode.h"
 
@@ -54,8 +55,9 @@ void normalize(std::vector<Segment>& segments, const Lexicon& lexicon, const Tex
     const EnglishOptions options{kLetterA, is_known};
     change_writing(segments, [&](std::u32string_view text) { return normalize_english(text, options); });
   } else if (!by_espeak) {
-    change_writing(segments,
-                   [&](std::u32string_view text) { return spell_numbers(text, settings.language).text; });
+    change_writing(segments, [&](std::u32string_view text) {
+      return spell_numbers(expand_shorthand(text, settings.language), settings.language).text;
+    });
   }
 }
 

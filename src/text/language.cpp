@@ -17,13 +17,13 @@ namespace {
 /// Common in English and in no other language, so not "a", "in", "is", "of", "to", "was" or "we".
 /// They make up about a quarter of English prose.
 constexpr std::u32string_view kEnglishWords =
-    U"the and that with this you your have has been from they their there them what which when where who how "
-    U"why would could should not were she his him it it's its our about after before into than then these "
-    U"those some any other only very just like know think said say says see make made does did don't can't "
-    U"i'm i'll because through over out up down now here new first last many much more most little great "
-    U"good well way day night morning today year years people thing hello goodbye yes please thank thanks "
-    U"press enter number one two three four five seven eight nine twenty hundred thousand again next back "
-    U"speak speech voice sentence word words read right each every while still never always off being";
+    U"the and that with this you your have has been from they their there them what which when where who "
+    U"how why would could should not were she his him it it's its our about after before into than then "
+    U"these those some any other only very just like know think said say says see make made does did don't "
+    U"can't i'm i'll because through over out up down now here new first last many much more most little "
+    U"great good well way day night morning today year years people thing hello goodbye yes please thank "
+    U"thanks press enter number one two three four five seven eight nine twenty hundred thousand again next "
+    U"back speak speech voice sentence word words read right each every while still never always off being";
 
 struct CommonWords {
   std::string_view language;

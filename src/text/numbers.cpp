@@ -49,6 +49,7 @@ constexpr UnitSign kUnitSigns[] = {
     {U"m² м²", "unit/square-meter"},  {U"m м", "unit/meter"},           {U"cm см", "unit/centimeter"},
     {U"mm мм", "unit/millimeter"},    {U"kg кг", "unit/kilogram"},      {U"g", "unit/gram"},
     {U"ml мл", "unit/milliliter"},    {U"h", "unit/hour"},              {U"min мин", "unit/minute"},
+    {U"cl", "unit/centiliter"},       {U"mg мг", "unit/milligram"},
 };
 
 /// Where ICU keeps the sign, or the sign means another currency.
@@ -273,8 +274,10 @@ class NumberReader {
     if (digits.size() == 4 && !number.grouped && digits >= "1100" && digits <= "2099") {
       const std::u32string year = spellout_.spell(digits, form_of({"numbering-year"}));
       is_uncertain = is_uncertain || year != spellout_.spell(digits, "numbering");
-      // The French seldom count years in hundreds.
-      if (spellout_.language() != "fr" && !std::ranges::any_of(year, is_digit)) return year;
+      // The French seldom count years in hundreds, and a Russian year has its case from the word after it.
+      if (spellout_.language() != "fr" && spellout_.language() != "ru" &&
+          !std::ranges::any_of(year, is_digit))
+        return year;
     }
     // "un libro", but "uno de ellos".
     const bool counts_a_noun = cursor.next_word().size() > 3;

@@ -127,6 +127,23 @@ TEST(English, ReadsDatesInEveryOrder) {
                    {"Jan may 3 times", "Jan may three times"}});
 }
 
+TEST(English, ReadsAShortMonthOrDayWithNoDateBesideIt) {
+  expect_readings({{"in Sept. or early Oct.", "in September or early October."},
+                   {"on Wed., or next Tues", "on Wednesday, or next Tuesday"},
+                   {"Thurs 3/14 or Friday 3/15", "Thursday March fourteenth or Friday March fifteenth"},
+                   {"by Sun Tzu, by Jan", "by Sun Tzu, by Jan"}});
+}
+
+TEST(English, ReadsTheShorthandOfMailAndNews) {
+  expect_readings(
+      {{"Pls come w/ Lee et al. (w/o me), thx", "please come with Lee et al (without me), thanks"},
+       {"Rt. 1 to St. James's St.", "route one to saint James's street."},
+       {"8.1M, up 12 pts", "eight point one million, up twelve points"},
+       {"1/2 a cup at 3:1, John 3:1", "half a cup at three to one, John three one"},
+       {"ran it in 3:45:01", "ran it in three hours forty-five minutes and one second"},
+       {"1-800-555-0100", "one, eight hundred, five five five, zero one zero zero"}});
+}
+
 TEST(English, TellsAmountsFromCodes) {
   expect_readings(
       {{"10 000 or 1 234 567",

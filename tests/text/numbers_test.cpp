@@ -37,6 +37,24 @@ TEST(Numbers, GiveMoneyAndUnitsTheirForms) {
   EXPECT_EQ(read_in("ru", "2 ₽, 5 ₽, 5 $"), "два рубля, пять рублей, пять долларов");
 }
 
+TEST(Numbers, MakeDatesTimesAndRanges) {
+  EXPECT_EQ(read_in("fr", "le 01/03/2000 à 9:05"), "le premier mars deux mille à neuf heures cinq");
+  EXPECT_EQ(read_in("fr", "n° 2, 10-15 min, 1/2 litre"), "numéro deux, dix à quinze minutes, un demi litre");
+  EXPECT_EQ(read_in("de", "am 24.12.2000 um 1:00 Uhr"),
+            "am vierundzwanzigsten dezember zweitausend um ein uhr");
+  EXPECT_EQ(read_in("es", "el 5/6/2000, 3-4 días"), "el cinco de junio de dos mil, tres a cuatro días");
+  EXPECT_EQ(read_in("ru", "5 мая 2001 г. и в 2002 году"),
+            "пятого мая две тысячи первого года и в две тысячи втором году");
+  EXPECT_EQ(read_in("ru", "2005 книг"), "две тысячи пять книг");
+}
+
+TEST(Numbers, ReadSumsAsShopsWriteThem) {
+  EXPECT_EQ(read_in("fr", "0,50 € ou 0,05 €"), "cinquante centimes ou cinq centimes");
+  EXPECT_EQ(read_in("de", "5,- €, 1 Mio. und 2 Mrd. Euro"),
+            "fünf euro, eine million und zwei milliarden euro");
+  EXPECT_EQ(read_in("ru", "5 руб. за всё"), "пять рублей за всё");
+}
+
 TEST(Numbers, StayWhereIcuLacksTheLanguage) {
   for (const char* language : {"und", "auto", "zz"}) EXPECT_EQ(read_in(language, "3 x"), "3 x");
 }

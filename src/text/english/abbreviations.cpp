@@ -62,6 +62,9 @@ constexpr Abbreviation kAbbreviations[] = {
     {U"etc", "et cetera", kWord},            {U"approx", "approximately", kTitle},
     {U"w/o", "without", kWord},              {U"c/o", "care of", kWord},
     {U"e.g", "for example", kTitle},         {U"i.e", "that is", kTitle},
+    {U"pls", "please", kWord},               {U"thx", "thanks", kWord},
+    {U"mtg", "meeting", kWord},              {U"appt", "appointment", kWord},
+    {U"et al", "et al", kWord},              {U"w/", "with", kWord},
     {U"cf", "compare", kLink},               {U"viz", "namely", kLink},
 };
 // clang-format on

@@ -32,6 +32,12 @@ const char* month_named(std::u32string_view word) {
 bool is_also_a_verb(std::u32string_view month) { return is_among(month, U"may march mar"); }
 bool is_year(const std::string& digits) { return digits.size() == 4 && digits[0] != '0'; }
 
+/// "in Sept." or "next Tues", but not "by Sun Tzu".
+bool is_introduced(const Cursor& word, const Cursor& end) {
+  return is_upper(word.peek()) && is_lower(word.peek(1)) && !is_upper(end.next_visible()) &&
+         is_among(lowercase(word.previous_word()), U"by early every in last late next on since this until");
+}
+
 bool year_follows(Cursor cursor) {
   cursor.take(',');
   return cursor.take(' ') && is_year(cursor.take_digits());
@@ -90,6 +96,13 @@ std::string take_joined_year(Cursor& cursor, char32_t separator) {
   return ", " + short_year_words(year);
 }
 
+/// Where "3/4" is no fraction.
+bool date_is_expected(const Cursor& cursor) {
+  const std::u32string_view word = cursor.previous_word();
+  return is_among(lowercase(word), U"dated due on since until") || expansion_of(word, kWeekdays) != nullptr ||
+         (word.ends_with(U"day") && word.size() > 5 && is_upper(word[0]));
+}
+
 struct NumericDate {
   std::string day;
   std::string month;
@@ -110,8 +123,7 @@ std::optional<NumericDate> take_numeric_date(Cursor& cursor) {
   if (!is_year(parts[0])) {
     date.day_is_first = is_between(parts[0], 13, 31) || (separator == '.' && is_between(parts[1], 1, 12));
     date = {parts[date.day_is_first ? 0 : 1], parts[date.day_is_first ? 1 : 0], parts[2], date.day_is_first};
-    const bool has_no_year = separator == '/' && parts[2].empty() &&
-                             is_among(lowercase(cursor.previous_word()), U"dated due on since until");
+    const bool has_no_year = separator == '/' && parts[2].empty() && date_is_expected(cursor);
     if (!is_year(date.year) && !(separator == '/' && date.year.size() == 2) && !has_no_year)
       return std::nullopt;
   }
@@ -138,8 +150,13 @@ Reading read_calendar_name(Cursor& cursor) {
   const bool dotted = after.take('.');
   if (const char* month = month_named(word);
       month != nullptr && word.size() < std::string_view(month).size()) {
-    if (!is_digit(after.next_visible()) || (!dotted && is_also_a_verb(word))) return std::nullopt;
-    cursor = after;
+    if (is_digit(after.next_visible()) && (dotted || !is_also_a_verb(word))) {
+      cursor = after;
+    } else if (is_introduced(cursor, end) && !is_among(word, U"Jan Jun Mar")) {  // Which are names too.
+      take_inner_dot(cursor = end);
+    } else {
+      return std::nullopt;
+    }
     return month;
   }
   const char* weekday = expansion_of(word, kWeekdays);
@@ -154,8 +171,13 @@ Reading read_calendar_name(Cursor& cursor) {
   Cursor next = after;
   next.take(',');
   const bool before_date = is_digit(next.next_visible()) || month_named(next.next_word()) != nullptr;
-  if (!before_date || cursor.previous_word() == U"the") return std::nullopt;
-  cursor = after;
+  if (before_date && cursor.previous_word() != U"the") {
+    cursor = after;
+  } else if (is_introduced(cursor, end) && (dotted || word != U"Sun")) {
+    take_inner_dot(cursor = end);
+  } else {
+    return std::nullopt;
+  }
   return weekday;
 }
 

@@ -6,6 +6,7 @@ namespace tacodca::text::english {
 namespace {
 
 constexpr std::u32string_view kTimeZones = U"bst cdt cest cet cst edt est gmt ist jst mdt mst pdt pst pt utc";
+constexpr std::u32string_view kBeforeDurations = U"for in lasted lasts of takes took";
 
 /// The "05" of ":05", or nothing.
 std::string take_sixtieths(Cursor& cursor, char32_t separator) {
@@ -39,6 +40,10 @@ std::string take_time_zone(Cursor& cursor) {
   return ' ' + letter_names(cursor.take_letters());
 }
 
+std::string counted(const std::string& digits, const std::string& unit) {
+  return cardinal_words(digits) + ' ' + unit + (std::stoi(digits) == 1 ? "" : "s");
+}
+
 }  // namespace
 
 Reading read_time(Cursor& cursor) {
@@ -51,7 +56,11 @@ Reading read_time(Cursor& cursor) {
   const std::string half = is_between(hour, 1, 12) || !minutes.empty() ? take_half_of_day(ahead) : "";
   if (half.empty() && (!has_colon || minutes.empty())) return std::nullopt;
 
+  const bool is_duration =
+      !seconds.empty() && half.empty() && is_among(cursor.previous_word(), kBeforeDurations);
   cursor = ahead;
+  if (is_duration)
+    return counted(hour, "hour") + ' ' + counted(minutes, "minute") + " and " + counted(seconds, "second");
   std::string words = cardinal_words(hour);
   if (!minutes.empty() && minutes != "00") {
     words += ' ' + pair_words(minutes);
@@ -59,9 +68,7 @@ Reading read_time(Cursor& cursor) {
     cursor.take_word_in_any_case(U" o'clock");
     words += is_between(hour, 1, 12) ? " o'clock" : " hundred";
   }
-  if (!seconds.empty() && seconds != "00") {
-    words += " and " + cardinal_words(seconds) + (seconds == "01" ? " second" : " seconds");
-  }
+  if (!seconds.empty() && seconds != "00") words += " and " + counted(seconds, "second");
   return words + half + take_time_zone(cursor);
 }
 

@@ -9,20 +9,15 @@ namespace {
 /// Said as words, though they are not a vowel between two consonants, as "BIG" and "PIN" are.
 constexpr std::u32string_view kShortWords =
     U"ace act add age ago ah aid aim air ale all am an and ann ant any ape app arc are ark arm art as ash "
-    U"ask at "
-    U"ate awe axe be bee by bye cry cue die do dry due dye ear eat egg ego eh elf elk elm end era eve eye "
-    U"fee fly "
-    U"foe fry go ha he hi hmm ice if ill in ink inn is it its ivy joe lee lie me my no oak odd of off oh oil "
-    U"ok old "
-    U"on one or ore our out owe owl own pie pro sea see she shh shy ski sky sly so spa spy sue tea the thy "
-    U"tie to toe "
-    U"too try two up us use via we who why woe ye you zoo";
+    U"ask at ate awe axe be bee by bye cry cue die do dry due dye ear eat egg ego eh elf elk elm end era "
+    U"eve eye fee fly foe fry go ha he hi hmm ice if ill in ink inn is it its ivy joe lee lie me my no oak "
+    U"odd of off oh oil ok old on one or ore our out owe owl own pie pro sea see she shh shy ski sky sly so "
+    U"spa spy sue tea the thy tie to toe too try two up us use via we who why woe ye you zoo";
 
 /// Said letter by letter, though they could be words.
 constexpr std::u32string_view kSpelled =
     U"aarp aclu adsl asap cod dob doj dod fiba gop hiv iaea ieee ios mit naacp nyu pos roi suv ucla ucsd "
-    U"usaf usda "
-    U"usps uspto ussr uefi vip wap";
+    U"usaf usda usps uspto ussr uefi vip wap";
 
 bool is_said_as_word(std::u32string_view lower) {
   if (is_among(lower, kSpelled)) return false;

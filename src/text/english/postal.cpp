@@ -15,7 +15,7 @@ constexpr Expansion kStreets[] = {
     {U"expy expressway", "expressway"}, {U"fwy freeway", "freeway"}, {U"terr terrace", "terrace"}, {U"way", "way"}};
 
 constexpr Expansion kRooms[] = {
-    {U"Apt apt", "apartment"}, {U"Ste", "suite"}, {U"Rm", "room"}, {U"Bldg", "building"}, {U"Rte", "route"},
+    {U"Apt apt", "apartment"}, {U"Ste", "suite"}, {U"Rm", "room"}, {U"Bldg", "building"}, {U"Rt Rte", "route"},
     {U"Hwy", "highway"}};
 
 constexpr Expansion kDirections[] = {
@@ -121,7 +121,8 @@ Reading read_street_word(Cursor& cursor) {
     return std::nullopt;
   const std::u32string_view previous = cursor.previous_word();
   const bool follows_number = is_digit(at(previous, 0)) && (is_upper(word[0]) || is_letter(previous.back()));
-  if (!follows_name(cursor) && !follows_number) return std::nullopt;
+  const bool follows_possessive = previous == U"s" && cursor.peek(-3) == '\'' && is_upper(word[0]);
+  if (!follows_name(cursor) && !follows_number && !follows_possessive) return std::nullopt;
   if (is_among(lowercase(word), U"st dr") && is_title(cursor, after)) return std::nullopt;
   const bool address_goes_on = expansion_of(after.next_word(), kDirections) != nullptr ||
                                expansion_of(after.next_word(), kRooms) != nullptr;

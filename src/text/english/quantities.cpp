@@ -60,6 +60,7 @@ Reading read_fraction(Cursor& cursor, bool after_whole) {
                         (top == "1" && is_among(to_utf32(bottom), U"20 50 100 1000"));
   if (after_whole && !is_proper) return std::nullopt;
   cursor = ahead;
+  if (written == U"1/2" && !after_whole && is_among(ahead.next_word(), U"a an")) return "half";
   if (is_marked || (is_proper && is_usual)) return fraction_words(top, bottom, after_whole);
   return cardinal_words(top) + " over " + cardinal_words(bottom);
 }
@@ -122,7 +123,9 @@ std::string read_number(Cursor& cursor) {
   const bool counts_people =
       is_among(cursor.moved(cursor.at_end() ? 0 : 1).next_word(),
                U"copies customers downloads followers people subscribers users viewers views");
-  const std::string scale = take_scale(cursor, counts_people);
+  const bool is_rounded =
+      !number.decimals.empty() && !after_letter && is_any_of(cursor.peek(), U"MB");  // "8.1M"
+  const std::string scale = take_scale(cursor, counts_people || is_rounded);
   const std::string unit = after_letter ? "" : take_unit(cursor, number.is_one() && scale.empty());
   if (!scale.empty() || !unit.empty()) return amount_words(number) + scale + unit;
   if (const std::string rate = take_rate(cursor); !rate.empty()) return amount_words(number) + rate;

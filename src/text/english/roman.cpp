@@ -8,16 +8,14 @@ namespace {
 /// After these a numeral is a cardinal. After other names it is an ordinal.
 constexpr std::u32string_view kCounted =
     U"act annex apollo appendix article book bowl canto category chapter class division episode fantasy "
-    U"figure "
-    U"grade group item lesson level mark page part phase plate psalm rocky round saturn scene schedule "
-    U"season section series stage star step table tier title trek type unit vatican version vol volume war";
+    U"figure grade group item lesson level mark page part phase plate psalm rocky round saturn scene "
+    U"schedule season section series stage star step table tier title trek type unit vatican version vol "
+    U"volume war";
 /// After these even one letter is a numeral.
 constexpr std::u32string_view kRulers =
     U"Alexander Benedict Catherine Charles Clement Constantine Darius Edward Elizabeth Ferdinand Francis "
-    U"Frederick "
-    U"George Gregory Henry Innocent Ivan James John Leo Louis Mary Napoleon Nicholas Paul Peter Philip Pius "
-    U"Rameses "
-    U"Ramses Richard William";
+    U"Frederick George Gregory Henry Innocent Ivan James John Leo Louis Mary Napoleon Nicholas Paul Peter "
+    U"Philip Pius Rameses Ramses Richard William";
 
 /// From 1 to 89, in its usual form; otherwise 0. Larger ones are more often initials: DC, CD, MD.
 int roman_value(std::u32string_view numeral) {

@@ -80,17 +80,26 @@ const char* hyphen_word(const Cursor& cursor) {
   const char32_t after = cursor.peek(1);
   if (before == ' ' && after == ' ') return spaced_hyphen_word(cursor);
   if (is_digit(before) && after == ' ' && equation_follows(cursor.moved(1))) return "minus";
-  if (before == 0 || is_any_of(before, U" (=")) {
+  if (before == 0 || is_any_of(before, U" ([=")) {
     return is_digit(after) || (is_any_of(after, U"$£€.") && is_digit(cursor.peek(2))) ? "minus" : nullptr;
   }
   if (is_range(cursor)) return equation_follows(cursor) ? "minus" : "to";
   return is_digit(before) && is_digit(after) ? "" : nullptr;
 }
 
+/// True of "3:1"; false of the verse "John 3:1".
+bool is_ratio(const Cursor& colon) {
+  Cursor first = colon;
+  while (is_digit(first.peek(-1))) --first.position;
+  return first.position < colon.position && is_digit(colon.peek(1)) && !is_digit(colon.peek(2)) &&
+         !follows_name(first);
+}
+
 /// Empty for a mark that only parts two numbers.
 const char* sign_word(const Cursor& cursor) {
   const std::u32string_view sign = cursor.text.substr(cursor.position, 1);
   if (sign == U"-") return hyphen_word(cursor);
+  if (sign == U":" && is_ratio(cursor)) return "to";
   if (sign == U"/" || sign == U":")
     return is_digit(cursor.peek(-1)) && is_digit(cursor.peek(1)) ? "" : nullptr;
   // After a word these mark a footnote.

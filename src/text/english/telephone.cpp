@@ -96,7 +96,8 @@ Reading read_telephone_number(Cursor& cursor) {
   while (cursor.position < end->position) {
     const std::string digits = cursor.take_digits();
     if (digits.empty()) ++cursor.position;
-    if (!digits.empty()) groups += (groups.empty() ? "" : ", ") + digit_words(digits);
+    const std::string words = digits == "800" ? cardinal_words(digits) : digit_words(digits);
+    if (!digits.empty()) groups += (groups.empty() ? "" : ", ") + words;
   }
   return start + groups;
 }

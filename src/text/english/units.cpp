@@ -38,7 +38,7 @@ constexpr Unit kUnits[] = {
     {U"Ω", "ohm"}, {U"hp", "horsepower", "horsepower"}, {U"kJ", "kilojoule"}, {U"cal", "calorie"},
     {U"kcal", "kilocalorie"}, {U"Pa", "pascal"}, {U"kPa", "kilopascal"}, {U"hPa", "hectopascal"},
     {U"kB KB kb", "kilobyte"}, {U"MB mb", "megabyte"}, {U"GB gb", "gigabyte"}, {U"TB tb", "terabyte"},
-    {U"PB", "petabyte"}, {U"MiB", "mebibyte"}, {U"GiB", "gibibyte"}, {U"px", "pixel"},
+    {U"PB", "petabyte"}, {U"MiB", "mebibyte"}, {U"GiB", "gibibyte"}, {U"px", "pixel"}, {U"pts", "point"},
     {U"kbps Kbps", "kilobit per second", "kilobits per second"},
     {U"Mbps mbps", "megabit per second", "megabits per second"},
     {U"Gbps gbps", "gigabit per second", "gigabits per second"}};

@@ -9,27 +9,20 @@ namespace {
 
 constexpr std::u32string_view kOpeners =
     U"A After All Also Although An And Any Are As At Because Before Both But By Can Come Could Did Do Does "
-    U"Each "
-    U"Even Every Everyone For From Go Had Has Have He Her Here His How However I If In Is It Its Just Let "
-    U"Many "
-    U"Meanwhile Most My No Nobody Not Nothing Now Of On Once One Only Or Our People Perhaps Please She "
-    U"Should "
-    U"Since So Some Still Such Take That The Their Then There These They This Those Though To Today Turn Was "
-    U"We "
-    U"Were What When Where Which While Who Why With Would Yes Yet You Your";
+    U"Each Even Every Everyone For From Go Had Has Have He Her Here His How However I If In Is It Its Just "
+    U"Let Many Meanwhile Most My No Nobody Not Nothing Now Of On Once One Only Or Our People Perhaps Please "
+    U"She Should Since So Some Still Such Take That The Their Then There These They This Those Though To "
+    U"Today Turn Was We Were What When Where Which While Who Why With Would Yes Yet You Your";
 
 /// The consonants that may begin and end a word, beside single ones.
 constexpr std::u32string_view kOnsets =
     U"bl br ch chl chr cl cr dr dw fl fr gh gl gn gr kl kn kr ph phr pl pr ps rh sc sch scr sh shr sk sl sm "
-    U"sn sp "
-    U"sph spl spr sq st str sw th thr tr tw wh wr";
+    U"sn sp sph spl spr sq st str sw th thr tr tw wh wr";
 constexpr std::u32string_view kCodas =
-    U"bb bt ch ck ct dd dth ff ft fth gg gh ght ghth gm gn hn ht lch lb ld lf lfth lk ll lm ln lp lph lsh lt "
-    U"lth mb "
-    U"mn mp mph mpt nc nch nct nd ndth ng ngth nk nn nst nt nth nx nz ph pp pt pth rb rc rch rd rf rg rk rl "
-    U"rld "
-    U"rm rmth rn rnt rp rr rsh rst rt rth rtz sc sh sk sm sp ss st tch th thm tt tz wd wf wk wl wn wt wth xt "
-    U"xth zz";
+    U"bb bt ch ck ct dd dth ff ft fth gg gh ght ghth gm gn hn ht lch lb ld lf lfth lk ll lm ln lp lph lsh "
+    U"lt lth mb mn mp mph mpt nc nch nct nd ndth ng ngth nk nn nst nt nth nx nz ph pp pt pth rb rc rch rd "
+    U"rf rg rk rl rld rm rmth rn rnt rp rr rsh rst rt rth rtz sc sh sk sm sp ss st tch th thm tt tz wd wf "
+    U"wk wl wn wt wth xt xth zz";
 
 }  // namespace
 
