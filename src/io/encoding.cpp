@@ -55,7 +55,7 @@ std::string detected_encoding(std::string_view bytes) {
   bytes = bytes.substr(0, 1 << 16);
   UErrorCode status = U_ZERO_ERROR;
   const icu::LocalUCharsetDetectorPointer detector(ucsdet_open(&status));
-  ucsdet_setText(detector.getAlias(), bytes.data(), std::ssize(bytes), &status);
+  ucsdet_setText(detector.getAlias(), bytes.begin(), std::ssize(bytes), &status);
   std::int32_t count = 0;
   const UCharsetMatch** matches = ucsdet_detectAll(detector.getAlias(), &count, &status);
   std::string best;

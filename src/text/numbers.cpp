@@ -15,6 +15,7 @@ struct OrdinalSuffix {
   std::u32string_view suffixes;
   const char* form;
   bool is_certain = true;
+  const char* older_form = "numbering";  ///< Its name in ICU 72.
 };
 
 // clang-format off
@@ -30,7 +31,8 @@ constexpr OrdinalSuffix kOrdinalSuffixes[] = {
     {"ru", U"-ый -ий", "ordinal-masculine"},              {"ru", U"-я -ая", "ordinal-feminine"},
     {"ru", U"-го -ого", "ordinal-masculine-genitive"},    {"ru", U"-му -ому", "ordinal-masculine-dative"},
     {"ru", U"-ю -ую", "ordinal-feminine-accusative"},     {"ru", U"-й", "ordinal-masculine", false},
-    {"ru", U"-е -ое", "ordinal-neuter", false},           {"ru", U"-м -ом", "ordinal-masculine-prepositional", false},
+    {"ru", U"-м -ом", "ordinal-masculine-prepositional", false, "ordinal-masculine-locative"},
+    {"ru", U"-е -ое", "ordinal-neuter", false},
     {"ru", U"-х -ых", "ordinal-plural-genitive", false},  {"ru", U"-ой", "ordinal-feminine-genitive", false},
 };
 
@@ -252,7 +254,7 @@ class NumberReader {
       if (known.language != spellout_.language() || !is_among(suffix, known.suffixes)) continue;
       cursor = ahead;
       is_uncertain = is_uncertain || !known.is_certain || suffix == U"°";
-      return spellout_.spell(number.whole, form_of({known.form}));
+      return spellout_.spell(number.whole, form_of({known.form, known.older_form}));
     }
     if (!is_ordinal_dot(cursor.text, cursor.position, spellout_.language())) return std::nullopt;
     cursor.take('.');
@@ -300,7 +302,8 @@ class NumberReader {
     if (!scale.empty()) words.append(U" ").append(scale);
     const bool ends_in_millions = is_among(words.substr(words.rfind(' ') + 1), grammar_.millions);
     for (const auto& [language, sign, before, after] : kOwnUnits) {
-      if (language == spellout_.language() && sign == unit.sign) return before + words + after + cents;
+      if (language == spellout_.language() && sign == unit.sign)
+        return words.insert(0, before).append(after).append(cents);
     }
 
     std::u32string phrase = spellout_.with_unit(words, scale.empty() ? number.plain() : "5", unit.unit);

@@ -108,7 +108,7 @@ std::vector<std::size_t> sentence_ends(std::u32string_view text, const std::vect
     if (text.substr(end).starts_with(U" »") && !is_word_character(at(text, end + 2)))
       end += 2;  // As French spaces it.
 
-    if (is_any_of(text[stop], kWesternStops) && !(text[stop] != '.' && is_unspaced(at(text, end)))) {
+    if (is_any_of(text[stop], kWesternStops) && (text[stop] == '.' || !is_unspaced(at(text, end)))) {
       const char32_t next = at(text, end + 1);
       if (at(text, end) != ' ' || is_any_of(next, U".,;:") || in_form[stop]) continue;
       // `"Stop!" she said` goes on; but someone who types no capitals still means a full stop.

@@ -43,6 +43,7 @@ constexpr Shorthand kShorthands[] = {
     {U"de", R"((?<![\d,.])1 (Million|Milliarde)(e?n)?\b)", "eine $1"},
     {U"de", R"((?<![\d,.])1 Uhr\b)", "ein Uhr"},
     {U"de", R"((?<=\d),--?(?= ))", ""},
+    {U"de", R"(\b(\d\d?)\.-(\d\d?)\.(?= \p{L}))", "$1. bis zum $2."},
     {U"de", kRange, "$1 bis $2"},
     {U"de", kEuroCents, "$1$2 Cent"},
     {U"es it pt", kRange, "$1 a $2"},

@@ -42,7 +42,7 @@ std::u32string to_utf32(std::string_view utf8) {
   while (!utf8.empty()) {
     UChar32 c = 0;
     std::size_t length = 0;
-    U8_NEXT(utf8.data(), length, utf8.size(), c);
+    U8_NEXT(utf8.data(), length, utf8.size(), c);  // NOLINT(bugprone-inc-dec-in-conditions): ICU's macro.
     text += c >= 0 ? static_cast<char32_t>(c) : kReplacementCharacter;
     utf8.remove_prefix(c >= 0 ? length : 1);
   }

@@ -138,6 +138,7 @@ TEST(English, ReadsTheShorthandOfMailAndNews) {
   expect_readings(
       {{"Pls come w/ Lee et al. (w/o me), thx", "please come with Lee et al (without me), thanks"},
        {"Rt. 1 to St. James's St.", "route one to saint James's street."},
+       {"order #A1 took 2h 10m", "order number A one took two hours ten minutes"},
        {"8.1M, up 12 pts", "eight point one million, up twelve points"},
        {"1/2 a cup at 3:1, John 3:1", "half a cup at three to one, John three one"},
        {"ran it in 3:45:01", "ran it in three hours forty-five minutes and one second"},
@@ -181,6 +182,7 @@ TEST(English, ReadsAddresses) {
 
 TEST(English, SpellsInitialismsButNotWordsInCapitals) {
   expect_readings({{"The CEO of IBM, the FBI's TVs", "The C E O of I B M, the F B I's T V's"},
+                   {"OW, it hurts", "OW, it hurts"},
                    {"NASA is NOT in the US", "NASA is NOT in the U S"},
                    {"TELL US WHO IT IS, DON'T WAIT", "TELL US WHO IT IS, DON'T WAIT"}});
 }

@@ -42,6 +42,7 @@ TEST(Numbers, MakeDatesTimesAndRanges) {
   EXPECT_EQ(read_in("fr", "n° 2, 10-15 min, 1/2 litre"), "numéro deux, dix à quinze minutes, un demi litre");
   EXPECT_EQ(read_in("de", "am 24.12.2000 um 1:00 Uhr"),
             "am vierundzwanzigsten dezember zweitausend um ein uhr");
+  EXPECT_EQ(read_in("de", "vom 3.-5. Mai"), "vom dritten bis zum fünften mai");
   EXPECT_EQ(read_in("es", "el 5/6/2000, 3-4 días"), "el cinco de junio de dos mil, tres a cuatro días");
   EXPECT_EQ(read_in("ru", "5 мая 2001 г. и в 2002 году"),
             "пятого мая две тысячи первого года и в две тысячи втором году");

@@ -42,6 +42,7 @@ TEST(Sentences, GoOnThroughDotsThatEndNothing) {
 TEST(Sentences, EndWhereTheNormaliserLeavesTheDot) {
   expect_cuts("We live on Oak St.|It is quiet.|I said no.|5 people came.");
   expect_cuts("he is 6 ft. tall.|she is not");
+  expect_cuts("It shut at 5 a.m. Tuesday.|It opens at 6 p.m.|We go then.");
   expect_cuts("by seven a.m. the yard was full");
   expect_cuts("Take plan B.|Then see www.example.com/?q=1 today.", kDefaultPieceLength, "en");
 }

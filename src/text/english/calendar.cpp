@@ -124,8 +124,8 @@ std::optional<NumericDate> take_numeric_date(Cursor& cursor) {
     date.day_is_first = is_between(parts[0], 13, 31) || (separator == '.' && is_between(parts[1], 1, 12));
     date = {parts[date.day_is_first ? 0 : 1], parts[date.day_is_first ? 1 : 0], parts[2], date.day_is_first};
     const bool has_no_year = separator == '/' && parts[2].empty() && date_is_expected(cursor);
-    if (!is_year(date.year) && !(separator == '/' && date.year.size() == 2) && !has_no_year)
-      return std::nullopt;
+    const bool has_short_year = separator == '/' && date.year.size() == 2;
+    if (!is_year(date.year) && !has_short_year && !has_no_year) return std::nullopt;
   }
   if (!is_between(date.day, 1, 31) || !is_between(date.month, 1, 12)) return std::nullopt;
   if (date.year.empty() && (date.day + date.month == "119" || ahead.next_word() == U"of"))
@@ -183,7 +183,7 @@ Reading read_calendar_name(Cursor& cursor) {
 
 Reading read_day(Cursor& cursor) {
   Cursor ahead = cursor;
-  const Reading days = read_days(ahead);
+  Reading days = read_days(ahead);
   if (!days) return std::nullopt;
   if (const std::u32string_view month = month_before(cursor); !month.empty()) {
     if (is_also_a_verb(month) && cursor.peek(-2) != '.' && !year_follows(ahead)) return std::nullopt;

@@ -6,6 +6,9 @@ namespace tacodca::text::english {
 namespace {
 
 constexpr std::u32string_view kTimeZones = U"bst cdt cest cet cst edt est gmt ist jst mdt mst pdt pst pt utc";
+/// The dot of "5 a.m. Tuesday" ends no sentence.
+constexpr std::u32string_view kAfterTimes =
+    U"Monday Tuesday Wednesday Thursday Friday Saturday Sunday Central Eastern Pacific";
 constexpr std::u32string_view kBeforeDurations = U"for in lasted lasts of takes took";
 
 /// The "05" of ":05", or nothing.
@@ -25,7 +28,8 @@ std::string take_half_of_day(Cursor& cursor) {
   ahead.take(' ');
   const bool is_morning = lowercase(ahead.peek()) == 'a';
   if (ahead.take_word_in_any_case(is_morning ? U"a.m" : U"p.m")) {
-    if (ahead.peek() == '.' && zone_follows(ahead.moved(1))) ahead.take('.');
+    const Cursor next = ahead.moved(1);
+    if (zone_follows(next) || is_among(next.next_word(), kAfterTimes)) ahead.take('.');
     take_inner_dot(ahead);
   } else if (!ahead.take_word_in_any_case(is_morning ? U"am" : U"pm")) {
     return {};

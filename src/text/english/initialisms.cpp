@@ -9,10 +9,11 @@ namespace {
 /// Said as words, though they are not a vowel between two consonants, as "BIG" and "PIN" are.
 constexpr std::u32string_view kShortWords =
     U"ace act add age ago ah aid aim air ale all am an and ann ant any ape app arc are ark arm art as ash "
-    U"ask at ate awe axe be bee by bye cry cue die do dry due dye ear eat egg ego eh elf elk elm end era "
+    U"ask at ate aw awe axe be bee by bye cry cue die do dry due dye ear eat egg ego eh elf elk elm end era "
     U"eve eye fee fly foe fry go ha he hi hmm ice if ill in ink inn is it its ivy joe lee lie me my no oak "
-    U"odd of off oh oil ok old on one or ore our out owe owl own pie pro sea see she shh shy ski sky sly so "
-    U"spa spy sue tea the thy tie to toe too try two up us use via we who why woe ye you zoo";
+    U"odd of off oh oil ok old on one ooh or ore our out ow owe owl own pie pro sea see she shh shy ski sky "
+    U"sly so spa spy sue tea the thy tie to toe too try two ugh uh um up us use via we who why woe ye you "
+    U"zoo";
 
 /// Said letter by letter, though they could be words.
 constexpr std::u32string_view kSpelled =

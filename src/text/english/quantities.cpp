@@ -114,7 +114,7 @@ Reading read_ending(Cursor& cursor, const Number& number) {
 
 std::string read_number(Cursor& cursor) {
   const bool after_letter =
-      is_letter(cursor.peek(-1)) && !(cursor.peek(-1) == 'x' && is_digit(cursor.peek(-2)));
+      is_letter(cursor.peek(-1)) && (cursor.peek(-1) != 'x' || !is_digit(cursor.peek(-2)));
   const bool after_slash = cursor.peek(-1) == '/' && is_digit(cursor.peek(-2));
   const Number number = take_number(cursor);
   if (const Reading words = number.decimals.empty() ? read_ending(cursor, number) : std::nullopt)

@@ -107,7 +107,8 @@ const char* sign_word(const Cursor& cursor) {
     return sign == U"²" ? "squared" : "cubed";
   if (const char* word = expansion_of(sign, kSigns)) return word;
 
-  if (sign == U"#" && is_letter(cursor.peek(1)) && cursor.peek(-1) <= ' ') return "hashtag";
+  if (sign == U"#" && is_letter(cursor.peek(1)) && cursor.peek(-1) <= ' ')
+    return is_digit(cursor.peek(2)) ? "number" : "hashtag";
   if (sign == U"#" && is_any_of(cursor.peek(-1), U"CDFG") && !is_letter(cursor.peek(-2))) return "sharp";
 
   const bool spaced = cursor.peek(1) == ' ';

@@ -69,6 +69,13 @@ std::string take_power(Cursor& cursor, std::initializer_list<std::u32string_view
   return std::ranges::any_of(square, takes) ? "square " : std::ranges::any_of(cubic, takes) ? "cubic " : "";
 }
 
+/// After the 10 of "2h 10m".
+bool follows_hours(Cursor cursor) {
+  while (is_digit(cursor.peek(-1))) --cursor.position;
+  const std::u32string_view word = cursor.previous_word();
+  return is_digit(at(word, 0)) && (word.ends_with('h') || word.ends_with(U"hr")) && !word.ends_with(U"th");
+}
+
 /// One unit with its power, in words; otherwise nothing.
 std::string take_simple_unit(Cursor& cursor, bool is_one) {
   Cursor ahead = cursor;
@@ -84,7 +91,7 @@ std::string take_simple_unit(Cursor& cursor, bool is_one) {
                        (is_any_of(ahead.peek(), U"'.") && is_letter(ahead.peek(1))) ||
                        (name.size() == 1 && ahead.peek() == '-' && is_letter(ahead.peek(1)));
   const bool is_preposition = name == U"in" && power.empty() && cursor.peek(-1) == ' ' &&
-                              !(ahead.peek() == '.' && is_lower(ahead.peek(2)));
+                              (ahead.peek() != '.' || !is_lower(ahead.peek(2)));
   const bool is_initial = name.size() == 1 && is_upper(name[0]) && cursor.peek(-1) == ' ' &&
                           is_upper(ahead.moved(ahead.peek() == '.' ? 1 : 0).next_visible());
   const bool is_plural = name == U"s" && is_digit(cursor.peek(-1)) && cursor.peek(-2) != '.';  // "two 747s"
@@ -119,6 +126,7 @@ std::string take_rate(Cursor& cursor) {
 }
 
 std::string take_unit(Cursor& cursor, bool is_one) {
+  if (follows_hours(cursor) && cursor.take_word(U"m")) return is_one ? " minute" : " minutes";
   Cursor ahead = cursor;
   const bool is_adjective =
       ahead.peek() == '-' && is_letter(ahead.peek(2)) && ahead.take('-');  // "a 5-km race"
