@@ -1,0 +1,154 @@
+#include "models/vocoders/source_filter.h"
+
+#include <gtest/gtest.h>
+
+#include <nlohmann/json.hpp>
+
+#include "audio/mel.h"
+#include "audio/pitch.h"
+#include "models/vocoders/source_filter_stream.h"
+#include "models/vocoders/spectral_loss.h"
+#include "tests/audio/signals.h"
+#include "tests/support/error_of.h"
+#include "tests/support/temp_dir.h"
+#include "tests/support/tensors.h"
+
+namespace tacodca::model {
+namespace {
+
+SourceFilter untrained_vocoder(const audio::MelSettings& settings = {}) {
+  return {settings, {.dim = 16, .layers = 2}, /*seed=*/1, at::kCPU};
+}
+
+audio::Spectrogram mel_of_voice(double seconds, const audio::MelSettings& settings = {}) {
+  return audio::MelExtractor(settings)(
+      testing::with_hiss(testing::voice(seconds, -26, settings.sample_rate), -60).samples);
+}
+
+double median_hz(const audio::Wave& wave) {
+  std::vector<float> hz = audio::track_pitch(wave).hz;
+  std::ranges::sort(hz);
+  return hz[hz.size() / 2];
+}
+
+TEST(SourceFilter, GivesFramesTimesHopSamplesAtEveryRateAndHop) {
+  const std::array<std::array<int, 3>, 6> rate_hop_and_fft{{{16000, 200, 1024},
+                                                            {22050, 256, 1024},
+                                                            {22050, 275, 2048},
+                                                            {24000, 300, 2048},
+                                                            {44100, 512, 2048},
+                                                            {48000, 600, 4096}}};
+  for (const auto& [rate, hop, fft] : rate_hop_and_fft) {
+    for (const bool centered : {true, false}) {
+      audio::MelSettings settings{.sample_rate = rate, .centered = centered};
+      settings.fft_size = settings.window_size = fft;
+      settings.hop_size = hop;
+      const SourceFilter vocoder = untrained_vocoder(settings);
+      const audio::Spectrogram mel = mel_of_voice(2.5, settings);
+      for (const int frames : {0, 1, 2, 128, 137, mel.frames}) {
+        const std::vector<float> samples = vocode(vocoder, mel.slice(0, frames));
+        ASSERT_EQ(std::ssize(samples), frames * hop) << rate << " Hz, hop " << hop;
+        // Untrained, it follows the mel's own envelope.
+        if (frames > 100) {
+          EXPECT_NEAR(testing::level_db(samples), -26, 5) << rate << " Hz, hop " << hop;
+        }
+      }
+    }
+  }
+}
+
+TEST(SourceFilter, AStreamIsTheWholeSoundInWhateverPortionsItsFramesCome) {
+  const SourceFilter vocoder = untrained_vocoder();
+  const audio::Spectrogram mel = mel_of_voice(6);
+  const std::vector<float> whole = vocode(vocoder, mel);
+  std::mt19937 random(1);
+  for (const unsigned longest : {2U, 40U, 400U}) {
+    SourceFilterStream stream(vocoder);
+    std::vector<float> samples;
+    for (int first = 0, end = 0; first < mel.frames; first = end) {
+      end = std::min(mel.frames, first + static_cast<int>(random() % longest));
+      std::ranges::copy(stream.add(mel.slice(first, end)), std::back_inserter(samples));
+    }
+    EXPECT_GT(samples.size(), whole.size() / 2);
+    std::ranges::copy(stream.finish(), std::back_inserter(samples));
+    EXPECT_EQ(samples, whole);
+  }
+}
+
+TEST(SourceFilter, ASoundBeginsWhereItsMelSays) {
+  for (const bool centered : {true, false}) {
+    const audio::MelSettings settings{.centered = centered};
+    const audio::Wave quiet = testing::hiss(1.9, -80, 22050);
+    const audio::Wave burst = testing::joined({quiet, testing::hiss(0.2, -20, 22050), quiet});
+    const std::vector<float> samples =
+        vocode(untrained_vocoder(settings), audio::MelExtractor(settings)(burst.samples));
+    const Tensor power = at::tensor(samples).square();
+    const double middle = ((power * at::arange(power.size(0))).sum() / power.sum()).item<double>();
+    EXPECT_NEAR(middle / 22050, 2.0, 0.006);
+  }
+}
+
+TEST(SourceFilter, SemitonesMoveThePitchAndKeepTheLevel) {
+  const SourceFilter vocoder = untrained_vocoder();
+  const audio::Spectrogram mel = mel_of_voice(2);
+  const audio::Wave plain{22050, vocode(vocoder, mel)};
+  for (const double semitones : {-7, 4}) {
+    const audio::Wave shifted{22050, vocode(vocoder, mel, {semitones})};
+    EXPECT_NEAR(12 * std::log2(median_hz(shifted) / median_hz(plain)), semitones, 0.3);
+    EXPECT_NEAR(testing::level_db(shifted.samples), testing::level_db(plain.samples), 2);
+  }
+}
+
+TEST(SourceFilter, AnyMelGivesSamplesWithinFullScale) {
+  const SourceFilter vocoder = untrained_vocoder();
+  for (const float value : {-INFINITY, -100.0F, 30.0F, INFINITY, NAN}) {
+    audio::Spectrogram mel(20, 80);
+    std::ranges::fill(mel.values, value);
+    EXPECT_TRUE((at::tensor(vocode(vocoder, mel)).abs() <= 1).all().item<bool>()) << value;
+  }
+}
+
+TEST(SourceFilter, IsReadBackAsSavedAndANewerOneIsRefused) {
+  const testing::TempDir folder;
+  const std::filesystem::path path = folder / "vocoder.safetensors";
+  const SourceFilter vocoder = untrained_vocoder();
+  ops::StateDict file;
+  vocoder.save(file);
+  file.write(path);
+  const audio::Spectrogram mel = mel_of_voice(0.5);
+  EXPECT_EQ(vocode(*SourceFilter::load(path), mel), vocode(vocoder, mel));
+
+  nlohmann::json header = nlohmann::json::parse(file.metadata["vocoder"]);
+  header["version"] = kSourceFilterVersion + 1;
+  file.metadata["vocoder"] = header.dump();
+  file.write(path);
+  EXPECT_TRUE(testing::contains(testing::error_of([&] { SourceFilter::load(path); }), "upgrade tacodca"));
+  file.metadata["vocoder"] = "{";
+  file.write(path);
+  EXPECT_TRUE(testing::contains(testing::error_of([&] { SourceFilter::load(path); }), "damaged"));
+}
+
+TEST(MixedExcitation, AFlatFilterPassesEitherSourceUnchanged) {
+  const MixedExcitation filter({}, at::kCPU);
+  const auto flat = [&](const Tensor& hz, double value) {
+    return at::full({1, 12 * filter.subframes(), hz.size(0)}, value);
+  };
+  const Tensor pulses = at::randn({1, 12 * 256});
+  const Tensor noise = at::randn({1, 12 * 256});
+  for (const double logit : {-40, 40}) {
+    const Tensor sound =
+        filter(flat(filter.envelope_hz(), std::log(2)), flat(filter.aperiodicity_hz(), logit), pulses, noise);
+    EXPECT_TRUE(testing::close(sound.slice(1, 256, -256), 2 * (logit < 0 ? pulses : noise).slice(1, 256, -256)));
+  }
+}
+
+TEST(SpectralLoss, IsZeroForTheSameSoundAndGrowsWithTheDifference) {
+  const SpectralLoss loss(16000, at::kCPU);
+  const Tensor sound = at::tensor(testing::with_hiss(testing::voice(1, -20, 16000), -50).samples).unsqueeze(0);
+  EXPECT_EQ(loss(sound, sound).item<double>(), 0);
+  // Half of the log of the ratio of powers, plus the relative error of the square roots of the magnitudes.
+  EXPECT_NEAR(loss(4 * sound, sound).item<double>(), std::log(4) + 1, 0.01);
+}
+
+}  // namespace
+}  // namespace tacodca::model
