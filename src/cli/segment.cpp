@@ -3,6 +3,8 @@
 #include "cli/command.h"
 #include "cli/output.h"
 #include "io/console.h"
+#include "io/error.h"
+#include "synth/synthesizer.h"
 
 namespace tacodca::cli {
 namespace {
@@ -14,23 +16,31 @@ class SegmentRecording : public Command {
   std::string example() const override { return R"(chapter.mp3 book.txt -o clips)"; }
 
   std::vector<Option> options() override {
-    return {{"AUDIO", &audio_, "A recording, or a folder of them"},
-            {"TEXT", &text_, "What was read, as plain text or subtitles"},
-            {"-o,--out", &folder_, "The corpus to write: a new or empty folder", "DIR", true},
-            {"--language", &options_.language, "For reading numbers and abbreviations (default: auto)", "TAG"},
-            {"--encoding", &options_.encoding, "Of the text (default: auto)", "NAME"}};
+    return {
+        {"AUDIO", &audio_, "A recording, or a folder of them"},
+        {"TEXT", &text_, "What was read, as plain text or subtitles"},
+        {"-o,--out", &folder_, "The corpus to write: a new or empty folder", "DIR", true},
+        {"--language", &options_.language, "For reading numbers and abbreviations (default: auto)", "TAG"},
+        {"--model", &model_, "Take the language from this voice", "MODEL"},
+        {"--encoding", &options_.encoding, "Of the text (default: auto)", "NAME"}};
   }
 
   Status run(const Common& common) override {
     corpus::require_empty_folder(folder_);
+    if (!model_.empty()) {
+      if (options_.language != "auto") throw io::InputError("give --language or --model, not both");
+      options_.language = synth::Synthesizer(model_).frontend().settings().language;
+    }
     options_.threads = common.threads;
     const corpus::Segmentation result = corpus::find_segments(audio_, text_, options_);
     corpus::write_segments(result, folder_);
     if (common.json) {
       print_json(as_json(result));
     } else {
-      io::print("{}Hear the doubtful clips, and all that was left out, in {}. Next:\n  tacodca init {} -o voice.toml\n",
-                corpus::describe(result), (std::filesystem::path(folder_) / "review.html").string(), folder_);
+      io::print(
+          "{}Hear the doubtful clips, and all that was left out, in {}. Next:\n  tacodca init {} -o "
+          "voice.toml\n",
+          corpus::describe(result), (std::filesystem::path(folder_) / "review.html").string(), folder_);
     }
     return kSuccess;
   }
@@ -39,16 +49,22 @@ class SegmentRecording : public Command {
   static Json as_json(const corpus::Segmentation& result) {
     Json sounds = Json::array();
     for (const auto& [span, reason] : result.unused_sound)
-      sounds.push_back({{"audio", span.audio.string()}, {"start", span.start}, {"end", span.end}, {"reason", reason}});
+      sounds.push_back(
+          {{"audio", span.audio.string()}, {"start", span.start}, {"end", span.end}, {"reason", reason}});
     Json passages = Json::array();
-    for (const auto& [line, words] : result.unused_text) passages.push_back({{"line", line}, {"text", words}});
-    return {{"clips", result.segments.size()}, {"sound_seconds", result.sound_seconds}, {"kept_seconds", result.kept_seconds},
-            {"unused_sound", sounds}, {"unused_text", passages}};
+    for (const auto& [line, words] : result.unused_text)
+      passages.push_back({{"line", line}, {"text", words}});
+    return {{"clips", result.segments.size()},
+            {"sound_seconds", result.sound_seconds},
+            {"kept_seconds", result.kept_seconds},
+            {"unused_sound", sounds},
+            {"unused_text", passages}};
   }
 
   std::string audio_;
   std::string text_;
   std::string folder_;
+  std::string model_;
   corpus::SegmentOptions options_;
 };
 

@@ -8,6 +8,9 @@
 
 namespace tacodca::corpus {
 
+inline constexpr float kSureMisfitFrames = 14;
+inline constexpr float kMostMisfitFrames = 30;
+
 /// The words of one phrase. A breath or a click has none.
 struct Match {
   bool is_found = false;  ///< False for speech that the script lacks, or music.
@@ -15,11 +18,16 @@ struct Match {
   int end_word = 0;
   /// How well it fits: about 1 for the recording's usual fit, and 0 for the best that wrong words reach.
   float score = 0;
-  float worst_score = 0;  ///< The same over its worst second.
+  /// How far its worst stretch falls below 0, summed over the frames. One wrong word shows here.
+  float misfit_frames = 0;
+
+  bool has_words() const { return end_word > first_word; }
+  bool is_sure() const { return has_words() && misfit_frames < kSureMisfitFrames; }
+  bool is_doubted() const { return !is_found || (has_words() && misfit_frames > kMostMisfitFrames); }
 };
 
-/// A Match for each phrase, by an HMM of letters that learns this voice from the recording itself. The reader may skip,
-/// repeat and add. Empty if no part of the recording fits the script.
+/// A Match for each phrase, by an HMM of letters that learns this voice from the recording itself. The reader
+/// may skip, repeat and add. Empty if no part of the recording fits the script.
 std::vector<Match> align_script(std::span<const Phrase> phrases, const Script& script, int threads);
 
 }  // namespace tacodca::corpus

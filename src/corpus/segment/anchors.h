@@ -25,11 +25,13 @@ class AnchorFinder {
  public:
   AnchorFinder(std::span<const Phrase> phrases, const Script& script, const LetterModel& model, int threads);
 
-  /// Tries at most `most_windows`, spread over the recording. It looks near the last anchor, or at first near those
+  /// Tries at most `most_windows`, spread over the recording. It looks after the last anchor, then near those
   /// found `earlier`, and everywhere only now and then, so the time is linear in the recording's length.
-  std::vector<Anchor> find(int window_frames, std::size_t most_windows, std::span<const Anchor> earlier) const;
+  std::vector<Anchor> find(int window_frames, std::size_t most_windows,
+                           std::span<const Anchor> earlier) const;
 
-  /// The best place for the phrases [first_phrase, end_phrase) among the words [first_word, end_word), however poor.
+  /// The best place for the phrases [first_phrase, end_phrase) among the words [first_word, end_word),
+  /// however poor.
   Anchor best_place(int first_phrase, int end_phrase, int first_word, int end_word) const;
 
  private:

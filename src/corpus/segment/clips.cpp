@@ -6,17 +6,11 @@
 namespace tacodca::corpus {
 namespace {
 
-/// A phrase is doubted if a second of it, or all of a shorter one, fits worse than this.
-constexpr float kLeastWorstScore = -0.25F;
-constexpr float kLeastClipScore = 0.5F;
+constexpr float kLeastClipScore = 0.6F;
 constexpr double kLongestInnerPauseSeconds = 1.5;
-/// A short sound with no words this near to a phrase may be its last "t" or "s".
-constexpr double kReleaseSeconds = 0.2;
-constexpr double kLongestReleaseSeconds = 0.35;
-/// Only a pause this long is sure to lie between two words that no mark parts.
-constexpr double kUnmarkedPauseSeconds = 0.2;
-
-bool has_words(const Match& match) { return match.is_found && match.end_word > match.first_word; }
+/// A shorter pause may be the closure of a stop, and a short sound beside it the rest of the word.
+constexpr double kSurePauseSeconds = 0.2;
+constexpr double kLongestSyllableSeconds = 0.5;
 
 class ClipChooser {
  public:
@@ -31,9 +25,11 @@ class ClipChooser {
     for (int end = 1; end <= count; ++end) {
       worth[end] = worth[end - 1];
       double speech = 0;
-      for (int first = end - 1; first >= 0 && has_words(matches_[end - 1]); --first) {
-        if (is_doubted(first) || (first < end - 1 && !goes_on(first)) || speech > kLongestClipSeconds) break;
-        speech += has_words(matches_[first]) ? phrases_[first].seconds() : 0;
+      for (int first = end - 1; first >= 0 && matches_[end - 1].has_words(); --first) {
+        if (matches_[first].is_doubted() || (first < end - 1 && !goes_on(first)) ||
+            speech > kLongestClipSeconds)
+          break;
+        speech += matches_[first].has_words() ? phrases_[first].seconds() : 0;
         const std::optional<ChosenClip> clip = clip_of(first, end);
         if (!clip) continue;
         const double total = worth[first] + speech - cut_cost(clip->first_word) - cut_cost(clip->end_word);
@@ -56,42 +52,63 @@ class ClipChooser {
     return mark == Break::kSentence ? -0.01 : mark == Break::kClause ? 0.1 : 0.6;
   }
 
-  bool is_doubted(int phrase) const {
-    const Match& match = matches_[phrase];
-    return !match.is_found || (has_words(match) && match.worst_score < kLeastWorstScore);
-  }
-
   /// Whether the next phrase has the next words.
   bool follows(int phrase) const {
-    return phrase >= 0 && phrase + 1 < std::ssize(phrases_) && !is_doubted(phrase) && !is_doubted(phrase + 1) &&
+    return phrase >= 0 && phrase + 1 < std::ssize(phrases_) && !matches_[phrase].is_doubted() &&
+           !matches_[phrase + 1].is_doubted() &&
            matches_[phrase].end_word == matches_[phrase + 1].first_word &&
            phrases_[phrase].recording == phrases_[phrase + 1].recording;
   }
-  bool goes_on(int phrase) const { return follows(phrase) && phrases_[phrase].after.seconds() <= kLongestInnerPauseSeconds; }
-
-  /// Inside a sentence, the words on both sides of the pause must be known.
-  bool may_cut(int word, int phrase_before, const audio::Pause& pause) const {
-    const Break mark = break_before(script_, word);
-    return mark == Break::kSentence || (follows(phrase_before) && (mark == Break::kClause || pause.seconds() >= kUnmarkedPauseSeconds));
+  bool goes_on(int phrase) const {
+    return follows(phrase) && phrases_[phrase].after.seconds() <= kLongestInnerPauseSeconds;
   }
 
-  /// The pause at one side of a phrase, beyond a wordless sound that may be part of it.
-  const audio::Pause& outer_pause(int phrase, int side) const {
-    const auto pause_of = [&](int index) -> const audio::Pause& { return side < 0 ? phrases_[index].before : phrases_[index].after; };
+  // A side is -1 for the start of a phrase, and 1 for its end.
+  const audio::Pause& pause_at(int phrase, int side) const {
+    return side < 0 ? phrases_[phrase].before : phrases_[phrase].after;
+  }
+
+  bool has_close_neighbour(int phrase, int side) const {
     const int next = phrase + side;
-    const bool belongs = next >= 0 && next < std::ssize(phrases_) && phrases_[next].recording == phrases_[phrase].recording &&
-                         !has_words(matches_[next]) && phrases_[next].seconds() < kLongestReleaseSeconds &&
-                         pause_of(phrase).seconds() < std::min(kReleaseSeconds, pause_of(next).seconds());
-    return pause_of(belongs ? next : phrase);
+    return next >= 0 && next < std::ssize(phrases_) &&
+           phrases_[next].recording == phrases_[phrase].recording &&
+           pause_at(phrase, side).seconds() < kSurePauseSeconds;
+  }
+
+  bool is_short(int phrase) const { return phrases_[phrase].seconds() < kLongestSyllableSeconds; }
+
+  /// The phrase, or the wordless sound beside it that may be its last "t" or "s".
+  int outermost(int phrase, int side) const {
+    const int next = phrase + side;
+    const bool belongs = has_close_neighbour(phrase, side) && !matches_[next].has_words() && is_short(next);
+    return belongs ? next : phrase;
+  }
+
+  /// Whether a clip may end at this side of a phrase. Inside a sentence the words beyond the pause must be
+  /// known too, unless both a mark and a good fit bear the cut out.
+  bool may_cut(int phrase, int side) const {
+    const Match& match = matches_[phrase];
+    const int word = side < 0 ? match.first_word : match.end_word;
+    if (word > 0 && script_[word - 1].written.ends_with('-')) return false;
+    const int outer = outermost(phrase, side);
+    const bool is_close = has_close_neighbour(outer, side);
+    if (is_close && (is_short(outer) || is_short(outer + side))) return false;
+    const Break mark = break_before(script_, word);
+    if (follows(side < 0 ? phrase - 1 : phrase)) return mark != Break::kNone || !is_close;
+    return mark == Break::kSentence || (mark == Break::kClause && !is_close && match.is_sure());
   }
 
   std::optional<ChosenClip> clip_of(int first, int end) const {
-    if (!has_words(matches_[first])) return std::nullopt;
-    const audio::Pause& before = outer_pause(first, -1);
-    const audio::Pause& after = outer_pause(end - 1, 1);
-    ChosenClip clip{first, end, matches_[first].first_word, matches_[end - 1].end_word, before.start_of_clip_after(),
+    if (!matches_[first].has_words()) return std::nullopt;
+    const audio::Pause& before = pause_at(outermost(first, -1), -1);
+    const audio::Pause& after = pause_at(outermost(end - 1, 1), 1);
+    ChosenClip clip{first,
+                    end,
+                    matches_[first].first_word,
+                    matches_[end - 1].end_word,
+                    before.start_of_clip_after(),
                     after.end_of_clip_before()};
-    if (!may_cut(clip.first_word, first - 1, before) || !may_cut(clip.end_word, end - 1, after)) return std::nullopt;
+    if (!may_cut(first, -1) || !may_cut(end - 1, 1)) return std::nullopt;
     // A lone word takes more of the silence around it.
     if (const double lack = kShortestClipSeconds + 0.01 - (clip.end_seconds - clip.start_seconds); lack > 0) {
       clip.start_seconds = std::max(clip.start_seconds - lack / 2, (before.start + before.end) / 2);
@@ -99,13 +116,15 @@ class ClipChooser {
     }
     float frames = 0;
     for (int phrase = first; phrase < end; ++phrase) {
-      const float weight = has_words(matches_[phrase]) ? static_cast<float>(phrases_[phrase].frames()) : 0;
+      const float weight = matches_[phrase].has_words() ? static_cast<float>(phrases_[phrase].frames()) : 0;
       clip.score += weight * matches_[phrase].score;
       frames += weight;
+      if (weight > 0) clip.misfit_frames = std::max(clip.misfit_frames, matches_[phrase].misfit_frames);
     }
     clip.score /= frames;
     const double seconds = clip.end_seconds - clip.start_seconds;
-    const bool is_good = seconds >= kShortestClipSeconds && seconds <= kLongestClipSeconds && clip.score >= kLeastClipScore;
+    const bool is_good =
+        seconds >= kShortestClipSeconds && seconds <= kLongestClipSeconds && clip.score >= kLeastClipScore;
     return is_good ? std::optional(clip) : std::nullopt;
   }
 
@@ -116,7 +135,8 @@ class ClipChooser {
 
 }  // namespace
 
-std::vector<ChosenClip> choose_clips(std::span<const Phrase> phrases, std::span<const Match> matches, const Script& script) {
+std::vector<ChosenClip> choose_clips(std::span<const Phrase> phrases, std::span<const Match> matches,
+                                     const Script& script) {
   std::vector<ChosenClip> clips;
   std::vector<bool> is_taken(script.size());
   for (const ChosenClip& clip : ClipChooser(phrases, matches, script).choose()) {  // The last comes first.

@@ -19,10 +19,12 @@ struct ChosenClip {
   double start_seconds = 0;
   double end_seconds = 0;
   float score = 0;
+  float misfit_frames = 0;
 };
 
-/// Keeps as much speech as fits well, in clips that end with a sentence, or else with a clause. Of several takes of
-/// the same words, the last is kept.
-std::vector<ChosenClip> choose_clips(std::span<const Phrase> phrases, std::span<const Match> matches, const Script& script);
+/// Keeps as much speech as fits well, in clips that end with a sentence, or else with a clause. Of several
+/// takes of the same words, the last is kept.
+std::vector<ChosenClip> choose_clips(std::span<const Phrase> phrases, std::span<const Match> matches,
+                                     const Script& script);
 
 }  // namespace tacodca::corpus

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <cmath>
 #include <string_view>
 #include <utility>
 
@@ -18,22 +17,32 @@ constexpr float kWorstScore = -5;
 constexpr double kPriorFrames = 12;
 constexpr double kLeastPairFrames = 12;
 
+/// The first model takes no account of how the features vary within a letter, which is less than over all
+/// speech.
+constexpr float kFirstFrameWeight = 0.7F;
+
 struct LetterClass {
   std::string_view letters;
-  std::array<float, kManners> shares;  ///< Of its frames in each manner.
+  std::array<float, 6> cepstra;  ///< The first few, which voices have in common.
 };
 
-/// The last is for any other letter, and so gives the share of each manner in all speech.
-constexpr auto kLetterClasses = std::to_array<LetterClass>({{"ao", {0.72, 0.22, 0.04, 0.02}},
-                                                            {"eiuy", {0.56, 0.33, 0.08, 0.03}},
-                                                            {"lrw", {0.45, 0.42, 0.11, 0.02}},
-                                                            {"mn", {0.14, 0.58, 0.26, 0.02}},
-                                                            {"bdgv", {0.10, 0.33, 0.50, 0.07}},
-                                                            {"kpqf", {0.05, 0.20, 0.57, 0.18}},
-                                                            {"tch", {0.08, 0.22, 0.42, 0.28}},
-                                                            {"szx", {0.03, 0.07, 0.12, 0.78}},
-                                                            {" ", {0.01, 0.06, 0.80, 0.13}},
-                                                            {"", {0.40, 0.29, 0.18, 0.13}}});
+/// Rounded means of an English and a Russian reader. The space is the gap between words; the last is any
+/// other letter.
+constexpr auto kLetterClasses = std::to_array<LetterClass>({{"a", {0.9, 0.5, -0.6, 0.2, -0.5, -0.5}},
+                                                            {"o", {0.6, 0.8, -0.2, -0.3, -0.7, 0.1}},
+                                                            {"uw", {0.1, 0.8, 0.4, -0.2, -0.3, 0.1}},
+                                                            {"eiyj", {0.5, 0.1, 0, 1, 0.3, -0.3}},
+                                                            {"l", {0.3, 0.7, 0.6, -0.3, -1.1, 0.6}},
+                                                            {"r", {0.3, 0.9, -0.6, -0.3, 0.7, 0.3}},
+                                                            {"mn", {-0.2, 0.8, 0.3, 0.3, 0.7, 0.2}},
+                                                            {"bdgv", {-0.5, 0.3, 0.5, 0.1, 0.3, 0.1}},
+                                                            {"kpq", {-1.1, -0.3, -0.1, -0.6, 0, -0.1}},
+                                                            {"f", {-0.3, -0.8, -0.6, -0.3, 0.1, 0.1}},
+                                                            {"t", {-0.7, -0.6, 0, -0.3, 0, -0.1}},
+                                                            {"ch", {0, -1.1, -0.5, 0.1, -0.4, -0.1}},
+                                                            {"szx", {0.2, -1.6, 0.5, -0.5, 0, 0.5}},
+                                                            {" ", {-2, -0.7, -0.2, -0.8, 0, -0.3}},
+                                                            {"", {}}});
 
 using Vector = std::array<double, kDimensions>;
 using Matrix = std::array<Vector, kDimensions>;
@@ -48,7 +57,8 @@ struct FrameSum {
   }
   Vector mean(const Vector& parent) const {
     Vector mean{};
-    for (int at = 0; at < kDimensions; ++at) mean[at] = (sum[at] + kPriorFrames * parent[at]) / (count + kPriorFrames);
+    for (int at = 0; at < kDimensions; ++at)
+      mean[at] = (sum[at] + kPriorFrames * parent[at]) / (count + kPriorFrames);
     return mean;
   }
 };
@@ -56,7 +66,8 @@ struct FrameSum {
 template <class Visitor>
 void visit_frames(std::span<const AlignedPhrase> phrases, const Visitor& visit) {
   for (const auto& [phrase, states] : phrases) {
-    for (std::size_t frame = 0; frame < states.size(); ++frame) visit(states[frame], &phrase->features[frame * kDimensions]);
+    for (std::size_t frame = 0; frame < states.size(); ++frame)
+      visit(states[frame], &phrase->features[frame * kDimensions]);
   }
 }
 
@@ -79,16 +90,25 @@ Matrix inverse(Matrix matrix) {
 LetterModel::LetterModel() : columns_(kLetterClasses.size()), column_of_(kGapState + 1) {
   for (int state = 0; state <= kGapState; ++state) {
     const char letter = state == kGapState ? ' ' : static_cast<char>('a' + state / (2 * kLetters));
-    const auto has_it = [&](const LetterClass& kind) { return kind.letters.find(letter) != std::string_view::npos; };
-    column_of_[state] = std::find_if(kLetterClasses.begin(), kLetterClasses.end() - 1, has_it) - kLetterClasses.begin();
+    const auto has_it = [&](const LetterClass& kind) {
+      return kind.letters.find(letter) != std::string_view::npos;
+    };
+    column_of_[state] =
+        std::find_if(kLetterClasses.begin(), kLetterClasses.end() - 1, has_it) - kLetterClasses.begin();
   }
-  for (int manner = 0; manner < kManners; ++manner) {
-    for (const LetterClass& kind : kLetterClasses)
-      by_manner_.push_back(std::log(kind.shares[manner] / kLetterClasses.back().shares[manner]));
+  weights_.resize(static_cast<std::size_t>(kDimensions + 1) * columns_);
+  for (int column = 0; column < columns_; ++column) {
+    int row = 0;
+    for (const float mean : kLetterClasses[column].cepstra) {
+      weights_[row * columns_ + column] = kFirstFrameWeight * mean;
+      weights_[kDimensions * columns_ + column] -= kFirstFrameWeight * mean * mean / 2;
+      row += 2;
+    }
   }
 }
 
-LetterModel::LetterModel(std::span<const AlignedPhrase> phrases, bool with_neighbours) : column_of_(kGapState + 1) {
+LetterModel::LetterModel(std::span<const AlignedPhrase> phrases, bool with_neighbours)
+    : column_of_(kGapState + 1) {
   std::vector<FrameSum> of_state(kGapState + 1);
   std::vector<FrameSum> of_half(kGapState / kLetters + 1);
   visit_frames(phrases, [&](State state, const float* frame) {
@@ -98,7 +118,8 @@ LetterModel::LetterModel(std::span<const AlignedPhrase> phrases, bool with_neigh
   std::vector<Vector> means(of_half.size());
   std::ranges::transform(of_half, means.begin(), [](const FrameSum& half) { return half.mean({}); });
   for (int state = 0; state <= kGapState; ++state) {
-    const bool has_its_own = with_neighbours && state != kGapState && of_state[state].count >= kLeastPairFrames;
+    const bool has_its_own =
+        with_neighbours && state != kGapState && of_state[state].count >= kLeastPairFrames;
     column_of_[state] = has_its_own ? means.size() : state / kLetters;
     if (has_its_own) means.push_back(of_state[state].mean(means[state / kLetters]));
   }
@@ -122,7 +143,8 @@ LetterModel::LetterModel(std::span<const AlignedPhrase> phrases, bool with_neigh
   for (int column = 0; column < columns_; ++column) {
     for (int row = 0; row < kDimensions; ++row) {
       double weight = 0;
-      for (int at = 0; at < kDimensions; ++at) weight += kFrameWeight * frames * precision[row][at] * means[column][at];
+      for (int at = 0; at < kDimensions; ++at)
+        weight += kFrameWeight * frames * precision[row][at] * means[column][at];
       weights_[row * columns_ + column] = static_cast<float>(weight);
       weights_[kDimensions * columns_ + column] -= static_cast<float>(weight * means[column][row] / 2);
     }
@@ -134,10 +156,6 @@ std::vector<float> LetterModel::score(const Phrase& phrase) const {
   const int columns = columns_;
   for (int frame = 0; frame < phrase.frames(); ++frame) {
     float* const row = &scores[static_cast<std::size_t>(frame) * columns];
-    if (weights_.empty()) {
-      std::copy_n(&by_manner_[phrase.manners[frame] * columns], columns, row);
-      continue;
-    }
     std::copy_n(&weights_[kDimensions * columns], columns, row);
     for (int at = 0; at < kDimensions; ++at) {
       const float feature = phrase.features[frame * kDimensions + at];

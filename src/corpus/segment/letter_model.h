@@ -8,15 +8,17 @@
 
 namespace tacodca::corpus {
 
-/// An HMM state: the first half of a letter and the letter before, its second half and the letter after, or the gap
-/// between two words.
+/// An HMM state: the first half of a letter and the letter before, its second half and the letter after, or
+/// the gap between two words.
 using State = std::uint16_t;
 
 inline constexpr int kLetters = 28;  ///< 'a' to 'z', kAnyLetter, and kNoLetter.
 inline constexpr int kNoLetter = kLetters - 1;
 inline constexpr State kGapState = 2 * kLetters * kLetters;
 
-inline State letter_state(int letter, int half, int neighbour) { return (2 * letter + half) * kLetters + neighbour; }
+inline State letter_state(int letter, int half, int neighbour) {
+  return (2 * letter + half) * kLetters + neighbour;
+}
 
 struct AlignedPhrase {
   const Phrase* phrase = nullptr;
@@ -26,10 +28,10 @@ struct AlignedPhrase {
 /// How well each frame fits each state. States that were seldom seen share a column.
 class LetterModel {
  public:
-  /// Knows only the manners in which most languages say each letter. That is enough to begin with.
+  /// Knows only roughly how most languages say each letter. That is enough to begin with.
   LetterModel();
-  /// A Gaussian for each half of each letter, all with one covariance; `with_neighbours` adds one for each common
-  /// pair of letters, which is how "th" and "sh" are learnt.
+  /// A Gaussian for each half of each letter, all with one covariance; `with_neighbours` adds one for each
+  /// common pair of letters, which is how "th" and "sh" are learnt.
   LetterModel(std::span<const AlignedPhrase> phrases, bool with_neighbours);
 
   int columns() const { return columns_; }
@@ -41,8 +43,7 @@ class LetterModel {
  private:
   int columns_ = 0;
   std::vector<std::uint16_t> column_of_;
-  std::vector<float> weights_;    ///< [kCepstralFeatures + 1, columns]; the last row is the bias.
-  std::vector<float> by_manner_;  ///< [kManners, columns], until there are weights.
+  std::vector<float> weights_;  ///< [kCepstralFeatures + 1, columns]; the last row is the bias.
 };
 
 }  // namespace tacodca::corpus

@@ -30,14 +30,15 @@ Analysis analyze_recording(const std::filesystem::path& file) {
   const int rate = reader.sample_rate();
   const int hop = 2 * (rate / 100);
   const int window = hop * 3 / 2;
-  const audio::MelExtractor extract({.sample_rate = rate,
-                                     .fft_size = static_cast<int>(std::bit_ceil(static_cast<unsigned>(window))),
-                                     .window_size = window,
-                                     .hop_size = hop,
-                                     .bands = kMelBands,
-                                     .min_hz = 60,
-                                     .max_hz = std::min(7600.0, 0.475 * rate),
-                                     .centered = false});
+  const audio::MelExtractor extract(
+      {.sample_rate = rate,
+       .fft_size = static_cast<int>(std::bit_ceil(static_cast<unsigned>(window))),
+       .window_size = window,
+       .hop_size = hop,
+       .bands = kMelBands,
+       .min_hz = 60,
+       .max_hz = std::min(7600.0, 0.475 * rate),
+       .centered = false});
   Analysis analysis{hop / 2.0 / rate};
   io::ProgressBar progress("Reading " + file.filename().string(), reader.stated_samples().value_or(0) / rate);
   audio::Wave wave{rate, {}};
@@ -61,7 +62,8 @@ std::vector<float> cepstral_features(const audio::Spectrogram& mel, int first, i
     std::array<std::array<float, kMelBands>, kCepstra> cosines{};
     for (int order = 0; order < kCepstra; ++order) {
       for (int band = 0; band < kMelBands; ++band)
-        cosines[order][band] = static_cast<float>(std::cos(std::numbers::pi * order * (band + 0.5) / kMelBands) / kMelBands);
+        cosines[order][band] =
+            static_cast<float>(std::cos(std::numbers::pi * order * (band + 0.5) / kMelBands) / kMelBands);
     }
     return cosines;
   }();
@@ -70,7 +72,8 @@ std::vector<float> cepstral_features(const audio::Spectrogram& mel, int first, i
   for (int frame = first; frame < end; ++frame) {
     for (const auto& cosines : kCosines) {
       const auto cepstrum = [&](int at) {
-        return std::inner_product(cosines.begin(), cosines.end(), mel.frame(std::clamp(at, 0, mel.frames - 1)), 0.0F);
+        return std::inner_product(cosines.begin(), cosines.end(),
+                                  mel.frame(std::clamp(at, 0, mel.frames - 1)), 0.0F);
       };
       features.push_back(cepstrum(frame));
       features.push_back(cepstrum(frame + 1) - cepstrum(frame - 1));
@@ -79,60 +82,40 @@ std::vector<float> cepstral_features(const audio::Spectrogram& mel, int first, i
   return features;
 }
 
-void subtract_mean(std::vector<Phrase>& phrases) {
-  std::array<double, kCepstralFeatures> sums{};
-  double frames = 0;
+void standardize(std::span<Phrase> phrases, int frames) {
+  constexpr double kLeastVariance = 1e-4;
+  std::array<double, kCepstralFeatures> means{};
+  std::array<double, kCepstralFeatures> squares{};
   for (const Phrase& phrase : phrases) {
-    for (std::size_t at = 0; at < phrase.features.size(); ++at) sums[at % kCepstralFeatures] += phrase.features[at];
-    frames += phrase.frames();
+    for (std::size_t at = 0; at < phrase.features.size(); ++at) {
+      const double feature = phrase.features[at];
+      means[at % kCepstralFeatures] += feature / frames;
+      squares[at % kCepstralFeatures] += feature * feature / frames;
+    }
   }
   for (Phrase& phrase : phrases) {
-    for (std::size_t at = 0; at < phrase.features.size(); ++at)
-      phrase.features[at] -= static_cast<float>(sums[at % kCepstralFeatures] / frames);
+    for (std::size_t at = 0; at < phrase.features.size(); ++at) {
+      const double mean = means[at % kCepstralFeatures];
+      const double variance = std::max(squares[at % kCepstralFeatures] - mean * mean, kLeastVariance);
+      phrase.features[at] = static_cast<float>((phrase.features[at] - mean) / std::sqrt(variance));
+    }
   }
 }
 
-struct Spectrum {
-  float hiss = 0;      ///< The top of the spectrum against the bottom.
-  float formants = 0;  ///< The level where vowels are strong.
-};
-
-Spectrum spectrum_of(const float* mel) {
-  const auto mean = [&](int first, int end) { return std::accumulate(mel + first, mel + end, 0.0F) / static_cast<float>(end - first); };
-  return {mean(20, kMelBands) - mean(0, 8), mean(3, 18)};
-}
-
-/// Goes by rank among the frames, which the microphone and the voice do not change.
-std::vector<Manner> manners_of(std::span<const Spectrum> frames) {
-  const auto quantile = [&](float Spectrum::* field, double share) {
-    std::vector<float> values(frames.size());
-    std::ranges::transform(frames, values.begin(), field);
-    const auto at = values.begin() + static_cast<std::ptrdiff_t>(share * static_cast<double>(values.size()));
-    std::ranges::nth_element(values, at);
-    return *at;
-  };
-  const float fricative = quantile(&Spectrum::hiss, 0.87);
-  const float vowel = quantile(&Spectrum::formants, 0.58);
-  const float sonorant = quantile(&Spectrum::formants, 0.25);
-  std::vector<Manner> manners(frames.size());
-  std::ranges::transform(frames, manners.begin(), [&](const Spectrum& frame) {
-    if (frame.hiss > fricative) return kFricative;
-    return frame.formants > vowel ? kVowel : frame.formants > sonorant ? kSonorant : kClosure;
-  });
-  return manners;
-}
-
-/// A minute at a time, so that a change of level or of speaker does little harm.
-void label_manners(std::vector<Phrase>& phrases, std::span<const Spectrum> spectra) {
-  constexpr std::size_t kFramesRanked = 3000;
-  for (auto phrase = phrases.begin(); !spectra.empty();) {
+/// Cepstral mean and variance normalisation, a minute at a time, so that a change of level or microphone does
+/// little harm.
+void normalize(std::span<Phrase> phrases) {
+  constexpr int kMinuteFrames = 3000;
+  long frames_left = 0;
+  for (const Phrase& phrase : phrases) frames_left += phrase.frames();
+  while (frames_left > 0) {
     std::size_t count = 0;
-    auto end = phrase;
-    while (end != phrases.end() && (count < kFramesRanked || spectra.size() - count < kFramesRanked)) count += (end++)->frames();
-    const std::vector<Manner> manners = manners_of(spectra.first(count));
-    for (auto next = manners.begin(); phrase != end; next += (phrase++)->frames())
-      std::copy_n(next, phrase->frames(), phrase->manners.begin());
-    spectra = spectra.subspan(count);
+    int frames = 0;
+    while (count < phrases.size() && (frames < kMinuteFrames || frames_left - frames < kMinuteFrames))
+      frames += phrases[count++].frames();
+    standardize(phrases.first(count), frames);
+    phrases = phrases.subspan(count);
+    frames_left -= frames;
   }
 }
 
@@ -141,9 +124,10 @@ void label_manners(std::vector<Phrase>& phrases, std::span<const Spectrum> spect
 std::vector<Phrase> read_phrases(const std::filesystem::path& file, int recording) {
   const Analysis analysis = analyze_recording(file);
   const std::vector<audio::Pause> pauses = audio::find_pauses(analysis.levels_db, analysis.level_seconds);
-  const auto frame_at = [&](double seconds) { return static_cast<int>(seconds / analysis.level_seconds / 2); };
+  const auto frame_at = [&](double seconds) {
+    return static_cast<int>(seconds / analysis.level_seconds / 2);
+  };
   std::vector<Phrase> phrases;
-  std::vector<Spectrum> spectra;
   for (std::size_t index = 1; index < pauses.size(); ++index) {
     Phrase& phrase = phrases.emplace_back(Phrase{recording, pauses[index - 1], pauses[index]});
     if (phrase.seconds() > kLongestPhraseSeconds) continue;
@@ -151,11 +135,8 @@ std::vector<Phrase> read_phrases(const std::filesystem::path& file, int recordin
     const int first = std::max(0, frame_at(phrase.before.end) - 2);
     const int end = std::min(analysis.mel.frames, frame_at(phrase.after.start) + 3);
     phrase.features = cepstral_features(analysis.mel, first, end);
-    phrase.manners.resize(end - first);
-    for (int frame = first; frame < end; ++frame) spectra.push_back(spectrum_of(analysis.mel.frame(frame)));
   }
-  subtract_mean(phrases);
-  label_manners(phrases, spectra);
+  normalize(phrases);
   return phrases;
 }
 

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <cstdint>
 #include <filesystem>
 #include <vector>
 
@@ -9,21 +8,19 @@
 namespace tacodca::corpus {
 
 inline constexpr double kPhraseFramesPerSecond = 50;
-/// Thirteen mel cepstra, and their slopes.
+/// Thirteen mel cepstra, each followed by its slope.
 inline constexpr int kCepstralFeatures = 26;
-
-/// The manner of articulation, as far as a frame's spectrum shows it in any voice.
-enum Manner : std::uint8_t { kVowel, kSonorant, kClosure, kFricative, kManners };
 
 /// The sound between two pauses.
 struct Phrase {
   int recording = 0;
   audio::Pause before;
   audio::Pause after;
-  std::vector<Manner> manners;  ///< [frames]. Empty for a sound too long to be a phrase, such as music.
-  std::vector<float> features;  ///< [frames, kCepstralFeatures], less the recording's mean.
+  /// [frames, kCepstralFeatures], in standard deviations. Empty for a sound too long to be a phrase, such as
+  /// music.
+  std::vector<float> features;
 
-  int frames() const { return static_cast<int>(manners.size()); }
+  int frames() const { return static_cast<int>(features.size() / kCepstralFeatures); }
   double seconds() const { return after.start - before.end; }
 };
 

@@ -20,7 +20,8 @@ std::string clock_time(double seconds) {
 }
 
 std::string place_in_audio(const AudioSpan& span) {
-  return fmt::format("{} at {}, {:.1f} s", excerpt(span.audio.filename().string()), clock_time(span.start), span.end - span.start);
+  return fmt::format("{} at {}, {:.1f} s", excerpt(span.audio.filename().string()), clock_time(span.start),
+                     span.end - span.start);
 }
 
 std::string as_html(std::string_view text) {
@@ -32,12 +33,15 @@ std::string as_html(std::string_view text) {
 std::string player_for(const std::filesystem::path& relative, std::string_view fragment = "") {
   std::string url;
   for (const unsigned char c : relative.string())
-    url += (c < 0x80 && std::isalnum(c) != 0) || c == '/' || c == '.' || c == '-' ? std::string(1, static_cast<char>(c)) : fmt::format("%{:02X}", c);
+    url += (c < 0x80 && std::isalnum(c) != 0) || c == '/' || c == '.' || c == '-'
+               ? std::string(1, static_cast<char>(c))
+               : fmt::format("%{:02X}", c);
   return fmt::format(R"(<audio controls preload="none" src="{}{}"></audio>)", url, fragment);
 }
 
 std::string totals_of(const Segmentation& result) {
-  return fmt::format("{} hold {:.0f}% of the {} of sound between pauses.", counted(result.segments.size(), "clip"),
+  return fmt::format("{} hold {:.0f}% of the {} of sound between pauses.",
+                     counted(result.segments.size(), "clip"),
                      100 * result.kept_seconds / result.sound_seconds, spoken_duration(result.sound_seconds));
 }
 
@@ -54,12 +58,17 @@ std::vector<Item> first_by(std::vector<Item> items, std::size_t count, const Key
 std::string describe(const Segmentation& segmentation) {
   std::string text = totals_of(segmentation) + '\n';
   const std::vector<UnusedSound>& sounds = segmentation.unused_sound;
-  if (!sounds.empty()) text += fmt::format("Left out of the recording: {}, the longest first\n", counted(sounds.size(), "part"));
-  for (const auto& [span, reason] : first_by(sounds, kDescribedParts, [](const UnusedSound& sound) { return sound.span.start - sound.span.end; }))
+  if (!sounds.empty())
+    text += fmt::format("Left out of the recording: {}, the longest first\n", counted(sounds.size(), "part"));
+  for (const auto& [span, reason] : first_by(sounds, kDescribedParts, [](const UnusedSound& sound) {
+         return sound.span.start - sound.span.end;
+       }))
     text += fmt::format("  {}: {}\n", place_in_audio(span), reason);
   const std::vector<UnusedText>& passages = segmentation.unused_text;
-  if (!passages.empty()) text += fmt::format("Left out of the text: {}, the longest first\n", counted(passages.size(), "passage"));
-  for (const auto& [line, words] : first_by(passages, kDescribedParts, [](const UnusedText& passage) { return -std::ssize(passage.text); }))
+  if (!passages.empty())
+    text += fmt::format("Left out of the text: {}, the longest first\n", counted(passages.size(), "passage"));
+  for (const auto& [line, words] : first_by(
+           passages, kDescribedParts, [](const UnusedText& passage) { return -std::ssize(passage.text); }))
     text += fmt::format("  line {}: {}\n", line, excerpt(words, 60));
   return text;
 }
@@ -72,17 +81,19 @@ li { margin: 1em 0; overflow-wrap: anywhere } audio, small { display: block; wid
 <h1>Clips to review</h1>
 )";
   page += fmt::format("<p>{}\n<h2>The clips that fit their text worst</h2>\n", totals_of(segmentation));
-  page += "<p>A usual clip scores 1, and wrong words 0. Correct or remove a wrong clip's row in metadata.csv.\n<ol>\n";
-  for (const Segment& clip : first_by(segmentation.segments, kReviewedClips, &Segment::score)) {
-    page += fmt::format("<li><bdi>{}</bdi><small>{}, score {:.2f}</small>{}\n", as_html(clip.text), as_html(clip.id), clip.score,
-                        player_for("wavs/" + clip.id + ".wav"));
+  page += "<p>Listen for a word that differs. Correct or remove a wrong clip's row in metadata.csv.\n<ol>\n";
+  for (const Segment& clip : first_by(segmentation.segments, kReviewedClips,
+                                      [](const Segment& segment) { return -segment.misfit; })) {
+    page += fmt::format("<li><bdi>{}</bdi><small>{}, from line {}</small>{}\n", as_html(clip.text),
+                        as_html(clip.id), clip.line, player_for("wavs/" + clip.id + ".wav"));
   }
   page += "</ol>\n<h2>Left out of the recording</h2>\n<ol>\n";
   std::size_t players = 0;
   for (const auto& [span, reason] : segmentation.unused_sound) {
     page += fmt::format("<li>{}: {}", as_html(place_in_audio(span)), reason);
     if (++players <= kMostPlayers)
-      page += player_for(std::filesystem::proximate(span.audio, folder), fmt::format("#t={:.2f},{:.2f}", span.start, span.end));
+      page += player_for(std::filesystem::proximate(span.audio, folder),
+                         fmt::format("#t={:.2f},{:.2f}", span.start, span.end));
     page += '\n';
   }
   page += "</ol>\n<h2>Left out of the text</h2>\n<ol>\n";

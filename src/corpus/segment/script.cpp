@@ -6,7 +6,12 @@
 #include <unordered_map>
 #include <utility>
 
+#include "corpus/files.h"
 #include "corpus/string_tools.h"
+#include "corpus/timed/timed_text.h"
+#include "io/error.h"
+#include "io/file.h"
+#include "io/text_file.h"
 #include "text/frontend.h"
 #include "text/icu.h"
 #include "text/resolve.h"
@@ -15,14 +20,17 @@
 namespace tacodca::corpus {
 namespace {
 
+constexpr std::size_t kMaxScriptBytes = std::size_t{16} << 20;
 constexpr std::size_t kLongestSentence = 2000;
 constexpr std::size_t kLettersPerDigit = 4;
+constexpr std::size_t kLongestAbbreviation = 4;
 
 class Speller {
  public:
   explicit Speller(const std::string& language) : frontend_({.input = "characters", .language = language}) {
     UErrorCode status = U_ZERO_ERROR;
-    rules_.adoptInstead(utrans_openU(u"Any-Latin; Latin-ASCII; Lower", -1, UTRANS_FORWARD, nullptr, 0, nullptr, &status));
+    rules_.adoptInstead(
+        utrans_openU(u"Any-Latin; Latin-ASCII; Lower", -1, UTRANS_FORWARD, nullptr, 0, nullptr, &status));
     text::check_icu(status);
   }
 
@@ -57,7 +65,8 @@ class Speller {
   std::unordered_map<std::string, std::string> known_;
 };
 
-/// Each with the space after it. In a script without spaces, each character is one.
+/// Each with the space after it. A reader may pause at a hyphen, so that ends one too.
+/// In a script without spaces, each character is one.
 std::vector<std::string> written_words(std::string_view sentence) {
   const std::u32string characters = text::to_utf32(sentence) + U' ';
   std::vector<std::string> words(1);
@@ -65,16 +74,23 @@ std::vector<std::string> written_words(std::string_view sentence) {
     const char32_t c = characters[index];
     const char32_t next = text::at(characters, index + 1);
     words.back() += text::to_utf8(c);
-    if (c == ' ' || (text::is_letter(next) && (c == U'—' || text::is_unspaced(next)))) words.emplace_back();
+    const bool joins_two =
+        c == '-' && index > 0 && text::is_letter(characters[index - 1]) && text::is_letter(next);
+    if (c == ' ' || joins_two || (text::is_letter(next) && (c == U'—' || text::is_unspaced(next))))
+      words.emplace_back();
   }
   words.pop_back();
   return words;
 }
 
 bool ends_a_clause(std::string_view written) {
+  if (written.ends_with('-')) return false;
   const std::u32string characters = text::to_utf32(trim(written));
   const std::size_t last = characters.find_last_not_of(U"\"'”’»_* ");
-  return last != std::u32string::npos && text::is_any_of(characters[last], U",;:—–-)!?…，、；：،؛");
+  if (last == std::u32string::npos) return false;
+  // A dot before a small letter ends no sentence, but after a whole word it is no abbreviation either.
+  return characters[last] == '.' ? last > kLongestAbbreviation
+                                 : text::is_any_of(characters[last], U",;:—–-)!?…，、；：،؛");
 }
 
 }  // namespace
@@ -83,7 +99,8 @@ Script read_script(std::string_view text, const std::string& language) {
   constexpr std::size_t kSampledBytes = 1 << 16;
   std::vector<std::string> sample;
   for (const Line& line : filled_lines(text.substr(0, kSampledBytes))) sample.emplace_back(line.text);
-  const std::string resolved = text::resolve_settings({.input = "characters", .language = language}, sample).settings.language;
+  const std::string resolved =
+      text::resolve_settings({.input = "characters", .language = language}, sample).settings.language;
 
   Speller speller(resolved);
   Script script;
@@ -101,6 +118,21 @@ Script read_script(std::string_view text, const std::string& language) {
     }
     if (script.size() > first) script.back().after = Break::kSentence;
   }
+  return script;
+}
+
+Script read_script_file(const std::filesystem::path& file, const std::string& encoding,
+                        const std::string& language) {
+  if (has_audio_extension(file.string()))
+    throw io::InputError(file, "is a recording; give the audio first and then the text");
+  std::string text = io::decode_text(io::read_file(file, kMaxScriptBytes), file, encoding);
+  const std::optional<Manifest> timed = parse_timed_text(text, file, "any");
+  if (!timed) return read_script(text, language);
+  text.clear();
+  for (const Row& row : timed->rows) (text += row.text) += '\n';
+  Script script = read_script(text, language);
+  for (ScriptWord& word : script)
+    word.line = timed->rows[std::min(word.line, std::ssize(timed->rows)) - 1].line;
   return script;
 }
 

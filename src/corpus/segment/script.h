@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <filesystem>
 #include <span>
 #include <string>
 #include <string_view>
@@ -22,8 +23,13 @@ using Script = std::vector<ScriptWord>;
 
 inline constexpr char kAnyLetter = 'z' + 1;
 
-/// Spells out numbers as the language does, and writes every script in Latin letters. `language` may be "auto".
+/// Spells out numbers as the language does, and writes every script in Latin letters. `language` may be
+/// "auto".
 Script read_script(std::string_view text, const std::string& language);
+
+/// Of subtitles or labels, only the words are used. Throws io::InputError.
+Script read_script_file(const std::filesystem::path& file, const std::string& encoding,
+                        const std::string& language);
 
 /// The words as written.
 std::string text_of(std::span<const ScriptWord> words);

@@ -9,11 +9,8 @@
 #include "corpus/files.h"
 #include "corpus/segment/clips.h"
 #include "corpus/string_tools.h"
-#include "corpus/timed/timed_text.h"
 #include "io/error.h"
-#include "io/file.h"
 #include "io/parallel.h"
-#include "io/text_file.h"
 
 namespace tacodca::corpus {
 namespace {
@@ -42,20 +39,11 @@ std::vector<fs::path> recordings_in(const fs::path& audio) {
   if (!is_folder(audio)) return {audio};
   std::vector<fs::path> files = entries_of(audio);
   std::erase_if(files, [](const fs::path& file) { return !has_audio_extension(file.string()); });
-  if (files.empty()) throw io::InputError(audio, "holds no recordings; give a WAV, FLAC, Ogg or MP3 file, or a folder of them");
+  if (files.empty())
+    throw io::InputError(audio,
+                         "holds no recordings; give a WAV, FLAC, Ogg or MP3 file, or a folder of them");
   std::ranges::stable_sort(files, {}, with_padded_numbers);
   return files;
-}
-
-/// Of subtitles or labels, only the words are used, each on its own line of the file.
-std::string read_plain_text(const fs::path& file, const std::string& encoding) {
-  if (has_audio_extension(file.string())) throw io::InputError(file, "is a recording; give the audio first and then the text");
-  std::string text = io::decode_text(io::read_file(file, kMaxScriptBytes), file, encoding);
-  const std::optional<Manifest> timed = parse_timed_text(text, file, "any");
-  if (!timed) return text;
-  text.clear();
-  for (const Row& row : timed->rows) (text += row.text) += '\n';
-  return text;
 }
 
 /// Letters, digits and little else, since it stands in a table and names a file.
@@ -66,22 +54,26 @@ std::string clip_id(const fs::path& recording, double start_seconds) {
   return fmt::format("{}-{:08.0f}", text::to_utf8(stem), start_seconds * 1000);
 }
 
-void list_unused_sound(std::span<const Phrase> phrases, std::span<const Match> matches, const std::vector<bool>& is_kept,
-                       const std::vector<bool>& is_word_kept, std::span<const fs::path> recordings, Segmentation& result) {
+void list_unused_sound(std::span<const Phrase> phrases, std::span<const Match> matches,
+                       const std::vector<bool>& is_kept, const std::vector<bool>& is_word_kept,
+                       std::span<const fs::path> recordings, Segmentation& result) {
   bool may_extend = false;
   for (std::size_t index = 0; index < phrases.size(); ++index) {
     const Phrase& phrase = phrases[index];
     const Match& match = matches[index];
-    if (match.is_found && match.first_word == match.end_word) continue;  // A breath.
+    if (match.is_found && !match.has_words()) continue;  // A breath.
     result.sound_seconds += phrase.seconds();
     if (is_kept[index]) {
       result.kept_seconds += phrase.seconds();
       may_extend = false;
       continue;
     }
-    const char* reason = !match.is_found ? "not in the text" : is_word_kept[match.first_word] ? "said again" : "no sure cut or fit";
+    const char* reason = !match.is_found                  ? "not in the text"
+                         : is_word_kept[match.first_word] ? "said again"
+                                                          : "no sure cut or fit";
     const fs::path& audio = recordings[phrase.recording];
-    if (!may_extend || result.unused_sound.back().reason != reason || result.unused_sound.back().span.audio != audio)
+    if (!may_extend || result.unused_sound.back().reason != reason ||
+        result.unused_sound.back().span.audio != audio)
       result.unused_sound.push_back({{audio, phrase.before.end}, reason});
     result.unused_sound.back().span.end = phrase.after.start;
     may_extend = true;
@@ -91,41 +83,43 @@ void list_unused_sound(std::span<const Phrase> phrases, std::span<const Match> m
 void list_unused_text(const Script& script, const std::vector<bool>& is_kept, Segmentation& result) {
   for (std::size_t first = 0, end = 0; first < script.size(); first = end + 1) {
     for (end = first; end < script.size() && !is_kept[end];) ++end;
-    if (end > first) result.unused_text.push_back({script[first].line, text_of(std::span(script).subspan(first, end - first))});
+    if (end > first)
+      result.unused_text.push_back(
+          {script[first].line, text_of(std::span(script).subspan(first, end - first))});
   }
 }
 
 }  // namespace
 
 Segmentation find_segments(const fs::path& audio, const fs::path& text, const SegmentOptions& options) {
-  const Script script = read_script(read_plain_text(text, options.encoding), options.language);
+  const Script script = read_script_file(text, options.encoding, options.language);
   if (script.empty()) throw io::InputError(text, "has no words");
   const std::vector<fs::path> recordings = recordings_in(audio);
   std::vector<std::vector<Phrase>> of_recording(recordings.size());
-  io::parallel_for(recordings.size(), options.threads,
-                   [&](std::size_t index) { of_recording[index] = read_phrases(recordings[index], static_cast<int>(index)); });
+  io::parallel_for(recordings.size(), options.threads, [&](std::size_t index) {
+    of_recording[index] = read_phrases(recordings[index], static_cast<int>(index));
+  });
   std::vector<Phrase> phrases;
   for (std::vector<Phrase>& some : of_recording) std::ranges::move(some, std::back_inserter(phrases));
 
   double seconds = 0;
   for (const Phrase& phrase : phrases) seconds += phrase.frames() / kPhraseFramesPerSecond;
   if (seconds < kLeastSoundSeconds) {
-    throw io::InputError(audio, fmt::format("has {:.0f} s of speech with pauses in it, and the voice cannot be learnt from under {:g} s; "
-                                            "give all the recordings as one folder, or mark the sentences with labels",
-                                            seconds, kLeastSoundSeconds));
+    throw io::InputError(
+        audio,
+        fmt::format(
+            "has {:.0f} s of speech with pauses in it, and the voice cannot be learnt from under {:g} s; "
+            "give all the recordings as one folder, or mark the sentences with labels",
+            seconds, kLeastSoundSeconds));
   }
   const std::vector<Match> matches = align_script(phrases, script, options.threads);
-  const std::vector<ChosenClip> clips = matches.empty() ? std::vector<ChosenClip>() : choose_clips(phrases, matches, script);
+  const std::vector<ChosenClip> clips =
+      matches.empty() ? std::vector<ChosenClip>() : choose_clips(phrases, matches, script);
   if (clips.empty()) {
-    throw io::InputError(text, fmt::format("no passage of it fits {} better than its words in a random order do; check that "
-                                           "this is the text that was read, and that no music lies under the voice",
-                                           audio.string()));
-  }
-  if (getenv("DBG")) {
-    FILE* out = fopen(getenv("DBG"), "w");
-    for (std::size_t i = 0; i < phrases.size(); ++i)
-      fmt::print(out, "{:.2f} {:.2f} {} {:.2f} {:.2f} {}\n", phrases[i].before.end, phrases[i].after.start, matches[i].is_found, matches[i].score, matches[i].worst_score, text_of(std::span(script).subspan(matches[i].first_word, matches[i].end_word - matches[i].first_word)));
-    fclose(out);
+    throw io::InputError(
+        text, fmt::format("no passage of it fits {} better than its words in a random order do; check that "
+                          "this is the text that was read, and that no music lies under the voice",
+                          audio.string()));
   }
 
   Segmentation result;
@@ -136,9 +130,13 @@ Segmentation find_segments(const fs::path& audio, const fs::path& text, const Se
     const fs::path& recording = recordings[phrases[clip.first_phrase].recording];
     std::string id = clip_id(recording, clip.start_seconds);
     while (!ids.insert(id).second) id += '_';
-    result.segments.push_back({std::move(id), {recording, clip.start_seconds, clip.end_seconds},
-                               text_of(std::span(script).subspan(clip.first_word, clip.end_word - clip.first_word)),
-                               script[clip.first_word].line, clip.score});
+    result.segments.push_back(
+        {std::move(id),
+         {recording, clip.start_seconds, clip.end_seconds},
+         text_of(std::span(script).subspan(clip.first_word, clip.end_word - clip.first_word)),
+         script[clip.first_word].line,
+         clip.score,
+         clip.misfit_frames});
     std::fill(is_phrase_kept.begin() + clip.first_phrase, is_phrase_kept.begin() + clip.end_phrase, true);
     std::fill(is_word_kept.begin() + clip.first_word, is_word_kept.begin() + clip.end_word, true);
   }

@@ -6,8 +6,6 @@
 
 namespace tacodca::corpus {
 
-inline constexpr std::size_t kMaxScriptBytes = std::size_t{16} << 20;
-
 struct SegmentOptions {
   std::string language = "auto";
   std::string encoding = "auto";  ///< Of the text.
@@ -26,7 +24,8 @@ struct Segment {
   AudioSpan span;
   std::string text;  ///< As written.
   long line = 0;
-  double score = 0;  ///< About 1 for the recording's usual fit, and 0 for wrong words.
+  double score = 0;   ///< About 1 for the recording's usual fit, and 0 for wrong words.
+  double misfit = 0;  ///< Of its worst stretch. The clips to review are those with the most.
 };
 
 struct UnusedSound {

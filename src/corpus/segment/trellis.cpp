@@ -7,15 +7,14 @@ namespace tacodca::corpus {
 namespace {
 
 /// For half a letter that takes no time, and for a sentence that ends without a gap.
-const float kSkipScore = atof(getenv("SKIP"));
-const float kP = atof(getenv("PAUSE"));
+constexpr float kSkipScore = -1;
 constexpr float kRunOnScore = -3;
 /// Two impossible states stand before the first, so that the recursion has no special cases.
 constexpr int kMargin = 2;
 
 /// One frame. A label, such as where a path began, travels with each path.
-void viterbi_step(int count, const float* __restrict skips, const float* __restrict scores, const int* __restrict labels,
-                  float* __restrict next_scores, int* __restrict next_labels) {
+void viterbi_step(int count, const float* __restrict skips, const float* __restrict scores,
+                  const int* __restrict labels, float* __restrict next_scores, int* __restrict next_labels) {
   for (int state = 0; state < count; ++state) {
     const float skipped = scores[state] + skips[state];
     const float moved = scores[state + 1];
@@ -31,7 +30,8 @@ void viterbi_step(int count, const float* __restrict skips, const float* __restr
 }
 
 /// The same with no labels.
-void viterbi_step(int count, const float* __restrict skips, const float* __restrict scores, float* __restrict next_scores) {
+void viterbi_step(int count, const float* __restrict skips, const float* __restrict scores,
+                  float* __restrict next_scores) {
   for (int state = 0; state < count; ++state) {
     const float skipped = scores[state] + skips[state];
     const float moved = scores[state + 1];
@@ -40,13 +40,17 @@ void viterbi_step(int count, const float* __restrict skips, const float* __restr
   }
 }
 
-void gather_scores(std::span<const std::uint16_t> columns, const float* __restrict frame, float* __restrict scores) {
-  for (std::size_t state = 0; state < columns.size(); ++state) scores[state + kMargin] = frame[columns[state]];
+void gather_scores(std::span<const std::uint16_t> columns, const float* __restrict frame,
+                   float* __restrict scores) {
+  for (std::size_t state = 0; state < columns.size(); ++state)
+    scores[state + kMargin] = frame[columns[state]];
 }
 
 }  // namespace
 
-int Frontier::best_word() const { return first_word + static_cast<int>(std::ranges::max_element(scores) - scores.begin()); }
+int Frontier::best_word() const {
+  return first_word + static_cast<int>(std::ranges::max_element(scores) - scores.begin());
+}
 
 Trellis::Trellis(const Script& script, const LetterModel& model) : columns_(model.columns()) {
   const auto add = [&](State state, float skip_score) {
@@ -65,16 +69,20 @@ Trellis::Trellis(const Script& script, const LetterModel& model) : columns_(mode
     const int next = script[word].after == Break::kNone ? script[word + 1].letters[0] - 'a' : kNoLetter;
     for (std::size_t at = 0; at < letters.size(); ++at) {
       add(letter_state(letters[at] - 'a', 0, at > 0 ? letters[at - 1] - 'a' : previous),
-          at > 0 ? kSkipScore : before == Break::kSentence ? kRunOnScore : 0);
-      add(letter_state(letters[at] - 'a', 1, at + 1 < letters.size() ? letters[at + 1] - 'a' : next), kSkipScore);
+          at > 0                       ? kSkipScore
+          : before == Break::kSentence ? kRunOnScore
+                                       : 0);
+      add(letter_state(letters[at] - 'a', 1, at + 1 < letters.size() ? letters[at + 1] - 'a' : next),
+          kSkipScore);
     }
   }
 }
 
 float Trellis::pause_score(int word, double seconds) const {
   constexpr double kLongPauseSeconds = 0.5;
-  const std::array<float, 3> kLongPauseScores = {-kP, -kP / 4, 0};  // For each Break.
-  return kLongPauseScores[static_cast<int>(break_before_[word])] * static_cast<float>(std::min(1.0, seconds / kLongPauseSeconds));
+  constexpr std::array<float, 3> kLongPauseScores = {-4, -1, 0};  // For each Break.
+  return kLongPauseScores[static_cast<int>(break_before_[word])] *
+         static_cast<float>(std::min(1.0, seconds / kLongPauseSeconds));
 }
 
 Frontier Trellis::advance(const Frontier& start, std::span<const float> scores, bool with_origins) const {
@@ -92,10 +100,10 @@ Frontier Trellis::advance(const Frontier& start, std::span<const float> scores, 
   for (std::size_t frame = 0; frame < scores.size(); frame += columns_) {
     gather_scores(std::span(column_of_).subspan(first, count), &scores[frame], next.data());
     if (with_origins) {
-    viterbi_step(count, &skip_scores_[first], now.data(), origins.data(), next.data(), next_origins.data());
-} else {
-viterbi_step(count, &skip_scores_[first], now.data(), next.data());
-}
+      viterbi_step(count, &skip_scores_[first], now.data(), origins.data(), next.data(), next_origins.data());
+    } else {
+      viterbi_step(count, &skip_scores_[first], now.data(), next.data());
+    }
     now.swap(next);
     origins.swap(next_origins);
   }
@@ -119,14 +127,16 @@ ForcedAlignment Trellis::align(int first_word, int end_word, std::span<const flo
   std::vector came_from(frames, places);
   for (std::size_t frame = 0; frame < frames; ++frame) {
     gather_scores(std::span(column_of_).subspan(first, count), &scores[frame * columns_], next.data());
-    viterbi_step(count, &skip_scores_[first], now.data(), places.data(), next.data(), came_from[frame].data());
+    viterbi_step(count, &skip_scores_[first], now.data(), places.data(), next.data(),
+                 came_from[frame].data());
     now.swap(next);
   }
-  ForcedAlignment path{std::vector<State>(frames), std::vector<float>(frames)};
+  ForcedAlignment path{std::vector<State>(frames), std::vector<float>(frames), std::vector<float>(frames)};
   int state = count - 1;
   for (std::size_t frame = frames; frame-- > 0; state = came_from[frame][state + kMargin]) {
     path.states[frame] = states_[first + state];
     path.scores[frame] = scores[frame * columns_ + column_of_[first + state]];
+    if (came_from[frame][state + kMargin] == state - 2) path.skip_scores[frame] = skip_scores_[first + state];
   }
   return path;
 }

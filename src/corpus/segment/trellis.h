@@ -21,8 +21,9 @@ struct Frontier {
 };
 
 struct ForcedAlignment {
-  std::vector<State> states;  ///< [frames]
-  std::vector<float> scores;  ///< [frames]
+  std::vector<State> states;       ///< [frames]
+  std::vector<float> scores;       ///< [frames]
+  std::vector<float> skip_scores;  ///< [frames]: of passing over the state before, where the path did.
 };
 
 /// The script as a left-to-right HMM, with two states for each letter and an optional one between words.

@@ -16,7 +16,8 @@ namespace {
 constexpr int kSegmentsVersion = 1;
 
 /// segments: of one recording, in order. It is decoded once, a block at a time.
-void write_clips(std::span<const Segment> segments, const std::filesystem::path& folder, io::ProgressBar& progress) {
+void write_clips(std::span<const Segment> segments, const std::filesystem::path& folder,
+                 io::ProgressBar& progress) {
   audio::SoundReader reader(segments[0].span.audio);
   const int rate = reader.sample_rate();
   std::span<const float> block;
@@ -49,17 +50,22 @@ void write_segments(const Segmentation& segmentation, const std::filesystem::pat
   const std::vector<Segment>& segments = segmentation.segments;
   io::ProgressBar progress("Writing clips", std::ssize(segments));
   for (auto first = segments.begin(); first != segments.end();) {
-    const auto end = std::find_if(first, segments.end(), [&](const Segment& other) { return other.span.audio != first->span.audio; });
+    const auto end = std::find_if(
+        first, segments.end(), [&](const Segment& other) { return other.span.audio != first->span.audio; });
     write_clips({first, end}, folder / "wavs", progress);
     first = end;
   }
   std::string lines;
   std::string metadata;
   for (const Segment& segment : segments) {
-    const nlohmann::ordered_json line = {{"id", segment.id}, {"start", rounded(segment.span.start)},
-                                         {"end", rounded(segment.span.end)}, {"text", segment.text},
-                                         {"score", rounded(segment.score)}, {"audio", segment.span.audio.string()},
-                                         {"line", segment.line}, {"version", kSegmentsVersion}};
+    const nlohmann::ordered_json line = {{"id", segment.id},
+                                         {"start", rounded(segment.span.start)},
+                                         {"end", rounded(segment.span.end)},
+                                         {"text", segment.text},
+                                         {"score", rounded(segment.score)},
+                                         {"audio", segment.span.audio.string()},
+                                         {"line", segment.line},
+                                         {"version", kSegmentsVersion}};
     lines += line.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace) + '\n';
     std::string cell = segment.text;
     std::ranges::replace(cell, '|', ' ');  // LJSpeech's layout has no way to quote one.
