@@ -13,11 +13,11 @@ constexpr std::size_t kMaxAnnotationBytes = 120;
 
 /// Each may take an ending.
 constexpr auto kSoundWords = std::to_array<std::string_view>(
-    {"applause", "background", "beep",    "breath", "cheer",     "chuckl",     "clap",  "clear",
-     "click",    "cough",      "crosstalk", "exhal",  "gasp",      "giggl",      "groan", "grunt",
-     "inaudible", "indistinct", "inhal",   "laugh",  "lipsmack",  "music",      "nois",  "paus",
-     "sigh",     "sil",        "silence", "smack",  "sneez",     "sniff",      "sob",   "spn",
-     "static",   "throat",     "unintelligible", "unk", "whisper", "yawn"});
+    {"applause",  "background", "beep",           "breath", "cheer",    "chuckl", "clap",  "clear",
+     "click",     "cough",      "crosstalk",      "exhal",  "gasp",     "giggl",  "groan", "grunt",
+     "inaudible", "indistinct", "inhal",          "laugh",  "lipsmack", "music",  "nois",  "paus",
+     "sigh",      "sil",        "silence",        "smack",  "sneez",    "sniff",  "sob",   "spn",
+     "static",    "throat",     "unintelligible", "unk",    "whisper",  "yawn"});
 
 bool is_sound_word(std::string_view word) {
   return std::ranges::any_of(kSoundWords, [&](std::string_view stem) {
@@ -34,7 +34,8 @@ bool is_sound_description(std::string_view content, char opening) {
   int sounds = 0;
   int others = 0;
   for (std::string_view rest = words; !rest.empty();) ++(is_sound_word(take_word(rest)) ? sounds : others);
-  if (opening == '<') return sounds + others <= 3 && std::ranges::any_of(text::to_utf32(words), text::is_letter);
+  if (opening == '<')
+    return sounds + others <= 3 && std::ranges::any_of(text::to_utf32(words), text::is_letter);
   // Prose puts ordinary words in parentheses and asterisks too.
   if (opening != '[') return sounds > 0 && others == 0 && words != "clear";
   return sounds > 0 && others <= 2;

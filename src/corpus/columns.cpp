@@ -92,7 +92,7 @@ struct Profile {
   std::size_t punctuated = 0;
   std::size_t times = 0;
   std::size_t other_script = 0;  ///< Than Latin.
-  std::size_t unspaced = 0;  ///< In a script whose sentences have no spaces to be known by.
+  std::size_t unspaced = 0;      ///< In a script whose sentences have no spaces to be known by.
 
   bool mostly(std::size_t count) const { return count * 2 > filled; }
   bool repeats() const { return distinct * 2 <= filled; }
@@ -202,8 +202,8 @@ bool follows_text_length(const std::vector<const Record*>& rows, int column) {
 }
 
 /// Takes two neighbouring columns of times out of `others`, if there are such.
-void take_time_columns(std::vector<Profile>& others, const Profile& audio, const std::vector<const Record*>& rows,
-                       Columns& columns) {
+void take_time_columns(std::vector<Profile>& others, const Profile& audio,
+                       const std::vector<const Record*>& rows, Columns& columns) {
   const bool files_repeat = audio.distinct * 4 <= audio.filled * 3;
   for (std::size_t index = others.size() < 3 ? 0 : others.size() - 1; index-- > 0;) {
     const Profile& first = others[index];
@@ -219,10 +219,14 @@ void take_time_columns(std::vector<Profile>& others, const Profile& audio, const
     // With a file for each row, whole numbers are more likely a speaker and a length.
     if (!files_repeat && !(is_end && decimals * 2 > rows.size())) continue;
     // After a start and an end, a third number is their difference or a speaker.
-    if (!is_end && index > 0 && others[index - 1].mostly(others[index - 1].times) && !others[index - 1].repeats()) continue;
+    if (!is_end && index > 0 && others[index - 1].mostly(others[index - 1].times) &&
+        !others[index - 1].repeats())
+      continue;
     columns.start = first.column;
     (is_end ? columns.end : columns.duration) = second.column;
-    std::erase_if(others, [&, last = second.column](const Profile& p) { return p.column == columns.start || p.column == last; });
+    std::erase_if(others, [&, last = second.column](const Profile& p) {
+      return p.column == columns.start || p.column == last;
+    });
     return;
   }
 }
@@ -293,8 +297,13 @@ bool assign_roles(std::vector<Profile> others, const std::vector<const Record*>&
 
 std::string Columns::describe() const {
   std::vector<std::string_view> names(count, "ignore");
-  for (const auto& [column, name] :
-       {std::pair{audio, "id"}, {text, "text"}, {normalized, "normalized"}, {speaker, "speaker"}, {start, "start"}, {end, "end"}, {duration, "duration"}}) {
+  for (const auto& [column, name] : {std::pair{audio, "id"},
+                                     {text, "text"},
+                                     {normalized, "normalized"},
+                                     {speaker, "speaker"},
+                                     {start, "start"},
+                                     {end, "end"},
+                                     {duration, "duration"}}) {
     if (column >= 0) names[column] = name;
   }
   return fmt::format("[\"{}\"]", fmt::join(names, "\", \""));
@@ -305,13 +314,15 @@ Columns named_columns(const std::vector<std::string>& names) {
     const auto holds_name = [&](Names titles) { return find_title({key_name(name)}, titles) == 0; };
     const auto roles = {kAudioTitles, kTextTitles,    kNormalizedTitles,
                         kPhoneTitles, kSpeakerTitles, kIgnoredTitles};
-    const auto holds_time = [&](Names titles) { return find_time_title({key_name(name)}, titles).column == 0; };
+    const auto holds_time = [&](Names titles) {
+      return find_time_title({key_name(name)}, titles).column == 0;
+    };
     const auto times = {kStartTitles, kEndTitles, kDurationTitles};
     if (std::ranges::none_of(roles, holds_name) && std::ranges::none_of(times, holds_time)) {
-      throw io::InputError(fmt::format(
-          R"(data.columns has the unknown name {}; use "id", "text", "normalized", "speaker", )"
- R"("start", "end", "duration" or "ignore")",
-          excerpt(name)));
+      throw io::InputError(
+          fmt::format(R"(data.columns has the unknown name {}; use "id", "text", "normalized", "speaker", )"
+                      R"("start", "end", "duration" or "ignore")",
+                      excerpt(name)));
     }
   }
   const std::optional<Columns> columns = titled_columns(names, true);

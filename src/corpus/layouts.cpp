@@ -9,6 +9,7 @@
 
 #include "corpus/audio_finder.h"
 #include "corpus/files.h"
+#include "corpus/long_recordings.h"
 #include "corpus/metadata.h"
 #include "corpus/sidecars.h"
 #include "corpus/string_tools.h"
@@ -42,7 +43,10 @@ Reader reader_named(const std::string& layout) {
                                                          {"mailabs", Reader::kMailabs},
                                                          {"vctk", Reader::kVctk},
                                                          {"libritts", Reader::kLibriTts},
-                                                         {"pairs", Reader::kPairs}, {"subtitles", Reader::kTimed}, {"labels", Reader::kTimed}, {"textgrid", Reader::kTimed}};
+                                                         {"pairs", Reader::kPairs},
+                                                         {"subtitles", Reader::kTimed},
+                                                         {"labels", Reader::kTimed},
+                                                         {"textgrid", Reader::kTimed}};
   const auto found = kReaders.find(key_name(layout));
   if (found != kReaders.end()) return found->second;
   std::vector<std::string_view> names;
@@ -145,11 +149,14 @@ class CorpusReader {
 
   std::optional<Manifest> read_if_timed(std::string_view text, const fs::path& file) const {
     // Numbers in a table's first two columns may be ids and lengths.
-    if (!settings_.columns.empty() || !parse_timed_text(text, file, "any") || names_clips(file)) return std::nullopt;
+    if (!settings_.columns.empty() || !parse_timed_text(text, file, "any") || names_clips(file))
+      return std::nullopt;
     const fs::path recording = recording_for(file, settings_);
     if (recording.empty()) {
-      throw io::InputError(file, fmt::format("found no recording for these times; put {}.wav beside the file, or set "
-                                             "data.audio_dir to its folder", file.stem().string()));
+      throw io::InputError(
+          file, fmt::format("found no recording for these times; put {}.wav beside the file, or set "
+                            "data.audio_dir to its folder",
+                            file.stem().string()));
     }
     return parse_timed_text(text, file, recording);
   }
@@ -160,16 +167,19 @@ class CorpusReader {
       return !may_be_timed(file) || std::ranges::count(possible_stems(folded(file.filename().string())),
                                                        folded(recording.stem().string())) == 0;
     });
-    if (auto manifest = read_timed_files(std::move(files), recording, settings_.encoding)) return std::move(*manifest);
-    throw io::InputError(recording,
-                         "this is one recording, with no subtitles or labels of its name; give the corpus's folder or "
-                         "its metadata file, or make a corpus of it with `tacodca segment AUDIO TEXT -o DIR`");
+    if (auto manifest = read_timed_files(std::move(files), recording, settings_.encoding))
+      return std::move(*manifest);
+    throw io::InputError(
+        recording,
+        "this is one recording, with no subtitles or labels of its name; give the corpus's folder or "
+        "its metadata file, or make a corpus of it with `tacodca segment AUDIO TEXT -o DIR`");
   }
 
   /// One recording, and subtitles under another name.
   std::optional<Manifest> read_only_subtitles(const fs::path& folder) const {
     std::vector<fs::path> files = entries_of(folder);
-    std::erase_if(files, [](const fs::path& file) { return !has_extension(file, {".srt", ".vtt", ".textgrid"}); });
+    std::erase_if(files,
+                  [](const fs::path& file) { return !has_extension(file, {".srt", ".vtt", ".textgrid"}); });
     if (files.size() != 1 || !may_be(Reader::kTimed)) return std::nullopt;
     return read_file(files[0]);
   }
@@ -260,7 +270,8 @@ class CorpusReader {
     const Reader reader = reader_ == Reader::kAny ? found : reader_;
     static const std::map<Reader, SidecarLayout> kLayouts = {{Reader::kVctk, SidecarLayout::kVctk},
                                                              {Reader::kLibriTts, SidecarLayout::kLibriTts},
-                                                             {Reader::kPairs, SidecarLayout::kPairs}, {Reader::kTimed, SidecarLayout::kTimed}};
+                                                             {Reader::kPairs, SidecarLayout::kPairs},
+                                                             {Reader::kTimed, SidecarLayout::kTimed}};
     if (!kLayouts.contains(reader)) return std::nullopt;
     Manifest manifest = read_sidecars(kLayouts.at(reader), folder, files, settings_);
     if (manifest.rows.empty() && manifest.problems.empty()) return std::nullopt;
@@ -292,12 +303,6 @@ std::string describe_unread_lists(const fs::path& folder, const CorpusReader& re
   return reasons;
 }
 
-bool has_long_recordings(const fs::path& folder, double max_seconds) {
-  const std::vector<fs::path> files = entries_of(folder);
-  const auto first = std::ranges::find_if(files, [](const fs::path& file) { return has_audio_extension(file.string()); });
-  return first != files.end() && stated_seconds(*first) > max_seconds;
-}
-
 }  // namespace
 
 Manifest read_manifest(const fs::path& path, const config::Recipe& recipe) {
@@ -314,16 +319,18 @@ Manifest read_manifest(const fs::path& path, const config::Recipe& recipe) {
   std::erase_if(lists, [](const fs::path& file) { return has_extension(file, {".txt"}); });
   if (lists.size() == 1 && reader_named(recipe.data.layout) == Reader::kAny)
     return reader.read_file(lists[0]);
-  const char* remedy =
-      has_long_recordings(path, recipe.data.max_seconds)
-          ? "put subtitles of the same name beside each recording, or cut the recordings with their text: `tacodca "
-            "segment AUDIO TEXT -o DIR`"
-          : "add a metadata.csv with rows such as \"take_1|Hello there.\", put take_1.txt beside take_1.wav, or give "
-            "the metadata file as data.path";
+  std::string remedy = advice_on_long_recordings(path, recipe.data.max_seconds);
+  if (remedy.empty()) {
+    remedy =
+        "add a metadata.csv with rows such as \"take_1|Hello there.\", put take_1.txt beside take_1.wav, or "
+        "give "
+        "the metadata file as data.path";
+  }
   throw io::InputError(
-      path, fmt::format("found no transcripts{}; {}{}",
-                        recipe.data.layout == "auto" ? "" : " for data.layout = " + excerpt(recipe.data.layout), remedy,
-                        describe_unread_lists(path, reader)));
+      path,
+      fmt::format("found no transcripts{}; {}{}",
+                  recipe.data.layout == "auto" ? "" : " for data.layout = " + excerpt(recipe.data.layout),
+                  remedy, describe_unread_lists(path, reader)));
 }
 
 }  // namespace tacodca::corpus

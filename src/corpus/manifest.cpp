@@ -22,7 +22,8 @@ void Manifest::add(Row row) {
     reject(row, "no_text", fmt::format("no transcript for {}", excerpt(row.audio_name)));
   } else if (row.text.size() > kMaxTranscriptBytes) {
     reject(row, "too_long",
-           fmt::format("the transcript of {} has {} bytes and the limit is {}; `tacodca segment` cuts a recording into sentences",
+           fmt::format("the transcript of {} has {} bytes and the limit is {}; `tacodca segment` cuts a "
+                       "recording into sentences",
                        excerpt(row.audio_name), row.text.size(), kMaxTranscriptBytes));
   } else {
     rows.push_back(std::move(row));

@@ -63,7 +63,8 @@ bool has_spaced_times(std::span<const Record> records) {
     std::string_view rest = record.cell(1);
     const std::string_view start = take_word(rest);
     const std::string_view end = take_word(rest);
-    return end.find_first_of(".:") < end.size() - 1 && parse_time(start) && parse_time(start) < parse_time(end);
+    return end.find_first_of(".:") < end.size() - 1 && parse_time(start) &&
+           parse_time(start) < parse_time(end);
   });
   return count * 2 > std::ssize(records);
 }
@@ -171,8 +172,9 @@ Manifest parse_table(std::string_view text, const std::filesystem::path& file,
   if (columns->unexplained >= 0) {
     manifest.problems.push_back(warning(
         {file}, "ignored_column",
-        fmt::format(R"(the numbers in column {} are ignored; if they are speakers, call it "speaker" in data.columns = {})",
-                    columns->unexplained + 1, columns->describe())));
+        fmt::format(
+            R"(the numbers in column {} are ignored; if they are speakers, call it "speaker" in data.columns = {})",
+            columns->unexplained + 1, columns->describe())));
   }
   for (Record& record : records) {
     // Files joined end to end repeat their header.

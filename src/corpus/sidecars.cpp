@@ -33,9 +33,26 @@ std::vector<std::string_view> transcript_endings(SidecarLayout layout) {
 /// What a clip and its transcript share: the path without its ending, and without the folder names that
 /// keep sound and text apart, as in wav48/p901/p901_001 and txt/p901/p901_001.
 std::string pairing_key(std::string_view path_without_ending) {
-  static const std::set<std::string, std::less<>> kKinds = {
-      "audio", "clips", "lab", "text", "texts", "transcripts",          "transcriptions",
-      "txt",   "txts",  "wav", "wavs", "wav48", "wav48_silence_trimmed", "labels", "srt", "subs", "subtitles", "textgrid", "textgrids", "vtt"};
+  static const std::set<std::string, std::less<>> kKinds = {"audio",
+                                                            "clips",
+                                                            "lab",
+                                                            "text",
+                                                            "texts",
+                                                            "transcripts",
+                                                            "transcriptions",
+                                                            "txt",
+                                                            "txts",
+                                                            "wav",
+                                                            "wavs",
+                                                            "wav48",
+                                                            "wav48_silence_trimmed",
+                                                            "labels",
+                                                            "srt",
+                                                            "subs",
+                                                            "subtitles",
+                                                            "textgrid",
+                                                            "textgrids",
+                                                            "vtt"};
   const fs::path path(folded(path_without_ending));
   fs::path key;
   for (const fs::path& folder : path.parent_path()) {
@@ -98,8 +115,9 @@ std::optional<Manifest> read_timed_pair(SidecarLayout layout, const fs::path& ro
   if (pair.maybe_timed.empty()) return std::nullopt;
   std::vector<fs::path> files;
   // Aligners and recognisers leave their times beside clips that need no cutting.
-  const bool is_a_clip = layout == SidecarLayout::kPairs && !pair.transcript.empty() &&
-                         (pair.maybe_timed.size() == 1 || stated_seconds(root / pair.audio) <= settings.max_seconds);
+  const bool is_a_clip =
+      layout == SidecarLayout::kPairs && !pair.transcript.empty() &&
+      (pair.maybe_timed.size() == 1 || stated_seconds(root / pair.audio) <= settings.max_seconds);
   for (const fs::path& file : pair.maybe_timed) {
     if (!is_a_clip || file == pair.transcript) files.push_back(root / file);
   }
@@ -107,7 +125,8 @@ std::optional<Manifest> read_timed_pair(SidecarLayout layout, const fs::path& ro
     return read_timed_files(std::move(files), root / pair.audio, settings.encoding);
   } catch (const io::InputError& error) {
     Manifest manifest;
-    manifest.reject({root / pair.maybe_timed[0], 1}, "no_text", fmt::format("the transcript cannot be read: {}", error.what()));
+    manifest.reject({root / pair.maybe_timed[0], 1}, "no_text",
+                    fmt::format("the transcript cannot be read: {}", error.what()));
     return manifest;
   }
 }
@@ -116,8 +135,9 @@ std::optional<Manifest> read_timed_pair(SidecarLayout layout, const fs::path& ro
 
 Manifest read_sidecars(SidecarLayout layout, const fs::path& root, const std::vector<std::string>& files,
                        const config::DataSettings& settings) {
-  Manifest manifest{.details = "a text file for each clip",
-                    .speakers_are_guessed = layout == SidecarLayout::kPairs || layout == SidecarLayout::kTimed};
+  Manifest manifest{
+      .details = "a text file for each clip",
+      .speakers_are_guessed = layout == SidecarLayout::kPairs || layout == SidecarLayout::kTimed};
   manifest.layout = layout == SidecarLayout::kVctk       ? "VCTK"
                     : layout == SidecarLayout::kLibriTts ? "LibriTTS"
                                                          : "pairs";
@@ -159,8 +179,7 @@ Manifest read_sidecars(SidecarLayout layout, const fs::path& root, const std::ve
       row.id = name.substr(0, name.size() - transcript_endings(layout)[pair.transcript_rank].size());
       row.speaker = speaker_of(layout, key, row.id);
       add_pair(std::move(row), settings.encoding, manifest);
-    } else if (transcript_folders.contains(transcript.parent_path()) &&
-               !is_note(transcript)) {
+    } else if (transcript_folders.contains(transcript.parent_path()) && !is_note(transcript)) {
       manifest.reject(
           {.file = root / transcript, .line = 1, .speaker = speaker_of(layout, key, transcript.stem())},
           "missing_audio", fmt::format("no audio for {}", excerpt(transcript.stem().string())));

@@ -38,7 +38,8 @@ bool has_bars_in_a_cell(std::string_view line, std::size_t word_end) {
 /// Whether a colon with no space after it ends an id, and is not part of a path, a time or the id itself.
 bool colon_ends_id(std::string_view after) {
   const std::string_view word = after.substr(0, after.find_first_of(kSeparators));
-  return !word.empty() && after.find('\t') == kNone && word.find_first_of("/\\_0123456789") == kNone && !has_audio_extension(word);
+  return !word.empty() && after.find('\t') == kNone && word.find_first_of("/\\_0123456789") == kNone &&
+         !has_audio_extension(word);
 }
 
 /// The separator that one line suggests. What follows the first word counts most: commas later on are prose.
@@ -48,9 +49,12 @@ char suggested_separator(std::string_view line) {
   const std::size_t word_end = line.find_first_of(kSeparators, after_quotes);
   const std::size_t next = line.find_first_not_of(' ', word_end);
   const char first = next == kNone ? ' ' : line[next];
-  if (line.find('|') != kNone && (after_quotes == 0 || next == kNone) && !has_bars_in_a_cell(line, word_end)) return '|';
+  if (line.find('|') != kNone && (after_quotes == 0 || next == kNone) && !has_bars_in_a_cell(line, word_end))
+    return '|';
   if (first == '|' || first == ';' || first == ',') return first;
-  if (first == ':' && (line.find_first_of(" \t", next) == next + 1 || (next > 0 && colon_ends_id(line.substr(next + 1))))) return ':';
+  if (first == ':' &&
+      (line.find_first_of(" \t", next) == next + 1 || (next > 0 && colon_ends_id(line.substr(next + 1)))))
+    return ':';
   if (line.find('\t') != kNone) return '\t';
   // The first cell has spaces in it.
   for (std::size_t at = 0; (at = line.find_first_of(";,", at)) != kNone; ++at) {
@@ -204,7 +208,8 @@ void Record::split_off_words(int count) {
   cells.emplace_back(rest);
 }
 
-Table split_table(std::string_view text, const std::filesystem::path& name_for_errors, std::optional<char> separator) {
+Table split_table(std::string_view text, const std::filesystem::path& name_for_errors,
+                  std::optional<char> separator) {
   if (static_cast<std::size_t>(std::ranges::count(text, '\n')) > kMaxRows) {
     throw io::InputError(name_for_errors, fmt::format("more than {} lines, which is the limit", kMaxRows));
   }

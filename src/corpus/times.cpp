@@ -63,7 +63,8 @@ void read_time_cells(const Record& record, const Columns& columns, Row& row) {
 }
 
 void settle_times(Manifest& manifest) {
-  if (std::ranges::all_of(manifest.rows, has_bad_times) && has_a_file_for_each_row(manifest)) forget_times(manifest);
+  if (std::ranges::all_of(manifest.rows, has_bad_times) && has_a_file_for_each_row(manifest))
+    forget_times(manifest);
   reject_bad_times(manifest);
 }
 
@@ -95,7 +96,9 @@ void drop_times_of_cut_clips(Manifest& manifest) {
     manifest.details += "; the files are already cut, so the times are not used";
     return;
   }
-  const auto is_endless = [](const Row& row) { return row.end_seconds - row.start_seconds > kLongestClipSeconds; };
+  const auto is_endless = [](const Row& row) {
+    return row.end_seconds - row.start_seconds > kLongestClipSeconds;
+  };
   if (std::ranges::count_if(rows, is_endless) * 2 <= std::ssize(rows)) return;
   const Row& row = *std::ranges::find_if(rows, is_endless);
   throw io::InputError(row.file, row.line,

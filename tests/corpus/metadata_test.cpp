@@ -55,12 +55,14 @@ TEST(Table, ManySpeakersWithFewClipsAreSpeakersButLengthsAreNot) {
   const auto table = [](const auto& second_cell) {
     std::string text;
     for (int row = 0; row < 30; ++row)
-      text += "a" + std::to_string(row) + ".wav|" + second_cell(row) + "|Go " + std::string(1 + row * 7 % 30, 'o') + ".\n";
+      text += "a" + std::to_string(row) + ".wav|" + second_cell(row) + "|Go " +
+              std::string(1 + row * 7 % 30, 'o') + ".\n";
     return parse(text);
   };
   EXPECT_EQ(table([](int row) { return std::to_string(100 + row % 23); }).rows.at(24).speaker, "101");
   EXPECT_EQ(table([](int row) { return "p" + std::to_string(row % 23); }).rows.at(24).speaker, "p1");
-  const Manifest lengths = table([](int row) { return std::to_string(900 + 70 * std::min(row * 7 % 30, 27)); });
+  const Manifest lengths =
+      table([](int row) { return std::to_string(900 + 70 * std::min(row * 7 % 30, 27)); });
   EXPECT_EQ(lengths.rows.at(24).speaker, "");
   EXPECT_TRUE(lengths.problems.empty());
   const Manifest all_different = table([](int row) { return std::to_string(100 + row); });
@@ -72,7 +74,8 @@ TEST(Table, ShortSentencesInAnotherScriptAreNotSpeakers) {
                            "a1|Привет|pri vet\na2|Спасибо|spa si bo\n"}) {
     EXPECT_TRUE(contains(refusal(text), "data.columns")) << text;
   }
-  EXPECT_EQ(read("a1|张三|ni3 hao3\na2|张三|zai4 jian4\n"), (Strings{"a1/张三/ni3 hao3", "a2/张三/zai4 jian4"}));
+  EXPECT_EQ(read("a1|张三|ni3 hao3\na2|张三|zai4 jian4\n"),
+            (Strings{"a1/张三/ni3 hao3", "a2/张三/zai4 jian4"}));
 }
 
 TEST(Table, BarsInsideACellAreText) {

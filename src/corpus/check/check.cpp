@@ -44,7 +44,8 @@ data::Utterance make_utterance(Row row, data::Clip clip, Transcript transcript) 
 /// The rows whose sound and text are both usable.
 std::vector<data::Utterance> examine_rows(std::vector<Row> listed, const config::Recipe& recipe,
                                           const CheckOptions& options, CheckResult& result) {
-  auto [rows, clips, problems] = result.dataset.features->examine(std::move(listed), options.features, options.threads);
+  auto [rows, clips, problems] =
+      result.dataset.features->examine(std::move(listed), options.features, options.threads);
   std::ranges::move(problems, std::back_inserter(result.problems));
   std::vector<bool> has_usable_audio(rows.size());
   for (std::size_t row = 0; row < rows.size(); ++row) {
@@ -53,7 +54,8 @@ std::vector<data::Utterance> examine_rows(std::vector<Row> listed, const config:
       ++(clips[row].reused ? result.features_reused : result.features_computed);
   }
   find_cut_off_speech(rows, clips, has_usable_audio, result.problems);
-  if (recipe.audio.cleanup.loudness_lufs == 0) find_level_outliers(rows, clips, has_usable_audio, result.problems);
+  if (recipe.audio.cleanup.loudness_lufs == 0)
+    find_level_outliers(rows, clips, has_usable_audio, result.problems);
   Transcripts transcripts =
       encode_transcripts(rows, has_usable_audio, result.dataset.frontend, options.threads, result.problems);
   result.symbols = std::move(transcripts.symbols);

@@ -11,6 +11,7 @@
 #include "corpus/check/check.h"
 #include "corpus/check/probe.h"
 #include "corpus/corpus.h"
+#include "corpus/long_recordings.h"
 #include "corpus/string_tools.h"
 #include "io/error.h"
 #include "text/resolve.h"
@@ -103,7 +104,8 @@ Corpus read_one_speaker(Draft& draft, std::string& account) {
   }
   const std::string listed = list_speakers(corpus.speakers, kSpeakersInARecipe);
   if (corpus.speakers_are_guessed) {
-    account += fmt::format("Merged as one speaker: {}.\nIf they are different people, name one in data.speakers.\n", listed);
+    account += fmt::format(
+        "Merged as one speaker: {}.\nIf they are different people, name one in data.speakers.\n", listed);
     speakers.clear();
     return corpus;
   }
@@ -124,7 +126,8 @@ void choose_text(Draft& draft, const std::vector<Row>& rows, std::string& accoun
     settings.input = "phones";
     account += "The transcripts look like phones; if they are not, edit text.input.\n";
   }
-  if (const std::string advice = advice_on_phones(settings, rows); !advice.empty()) account += "warning: " + advice + '\n';
+  if (const std::string advice = advice_on_phones(settings, rows); !advice.empty())
+    account += "warning: " + advice + '\n';
   text::ResolvedSettings resolved = text::resolve_settings(settings, transcripts);
   settings = std::move(resolved.settings);
   if (!resolved.announcement.empty()) account += resolved.announcement + '\n';
@@ -173,8 +176,12 @@ std::string initial_recipe(const fs::path& corpus_path, const fs::path& recipe_f
   draft.show("data.path");
   std::string choices;
   const Corpus corpus = read_one_speaker(draft, choices);
+  const auto advice = [&] { return advice_on_long_recordings(corpus_path, draft.recipe.data.max_seconds); };
   if (corpus.rows.empty()) {
     const Problem& first = corpus.problems.at(0);
+    // A chapter's text is past the limit on a transcript.
+    if (first.file.extension() == ".txt" && first.line == 1 && !advice().empty())
+      throw io::InputError(corpus_path, advice());
     throw io::InputError(first.file, first.line, first.message + "; no other row is usable either");
   }
   const AudioProbe audio = probe_audio(corpus.rows, threads);
@@ -183,17 +190,21 @@ std::string initial_recipe(const fs::path& corpus_path, const fs::path& recipe_f
                          "cannot be decoded, nor can the other clips tried; convert them to WAV or FLAC");
   }
   if (const Row& first = corpus.rows[0];
-      first.end_seconds == 0 && audio.seconds > 2 * draft.recipe.data.max_seconds * static_cast<double>(corpus.rows.size())) {
-    throw io::InputError(corpus_path, fmt::format("the recordings are too long to train on; cut each into sentences first, as in "
-                                                  "`tacodca segment {} {} -o clips`, and then run init on that folder",
-                                                  excerpt(first.audio.string(), 400), excerpt(first.file.string(), 400)));
+      first.end_seconds == 0 &&
+      audio.seconds > 2 * draft.recipe.data.max_seconds * static_cast<double>(corpus.rows.size())) {
+    if (!advice().empty()) throw io::InputError(corpus_path, advice());
+    throw io::InputError(
+        corpus_path,
+        fmt::format("the recordings are too long to train on; cut each into sentences first, as in "
+                    "`tacodca segment {} {} -o clips`, and then run init on that folder",
+                    excerpt(first.audio.string(), 400), excerpt(first.file.string(), 400)));
   }
   choose_text(draft, corpus.rows, choices);
   choose_audio_and_model(draft, audio);
 
   const std::string found =
-      fmt::format("{}, {}{} at {} Hz", counted(corpus.rows.size(), corpus.rows[0].cue ? "cue" : "clip"), audio.exact ? "" : "about ",
-                  spoken_duration(audio.seconds), audio.sample_rate);
+      fmt::format("{}, {}{} at {} Hz", counted(corpus.rows.size(), corpus.rows[0].cue ? "cue" : "clip"),
+                  audio.exact ? "" : "about ", spoken_duration(audio.seconds), audio.sample_rate);
   std::string recipe = draft.to_toml(
       fmt::format("# {} layout: {}.\n# Paths are relative to this file. docs/recipe.md lists every key.\n",
                   corpus.parts[0].layout, found));

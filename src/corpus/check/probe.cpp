@@ -106,7 +106,8 @@ std::string advice_on_phones(const text::TextSettings& settings, std::span<const
   if (settings.input != "espeak") return {};
   std::vector<std::string> transcripts;
   for (const Row* row : spread_sample(rows)) {
-    if (row->text.find('{') == std::string::npos) transcripts.push_back(row->text);  // Phones in braces are right.
+    if (row->text.find('{') == std::string::npos)
+      transcripts.push_back(row->text);  // Phones in braces are right.
   }
   if (transcripts.empty() || !looks_like_phones(transcripts)) return {};
   return R"(the transcripts look like phones, whose letters espeak-ng would read out by name; set text.input = "phones")";

@@ -108,15 +108,15 @@ bool judge_audio(const Row& row, const data::Clip& clip, const config::Recipe& r
                                         : "one frame"));
   }
   if (facts.kept_seconds > recipe.data.max_seconds) {
-    return refuse(
-        "too_long",
-        fmt::format("too long: {:.1f} s of sound, over data.max_seconds ({:g}); `tacodca segment` cuts it into sentences",
-                    facts.kept_seconds, recipe.data.max_seconds));
+    return refuse("too_long", fmt::format("too long: {:.1f} s of sound, over data.max_seconds ({:g}); "
+                                          "`tacodca segment` cuts it into sentences",
+                                          facts.kept_seconds, recipe.data.max_seconds));
   }
 
   if (facts.full_scale != 1) {
-    warn("rescaled", fmt::format("its float samples have the scale of {:g}-bit integers, so they were divided by {:.0f}",
-                                 std::log2(facts.full_scale) + 1, facts.full_scale));
+    warn("rescaled",
+         fmt::format("its float samples have the scale of {:g}-bit integers, so they were divided by {:.0f}",
+                     std::log2(facts.full_scale) + 1, facts.full_scale));
   }
   if (facts.clipped_share > kMaxClippedShare) {
     warn("clipped", fmt::format("{:.1f}% of the samples are clipped; the voice will learn the distortion",
@@ -140,8 +140,8 @@ bool judge_audio(const Row& row, const data::Clip& clip, const config::Recipe& r
   return true;
 }
 
-void find_cut_off_speech(std::span<const Row> rows, std::span<const data::Clip> clips, const std::vector<bool>& usable,
-                         std::vector<Problem>& problems) {
+void find_cut_off_speech(std::span<const Row> rows, std::span<const data::Clip> clips,
+                         const std::vector<bool>& usable, std::vector<Problem>& problems) {
   std::vector<Problem> found;
   for (std::size_t index = 0; index < rows.size(); ++index) {
     const data::ClipFacts& facts = clips[index].facts;
@@ -149,21 +149,24 @@ void find_cut_off_speech(std::span<const Row> rows, std::span<const data::Clip> 
     const bool starts = facts.start_db > kCutOffDb / 2;
     const bool ends = facts.end_db > kCutOffDb;
     if (!usable[index] || facts.seconds < kShortestPhraseSeconds || !(starts || ends)) continue;
-    found.push_back(warning(rows[index], "cut_off",
-                            fmt::format("{} {} in the middle of a sound, which teaches the voice to do so; cut it "
-                                        "again in a pause, by hand or with `tacodca segment`",
-                                        excerpt(rows[index].id), ends ? "ends" : "begins")));
+    found.push_back(
+        warning(rows[index], "cut_off",
+                fmt::format("{} {} in the middle of a sound, which teaches the voice to do so; cut it "
+                            "again in a pause, by hand or with `tacodca segment`",
+                            excerpt(rows[index].id), ends ? "ends" : "begins")));
   }
-  if (found.size() >= std::max<std::size_t>(3, rows.size() / 10)) std::ranges::move(found, std::back_inserter(problems));
+  if (found.size() >= std::max<std::size_t>(3, rows.size() / 10))
+    std::ranges::move(found, std::back_inserter(problems));
 }
 
-void find_level_outliers(std::span<const Row> rows, std::span<const data::Clip> clips, const std::vector<bool>& usable,
-                         std::vector<Problem>& problems) {
+void find_level_outliers(std::span<const Row> rows, std::span<const data::Clip> clips,
+                         const std::vector<bool>& usable, std::vector<Problem>& problems) {
   std::vector<std::size_t> measured;
   std::vector<double> levels;
   for (std::size_t index = 0; index < rows.size(); ++index) {
     const data::ClipFacts& facts = clips[index].facts;
-    if (!usable[index] || facts.kept_seconds < kShortestPhraseSeconds || !std::isfinite(facts.loudness_lufs)) continue;
+    if (!usable[index] || facts.kept_seconds < kShortestPhraseSeconds || !std::isfinite(facts.loudness_lufs))
+      continue;
     measured.push_back(index);
     levels.push_back(facts.loudness_lufs);
   }
@@ -172,10 +175,11 @@ void find_level_outliers(std::span<const Row> rows, std::span<const data::Clip> 
   for (const std::size_t index : measured) {
     const double offset = clips[index].facts.loudness_lufs - usual;
     if (std::abs(offset) <= kMaxLevelOffsetDb) continue;
-    problems.push_back(warning(rows[index], "level",
-                               fmt::format("{} is {:.0f} dB {} than the median clip, so the voice's level will wander; "
-                                           "set audio.loudness_lufs = -23 to level them all",
-                                           excerpt(rows[index].id), std::abs(offset), offset > 0 ? "louder" : "quieter")));
+    problems.push_back(
+        warning(rows[index], "level",
+                fmt::format("{} is {:.0f} dB {} than the median clip, so the voice's level will wander; "
+                            "set audio.loudness_lufs = -23 to level them all",
+                            excerpt(rows[index].id), std::abs(offset), offset > 0 ? "louder" : "quieter")));
   }
 }
 

@@ -15,12 +15,12 @@ bool judge_audio(const Row& row, const data::Clip& clip, const config::Recipe& r
                  std::vector<Problem>& problems);
 
 /// Warns of clips that begin or end in the middle of a sound, if that is more than an odd one.
-void find_cut_off_speech(std::span<const Row> rows, std::span<const data::Clip> clips, const std::vector<bool>& usable,
-                         std::vector<Problem>& problems);
+void find_cut_off_speech(std::span<const Row> rows, std::span<const data::Clip> clips,
+                         const std::vector<bool>& usable, std::vector<Problem>& problems);
 
 /// Warns of clips that are far louder or quieter than the rest.
-void find_level_outliers(std::span<const Row> rows, std::span<const data::Clip> clips, const std::vector<bool>& usable,
-                         std::vector<Problem>& problems);
+void find_level_outliers(std::span<const Row> rows, std::span<const data::Clip> clips,
+                         const std::vector<bool>& usable, std::vector<Problem>& problems);
 
 /// Warns of the same sound under two names, and of one speaker's text said twice.
 void find_duplicates(std::span<const data::Utterance> utterances, std::vector<Problem>& problems);

@@ -53,12 +53,14 @@ bool judge_annotations(const Row& row, const text::Frontend& frontend, std::vect
         input == "characters" ? ", or make it one token with braces, as in {laughs}" : "");
     // A run that began with such rows goes on with them.
     const bool is_learnt = frontend.symbols().find(std::string(1, tag->text[0])).has_value();
-    problems.push_back(is_learnt ? warning(row, "annotation", message) : unusable(row, "annotation", message));
+    problems.push_back(is_learnt ? warning(row, "annotation", message)
+                                 : unusable(row, "annotation", message));
     return is_learnt;
   }
   if (doubtful) {
-    problems.push_back(warning(row, "annotation",
-                               fmt::format("{} is learnt as words; remove it if they are not spoken", excerpt(doubtful->text))));
+    problems.push_back(warning(
+        row, "annotation",
+        fmt::format("{} is learnt as words; remove it if they are not spoken", excerpt(doubtful->text))));
   }
   return true;
 }

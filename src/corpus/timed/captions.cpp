@@ -18,7 +18,8 @@ constexpr std::size_t kMaxNameBytes = 40;
 /// name: what stands between '&' and ';'.
 std::optional<std::string> entity_named(std::string_view name) {
   static const std::map<std::string_view, std::string> kEntities = {
-      {"amp", "&"}, {"lt", "<"}, {"gt", ">"}, {"quot", "\""}, {"apos", "'"}, {"nbsp", " "}, {"lrm", ""}, {"rlm", ""}};
+      {"amp", "&"},  {"lt", "<"},   {"gt", ">"}, {"quot", "\""},
+      {"apos", "'"}, {"nbsp", " "}, {"lrm", ""}, {"rlm", ""}};
   if (const auto found = kEntities.find(name); found != kEntities.end()) return found->second;
   if (!name.starts_with('#')) return std::nullopt;
   const bool is_hex = name.starts_with("#x") || name.starts_with("#X");
@@ -35,7 +36,8 @@ bool is_in_capitals(std::string_view words) {
 }
 
 bool take_prefix(std::string_view& line, std::initializer_list<std::string_view> prefixes) {
-  const auto found = std::ranges::find_if(prefixes, [&](std::string_view mark) { return line.starts_with(mark); });
+  const auto found =
+      std::ranges::find_if(prefixes, [&](std::string_view mark) { return line.starts_with(mark); });
   if (found != prefixes.end()) line = trim(line.substr(found->size()));
   return found != prefixes.end();
 }
@@ -45,7 +47,8 @@ bool take_turn_mark(std::string_view& line) {
   return !is_minus && take_prefix(line, {">>>", ">>", "--", "-", "–", "—"});
 }
 
-/// "Anna Lee" of "Anna Lee: Hello", or "[SPEAKER_00]"; empty if the line does not begin with anything like it.
+/// "Anna Lee" of "Anna Lee: Hello", or "[SPEAKER_00]"; empty if the line does not begin with anything like
+/// it.
 std::string_view possible_name(std::string_view line) {
   constexpr std::array<std::string_view, 8> kHeadings = {"book", "chapter", "lesson", "note",
                                                          "part", "section", "step",   "warning"};
@@ -58,7 +61,8 @@ std::string_view possible_name(std::string_view line) {
     const std::string_view word = take_word(rest);
     const char32_t first = text::at(text::to_utf32(word), 0);
     const bool fits = text::is_upper(first) || (count > 0 && (text::is_digit(first) || first == '#'));
-    if (!fits || count == 3 || word.ends_with(',') || std::ranges::count(kHeadings, folded(word)) > 0) return {};
+    if (!fits || count == 3 || word.ends_with(',') || std::ranges::count(kHeadings, folded(word)) > 0)
+      return {};
   }
   return name;
 }
@@ -103,11 +107,12 @@ std::string without_descriptions(std::string said) {
   for (const std::string_view note : {"♪", "♫"}) {
     const std::size_t first = said.find(note);
     const std::size_t last = said.rfind(note);
-    if (first != std::string::npos) said.erase(first, first == last ? std::string::npos : last + note.size() - first);
+    if (first != std::string::npos)
+      said.erase(first, first == last ? std::string::npos : last + note.size() - first);
   }
   for (std::size_t from = 0; const auto found = find_annotation(said, from);) {
-    const bool is_description = found->names_a_sound || found->text[0] == '[' || is_in_capitals(found->text) ||
-                                found->text == trim(said);
+    const bool is_description = found->names_a_sound || found->text[0] == '[' ||
+                                is_in_capitals(found->text) || found->text == trim(said);
     from = found->position + (is_description ? 0 : 1);
     if (is_description) said.erase(from, found->text.size());
   }
@@ -123,10 +128,14 @@ std::string without_markup(std::string_view line) {
   std::string plain;
   while (!line.empty()) {
     const char closing = line[0] == '<' ? '>' : line.starts_with("{\\") ? '}' : line[0] == '&' ? ';' : '\0';
-    const std::size_t end = closing != '\0' ? line.substr(0, kMaxTagBytes).find(closing) : std::string_view::npos;
+    const std::size_t end =
+        closing != '\0' ? line.substr(0, kMaxTagBytes).find(closing) : std::string_view::npos;
     std::optional<std::string> replacement;
-    if (end != std::string_view::npos && line[1] != ' ' && !line.starts_with("<v ") && !line.starts_with("<v.")) {
-      replacement = closing == ';' ? entity_named(line.substr(1, end - 1)) : line.starts_with("<br") ? " " : "";
+    if (end != std::string_view::npos && line[1] != ' ' && !line.starts_with("<v ") &&
+        !line.starts_with("<v.")) {
+      replacement = closing == ';'            ? entity_named(line.substr(1, end - 1))
+                    : line.starts_with("<br") ? " "
+                                              : "";
     }
     if (line.starts_with("\\N") || line.starts_with("\\h")) {
       plain += ' ';
@@ -158,8 +167,8 @@ std::vector<Caption> read_captions(std::span<const std::vector<std::string>> cue
     for (Caption& turn : turns) turn.text = without_descriptions(std::move(turn.text));
     std::erase_if(turns, [](const Caption& turn) { return turn.text.empty(); });
     Caption& caption = captions.emplace_back(turns.empty() ? Caption{.speaker = speaker} : turns[0]);
-    caption.several_speakers =
-        turns.size() > 1 || caption.text.find(">>") != std::string::npos || caption.text.find("<v ") != std::string::npos;
+    caption.several_speakers = turns.size() > 1 || caption.text.find(">>") != std::string::npos ||
+                               caption.text.find("<v ") != std::string::npos;
   }
   return captions;
 }

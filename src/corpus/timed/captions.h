@@ -9,8 +9,8 @@ namespace tacodca::corpus {
 
 /// What is said in one cue of a subtitle file.
 struct Caption {
-  std::string text;     ///< On one line. Empty for music and other sounds.
-  std::string speaker;  ///< The last one named, here or before.
+  std::string text;          ///< On one line. Empty for music and other sounds.
+  std::string speaker;       ///< The last one named, here or before.
   bool new_speaker = false;  ///< A dash or ">>" says that somebody else begins.
   bool several_speakers = false;
 };

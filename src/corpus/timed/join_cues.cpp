@@ -35,7 +35,8 @@ double distance_to(const audio::Pause& pause, double time) {
 }
 
 /// The best pause that is near both times, and lies between `earliest` and `latest`.
-Boundary pause_near(Pauses pauses, double first, double second, double slack, double earliest, double latest) {
+Boundary pause_near(Pauses pauses, double first, double second, double slack, double earliest,
+                    double latest) {
   Boundary best;
   auto pause = std::ranges::lower_bound(pauses, std::max(earliest, first - slack), {}, &audio::Pause::end);
   for (; pause != pauses.end() && pause->start <= std::min(latest, second + slack); ++pause) {
@@ -51,7 +52,8 @@ Boundary pause_near(Pauses pauses, double first, double second, double slack, do
 }
 
 bool ends_sentence(const std::string& text, const std::string& next) {
-  const std::vector<text::Piece> pieces = text::split_sentences(text + ' ' + next, 2 * kMaxTranscriptBytes + 1);
+  const std::vector<text::Piece> pieces =
+      text::split_sentences(text + ' ' + next, 2 * kMaxTranscriptBytes + 1);
   return pieces.size() > 1 && pieces[0].text.size() <= text.size();
 }
 
@@ -74,15 +76,17 @@ class CueJoiner {
       const audio::Pause* before = boundaries_[std::exchange(begin, end)].before_second;
       const audio::Pause* after = boundaries_[end].after_first;
       if (row.start_seconds >= pauses_.back().end) {
-        problems.push_back(unusable(row, "bad_segment", fmt::format("the cue at {:g} s lies outside the recording's {:.2f} s",
-                                                                    row.start_seconds, pauses_.back().end)));
+        problems.push_back(unusable(row, "bad_segment",
+                                    fmt::format("the cue at {:g} s lies outside the recording's {:.2f} s",
+                                                row.start_seconds, pauses_.back().end)));
       } else if (before == nullptr || after == nullptr || before >= after) {
         problems.push_back(unusable(
             row, "no_pause",
-            fmt::format("the recording has no pause near {:.2f} s, where {} {}; correct the times, or let `tacodca "
-                        "segment` find them",
-                        before == nullptr ? row.start_seconds : cues_[end - 1].end_seconds, excerpt(row.text, 40),
-                        before == nullptr ? "begins" : "ends")));
+            fmt::format(
+                "the recording has no pause near {:.2f} s, where {} {}; correct the times, or let `tacodca "
+                "segment` find them",
+                before == nullptr ? row.start_seconds : cues_[end - 1].end_seconds, excerpt(row.text, 40),
+                before == nullptr ? "begins" : "ends")));
       } else {
         row.start_seconds = before->start_of_clip_after();
         row.end_seconds = after->end_of_clip_before();
@@ -93,7 +97,9 @@ class CueJoiner {
   }
 
  private:
-  double middle_of(std::size_t index) const { return (cues_[index].start_seconds + cues_[index].end_seconds) / 2; }
+  double middle_of(std::size_t index) const {
+    return (cues_[index].start_seconds + cues_[index].end_seconds) / 2;
+  }
 
   Boundary boundary_before(std::size_t index) const {
     const bool is_first = index == 0;
@@ -105,14 +111,18 @@ class CueJoiner {
     const double earliest = is_first ? 0 : std::min(middle_of(index - 1), end);
     const double latest = is_last ? pauses_.back().end : middle_of(index);
 
-    Boundary boundary = is_first || is_last ? Boundary{} : pause_near(pauses_, end, start, slack, earliest, latest);
+    Boundary boundary =
+        is_first || is_last ? Boundary{} : pause_near(pauses_, end, start, slack, earliest, latest);
     const bool is_apart = is_first || is_last || start - end > kLongestGapSeconds;
     if (!boundary.has_pauses() && is_apart) {
-      if (!is_first) boundary.after_first = pause_near(pauses_, end, end, slack, earliest, latest).after_first;
-      if (!is_last) boundary.before_second = pause_near(pauses_, start, start, slack, earliest, latest).before_second;
+      if (!is_first)
+        boundary.after_first = pause_near(pauses_, end, end, slack, earliest, latest).after_first;
+      if (!is_last)
+        boundary.before_second = pause_near(pauses_, start, start, slack, earliest, latest).before_second;
     }
-    boundary.is_cut = is_apart || (boundary.has_pauses() && (boundary.after_first->seconds() > kLongestGapSeconds ||
-                                                             ends_sentence(cues_[index - 1].text, cues_[index].text)));
+    boundary.is_cut =
+        is_apart || (boundary.has_pauses() && (boundary.after_first->seconds() > kLongestGapSeconds ||
+                                               ends_sentence(cues_[index - 1].text, cues_[index].text)));
     // With no mark in the text, only a clear pause is sure to lie between the same two words.
     const bool has_mark = !is_first && text::is_punctuation(text::to_utf32(cues_[index - 1].text).back());
     if (boundary.has_pauses()) boundary.score += has_mark ? kClearPauseSeconds / 2 : -kClearPauseSeconds / 4;
@@ -127,7 +137,8 @@ class CueJoiner {
         const double length = cues_[index - 1].end_seconds - cues_[begin].start_seconds;
         if (length > kLongestSentenceSeconds && best > begin) break;
         const bool leaves_a_scrap = length < 1 || cues_[end - 1].end_seconds - cues_[index].start_seconds < 1;
-        if (!leaves_a_scrap && boundaries_[index].score > (best > begin ? boundaries_[best].score : 0)) best = index;
+        if (!leaves_a_scrap && boundaries_[index].score > (best > begin ? boundaries_[best].score : 0))
+          best = index;
       }
       if (best == begin) return;
       boundaries_[best].is_cut = true;
@@ -144,8 +155,8 @@ class CueJoiner {
 
 void join_cues(std::vector<Row>& rows, std::span<const audio::Pause> pauses, std::vector<Problem>& problems) {
   const auto goes_on = [](const Row& row, const Row& next) {
-    return next.cue && next.cue->number == row.cue->number + 1 && !next.cue->new_speaker && next.speaker == row.speaker &&
-           next.file == row.file;
+    return next.cue && next.cue->number == row.cue->number + 1 && !next.cue->new_speaker &&
+           next.speaker == row.speaker && next.file == row.file;
   };
   std::vector<Row> joined;
   for (std::size_t begin = 0, end = 1; begin < rows.size(); begin = end++) {

@@ -25,7 +25,8 @@ std::vector<Record> label_records(std::string_view text, const std::filesystem::
 /// Whole numbers may as well be ids, or the first words of a transcript.
 bool begins_with_times(const Record& record) {
   const auto is_time = [](std::string_view cell) {
-    return cell.find_first_of(".,:") != std::string_view::npos && parse_time(cell) && text::is_digit(cell.back());
+    return cell.find_first_of(".,:") != std::string_view::npos && parse_time(cell) &&
+           text::is_digit(cell.back());
   };
   return parse_time(record.cell(0)) && parse_time(record.cell(0)) <= parse_time(record.cell(1)) &&
          (is_time(record.cell(0)) || is_time(record.cell(1)));
@@ -35,7 +36,8 @@ bool begins_with_times(const Record& record) {
 std::optional<Columns> label_columns(const Record& header) {
   if (titled_columns(header.cells, false)) return std::nullopt;
   std::vector<std::string> titles = header.cells;
-  std::ranges::replace_if(titles, [](const std::string& title) { return key_name(title) == "label"; }, "text");
+  std::ranges::replace_if(
+      titles, [](const std::string& title) { return key_name(title) == "label"; }, "text");
   titles.emplace_back("file");
   const std::optional<Columns> columns = titled_columns(titles, false);
   return columns && columns->start >= 0 ? columns : std::nullopt;
@@ -62,7 +64,8 @@ std::optional<Manifest> parse_labels(std::string_view text, const std::filesyste
   Manifest manifest{.layout = "labels", .details = "start, end and text"};
   Columns columns{.text = 2, .start = 0, .end = 1, .count = 4};
   // Whisper writes this header, and milliseconds.
-  const bool is_whispers = trim(text).starts_with("start\tend\ttext") && std::ranges::none_of(records, begins_with_times);
+  const bool is_whispers =
+      trim(text).starts_with("start\tend\ttext") && std::ranges::none_of(records, begins_with_times);
   std::vector<Row> points;
   for (Record& record : records) {
     Row row{file, record.line};
@@ -71,14 +74,16 @@ std::optional<Manifest> parse_labels(std::string_view text, const std::filesyste
       if (is_whispers) columns.units_per_second = 1000;
       continue;
     }
-    if (manifest.rows.empty() && std::ranges::none_of(record.cells, [](auto& cell) { return parse_time(cell).has_value(); })) {
+    if (manifest.rows.empty() &&
+        std::ranges::none_of(record.cells, [](auto& cell) { return parse_time(cell).has_value(); })) {
       continue;  // A title.
     }
     if (columns.text + 2 == columns.count) record.join_cells_from(columns.text, *separator);
     row.text = record.cell(columns.text);
     row.speaker = record.cell(columns.speaker);
     read_time_cells(record, columns, row);
-    if (const auto start = parse_time(record.cell(columns.start)); start && start == parse_time(record.cell(columns.end))) {
+    if (const auto start = parse_time(record.cell(columns.start));
+        start && start == parse_time(record.cell(columns.end))) {
       points.push_back(row);
       points.back().start_seconds = *start / columns.units_per_second;
     }
@@ -87,7 +92,8 @@ std::optional<Manifest> parse_labels(std::string_view text, const std::filesyste
   // Where every label is a point, each lasts until the next.
   if (points.size() == manifest.rows.size()) {
     std::ranges::stable_sort(points, {}, &Row::start_seconds);
-    for (std::size_t index = 1; index < points.size(); ++index) points[index - 1].end_seconds = points[index].start_seconds;
+    for (std::size_t index = 1; index < points.size(); ++index)
+      points[index - 1].end_seconds = points[index].start_seconds;
     manifest.rows = std::move(points);
   }
   reject_bad_times(manifest);

@@ -16,7 +16,8 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr std::array<std::string_view, 7> kTimedExtensions = {".textgrid", ".txt", ".lab", ".srt", ".vtt", ".tsv", ".csv"};
+constexpr std::array<std::string_view, 7> kTimedExtensions = {".textgrid", ".txt", ".lab", ".srt",
+                                                              ".vtt",      ".tsv", ".csv"};
 
 std::ptrdiff_t timed_rank(const fs::path& file) {
   return std::ranges::find(kTimedExtensions, folded(file.extension().string())) - kTimedExtensions.begin();
@@ -36,9 +37,11 @@ std::vector<std::string> possible_stems(const std::string& timed_file) {
 }
 
 fs::path recording_for(const fs::path& timed_file, const config::DataSettings& settings) {
-  std::vector<fs::path> recordings = entries_of(settings.audio_dir.empty() ? timed_file.parent_path() : settings.audio_dir);
+  std::vector<fs::path> recordings =
+      entries_of(settings.audio_dir.empty() ? timed_file.parent_path() : settings.audio_dir);
   std::erase_if(recordings, [](const fs::path& file) { return !has_audio_extension(file.string()); });
-  std::ranges::stable_partition(recordings, [](const fs::path& file) { return folded(file.string()).ends_with(".wav"); });
+  std::ranges::stable_partition(recordings,
+                                [](const fs::path& file) { return folded(file.string()).ends_with(".wav"); });
   for (const std::string& stem : possible_stems(folded(timed_file.filename().string()))) {
     for (const fs::path& recording : recordings) {
       if (folded(recording.stem().string()) == stem) return recording;
@@ -47,7 +50,8 @@ fs::path recording_for(const fs::path& timed_file, const config::DataSettings& s
   return recordings.size() == 1 ? recordings[0] : fs::path();
 }
 
-std::optional<Manifest> read_timed_files(std::vector<fs::path> files, const fs::path& recording, std::string_view encoding) {
+std::optional<Manifest> read_timed_files(std::vector<fs::path> files, const fs::path& recording,
+                                         std::string_view encoding) {
   std::ranges::stable_sort(files, {}, timed_rank);
   std::optional<Manifest> found;
   const fs::path* chosen = nullptr;

@@ -11,9 +11,10 @@
 
 namespace tacodca::corpus {
 
-/// The recording that subtitles or labels belong to: talk.wav for talk.srt, talk.en.vtt or talk.wav.srt, or else
-/// the only one in the folder. Empty if there is none.
-std::filesystem::path recording_for(const std::filesystem::path& timed_file, const config::DataSettings& settings);
+/// The recording that subtitles or labels belong to: talk.wav for talk.srt, talk.en.vtt or talk.wav.srt, or
+/// else the only one in the folder. Empty if there is none.
+std::filesystem::path recording_for(const std::filesystem::path& timed_file,
+                                    const config::DataSettings& settings);
 
 /// The first of `files` that is timed text, in the order TextGrid, labels, SRT, WebVTT, TSV.
 /// Throws io::InputError if two of one format, such as two languages, leave a choice.

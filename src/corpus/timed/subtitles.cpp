@@ -50,7 +50,8 @@ CueLines cue_lines(std::span<const Line> lines, long timing_line, long next_timi
     const std::string_view first_word = take_word(rest);
     if (follows_a_gap && (first_word == "NOTE" || line.text == "STYLE" || line.text == "REGION")) break;
     if (&line == &lines.back() && next_timing_line > 0 &&
-        ((follows_a_gap && line.number + 1 == next_timing_line) || (is_numbered && is_cue_number(line.text)))) {
+        ((follows_a_gap && line.number + 1 == next_timing_line) ||
+         (is_numbered && is_cue_number(line.text)))) {
       break;
     }
     if (kept.size() == kMaxCueLines) break;
@@ -119,8 +120,10 @@ std::optional<Manifest> parse_subtitles(std::string_view text, const std::filesy
     timings.push_back(*timing);
     places.push_back(index);
   }
-  if (std::ranges::none_of(timings, [](const Timing& timing) { return timing.start.has_value(); })) return std::nullopt;
-  if (lines.size() > kMaxRows) throw io::InputError(file, fmt::format("more than {} lines, which is the limit", kMaxRows));
+  if (std::ranges::none_of(timings, [](const Timing& timing) { return timing.start.has_value(); }))
+    return std::nullopt;
+  if (lines.size() > kMaxRows)
+    throw io::InputError(file, fmt::format("more than {} lines, which is the limit", kMaxRows));
 
   const bool is_numbered = places[0] > 0 && is_cue_number(lines[places[0] - 1].text);
   places.push_back(lines.size());
@@ -137,7 +140,8 @@ std::optional<Manifest> parse_subtitles(std::string_view text, const std::filesy
   Manifest manifest{.layout = lines[0].text.starts_with("WEBVTT") ? "WebVTT" : "SRT",
                     .details = "cues joined into sentences and cut in pauses",
                     .speakers_are_guessed = text.find("<v") == std::string_view::npos};
-  const auto named = std::ranges::find_if(captions, [](const Caption& caption) { return !caption.speaker.empty(); });
+  const auto named =
+      std::ranges::find_if(captions, [](const Caption& caption) { return !caption.speaker.empty(); });
   double last_start = 0;
   for (std::size_t index = 0; index < timings.size(); ++index) {
     const Timing& timing = timings[index];
@@ -146,7 +150,8 @@ std::optional<Manifest> parse_subtitles(std::string_view text, const std::filesy
     if (row.speaker.empty() && named != captions.end()) row.speaker = "unnamed";
     row.cue = Cue{.slack_seconds = kCueSlackSeconds, .new_speaker = caption.new_speaker};
     if (!timing.is_valid()) {
-      manifest.reject(row, "bad_segment", "expected a start and a later end, as in 00:00:01,000 --> 00:00:02,500");
+      manifest.reject(row, "bad_segment",
+                      "expected a start and a later end, as in 00:00:01,000 --> 00:00:02,500");
     } else {
       row.start_seconds = *timing.start;
       row.end_seconds = *timing.end;

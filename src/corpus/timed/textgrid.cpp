@@ -20,7 +20,8 @@ class PraatValues {
   PraatValues(std::string_view text, const std::filesystem::path& file) : rest_(text), file_(file) {}
 
   double number() {
-    const std::optional<double> value = find_value() ? parse_time(take(rest_.find_first_of(" \t\n"))) : std::nullopt;
+    const std::optional<double> value =
+        find_value() ? parse_time(take(rest_.find_first_of(" \t\n"))) : std::nullopt;
     if (!value) refuse("a number");
     return *value;
   }
@@ -61,7 +62,9 @@ class PraatValues {
   }
 
   [[noreturn]] void refuse(std::string_view expected) const {
-    throw io::InputError(file_, line_, fmt::format("expected {}; save the TextGrid again from Praat, as a text file", expected));
+    throw io::InputError(
+        file_, line_,
+        fmt::format("expected {}; save the TextGrid again from Praat, as a text file", expected));
   }
 
   std::string_view rest_;
@@ -82,9 +85,20 @@ Tier tier_named(const std::string& name) {
     std::string_view start;
     int rank;
   };
-  constexpr auto kKinds = std::to_array<Kind>({{"sentence", 3}, {"utt", 3}, {"transcript", 3}, {"text", 3}, {"ortho", 3},
-                                               {"phrase", 3}, {"word", 2}, {"phon", 0}, {"syll", 0}, {"tone", 0},
-                                               {"note", 0}, {"comment", 0}, {"transl", 0}, {"silence", 0}});
+  constexpr auto kKinds = std::to_array<Kind>({{"sentence", 3},
+                                               {"utt", 3},
+                                               {"transcript", 3},
+                                               {"text", 3},
+                                               {"ortho", 3},
+                                               {"phrase", 3},
+                                               {"word", 2},
+                                               {"phon", 0},
+                                               {"syll", 0},
+                                               {"tone", 0},
+                                               {"note", 0},
+                                               {"comment", 0},
+                                               {"transl", 0},
+                                               {"silence", 0}});
   const std::size_t dash = name.rfind(" - ");
   const std::string kind = key_name(dash == std::string::npos ? name : name.substr(dash + 3));
   for (const auto& [start, rank] : kKinds) {
@@ -94,7 +108,8 @@ Tier tier_named(const std::string& name) {
 }
 
 bool is_silence_label(std::string_view label) {
-  return label.empty() || label == "sil" || label == "sp" || label == "<eps>" || label == "<sil>" || label == "<p:>";
+  return label.empty() || label == "sil" || label == "sp" || label == "<eps>" || label == "<sil>" ||
+         label == "<p:>";
 }
 
 Tier read_tier(PraatValues& values, const std::filesystem::path& file) {
@@ -108,7 +123,9 @@ Tier read_tier(PraatValues& values, const std::filesystem::path& file) {
     row.text = trim(values.string());
     row.line = values.line();
     if (is_silence_label(row.text) || row.end_seconds <= row.start_seconds) continue;
-    if (const auto sound = find_annotation(row.text); sound && sound->names_a_sound && sound->text == row.text) row.text.clear();
+    if (const auto sound = find_annotation(row.text);
+        sound && sound->names_a_sound && sound->text == row.text)
+      row.text.clear();
     tier.rows.push_back(std::move(row));
   }
   return tier;
@@ -125,7 +142,8 @@ std::optional<Manifest> parse_textgrid(std::string_view text, const std::filesys
   values.number();
   values.number();
   const std::size_t count = values.count();
-  if (count > kMaxTiers) throw io::InputError(file, fmt::format("more than {} tiers, which is the limit", kMaxTiers));
+  if (count > kMaxTiers)
+    throw io::InputError(file, fmt::format("more than {} tiers, which is the limit", kMaxTiers));
 
   std::vector<Tier> tiers;
   for (std::size_t index = 0; index < count; ++index) {
@@ -141,7 +159,8 @@ std::optional<Manifest> parse_textgrid(std::string_view text, const std::filesys
   // Beside a tier that is known to hold the text, one with another name is no speaker's.
   if (std::ranges::any_of(tiers, [](const Tier& tier) { return tier.rank > 1; }))
     std::erase_if(tiers, [](const Tier& tier) { return tier.rank == 1; });
-  if (tiers.empty()) throw io::InputError(file, R"(no tier has words or sentences; name the one that does "text")");
+  if (tiers.empty())
+    throw io::InputError(file, R"(no tier has words or sentences; name the one that does "text")");
 
   Manifest manifest{.layout = "TextGrid"};
   std::vector<std::string> names;

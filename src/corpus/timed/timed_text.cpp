@@ -51,8 +51,10 @@ std::optional<Manifest> parse_timed_text(std::string_view text, const std::files
   std::ranges::stable_sort(rows, {}, &Row::start_seconds);
   const bool has_words = !rows.empty() && !rows[0].cue && are_words(rows);
   // Subtitles stay on the screen while the next person speaks.
-  const std::vector<bool> overlaps = !rows.empty() && rows[0].cue ? std::vector<bool>(rows.size()) : find_overlaps(rows);
-  const bool has_one_speaker = std::ranges::all_of(rows, [&](const Row& row) { return row.speaker == rows[0].speaker; });
+  const std::vector<bool> overlaps =
+      !rows.empty() && rows[0].cue ? std::vector<bool>(rows.size()) : find_overlaps(rows);
+  const bool has_one_speaker =
+      std::ranges::all_of(rows, [&](const Row& row) { return row.speaker == rows[0].speaker; });
   for (std::size_t index = 0; index < rows.size(); ++index) {
     Row& row = rows[index];
     row.audio = recording;

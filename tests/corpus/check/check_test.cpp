@@ -86,7 +86,8 @@ TEST(Check, FloatsAtSixteenBitScaleAreNamedAndGiveTheCleanMel) {
   corpus.write("metadata.csv", "a1|A.\na2|B.\n");
   const CheckResult result = corpus.check();
   EXPECT_EQ(warnings(result), Strings{"2 rescaled"});
-  EXPECT_EQ(result.dataset.mel(all_utterances(result)[0]).values, result.dataset.mel(all_utterances(result)[1]).values);
+  EXPECT_EQ(result.dataset.mel(all_utterances(result)[0]).values,
+            result.dataset.mel(all_utterances(result)[1]).values);
 }
 
 TEST(Check, NamesClipsThatAreCutOffOrAtAnotherLevel) {
@@ -107,7 +108,9 @@ TEST(Check, NamesClipsThatAreCutOffOrAtAnotherLevel) {
 TEST(Check, TagsForSoundsAreNotLearntAsWords) {
   const TestCorpus corpus;
   corpus.add_clips({"1.wav", "2.wav", "3.wav", "4.wav", "5.wav", "6.wav"});
-  corpus.write("metadata.csv", "1|Go [Laughs].\n2|<noise> No.\n3|So (coughs).\n4|He [Hale] ran.\n5|A (big) one.\n6|Up {laughs}.\n");
+  corpus.write(
+      "metadata.csv",
+      "1|Go [Laughs].\n2|<noise> No.\n3|So (coughs).\n4|He [Hale] ran.\n5|A (big) one.\n6|Up {laughs}.\n");
   const CheckResult result = corpus.check({"text.input=characters"});
   EXPECT_EQ(left_out(result), (Strings{"1 annotation", "2 annotation", "3 annotation"}));
   EXPECT_EQ(warnings(result), Strings{"4 annotation"});
@@ -122,7 +125,9 @@ TEST(Check, AdvisesAgainstGivingPhonesToEspeak) {
   };
   for (const char* phones : {"ðə ɡˈeɪt", "ɹɛd doɹ", "R EH1 D"})
     EXPECT_TRUE(contains(advice("espeak", phones), "text.input = \"phones\""));
-  EXPECT_EQ(advice("espeak", "The {ɡˈeɪt} is open.") + advice("espeak", "The gate.") + advice("phones", "ɡˈeɪt"), "");
+  EXPECT_EQ(
+      advice("espeak", "The {ɡˈeɪt} is open.") + advice("espeak", "The gate.") + advice("phones", "ɡˈeɪt"),
+      "");
 }
 
 TEST(Check, WarnsOfRepeatedSoundAndRepeatedText) {

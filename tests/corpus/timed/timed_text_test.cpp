@@ -16,13 +16,16 @@ Strings timed_rows(const Manifest& manifest) {
   return rows;
 }
 
-Manifest timed(std::string_view text) { return parse_timed_text(text, "talk.srt", "talk.wav").value_or(Manifest{}); }
+Manifest timed(std::string_view text) {
+  return parse_timed_text(text, "talk.srt", "talk.wav").value_or(Manifest{});
+}
 
 /// What is said in subtitles with these cues, each a second long.
 Strings said_in(const Strings& cues) {
   std::string text;
   for (std::size_t index = 0; index < cues.size(); ++index)
-    text += fmt::format("{0}\n00:00:{0:02},000 --> 00:00:{1:02},000\n{2}\n\n", index + 1, index + 2, cues[index]);
+    text +=
+        fmt::format("{0}\n00:00:{0:02},000 --> 00:00:{1:02},000\n{2}\n\n", index + 1, index + 2, cues[index]);
   Strings said;
   for (const Row& row : timed(text).rows) said.push_back(row.speaker + "/" + row.text);
   return said;
@@ -35,21 +38,29 @@ TEST(TimedText, EveryFormatGivesTheSameRows) {
            "1\n00:00:00,500 --> 00:00:02,000\nWell,\ngo.\n\n2\n00:01:02,250 --> 00:01:04,000\nSay \"no\".",
            "1\n\n0:00:00.5 -> 0:00:02\n\nWell, go.\n\n2\n\n0:01:02.25–>0:01:04\n\nSay \"no\".\n",
            "2\n00:01:02,250 --> 00:01:04,000\nSay \"no\".\n1\n00:00:00,500 --> 00:00:02,000\nWell, go.\n",
-           "WEBVTT - day 1\nKind: captions\n\nSTYLE\n::cue { color: red }\n\nfirst\n00:00.500 --> 00:02.000 line:0\n"
-           "<v Anna>Well, go.</v>\n\nNOTE check\nthis\n\nsecond\n01:02.250 --> 01:04.000\nSay &quot;no&#34;.\n",
+           "WEBVTT - day 1\nKind: captions\n\nSTYLE\n::cue { color: red }\n\nfirst\n00:00.500 --> 00:02.000 "
+           "line:0\n"
+           "<v Anna>Well, go.</v>\n\nNOTE check\nthis\n\nsecond\n01:02.250 --> 01:04.000\nSay "
+           "&quot;no&#34;.\n",
            "0.500000\t2.000000\tWell, go.\n\\\t100.0\t4000.0\n62.250000\t64.000000\tSay \"no\".\n",
            "0,500000\t2,000000\tWell, go.\n62,250000\t64,000000\tSay \"no\".\n",
            "Day one\n0.5  2.0 Well, go.\n62.25 64.0  Say \"no\".\n",
            "Label,End (s),Start (s)\n\"Well, go.\",2,0.5\n\"Say \"\"no\"\".\",64,62.25\n",
            "start\tend\ttext\n500\t2000\tWell, go.\n62250\t64000\tSay \"no\".\n",
-           "File type = \"ooTextFile\"\nObject class = \"TextGrid\"\n\nxmin = 0\nxmax = 64\ntiers? <exists>\nsize = 2\n"
-           "item []:\n item [1]:\n class = \"TextTier\"\n name = \"bell\"\n xmin = 0\n xmax = 64\n points: size = 1\n"
-           " points [1]:\n number = 3\n mark = \"ding\"\n item [2]:\n class = \"IntervalTier\"\n name = \"Anna\"\n"
-           " xmin = 0\n xmax = 64\n intervals: size = 3\n intervals [1]:\n xmin = 0.5\n xmax = 2\n text = \"Well, go.\"\n"
-           " intervals [2]:\n xmin = 2\n xmax = 62.25\n text = \"\"\n intervals [3]:\n xmin = 62.25\n xmax = 64\n"
+           "File type = \"ooTextFile\"\nObject class = \"TextGrid\"\n\nxmin = 0\nxmax = 64\ntiers? "
+           "<exists>\nsize = 2\n"
+           "item []:\n item [1]:\n class = \"TextTier\"\n name = \"bell\"\n xmin = 0\n xmax = 64\n points: "
+           "size = 1\n"
+           " points [1]:\n number = 3\n mark = \"ding\"\n item [2]:\n class = \"IntervalTier\"\n name = "
+           "\"Anna\"\n"
+           " xmin = 0\n xmax = 64\n intervals: size = 3\n intervals [1]:\n xmin = 0.5\n xmax = 2\n text = "
+           "\"Well, go.\"\n"
+           " intervals [2]:\n xmin = 2\n xmax = 62.25\n text = \"\"\n intervals [3]:\n xmin = 62.25\n xmax = "
+           "64\n"
            " text = \"Say \"\"no\"\".\"\n",
            "\"ooTextFile\"\n\"TextGrid\"\n0 64 <exists> 2\n\"IntervalTier\" \"phones\" 0 64 1 0 1 \"W\"\n"
-           "\"IntervalTier\" \"sentences\" 0 64 2 ! 2 of them\n0.5 2 \"Well, go.\"\n62.25 64 \"Say \"\"no\"\".\"\n",
+           "\"IntervalTier\" \"sentences\" 0 64 2 ! 2 of them\n0.5 2 \"Well, go.\"\n62.25 64 \"Say "
+           "\"\"no\"\".\"\n",
        }) {
     const Manifest manifest = timed(text);
     EXPECT_EQ(timed_rows(manifest), kTwoTimedRows) << text;
@@ -58,15 +69,17 @@ TEST(TimedText, EveryFormatGivesTheSameRows) {
 }
 
 TEST(TimedText, ATranscriptOrATableOfClipsIsNone) {
-  for (const char* text : {"1 2 3 go", "10:30 11:00 and noon.", "1,500,000 people came.", "1\t2\tGo.\n2\t3\tNo.\n",
-                           "file,start,end,text\na,0.5,2.0,Go.\n", "Go --> stop", ""}) {
+  for (const char* text :
+       {"1 2 3 go", "10:30 11:00 and noon.", "1,500,000 people came.", "1\t2\tGo.\n2\t3\tNo.\n",
+        "file,start,end,text\na,0.5,2.0,Go.\n", "Go --> stop", ""}) {
     EXPECT_FALSE(parse_timed_text(text, "a.txt", "a.wav")) << text;
   }
 }
 
 TEST(Subtitles, TagsAndSoundsAreNotSpeech) {
-  EXPECT_EQ(said_in({"{\\an8}<i>Go</i> <font color=\"red\">on</font>", "[door slams]", "(sighs) Not (I think) so",
-                     "♪ la la\nla ♪", "- Up [APPLAUSE] here", "(wind howling)", "Remember: 2 < 3 &amp; 4 > 3", "42"}),
+  EXPECT_EQ(said_in({"{\\an8}<i>Go</i> <font color=\"red\">on</font>", "[door slams]",
+                     "(sighs) Not (I think) so", "♪ la la\nla ♪", "- Up [APPLAUSE] here", "(wind howling)",
+                     "Remember: 2 < 3 &amp; 4 > 3", "42"}),
             (Strings{"/Go on", "/Not (I think) so", "/Up here", "/Remember: 2 < 3 & 4 > 3", "/42"}));
 }
 
@@ -80,14 +93,16 @@ TEST(Subtitles, NamesAreSpeakersUntilTheNext) {
 TEST(Subtitles, ScrollingCaptionsGiveEachWordOnce) {
   const Manifest manifest = timed(
       "WEBVTT\n\n00:00.000 --> 00:01.990 align:start\n \nthe<00:00:00.400><c> gate</c>\n\n"
-      "00:01.990 --> 00:02.000\nthe gate\n \n\n00:02.000 --> 00:03.990\nthe gate\nno<00:00:02.400><c> no</c>\n\n"
+      "00:01.990 --> 00:02.000\nthe gate\n \n\n00:02.000 --> 00:03.990\nthe gate\nno<00:00:02.400><c> "
+      "no</c>\n\n"
       "00:03.990 --> 00:04.000\nno no\n \n\n00:04.000 --> 00:05.000\nno no\nno<00:00:04.400><c> no</c>\n");
   EXPECT_EQ(timed_rows(manifest), (Strings{"0-1.99 /the gate", "2-3.99 /no no", "4-5 /no no"}));
   EXPECT_EQ(said_in({"No", "No"}), (Strings{"/No", "/No"}));
 }
 
 TEST(TimedText, ABadCueCostsOnlyItself) {
-  const Manifest cues = timed("00:01,0 --> 00:02,0\nGo\n\n00:04,0 --> 00:03,0\nNo\n\n00:05,0 --> 00:06,0\n- Up\n- Down\n");
+  const Manifest cues =
+      timed("00:01,0 --> 00:02,0\nGo\n\n00:04,0 --> 00:03,0\nNo\n\n00:05,0 --> 00:06,0\n- Up\n- Down\n");
   EXPECT_EQ(timed_rows(cues), Strings{"1-2 /Go"});
   EXPECT_EQ(lines_and_kinds(cues.problems, Severity::kUnusable), (Strings{"4 bad_segment", "7 overlap"}));
 
@@ -103,7 +118,8 @@ TEST(TextGrid, TiersAreSpeakersAndTheirOverlapsAreLeftOut) {
       "\"IntervalTier\" \"Bob\" 0 9 2\n4 6 \"Not so\"\n7 9 \"Up we go\"\n";
   EXPECT_EQ(timed_rows(timed(grid)), (Strings{"0-2 Anna/Go on", "7-9 Bob/Up we go"}));
   EXPECT_EQ(lines_and_kinds(timed(grid).problems, Severity::kUnusable), (Strings{"4 overlap", "6 overlap"}));
-  EXPECT_TRUE(contains(error_of([&] { timed(grid.substr(0, grid.size() - 4)); }), "talk.srt:7: expected a closing"));
+  EXPECT_TRUE(
+      contains(error_of([&] { timed(grid.substr(0, grid.size() - 4)); }), "talk.srt:7: expected a closing"));
 }
 
 TEST(TimeColumns, AreFoundInTablesAndManifests) {
@@ -120,7 +136,8 @@ TEST(TimeColumns, AreFoundInTablesAndManifests) {
        }) {
     EXPECT_EQ(timed_rows(parse_metadata(text, "metadata.csv")), kTwoTimedRows) << text;
   }
-  EXPECT_EQ(timed_rows(parse_metadata("a|7|1|2|Go on.\na|7|3|5|No.\n", "m")), (Strings{"1-2 7/Go on.", "3-5 7/No."}));
+  EXPECT_EQ(timed_rows(parse_metadata("a|7|1|2|Go on.\na|7|3|5|No.\n", "m")),
+            (Strings{"1-2 7/Go on.", "3-5 7/No."}));
   EXPECT_EQ(timed_rows(parse_metadata("a|1500|2000|Go.\n", "m", {{"id", "start_ms", "end_ms", "text"}})),
             Strings{"1.5-2 /Go."});
 }
@@ -128,14 +145,38 @@ TEST(TimeColumns, AreFoundInTablesAndManifests) {
 TEST(TimeColumns, AreNotSeenInOtherNumbers) {
   EXPECT_EQ(timed_rows(parse_metadata("a1|0|1.52|Go on.\na2|1|2.87|Stop it.\n", "m")),
             (Strings{"0-0 0/Go on.", "0-0 1/Stop it."}));
-  EXPECT_EQ(timed_rows(parse_metadata("id|start|end|text\na1|2020-01-05|2020-01-06|Go.\n", "m")), Strings{"0-0 /Go."});
+  EXPECT_EQ(timed_rows(parse_metadata("id|start|end|text\na1|2020-01-05|2020-01-06|Go.\n", "m")),
+            Strings{"0-0 /Go."});
 }
 
 TEST(TimedText, AnyBytesGiveRowsWithTextAndRisingTimesOrARefusal) {
   std::mt19937 random(3);
-  const Strings starts = {"0:01 --> 0:02\n", "1.0\t2.0\t", "\"ooTextFile\" \"TextGrid\" 0 9 1 \"IntervalTier\" \"a\" 0 9 1 "};
-  const Strings pieces = {"\n0:03 --> 0:04\n", "\n", "\t", " ", "1.5", "2", "\"", "<", ">", "<v ", "&#", ";", "[", "]",
-                          "(", ")", "♪", "- ", "AB:", "Go. ", "!", "{\\", "}", "NOTE"};
+  const Strings starts = {"0:01 --> 0:02\n", "1.0\t2.0\t",
+                          "\"ooTextFile\" \"TextGrid\" 0 9 1 \"IntervalTier\" \"a\" 0 9 1 "};
+  const Strings pieces = {"\n0:03 --> 0:04\n",
+                          "\n",
+                          "\t",
+                          " ",
+                          "1.5",
+                          "2",
+                          "\"",
+                          "<",
+                          ">",
+                          "<v ",
+                          "&#",
+                          ";",
+                          "[",
+                          "]",
+                          "(",
+                          ")",
+                          "♪",
+                          "- ",
+                          "AB:",
+                          "Go. ",
+                          "!",
+                          "{\\",
+                          "}",
+                          "NOTE"};
   std::size_t rows = 0;
   for (int trial = 0; trial < 3000; ++trial) {
     std::string text = starts[trial % starts.size()];
@@ -143,7 +184,8 @@ TEST(TimedText, AnyBytesGiveRowsWithTextAndRisingTimesOrARefusal) {
     Manifest manifest;
     error_of([&] { manifest = timed(text); });
     ASSERT_TRUE(std::ranges::is_sorted(manifest.rows, {}, &Row::start_seconds)) << text;
-    for (const Row& row : manifest.rows) ASSERT_TRUE(!row.text.empty() && row.line >= 1 && row.start_seconds >= 0) << text;
+    for (const Row& row : manifest.rows)
+      ASSERT_TRUE(!row.text.empty() && row.line >= 1 && row.start_seconds >= 0) << text;
     rows += manifest.rows.size();
   }
   EXPECT_GT(rows, 1000);

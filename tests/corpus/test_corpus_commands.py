@@ -1,0 +1,123 @@
+"""What only the program itself shows of a corpus: `segment`, transcripts as words, pictures and progress."""
+
+import array
+import contextlib
+import fcntl
+import json
+import math
+import os
+import pty
+import random
+import struct
+import subprocess
+import termios
+import wave
+import zlib
+
+from support import tones
+from support.program import ProgramTest, command, read_lines
+
+# Two tones and their level, a little like the letter's formants.
+CHORDS = {
+    "a": (750, 1250, 9000),
+    "i": (320, 2100, 8000),
+    "o": (520, 900, 9000),
+    "m": (220, 1000, 2600),
+    "l": (380, 1150, 5000),
+    "k": (1900, 2300, 1000),
+    "s": (3100, 3600, 3000),
+}
+
+
+def read_aloud(path, sentences, chance):
+    sounds = {}
+    for letter, (low, high, level) in CHORDS.items():
+        turns = (2 * math.pi * index / tones.RATE for index in range(700))
+        sound = (math.sin(low * t) + math.sin(high * t) + chance.uniform(-0.25, 0.25) for t in turns)
+        sounds[letter] = array.array("h", (round(level * sample) for sample in sound))
+    with wave.open(str(path), "wb") as out:
+        out.setparams((1, 2, tones.RATE, 0, "NONE", ""))
+        for sentence in sentences:
+            for letter in filter(str.isalpha, sentence.lower()):
+                out.writeframes(sounds[letter][: chance.randint(400, 700)].tobytes())
+            out.writeframes(bytes(tones.RATE))
+
+
+def first_rows(png, count):
+    """As they are stored, which depends on no later row."""
+    data, at, packed = png.read_bytes(), 8, b""
+    while at < len(data):
+        size, kind = struct.unpack_from(">I4s", data, at)
+        packed += data[at + 8 : at + 8 + size] * (kind == b"IDAT")
+        at += size + 12
+    rows = zlib.decompress(packed)
+    return rows[: len(rows) // struct.unpack_from(">I", data, 20)[0] * count]
+
+
+class CorpusCommands(ProgramTest):
+    clips = 8
+    held_out = 2
+
+    @classmethod
+    def setUpClass(cls):
+        super().setUpClass()
+        corpus = cls.folder / "tones"
+        tones.write_transcripts(corpus, dict.fromkeys(tones.read_transcripts(corpus), "The gate is open."))
+        recipe = cls.recipe.read_text().replace('"phones"', '"flite"')
+        cls.recipe.write_text(recipe.replace('reference_times = "tones/lab"', ""))
+        cls.voice = cls.folder / "voice"
+        cls.call(command("train", cls.recipe, "--out", cls.voice, steps=1, gradual="[[0, 6, 2]]"))
+
+    def test_a_long_recording_becomes_a_corpus_by_the_command_that_init_gives(self):
+        chance = random.Random(1)
+
+        def word():
+            return "".join(chance.choice("mlks") + chance.choice("aio") for _ in range(chance.randint(2, 3)))
+
+        sentences = [" ".join(word() for _ in range(7)).capitalize() + "." for _ in range(30)]
+        self.out.mkdir()
+        read_aloud(self.out / "chapter.wav", sentences, chance)
+        book, clips, recipe = self.out / "book.txt", self.folder / "clips", self.folder / "clips.toml"
+        book.write_text("\n".join(sentences))
+        advice = self.refusal(command("init", self.out, "-o", recipe))
+        self.assertIn(f'`tacodca segment "{self.out}" "{book}" -o clips`', advice)
+        self.assertEqual(self.json("segment", self.out, book, "-o", clips)["clips"], 30)
+        self.assertEqual([clip["text"] for clip in read_lines(clips / "segments.jsonl")], sentences)
+        self.assertIn("30 clips", self.call(command("init", clips, "-o", recipe)).stderr)
+
+    def test_segment_takes_a_voice_or_a_language(self):
+        words = ["segment", "a.wav", self.recipe, "-o", self.out, "--model"]
+        self.assertIn("a.wav", self.refusal(command(*words, self.voice)))
+        self.assertIn("no-voice", self.refusal(command(*words, self.folder / "no-voice")))
+        self.assertIn("not both", self.refusal(command(*words, self.voice, "--language", "fr")))
+
+    def test_transcripts_read_as_phones_are_shown_as_words_too(self):
+        words = command("check", self.recipe, "--model", self.voice)
+        self.assertIn("The gate is open. | ", self.call(words).stdout)
+        suspect = json.loads(self.call([*words, "--json"]).stdout)["suspects"][0]
+        self.assertEqual(suspect["written"], "The gate is open.")
+        self.assertNotIn("gate", suspect["text"])
+        self.assertIn("The gate is open.", (self.voice / "report.html").read_text())
+
+    def test_a_picture_that_leaves_sentences_out_says_so_in_its_title(self):
+        def title(sentences):
+            picture = self.out.with_suffix(".png")
+            text = "The gate is open. " * sentences
+            self.call(command("synth", self.voice, "--text", text, "--plot", picture), (0, 3))
+            return first_rows(picture, 22)
+
+        self.assertEqual(title(3), title(4))
+        self.assertNotEqual(title(4), title(11))
+
+    def test_vocoding_shows_progress_on_a_terminal(self):
+        screen, terminal = pty.openpty()
+        self.addCleanup(os.close, screen)
+        fcntl.ioctl(terminal, termios.TIOCSWINSZ, struct.pack("4H", 24, 80, 0, 0))
+        words = command("synth", self.voice, "--text", "The gate is open. " * 40, "-o", self.out)
+        shown = b""
+        with subprocess.Popen(words, stdout=terminal, stderr=terminal, env={**os.environ, "TERM": "xterm"}):
+            os.close(terminal)
+            with contextlib.suppress(OSError):  # How a terminal says that the program has ended.
+                while more := os.read(screen, 4096):
+                    shown += more
+        self.assertRegex(shown.decode(), r"vocoding[^\r]* \d+/40")
