@@ -12,14 +12,14 @@ namespace {
 constexpr std::size_t kSampledLabelBytes = 1 << 14;
 
 /// Split at spaces, a label is two words and the rest.
-std::vector<Record> label_records(std::string_view text, const std::filesystem::path& file, char separator) {
-  std::vector<Record> records = split_table(text, file, separator).records;
+Table label_table(std::string_view text, const std::filesystem::path& file, char separator) {
+  Table table = split_table(text, file, separator);
   // Audacity writes a label's frequencies on a line of their own.
-  std::erase_if(records, [](const Record& record) { return record.cell(0).starts_with('\\'); });
-  if (separator == ' ') {
-    for (Record& record : records) record.split_off_words(1);
+  std::erase_if(table.records, [](const Record& record) { return record.cell(0).starts_with('\\'); });
+  if (table.separator == ' ') {
+    for (Record& record : table.records) record.split_off_words(1);
   }
-  return records;
+  return table;
 }
 
 /// Whole numbers may as well be ids, or the first words of a transcript.
@@ -51,23 +51,24 @@ bool holds_labels(const std::vector<Record>& records) {
 }  // namespace
 
 std::optional<Manifest> parse_labels(std::string_view text, const std::filesystem::path& file) {
-  constexpr std::string_view kLabelSeparators = "\t|; ,";
+  constexpr std::string_view kLabelSeparators = "\t|;, ";
   const auto separator = std::ranges::find_if(kLabelSeparators, [&](char tried) {
     // One line of prose may begin with two numbers.
     if (tried != '\t' && trim(text).find('\n') == std::string_view::npos) return false;
     const std::string_view start = text.substr(0, kSampledLabelBytes);
-    return start.find(tried) != std::string_view::npos && holds_labels(label_records(start, file, tried));
+    return start.find(tried) != std::string_view::npos &&
+           holds_labels(label_table(start, file, tried).records);
   });
   if (separator == kLabelSeparators.end()) return std::nullopt;
-  std::vector<Record> records = label_records(text, file, *separator);
+  Table table = label_table(text, file, *separator);
 
   Manifest manifest{.layout = "labels", .details = "start, end and text"};
   Columns columns{.text = 2, .start = 0, .end = 1, .count = 4};
   // Whisper writes this header, and milliseconds.
   const bool is_whispers =
-      trim(text).starts_with("start\tend\ttext") && std::ranges::none_of(records, begins_with_times);
+      trim(text).starts_with("start\tend\ttext") && std::ranges::none_of(table.records, begins_with_times);
   std::vector<Row> points;
-  for (Record& record : records) {
+  for (Record& record : table.records) {
     Row row{file, record.line};
     if (const std::optional<Columns> titled = label_columns(record)) {
       columns = *titled;
@@ -78,7 +79,7 @@ std::optional<Manifest> parse_labels(std::string_view text, const std::filesyste
         std::ranges::none_of(record.cells, [](auto& cell) { return parse_time(cell).has_value(); })) {
       continue;  // A title.
     }
-    if (columns.text + 2 == columns.count) record.join_cells_from(columns.text, *separator);
+    if (columns.text + 2 == columns.count) record.join_cells_from(columns.text, table.separator);
     row.text = record.cell(columns.text);
     row.speaker = record.cell(columns.speaker);
     read_time_cells(record, columns, row);

@@ -46,6 +46,9 @@ TEST(TimedText, EveryFormatGivesTheSameRows) {
            "0,500000\t2,000000\tWell, go.\n62,250000\t64,000000\tSay \"no\".\n",
            "Day one\n0.5  2.0 Well, go.\n62.25 64.0  Say \"no\".\n",
            "Label,End (s),Start (s)\n\"Well, go.\",2,0.5\n\"Say \"\"no\"\".\",64,62.25\n",
+           "start, end, text\n0.5, 2, Well, go.\n62.25, 64, Say \"no\".\n",
+           "sep=,\nstart,end,text\n0.5,2,Well, go.\n62.25,64,Say \"no\".\n",
+           "0,5 2,0 Well, go.\n62,25 64,0 Say \"no\".\n",
            "start\tend\ttext\n500\t2000\tWell, go.\n62250\t64000\tSay \"no\".\n",
            "File type = \"ooTextFile\"\nObject class = \"TextGrid\"\n\nxmin = 0\nxmax = 64\ntiers? "
            "<exists>\nsize = 2\n"
