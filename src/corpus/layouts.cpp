@@ -284,7 +284,7 @@ class CorpusReader {
 };
 
 /// Why each text file of a folder is no list of its clips.
-std::string describe_unread_lists(const fs::path& folder, const CorpusReader& reader) {
+std::string describe_unread_lists(const fs::path& folder, const CorpusReader& reader, bool expects_prose) {
   constexpr std::size_t kNamedLists = 3;
   std::vector<fs::path> files = possible_lists(folder);
   std::erase_if(files, is_note);
@@ -292,6 +292,9 @@ std::string describe_unread_lists(const fs::path& folder, const CorpusReader& re
   std::string reasons;
   for (const fs::path& file : files) {
     try {
+      if (expects_prose && has_extension(file, {".txt"}) &&
+          io::read_file_start(file, kMaxRowBytes).find_first_of("|\t") == std::string::npos)
+        continue;
       const Manifest manifest = reader.read_file(file);
       const auto problem = std::ranges::find(manifest.problems, Severity::kUnusable, &Problem::severity);
       if (problem != manifest.problems.end()) throw io::InputError(file, problem->line, problem->message);
@@ -320,6 +323,7 @@ Manifest read_manifest(const fs::path& path, const config::Recipe& recipe) {
   if (lists.size() == 1 && reader_named(recipe.data.layout) == Reader::kAny)
     return reader.read_file(lists[0]);
   std::string remedy = advice_on_long_recordings(path, recipe.data.max_seconds);
+  const std::string reasons = describe_unread_lists(path, reader, /*expects_prose=*/!remedy.empty());
   if (remedy.empty()) {
     remedy =
         "add a metadata.csv with rows such as \"take_1|Hello there.\", put take_1.txt beside take_1.wav, or "
@@ -330,7 +334,7 @@ Manifest read_manifest(const fs::path& path, const config::Recipe& recipe) {
       path,
       fmt::format("found no transcripts{}; {}{}",
                   recipe.data.layout == "auto" ? "" : " for data.layout = " + excerpt(recipe.data.layout),
-                  remedy, describe_unread_lists(path, reader)));
+                  remedy, reasons));
 }
 
 }  // namespace tacodca::corpus

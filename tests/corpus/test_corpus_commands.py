@@ -62,7 +62,7 @@ class CorpusCommands(ProgramTest):
     def setUpClass(cls):
         super().setUpClass()
         corpus = cls.folder / "tones"
-        tones.write_transcripts(corpus, dict.fromkeys(tones.read_transcripts(corpus), "The gate is open."))
+        tones.write_transcripts(corpus, dict.fromkeys(tones.read_transcripts(corpus), "The 2 gates open."))
         recipe = cls.recipe.read_text().replace('"phones"', '"flite"')
         cls.recipe.write_text(recipe.replace('reference_times = "tones/lab"', ""))
         cls.voice = cls.folder / "voice"
@@ -91,18 +91,17 @@ class CorpusCommands(ProgramTest):
         self.assertIn("no-voice", self.refusal(command(*words, self.folder / "no-voice")))
         self.assertIn("not both", self.refusal(command(*words, self.voice, "--language", "fr")))
 
-    def test_transcripts_read_as_phones_are_shown_as_words_too(self):
+    def test_transcripts_are_shown_as_written_beside_how_they_are_read(self):
         words = command("check", self.recipe, "--model", self.voice)
-        self.assertIn("The gate is open. | ", self.call(words).stdout)
+        self.assertIn("The 2 gates open. | the two gates open.", self.call(words).stdout)
         suspect = json.loads(self.call([*words, "--json"]).stdout)["suspects"][0]
-        self.assertEqual(suspect["written"], "The gate is open.")
-        self.assertNotIn("gate", suspect["text"])
-        self.assertIn("The gate is open.", (self.voice / "report.html").read_text())
+        self.assertEqual(suspect["written"], "The 2 gates open.")
+        self.assertIn("The 2 gates open.", (self.voice / "report.html").read_text())
 
     def test_a_picture_that_leaves_sentences_out_says_so_in_its_title(self):
         def title(sentences):
             picture = self.out.with_suffix(".png")
-            text = "The gate is open. " * sentences
+            text = "The gates open. " * sentences
             self.call(command("synth", self.voice, "--text", text, "--plot", picture), (0, 3))
             return first_rows(picture, 22)
 
@@ -113,7 +112,7 @@ class CorpusCommands(ProgramTest):
         screen, terminal = pty.openpty()
         self.addCleanup(os.close, screen)
         fcntl.ioctl(terminal, termios.TIOCSWINSZ, struct.pack("4H", 24, 80, 0, 0))
-        words = command("synth", self.voice, "--text", "The gate is open. " * 40, "-o", self.out)
+        words = command("synth", self.voice, "--text", "The gates open. " * 40, "-o", self.out)
         shown = b""
         with subprocess.Popen(words, stdout=terminal, stderr=terminal, env={**os.environ, "TERM": "xterm"}):
             os.close(terminal)

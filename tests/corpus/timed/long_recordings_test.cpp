@@ -125,6 +125,7 @@ TEST(LongRecording, InitGivesTheCommandThatCutsItHoweverLongItsTextIs) {
   std::filesystem::remove(corpus.path("one.txt"));
   std::filesystem::rename(corpus.path("two.txt"), corpus.path("novel.txt"));
   EXPECT_TRUE(contains(advice(), command("novel.txt")));
+  EXPECT_FALSE(contains(advice(), "not read"));
 }
 
 TEST(LongRecording, IsDecodedOnceForAllItsClips) {
