@@ -217,7 +217,7 @@ void take_time_columns(std::vector<Profile>& others, const Profile& audio,
     }
     const bool is_end = rising * 4 >= rows.size() * 3;
     // With a file for each row, whole numbers are more likely a speaker and a length.
-    if (!files_repeat && !(is_end && decimals * 2 > rows.size())) continue;
+    if (!files_repeat && (!is_end || decimals * 2 <= rows.size())) continue;
     // After a start and an end, a third number is their difference or a speaker.
     if (!is_end && index > 0 && others[index - 1].mostly(others[index - 1].times) &&
         !others[index - 1].repeats())
