@@ -8,9 +8,9 @@ import subprocess
 from pathlib import Path
 
 
-def run(program: Path, rehearsal: bool) -> bool:
+def run(program: Path, dry_run: bool) -> bool:
     """Whether the targets are met, or are not this device's."""
-    where = "--device cpu --size tiny --tokens 8 --frames 12" if rehearsal else "--device cuda"
+    where = "--device cpu --size tiny --tokens 8 --frames 12" if dry_run else "--device cuda"
     device = ""
 
     def speeds(r: int, batch: int, precision: str, *options: str) -> list[float]:

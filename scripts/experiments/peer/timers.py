@@ -16,7 +16,7 @@ Words = list[Any]
 
 
 def peer_has_bf16() -> bool:
-    """Without instructions for it, PyTorch's oneDNN refuses bf16 products."""
+    """Without instructions for it, PyTorch's oneDNN refuses bf16 matmuls."""
     question = "import torch; print(torch.ops.mkldnn._is_mkldnn_bf16_supported())"
     return subprocess.check_output([PEERS / "bin" / "python", "-c", question], text=True).strip() == "True"
 

@@ -156,8 +156,8 @@ def features_work(args: argparse.Namespace) -> Work:
     return lambda: float(sum(librosa_mel(clip).shape[1] for clip in clips))
 
 
-def product_work(args: argparse.Namespace) -> Work:
-    """A large product through oneDNN, with a packed weight."""
+def matmul_work(args: argparse.Namespace) -> Work:
+    """A large matmul through oneDNN, with a packed weight."""
     size, kind = 3072, torch.bfloat16 if args.precision == "bf16" else torch.float32
     left = torch.randn(size, size).to(kind)
     weight = torch.ops.mkldnn._reorder_linear_weight(left.clone(), size)
@@ -176,7 +176,7 @@ def main() -> None:
         "epoch": epoch_work,
         "speech": speech_work,
         "features": features_work,
-        "product": product_work,
+        "matmul": matmul_work,
     }
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--work", choices=works)
