@@ -57,7 +57,7 @@ if(mpi_FOUND)
   set_tests_properties(ToyModel.OnTwoRanks PROPERTIES ENVIRONMENT OMP_NUM_THREADS=1 FAIL_REGULAR_EXPRESSION SKIPPED)
 endif()
 foreach(module regression.test_alignment regression.test_speakers cli.test_regression_gate cli.test_commands cli.test_long_runs cli.test_lost_work cli.test_settings cli.test_ranks
-               cli.test_stored_formats cli.test_ljspeech cli.test_speaking cli.test_conversion cli.test_vocoder
+               cli.test_stored_formats cli.test_ljspeech cli.test_speaking cli.test_conversion cli.test_vocoder corpus.test_corpus_commands
                package.test_installed)
   add_test(NAME ${module} COMMAND Python3::Interpreter -m unittest -v ${module}
     WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})

@@ -25,6 +25,17 @@ std::u32string writing_of(std::string_view transcript) {
 
 bool is_han(char32_t c) { return u_hasBinaryProperty(static_cast<UChar32>(c), UCHAR_IDEOGRAPHIC) != 0; }
 
+/// A sign between letters, as `ma³y` for `mały` or `naÃ¯ve` for `naïve`. Such text is valid Windows-1252.
+std::u32string misread_letters(std::u32string_view text) {
+  constexpr std::u32string_view kSigns = U"¡¢£¤¥¦§¨©ª¬¯±³¶¸¹¼¾¿";
+  for (std::size_t place = 1; place + 1 < text.size(); ++place) {
+    if (kSigns.find(text[place]) != std::u32string_view::npos && is_letter(text[place - 1]) &&
+        is_letter(text[place + 1]))
+      return std::u32string(text.substr(place - 1, 3));
+  }
+  return {};
+}
+
 }  // namespace
 
 bool is_written_in_phones(std::string_view transcript) {
@@ -60,6 +71,12 @@ std::vector<Doubt> doubts_about(std::string_view transcript, const TextSettings&
                      settings.input)}};
   }
   std::vector<Doubt> doubts;
+  if (const std::u32string letters = misread_letters(to_utf32(transcript)); !letters.empty()) {
+    doubts.push_back({"misread_encoding",
+                      fmt::format(R"("{}" looks like text in another encoding; save the file as UTF-8, or )"
+                                  R"(name it, as in data.encoding = "windows-1250")",
+                                  to_utf8(letters))});
+  }
   if (const char* limit = settings.input == "espeak" ? espeak_limit(transcript, settings.language) : nullptr)
     doubts.push_back({"espeak_limit", limit});
 

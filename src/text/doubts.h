@@ -10,7 +10,7 @@ namespace tacodca::text {
 
 /// A reason to think that a transcript's tokens are not what its speaker said.
 struct Doubt {
-  const char* kind;     ///< "uncertain_number", "phones_as_words" or "espeak_limit".
+  const char* kind;     ///< "uncertain_number", "phones_as_words", "espeak_limit" or "misread_encoding".
   std::string message;  ///< With its remedy.
 };
 

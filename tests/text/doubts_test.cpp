@@ -36,6 +36,12 @@ TEST(Doubts, EspeaksLimitsAreNamedForTheRowsThatMeetThem) {
       "");
 }
 
+TEST(Doubts, ASignBetweenLettersAdvisesNamingTheEncoding) {
+  EXPECT_TRUE(contains(doubts("ma³y dom", "characters", "pl"), "\"a³y\" looks like text in another encoding"));
+  EXPECT_TRUE(contains(doubts("naÃ¯ve", "flite", "en"), "data.encoding"));
+  EXPECT_EQ(doubts("mały m³ de agua, ¿no? ¡Sí!", "characters", "und"), "");
+}
+
 TEST(Doubts, ANumberWithSeveralReadingsShouldBeSpelledOut) {
   EXPECT_TRUE(contains(doubts("21 rues", "espeak", "fr"),
                        "\"21\" has more than one reading in French; spell it out"));

@@ -28,13 +28,14 @@ std::string place_name(const fs::path& file, long line = 0) {
   return line > 0 ? fmt::format("{}:{}", name, line) : name;
 }
 
-std::string describe_sources(const CheckResult& result) {
+std::string describe_sources(const CheckResult& result, const config::Recipe& recipe) {
   std::string text = describe_corpora(result.corpora);
   std::vector<SpeakerSummary> chosen;
   std::vector<SpeakerSummary> others;
   for (const SpeakerSummary& speaker : result.speakers) (speaker.chosen ? chosen : others).push_back(speaker);
   if (!chosen.empty()) {
-    text += fmt::format("{}: {}\n", chosen.size() == 1 ? "Speaker" : "Speakers, merged into one voice",
+    const char* several = recipe.model.multi_speaker ? "Speakers" : "Speakers, merged into one voice";
+    text += fmt::format("{}: {}\n", chosen.size() == 1 ? "Speaker" : several,
                         list_speakers(chosen, kSpeakersInAReport));
   }
   if (!others.empty())
@@ -141,7 +142,7 @@ std::string describe_corpora(const std::vector<CorpusSummary>& corpora) {
 }
 
 std::string describe(const CheckResult& result, const config::Recipe& recipe) {
-  std::string text = describe_sources(result) + '\n';
+  std::string text = describe_sources(result, recipe) + '\n';
   if (!result.symbols.empty()) text += describe_symbols(result.symbols) + '\n';
   if (!result.problems.empty()) text += describe_problems(result.problems, kWarningsPerKind, "--json") + '\n';
   if (result.utterances() > 0) {
@@ -152,7 +153,7 @@ std::string describe(const CheckResult& result, const config::Recipe& recipe) {
 }
 
 std::string describe_briefly(const CheckResult& result, const config::Recipe& /*recipe*/) {
-  return describe_sources(result) + describe_problems(result.problems, 1, "tacodca check --json") +
+  return describe_sources(result, recipe) + describe_problems(result.problems, 1, "tacodca check --json") +
          describe_totals(result);
 }
 
