@@ -71,7 +71,8 @@ std::optional<std::size_t> unset_data_size(std::string_view start, std::size_t f
   // What follows data that is really empty is another chunk, such as the tags.
   const auto is_printable = [](char c) { return c >= ' ' && c <= '~'; };
   const Chunk next = chunk_at(start, data->content, false);
-  if (std::ranges::all_of(start.substr(data->content, 4), is_printable) && next.content + next.size <= file_size)
+  if (std::ranges::all_of(start.substr(data->content, 4), is_printable) &&
+      next.content + next.size <= file_size)
     return std::nullopt;
   return data->content - 4;
 }

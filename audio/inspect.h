@@ -13,8 +13,8 @@ struct Inspection {
   /// Speech has steep slopes of its own, so judge a corpus by the median of its clips.
   double bandwidth_hz = 0;
   double longest_pause_seconds = 0;  ///< Between stretches of speech; the ends do not count.
-  double start_db = 0;  ///< The level of the first 20 ms, against the clip's loud frames.
-  double end_db = 0;    ///< Of the last 20 ms.
+  double start_db = 0;               ///< The level of the first 20 ms, against the clip's loud frames.
+  double end_db = 0;                 ///< Of the last 20 ms.
 };
 
 /// Give it the clip before resampling, which rounds off clipped peaks.

@@ -116,7 +116,8 @@ void SoundReader::open() {
   std::string header(kSearchedHeaderBytes, '\0');
   header.resize(SoundSource::read(header.data(), std::ssize(header), &source));
   source.position = 0;
-  if (const auto at = unset_data_size(header, source.size)) source.unset_size_at = static_cast<sf_count_t>(*at);
+  if (const auto at = unset_data_size(header, source.size))
+    source.unset_size_at = static_cast<sf_count_t>(*at);
 
   static SF_VIRTUAL_IO callbacks{SoundSource::length, SoundSource::seek, SoundSource::read, nullptr,
                                  SoundSource::tell};
@@ -131,8 +132,8 @@ void SoundReader::open() {
   if (!sound) {
     std::string_view reason = sf_strerror(nullptr);
     if (reason.ends_with('.')) reason.remove_suffix(1);
-    throw unreadable(
-        fmt::format("is not readable audio ({}); convert it to WAV or FLAC, for example with ffmpeg", reason));
+    throw unreadable(fmt::format(
+        "is not readable audio ({}); convert it to WAV or FLAC, for example with ffmpeg", reason));
   }
   if (info.samplerate < kMinSampleRate || info.samplerate > kMaxSampleRate) {
     throw unreadable(fmt::format("claims a sample rate of {} Hz, outside {} to {}; export it again",

@@ -22,13 +22,15 @@ using Kind = AudioError::Kind;
 
 void require_within_limit(std::size_t samples, const fs::path& name) {
   if (samples <= kMaxAudioSamples) return;
-  throw AudioError(Kind::TooLong, name,
-                   fmt::format("is longer than the limit of {} samples; cut it into clips", kMaxAudioSamples));
+  throw AudioError(
+      Kind::TooLong, name,
+      fmt::format("is longer than the limit of {} samples; cut it into clips", kMaxAudioSamples));
 }
 
 /// Reads until the data ends, because the length in a header may be wrong or missing.
 std::vector<float> read_mono(SoundReader& reader, const fs::path& name) {
-  const auto stated = static_cast<std::size_t>(std::max<std::int64_t>(reader.stated_samples().value_or(0), 0));
+  const auto stated =
+      static_cast<std::size_t>(std::max<std::int64_t>(reader.stated_samples().value_or(0), 0));
   require_within_limit(stated, name);
   std::vector<float> mono;
   for (std::span<const float> block; !(block = reader.read()).empty();) {

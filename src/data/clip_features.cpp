@@ -60,7 +60,9 @@ void store_if_possible(const Store& store) {
   }
 }
 
-bool is_segment(const Utterance& clip) { return clip.segment_start_seconds > 0 || clip.segment_end_seconds > 0; }
+bool is_segment(const Utterance& clip) {
+  return clip.segment_start_seconds > 0 || clip.segment_end_seconds > 0;
+}
 
 /// The clip, and the others that are cut from its recording.
 std::vector<const Utterance*> with_its_siblings(const Utterance& clip, const Dataset& dataset) {
@@ -103,9 +105,11 @@ CacheEntry Features::compute(Recording& recording, double start_seconds, double 
   audio::Wave wave = recording.cut(start_seconds, end_seconds);
   if (wave.samples.empty()) throw ClipFault("empty_audio", "the segment is empty");
   if (wave.seconds() > max_seconds_ + kMaxTrimmedAwaySeconds) {
-    throw ClipFault("too_long",
-                    fmt::format("it lasts {:.0f} s and data.max_seconds is {:g}; `tacodca segment` cuts it into sentences",
-                                wave.seconds(), max_seconds_));
+    throw ClipFault(
+        "too_long",
+        fmt::format(
+            "it lasts {:.0f} s and data.max_seconds is {:g}; `tacodca segment` cuts it into sentences",
+            wave.seconds(), max_seconds_));
   }
   const audio::Inspection inspection = audio::inspect(wave);
   CacheEntry entry{{.seconds = wave.seconds(),
@@ -113,8 +117,8 @@ CacheEntry Features::compute(Recording& recording, double start_seconds, double 
                     .bandwidth_hz = inspection.bandwidth_hz,
                     .longest_pause_seconds = inspection.longest_pause_seconds,
                     .start_db = inspection.start_db,
-.end_db = inspection.end_db,
-.full_scale = recording.full_scale(),
+                    .end_db = inspection.end_db,
+                    .full_scale = recording.full_scale(),
                     .sample_rate = wave.sample_rate,
                     .silent = inspection.silent}};
   wave = clean(std::move(wave), &entry.facts.trim_start_seconds);
@@ -149,7 +153,8 @@ std::vector<audio::Pause> Features::pauses_of(Recording& recording) const {
   if (!values) {
     audio::Levels levels = audio::measure_levels(recording.wave());
     values = std::move(levels.wide_db);
-    values->push_back(static_cast<float>(levels.frame_samples) / static_cast<float>(recording.wave().sample_rate));
+    values->push_back(static_cast<float>(levels.frame_samples) /
+                      static_cast<float>(recording.wave().sample_rate));
     store_if_possible([&] { cache_.store_values(key, *values); });
   }
   return audio::find_pauses(std::span(*values).first(values->size() - 1), values->back());
@@ -163,9 +168,11 @@ Examined Features::examine_recording(std::vector<corpus::Row> rows, bool with_me
       corpus::join_cues(examined.rows, pauses_of(recording), examined.problems);
   } catch (const ClipFault& fault) {
     const corpus::Row& first = examined.rows[0];
-    return {.problems = {corpus::unusable(first, fault.kind, first.audio.filename().string() + ": " + fault.what())}};
+    return {.problems = {
+                corpus::unusable(first, fault.kind, first.audio.filename().string() + ": " + fault.what())}};
   }
-  for (const corpus::Row& row : examined.rows) examined.clips.push_back(examine_clip(recording, row, with_mels));
+  for (const corpus::Row& row : examined.rows)
+    examined.clips.push_back(examine_clip(recording, row, with_mels));
   return examined;
 }
 
@@ -191,13 +198,15 @@ Examined Features::examine(std::vector<corpus::Row> rows, bool with_mels, int th
   // The places of cues that were joined to others are still empty.
   std::erase_if(all.rows, [](const corpus::Row& row) { return row.audio.empty(); });
   std::erase_if(all.clips, [](const Clip& clip) { return clip.key.empty() && clip.fault_kind.empty(); });
-  for (std::vector<corpus::Problem>& some : problems) std::ranges::move(some, std::back_inserter(all.problems));
+  for (std::vector<corpus::Problem>& some : problems)
+    std::ranges::move(some, std::back_inserter(all.problems));
   return all;
 }
 
 Recording Features::reopen(const Utterance& utterance) const {
   Recording recording(utterance.audio);
-  if (key_of(recording, utterance.segment_start_seconds, utterance.segment_end_seconds) != utterance.feature_key)
+  if (key_of(recording, utterance.segment_start_seconds, utterance.segment_end_seconds) !=
+      utterance.feature_key)
     throw io::InputError(utterance.audio, "was changed or removed after the corpus was checked; start again");
   return recording;
 }
@@ -213,7 +222,8 @@ audio::Spectrogram Features::mel(const Utterance& utterance, const Dataset& data
   if (mel = load(); mel.frames > 0) return mel;
   Recording recording = reopen(utterance);
   for (const Utterance* clip : with_its_siblings(utterance, dataset)) {
-    CacheEntry entry = compute(recording, clip->segment_start_seconds, clip->segment_end_seconds, /*with_mel=*/true);
+    CacheEntry entry =
+        compute(recording, clip->segment_start_seconds, clip->segment_end_seconds, /*with_mel=*/true);
     cache_.store(clip->feature_key, entry);
     if (clip == &utterance) mel = std::move(entry.mel);
   }
@@ -229,7 +239,8 @@ std::vector<float> Features::samples(const Utterance& utterance, const Dataset& 
   Recording recording = reopen(utterance);
   std::vector<float> wanted;
   for (const Utterance* clip : with_its_siblings(utterance, dataset)) {
-    std::vector<float> samples = clean(recording.cut(clip->segment_start_seconds, clip->segment_end_seconds)).samples;
+    std::vector<float> samples =
+        clean(recording.cut(clip->segment_start_seconds, clip->segment_end_seconds)).samples;
     if (clip == &utterance) wanted = samples;
     cache_.store_values(key(*clip), std::move(samples));
   }

@@ -26,8 +26,8 @@ struct Clip {
 };
 
 struct Examined {
-  std::vector<corpus::Row> rows;  ///< In the order given, with cues joined into sentences.
-  std::vector<Clip> clips;        ///< One for each row.
+  std::vector<corpus::Row> rows;          ///< In the order given, with cues joined into sentences.
+  std::vector<Clip> clips;                ///< One for each row.
   std::vector<corpus::Problem> problems;  ///< Of cues that gave no row.
 };
 

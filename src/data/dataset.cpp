@@ -26,7 +26,9 @@ struct BandSums {
 
 audio::Spectrogram Dataset::mel(const Utterance& utterance) const { return features->mel(utterance, *this); }
 
-std::vector<float> Dataset::samples(const Utterance& utterance) const { return features->samples(utterance, *this); }
+std::vector<float> Dataset::samples(const Utterance& utterance) const {
+  return features->samples(utterance, *this);
+}
 
 int Dataset::speaker_of(const Utterance& utterance) const {
   if (speakers.empty()) return 0;

@@ -20,8 +20,8 @@ struct ClipFacts {
   double longest_pause_seconds = 0;
   double start_db = 0;  ///< As in audio::Inspection.
   double end_db = 0;
-  double loudness_lufs = 0;  ///< As it is trained on.
-  double full_scale = 1;     ///< As in audio::DecodedAudio.
+  double loudness_lufs = 0;      ///< As it is trained on.
+  double full_scale = 1;         ///< As in audio::DecodedAudio.
   std::int64_t sample_rate = 0;  ///< Of the file.
   std::int64_t frames = 0;
   std::int64_t silent = 0;

@@ -34,7 +34,9 @@ void Canvas::write(std::string_view text, int x, int y, Anchor anchor, int size,
       const int ink = image.coverage[static_cast<std::size_t>(row) * image.width + column];
       if (ink == 0 || left < 0 || left >= width_ || top < 0 || top >= height_) continue;
       Color& pixel = pixels_[static_cast<std::size_t>(top) * width_ + left];
-      const auto blend = [&](int under, int over) { return static_cast<std::uint8_t>(under + (over - under) * ink / 255); };
+      const auto blend = [&](int under, int over) {
+        return static_cast<std::uint8_t>(under + (over - under) * ink / 255);
+      };
       pixel = {blend(pixel.red, color.red), blend(pixel.green, color.green), blend(pixel.blue, color.blue)};
     }
   }

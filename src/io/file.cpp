@@ -89,7 +89,7 @@ fs::path follow_links(fs::path path) {
 
 std::string read_file_start(const fs::path& path, std::size_t count) {
   const Descriptor file(path, O_RDONLY);
-  struct stat status {};
+  struct stat status{};
   if (!file.is_open() || ::fstat(file.number(), &status) != 0) fail_to_read(path, errno);
 
   // One byte more than the stated size, so that the end is seen without growing. Pipes state no size.
@@ -129,7 +129,7 @@ void require_writable(const fs::path& path) {
 void stream_file_atomically(const fs::path& path, const std::function<void(const ByteSink&)>& produce,
                             bool durable) {
   if (path.empty()) throw InputError("the name of the file to write is empty");
-  struct stat existing {};
+  struct stat existing{};
   const bool exists = ::stat(path.c_str(), &existing) == 0;
   if (exists && !S_ISREG(existing.st_mode)) {
     Descriptor device(path, O_WRONLY);

@@ -39,7 +39,8 @@ FT_Face face_of_size(int size) {
   }();
   thread_local const auto face = [] {
     FT_Face made = nullptr;
-    if (FT_New_Memory_Face(library.get(), tacodca_font_begin, tacodca_font_end - tacodca_font_begin, 0, &made) != 0)
+    if (FT_New_Memory_Face(library.get(), tacodca_font_begin, tacodca_font_end - tacodca_font_begin, 0,
+                           &made) != 0)
       throw std::runtime_error("cannot load the font for pictures");
     return owned(made, FT_Done_Face);
   }();
@@ -63,7 +64,8 @@ ShapedLine shape_line(std::string_view text, FT_Face face) {
   std::u16string units(text.size(), 0);
   UErrorCode status = U_ZERO_ERROR;
   int length = 0;
-  u_strFromUTF8WithSub(units.data(), std::ssize(units), &length, text.data(), std::ssize(text), 0xFFFD, nullptr, &status);
+  u_strFromUTF8WithSub(units.data(), std::ssize(units), &length, text.data(), std::ssize(text), 0xFFFD,
+                       nullptr, &status);
   std::ranges::replace_if(units, [](char16_t unit) { return unit < ' '; }, u' ');
   const auto order = owned(ubidi_open(), ubidi_close);
   ubidi_setPara(order.get(), units.data(), length, UBIDI_DEFAULT_LTR, nullptr, &status);
@@ -76,7 +78,8 @@ ShapedLine shape_line(std::string_view text, FT_Face face) {
     int count = 0;
     const bool is_right_to_left = ubidi_getVisualRun(order.get(), run, &start, &count) == UBIDI_RTL;
     const auto buffer = owned(hb_buffer_create(), hb_buffer_destroy);
-    hb_buffer_add_utf16(buffer.get(), reinterpret_cast<const std::uint16_t*>(units.data()), length, start, count);
+    hb_buffer_add_utf16(buffer.get(), reinterpret_cast<const std::uint16_t*>(units.data()), length, start,
+                        count);
     hb_buffer_set_direction(buffer.get(), is_right_to_left ? HB_DIRECTION_RTL : HB_DIRECTION_LTR);
     hb_buffer_guess_segment_properties(buffer.get());
     hb_shape(font.get(), buffer.get(), nullptr, 0);

@@ -51,7 +51,8 @@ void write_picture(const std::filesystem::path& path, const Spoken& spoken) {
     panels.push_back(spectrogram_panel(piece.mel, spoken.settings));
   }
   if (spoken.pieces.size() > kMostPieces)
-    panels[0].title.insert(0, fmt::format("the first {} of {} sentences: ", kMostPieces, spoken.pieces.size()));
+    panels[0].title.insert(0,
+                           fmt::format("the first {} of {} sentences: ", kMostPieces, spoken.pieces.size()));
   io::write_heatmaps_png(path, panels);
 }
 

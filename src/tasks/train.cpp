@@ -91,6 +91,7 @@ class Run {
       keep_source_vocoder(options_);
       model::to_file(*voice_).write(run.best_voice());
     });
+    dataset_.speakers = voice_->speaker_names();
     recipe_.train.steps = std::max(voice_->step, kFewestSteps);  // Which the vocoder's follow by default.
     TrainResult result{{.step = voice_->step},
                        std::string(amp::name_of(ops::choose_precision(recipe_.train.precision, device_))),

@@ -57,6 +57,7 @@ std::vector<VocoderClip> load_vocoder_clips(const model::Voice& voice, const dat
       examples[index] = data::load_example(dataset, *clip.utterance, 0);
       clip.wave = {settings.sample_rate, dataset.samples(*clip.utterance)};
       clip.pitch = audio::track_pitch(clip.wave);
+      clip.phase = {clip.wave, clip.pitch};
       clip.mel = examples[index].mel;
       clip.sonorant = find_sonorants(clip.mel, settings);
     });

@@ -2,7 +2,7 @@
 
 #include <span>
 
-#include "audio/pitch.h"
+#include "audio/fundamental_phase.h"
 #include "data/dataset.h"
 #include "models/voice.h"
 
@@ -13,6 +13,7 @@ struct VocoderClip {
   const data::Utterance* utterance = nullptr;
   audio::Wave wave;
   audio::PitchTrack pitch;
+  audio::FundamentalPhase phase;
   audio::Spectrogram mel;
   audio::Spectrogram predicted_mel;  ///< The voice's, under teacher forcing.
   /// For each frame, whether it is loud and mostly under 1 kHz. Creak has no pitch to track, but as noise it

@@ -86,15 +86,17 @@ VocoderTask::Segment VocoderTask::cut_segment(const VocoderClip& clip, bool pred
 
   std::vector<float> sound(count);
   std::vector<float> hz(count);
+  const auto periods_at = [&](std::int64_t place) {
+    return clip.phase.at(static_cast<double>(place) / settings.sample_rate);
+  };
   for (int index = 0; index < count; ++index) {
     const std::int64_t place = start + index;
     if (place >= 0 && place < std::ssize(clip.wave.samples)) sound[index] = clip.wave.samples[place];
-    hz[index] = clip.pitch.hz_at(static_cast<double>(place) / settings.sample_rate);
+    hz[index] = static_cast<float>((periods_at(place) - periods_at(place - 1)) * settings.sample_rate);
   }
   std::vector<float> pulses(count);
   std::vector<float> noise(count);
-  audio::PulseTrain(settings.sample_rate, static_cast<double>(io::derive_key(key, 1)) * 0x1p-64)
-      .generate(hz, pulses);
+  audio::PulseTrain(settings.sample_rate, std::remainder(periods_at(start - 1), 1)).generate(hz, pulses);
   audio::white_noise(key, 0, noise);
 
   const int subframes = vocoder_.filter().subframes();
@@ -124,25 +126,26 @@ VocoderTask::Segment VocoderTask::cut_segment(const VocoderClip& clip, bool pred
 train::ForwardPass VocoderTask::losses(const train::MicroBatch& part, const ops::ExecutionContext& context) {
   const std::span segments = std::span(std::any_cast<const std::vector<Segment>&>(part.batch.examples))
                                  .subspan(part.begin, part.end - part.begin);
-  const auto stacked = [&](Tensor Segment::*field) {
+  const auto stacked = [&](Tensor Segment::* field) {
     std::vector<Tensor> rows;
     for (const Segment& segment : segments) rows.push_back(segment.*field);
     return ops::upload(at::stack(rows), context.device);
   };
   const Tensor mel = stacked(&Segment::mel);
   const model::VocoderControls controls = vocoder_.predict(mel, context);
-  const Tensor sound = vocoder_.filter()(controls.envelope, controls.aperiodicity, stacked(&Segment::pulses),
-                                         stacked(&Segment::noise));
+  const Tensor sound =
+      vocoder_.filter()(controls.filter, stacked(&Segment::pulses), stacked(&Segment::noise));
   // The first and the last frame lack their neighbours' sound.
   const int hop = vocoder_.settings().hop_size;
-  const Tensor spectral =
+  const model::SpectralDistances distances =
       spectral_loss_(sound.slice(1, hop, -hop / 2), stacked(&Segment::sound).slice(1, hop, -hop / 2));
   const double share =
       static_cast<double>(segments.size()) * segment_frames(vocoder_.settings()) / part.totals.at("frames");
-  return {{{"spectral", share * spectral},
+  return {{{"spectral", share * distances.magnitude},
+           {"phase", share * 0.5 * distances.phase},
            {"pitch",
             share * pitch_loss(controls, stacked(&Segment::octaves), stacked(&Segment::tracked), context)},
-           {"voicing", share * voicing_loss(controls.aperiodicity, stacked(&Segment::voiced))}},
+           {"voicing", share * voicing_loss(controls.filter.aperiodicity, stacked(&Segment::voiced))}},
           {{"the mel", mel}, {"the vocoder's network", controls.hidden}, {"the vocoder's filter", sound}}};
 }
 

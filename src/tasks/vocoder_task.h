@@ -9,8 +9,8 @@
 namespace tacodca::tasks {
 
 /// Teaches a vocoder short segments of recordings, half from their own mels and half from the voice's.
-/// The tracked pitch drives the pulses, so that the harmonics lie where the recording's do; the network's
-/// own pitch is learnt beside the sound. The vocoder and the recipe must outlive it.
+/// The pulses follow the recording's own periods, so that even the harmonics' phases can be compared; the
+/// network's own pitch is learnt beside the sound. The vocoder and the recipe must outlive it.
 class VocoderTask : public train::Trainable {
  public:
   VocoderTask(model::SourceFilter& vocoder, const config::Recipe& recipe, std::vector<VocoderClip> clips,
@@ -20,7 +20,9 @@ class VocoderTask : public train::Trainable {
   static double samples_read(const config::Recipe& recipe);
 
   std::vector<train::ParameterGroup> parameter_groups() override;
-  std::vector<train::LossTerm> loss_terms() const override { return {{"spectral"}, {"pitch"}, {"voicing"}}; }
+  std::vector<train::LossTerm> loss_terms() const override {
+    return {{"spectral"}, {"phase"}, {"pitch"}, {"voicing"}};
+  }
   train::Batch batch(const train::BatchKey& key) override;
   train::ForwardPass losses(const train::MicroBatch& part, const ops::ExecutionContext& context) override;
   train::Validation validate(const ops::ExecutionContext& context, bool dry_run) override;

@@ -40,7 +40,8 @@ Distances measure_distances(std::span<const audio::Wave> sounds, std::span<const
     const auto row = [&](const std::vector<float>& samples) {
       return at::tensor(samples).narrow(0, 0, length).unsqueeze(0);
     };
-    mean.spectral += spectral_loss(row(sounds[index].samples), row(recorded)).item<double>() / count;
+    mean.spectral +=
+        spectral_loss(row(sounds[index].samples), row(recorded)).magnitude.item<double>() / count;
     mean.pitch_errors += pitch_errors(audio::track_pitch(sounds[index]), clips[index].pitch) / count;
   }
   return mean;

@@ -7,6 +7,7 @@
 
 #include "audio/excitation.h"
 #include "audio/fft.h"
+#include "audio/fundamental_phase.h"
 #include "audio/stft.h"
 #include "signals.h"
 
@@ -90,6 +91,27 @@ TEST(Pitch, OfSilenceOrAlmostNoSamplesIsUnvoicedAndUsable) {
     EXPECT_FALSE(track.voiced_at(0.1));
     EXPECT_GE(track.hz_at(0.1), kMinPitchHz);
   }
+}
+
+TEST(FundamentalPhase, FollowsEachVoicedStretchAndAlwaysGrows) {
+  const Wave stretch = testing::voice(0.5, -20, 16000);
+  const Wave wave = testing::joined({stretch, testing::hiss(0.2113, -50, 16000), stretch});
+  const FundamentalPhase phase(wave, track_pitch(wave));
+  for (const double start : {0.0, wave.seconds() - 0.5}) {
+    for (int step = 4; step < 46; ++step) {
+      const double time = 0.0101 * step;
+      const double sine_periods = 140 * time + 2 * std::sin(testing::kTau * time);
+      EXPECT_NEAR(std::remainder(phase.at(start + time) + 0.25 - sine_periods, 1), 0, 0.01) << start + time;
+    }
+  }
+  for (int step = -100; step < 1400; ++step) ASSERT_GT(phase.at(1e-3 * (step + 1)), phase.at(1e-3 * step));
+}
+
+TEST(FundamentalPhase, FollowsThePitchAloneWhereTheFundamentalIsMissing) {
+  const Wave wave = testing::with_hiss(sung([](double) { return 110; }, 0.5, 16000, /*lowest=*/3), -50);
+  const FundamentalPhase phase(wave, track_pitch(wave));
+  for (int step = 10; step < 40; ++step)
+    EXPECT_NEAR(phase.at(0.01 * (step + 1)) - phase.at(0.01 * step), 1.1, 0.01);
 }
 
 TEST(Excitation, PulsesHaveEqualHarmonicsAndNothingBetween) {

@@ -87,7 +87,8 @@ TEST(Wave, ChannelsInOppositePhaseDoNotCancel) {
   const Wave left = voice(0.5, -20, 8000);
   for (const float gain : {-1.0F, -0.5F, 1.0F, 0.0F}) {
     Wave pairs{8000, {}};
-    for (const float sample : left.samples) pairs.samples.insert(pairs.samples.end(), {sample, gain * sample});
+    for (const float sample : left.samples)
+      pairs.samples.insert(pairs.samples.end(), {sample, gain * sample});
     EXPECT_NEAR(level_db(decode_audio(encoded(pairs, kWavFloat, 2)).wave.samples),
                 -20 + 20 * std::log10((1 + std::abs(gain)) / 2), 0.01);
   }

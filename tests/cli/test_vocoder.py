@@ -44,7 +44,9 @@ class Vocoder(ProgramTest):
         return statistics.median(hz for hz in npy_values(self.folder / "f0.npy") if hz > 0)
 
     def test_a_run_speaks_through_it_and_exports_both_in_one_file(self):
-        self.assertEqual(self.result["vocoder"], {"step": 200, "skipped_steps": 0, "rollbacks": 0, "in_use": True})
+        self.assertEqual(
+            self.result["vocoder"], {"step": 200, "skipped_steps": 0, "rollbacks": 0, "in_use": True}
+        )
         own, plain = self.spoken_by(self.trained), self.spoken_by(self.trained, "--vocoder", "griffin-lim")
         self.assertEqual(len(own), len(plain))
         self.assertTrue(own != plain)
@@ -103,7 +105,9 @@ class Vocoder(ProgramTest):
         words = ["--vocoder-only", "--from", self.trained, *vocoder_steps(4)]
         self.call(self.training(*words, out=self.out / "alone"))
         self.call(launched(self.training(*words, out=self.out / "shared")))
-        alone, shared = (read_lines(self.out / run / "vocoder" / "metrics.jsonl") for run in ("alone", "shared"))
+        alone, shared = (
+            read_lines(self.out / run / "vocoder" / "metrics.jsonl") for run in ("alone", "shared")
+        )
         self.assertEqual(len(shared), 4)
         for expected, row in zip(alone, shared):
             self.assertAlmostEqual(row["loss"], expected["loss"], delta=2e-3)

@@ -9,7 +9,8 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* input, std::size_t siz
   return fuzz::run(input, size, [](std::string_view bytes) {
     const std::string decoded = io::decode_text(bytes, "metadata");
     if (const auto timed = corpus::parse_timed_text(decoded, "talk.srt", "talk.wav")) {
-      for (const corpus::Row& row : timed->rows) fuzz::require(row.start_seconds >= 0, "every cue has a time");
+      for (const corpus::Row& row : timed->rows)
+        fuzz::require(row.start_seconds >= 0, "every cue has a time");
       return;
     }
     const auto files = text::split(decoded, '~');  // Four parts are a Kaldi folder.

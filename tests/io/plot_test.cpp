@@ -101,7 +101,8 @@ TEST(Plot, SizesThatDisagreeAreRefused) {
 
 TEST(Font, EachLetterOfManyScriptsHasAShapeOfItsOwn) {
   std::set<std::vector<std::uint8_t>> shapes;
-  for (const char* letter : {"天", "e", "é", "ə", "ɹ", "ʃ", "ˈ", "ː", "ɔ", "ɔ̃", "д", "Д", "ї", "λ", "ש", "ب", "ქ"}) {
+  for (const char* letter :
+       {"天", "e", "é", "ə", "ɹ", "ʃ", "ˈ", "ː", "ɔ", "ɔ̃", "д", "Д", "ї", "λ", "ש", "ب", "ქ"}) {
     EXPECT_EQ(font_covers(letter), !shapes.empty()) << letter;
     EXPECT_TRUE(shapes.insert(render_text(letter, 16).coverage).second) << letter;
   }

@@ -136,18 +136,24 @@ TEST(MixedExcitation, AFlatFilterPassesEitherSourceUnchanged) {
   const Tensor pulses = at::randn({1, 12 * 256});
   const Tensor noise = at::randn({1, 12 * 256});
   for (const double logit : {-40, 40}) {
-    const Tensor sound =
-        filter(flat(filter.envelope_hz(), std::log(2)), flat(filter.aperiodicity_hz(), logit), pulses, noise);
-    EXPECT_TRUE(testing::close(sound.slice(1, 256, -256), 2 * (logit < 0 ? pulses : noise).slice(1, 256, -256)));
+    const Tensor sound = filter({flat(filter.envelope_hz(), std::log(2)),
+                                 flat(filter.aperiodicity_hz(), logit), flat(filter.phase_hz(), 0)},
+                                pulses, noise);
+    EXPECT_TRUE(
+        testing::close(sound.slice(1, 256, -256), 2 * (logit < 0 ? pulses : noise).slice(1, 256, -256)));
   }
 }
 
 TEST(SpectralLoss, IsZeroForTheSameSoundAndGrowsWithTheDifference) {
   const SpectralLoss loss(16000, at::kCPU);
-  const Tensor sound = at::tensor(testing::with_hiss(testing::voice(1, -20, 16000), -50).samples).unsqueeze(0);
-  EXPECT_EQ(loss(sound, sound).item<double>(), 0);
+  const Tensor sound =
+      at::tensor(testing::with_hiss(testing::voice(1, -20, 16000), -50).samples).unsqueeze(0);
+  EXPECT_EQ(loss(sound, sound).magnitude.item<double>(), 0);
+  EXPECT_NEAR(loss(4 * sound, sound).phase.item<double>(), 0, 1e-3);
+  EXPECT_EQ(loss(-sound, sound).magnitude.item<double>(), 0);
+  EXPECT_GT(loss(-sound, sound).phase.item<double>(), 1.7);
   // Half of the log of the ratio of powers, plus the relative error of the square roots of the magnitudes.
-  EXPECT_NEAR(loss(4 * sound, sound).item<double>(), std::log(4) + 1, 0.01);
+  EXPECT_NEAR(loss(4 * sound, sound).magnitude.item<double>(), std::log(4) + 1, 0.01);
 }
 
 }  // namespace

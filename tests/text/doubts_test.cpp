@@ -37,7 +37,8 @@ TEST(Doubts, EspeaksLimitsAreNamedForTheRowsThatMeetThem) {
 }
 
 TEST(Doubts, ASignBetweenLettersAdvisesNamingTheEncoding) {
-  EXPECT_TRUE(contains(doubts("ma³y dom", "characters", "pl"), "\"a³y\" looks like text in another encoding"));
+  EXPECT_TRUE(
+      contains(doubts("ma³y dom", "characters", "pl"), "\"a³y\" looks like text in another encoding"));
   EXPECT_TRUE(contains(doubts("naÃ¯ve", "flite", "en"), "data.encoding"));
   EXPECT_EQ(doubts("mały m³ de agua, ¿no? ¡Sí!", "characters", "und"), "");
 }

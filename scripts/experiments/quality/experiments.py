@@ -12,6 +12,7 @@ import statistics
 from pathlib import Path
 
 from peer import environment
+
 from quality import picture, texts, voices
 from quality.errors import Rates, error_rates, longest_gaps, plain
 from quality.recogniser import Recogniser

@@ -152,7 +152,7 @@ std::string describe(const CheckResult& result, const config::Recipe& recipe) {
   return text + describe_totals(result);
 }
 
-std::string describe_briefly(const CheckResult& result, const config::Recipe& /*recipe*/) {
+std::string describe_briefly(const CheckResult& result, const config::Recipe& recipe) {
   return describe_sources(result, recipe) + describe_problems(result.problems, 1, "tacodca check --json") +
          describe_totals(result);
 }

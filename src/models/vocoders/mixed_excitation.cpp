@@ -9,9 +9,11 @@ namespace tacodca::model {
 namespace {
 
 constexpr double kLongestSubframeSeconds = 0.008;
-constexpr double kRingSeconds = 0.008;  // The least room in the FFT after a frame's last window.
+constexpr double kAdvanceSeconds = 0.0015;
+constexpr double kRingSeconds = 0.006;  // The least room in the FFT after a frame's last window.
 constexpr int kEnvelopePoints = 64;
 constexpr int kAperiodicityPoints = 12;
+constexpr int kPhasePoints = 24;
 
 /// log_gains: [rows, bins]. Folds each real cepstrum onto its causal half.
 Tensor minimum_phase(const Tensor& log_gains, int fft_size) {
@@ -25,19 +27,23 @@ Tensor minimum_phase(const Tensor& log_gains, int fft_size) {
 MixedExcitation::MixedExcitation(const audio::MelSettings& settings, at::Device device)
     : hop_size_(settings.hop_size),
       envelope_hz_(mel_spaced_hz(kEnvelopePoints, settings.sample_rate)),
-      aperiodicity_hz_(mel_spaced_hz(kAperiodicityPoints, settings.sample_rate)) {
+      aperiodicity_hz_(mel_spaced_hz(kAperiodicityPoints, settings.sample_rate)),
+      phase_hz_(mel_spaced_hz(kPhasePoints, settings.sample_rate)) {
   const double subframes = std::ceil(hop_size_ / (kLongestSubframeSeconds * settings.sample_rate) - 1e-6);
   const double step = hop_size_ / subframes;
   margin_ = static_cast<int>(std::ceil(step / 2));
-  fft_size_ = quick_fft_size(hop_size_ + 2 * margin_ + kRingSeconds * settings.sample_rate);
+  advance_ = std::min(static_cast<int>(kAdvanceSeconds * settings.sample_rate), hop_size_ - margin_);
+  fft_size_ = quick_fft_size(advance_ + hop_size_ + 2 * margin_ + kRingSeconds * settings.sample_rate);
 
   const Tensor places = (at::arange(-margin_, hop_size_ + margin_, at::kFloat) + 0.5) / step;
   const Tensor distances = (places - at::arange(0.5, subframes).unsqueeze(1)).clamp(-1, 1);
   windows_ = (0.5 + 0.5 * at::cos(std::numbers::pi * distances)).to(device);
-  const Tensor to_bins = interpolation(envelope_hz_, bin_hz(fft_size_, settings.sample_rate));
+  const Tensor bins = bin_hz(fft_size_, settings.sample_rate);
+  const Tensor to_bins = interpolation(envelope_hz_, bins);
   to_envelope_ = interpolation(aperiodicity_hz_, envelope_hz_).to(device);
   to_bins_ = to_bins.to(device);
-  to_phase_ = minimum_phase(to_bins, fft_size_).to(device);
+  to_phase_ = at::cat({minimum_phase(to_bins, fft_size_), interpolation(phase_hz_, bins)}).to(device);
+  delay_ = (bins * (-2 * std::numbers::pi * advance_ / settings.sample_rate)).to(device);
 }
 
 /// Returns the real and the imaginary part: [2, batch, frames * subframes, bins].
@@ -48,19 +54,19 @@ Tensor MixedExcitation::spectra(const Tensor& source) const {
   return at::stack({at::real(spectra), at::imag(spectra)});
 }
 
-Tensor MixedExcitation::operator()(const Tensor& envelope, const Tensor& aperiodicity, const Tensor& pulses,
+Tensor MixedExcitation::operator()(const FilterControls& controls, const Tensor& pulses,
                                    const Tensor& noise) const {
   const std::int64_t batch = pulses.size(0);
   const std::int64_t frames = pulses.size(1) / hop_size_;
-  const Tensor logits = aperiodicity.matmul(to_envelope_);
+  const Tensor logits = controls.aperiodicity.matmul(to_envelope_);
   const auto gain = [&](const Tensor& log_share) {
-    return (envelope + 0.5 * log_share).matmul(to_bins_).exp();
+    return (controls.envelope + 0.5 * log_share).matmul(to_bins_).exp();
   };
   const std::vector<Tensor> mixed = at::addcmul(spectra(pulses) * gain(at::log_sigmoid(-logits)),
                                                 spectra(noise), gain(at::log_sigmoid(logits)))
                                         .unbind();
   // In real arithmetic, which LibTorch vectorises better.
-  const Tensor phase = envelope.matmul(to_phase_);
+  const Tensor phase = at::cat({controls.envelope, controls.excess_phase}, 2).matmul(to_phase_) + delay_;
   const Tensor cosine = phase.cos();
   const Tensor sine = phase.sin();
   const auto by_frame = [&](const Tensor& part) {
@@ -72,7 +78,7 @@ Tensor MixedExcitation::operator()(const Tensor& envelope, const Tensor& aperiod
   // The gradient of cutting into frames is overlap-add.
   const Tensor sound =
       at::unfold_backward(sounds, {batch, (frames - 1) * hop_size_ + fft_size_}, 1, fft_size_, hop_size_);
-  return sound.narrow(1, margin_, frames * hop_size_);
+  return sound.narrow(1, margin_ + advance_, frames * hop_size_);
 }
 
 }  // namespace tacodca::model

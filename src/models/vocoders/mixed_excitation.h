@@ -10,7 +10,16 @@ inline int lead_samples(const audio::MelSettings& settings) {
   return settings.centered ? settings.hop_size / 2 : 0;
 }
 
-/// Mixes pulses and noise band by band, and passes them through a minimum-phase filter, under autograd.
+/// A filter for each subframe. Each is [batch, frames * subframes, its points].
+struct FilterControls {
+  Tensor envelope;      ///< The natural logarithm of the gain.
+  Tensor aperiodicity;  ///< The logit of the share of noise in the power.
+  /// In radians, on top of the envelope's minimum phase. A glottal pulse is not minimum-phase, and without
+  /// this the sound buzzes.
+  Tensor excess_phase;
+};
+
+/// Mixes pulses and noise band by band, and passes them through a filter, under autograd.
 /// The mix and the filter change with each subframe, of at most 8 ms. The sources are cut into overlapping
 /// Hann windows, one for each subframe, which are filtered by FFT and added up.
 class MixedExcitation {
@@ -18,30 +27,31 @@ class MixedExcitation {
   MixedExcitation(const audio::MelSettings& settings, at::Device device);
 
   int subframes() const { return static_cast<int>(windows_.size(0)); }
-  /// Where the envelope and the aperiodicity are given, on the host.
+  /// Where the controls are given, on the host.
   const Tensor& envelope_hz() const { return envelope_hz_; }
   const Tensor& aperiodicity_hz() const { return aperiodicity_hz_; }
+  const Tensor& phase_hz() const { return phase_hz_; }
   /// For how many frames after its own a frame's sound rings. It also begins within the frame before.
-  int ring_frames() const { return (fft_size_ - margin_ - 1) / hop_size_; }
+  int ring_frames() const { return (fft_size_ - margin_ - advance_ - 1) / hop_size_; }
 
-  /// envelope: [batch, frames * subframes, points], the natural logarithm of the filter's gain.
-  /// aperiodicity: [batch, frames * subframes, its points], the logit of the share of noise in the power.
   /// pulses, noise and the result: [batch, frames * hop].
-  Tensor operator()(const Tensor& envelope, const Tensor& aperiodicity, const Tensor& pulses,
-                    const Tensor& noise) const;
+  Tensor operator()(const FilterControls& controls, const Tensor& pulses, const Tensor& noise) const;
 
  private:
   Tensor spectra(const Tensor& source) const;
 
   int hop_size_;
-  int margin_;  // By which a frame's windows reach into its neighbours.
+  int margin_;   // By which a frame's windows reach into its neighbours.
+  int advance_;  // By which the excess phase may move a sound earlier.
   int fft_size_;
   Tensor envelope_hz_;
   Tensor aperiodicity_hz_;
+  Tensor phase_hz_;
   Tensor windows_;      // [subframes, hop + 2 * margin]
   Tensor to_envelope_;  // From the aperiodicity's points to the envelope's.
   Tensor to_bins_;      // From the envelope's points to the FFT's bins.
-  Tensor to_phase_;     // The same, and on to the minimum phase, which is linear in the log gain.
+  Tensor to_phase_;  // From the envelope's and the excess phase's. Minimum phase is linear in the log gain.
+  Tensor delay_;     // The phase of advance_ samples, by bin.
 };
 
 }  // namespace tacodca::model

@@ -61,8 +61,10 @@ SourceFilter::SourceFilter(const audio::MelSettings& settings, const config::Voc
                        make_linear(name + "contract", 2 * shape.dim, shape.dim)});
     blocks_.back().depthwise.detach()[kDepthwiseTaps / 2] += 0.7;
   }
-  output_ = make_linear("vocoder.output", shape.dim,
-                        subframes * (1 + points + filter_.aperiodicity_hz().size(0)), /*scale=*/0.1);
+  output_ =
+      make_linear("vocoder.output", shape.dim,
+                  subframes * (1 + points + filter_.aperiodicity_hz().size(0) + filter_.phase_hz().size(0)),
+                  /*scale=*/0.1);
 
   band_smoothing_ = band_smoothing(settings, filter_.envelope_hz()).to(device);
   to_subframes_ = interpolation(at::arange(-1.0, 2.0), at::arange(0.5, subframes) / subframes - 0.5)
@@ -111,10 +113,15 @@ VocoderControls SourceFilter::predict(const Tensor& mel, const ops::ExecutionCon
   const std::vector<Tensor> outputs =
       output_(hidden, context.fp32())
           .view({mel.size(0), frames * filter_.subframes(), -1})
-          .split_with_sizes({1, filter_.envelope_hz().size(0), filter_.aperiodicity_hz().size(0)}, 2);
-  return {kMiddleOctave + 0.5 * outputs[0].squeeze(2),
-          outputs[1] + smoothed_envelope(bounded.narrow(1, context_frames() - 1, frames + 2)), 2 * outputs[2],
-          hidden};
+          .split_with_sizes({1, filter_.envelope_hz().size(0), filter_.aperiodicity_hz().size(0),
+                             filter_.phase_hz().size(0)},
+                            2);
+  return {
+      kMiddleOctave + 0.5 * outputs[0].squeeze(2),
+      {.envelope = outputs[1] + smoothed_envelope(bounded.narrow(1, context_frames() - 1, frames + 2)),
+       .aperiodicity = 2 * outputs[2],
+       .excess_phase = outputs[3].cumsum(2)},  // As group delay, so what low harmonics teach carries upward.
+      hidden};
 }
 
 Tensor SourceFilter::smoothed_envelope(const Tensor& mel) const {

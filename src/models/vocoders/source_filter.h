@@ -14,15 +14,14 @@ namespace tacodca::model {
 /// docs/formats.md describes the file.
 inline constexpr int kSourceFilterVersion = 1;
 
-/// What the network reads from a mel. Each is [batch, frames * subframes, ...].
+/// What the network reads from a mel.
 struct VocoderControls {
-  Tensor octaves;       ///< log2 of the pitch in hertz. It goes on through what is not voiced.
-  Tensor envelope;      ///< [points], as MixedExcitation takes it.
-  Tensor aperiodicity;  ///< [points], the same.
-  Tensor hidden;        ///< The last layer, [batch, frames, dim].
+  Tensor octaves;  ///< log2 of the pitch in hertz, [batch, frames * subframes]. Unvoiced ones have one too.
+  FilterControls filter;
+  Tensor hidden;  ///< The last layer, [batch, frames, dim].
 };
 
-/// A source-filter vocoder. A ConvNeXt network reads the pitch, the spectral envelope and the aperiodicity
+/// A source-filter vocoder. A ConvNeXt network reads the pitch and a filter
 /// from the mel; pulses at that pitch then make the harmonics that a predicted mel has lost.
 class SourceFilter {
  public:

@@ -54,18 +54,17 @@ void SourceFilterStream::render(int frames, std::vector<float>& samples) {
   const int past = past_frames(vocoder_);
   const int context = vocoder_.context_frames();
   const Tensor mel = frames_of(held_, next_ - past - context, next_ + frames + 1 + context);
-  const VocoderControls controls = vocoder_.predict(ops::upload(mel.unsqueeze(0), device),
-                                                    {.device = device, .kernels = ops::Kernels::kReference});
+  VocoderControls controls = vocoder_.predict(ops::upload(mel.unsqueeze(0), device),
+                                              {.device = device, .kernels = ops::Kernels::kReference});
+  if (options_.postfilter) controls.filter.envelope = vocoder_.postfilter(controls.filter.envelope);
 
   const std::vector<float> pulses = next_pulses(controls.octaves, past, frames);
   std::vector<float> noise(pulses.size());
   audio::white_noise(/*seed=*/0, (done_ - past) * hop, noise);
-  const Tensor sound =
-      vocoder_
-          .filter()(options_.postfilter ? vocoder_.postfilter(controls.envelope) : controls.envelope,
-                    controls.aperiodicity, ops::upload(pulses, device).unsqueeze(0),
-                    ops::upload(noise, device).unsqueeze(0))
-          .cpu();
+  const Tensor sound = vocoder_
+                           .filter()(controls.filter, ops::upload(pulses, device).unsqueeze(0),
+                                     ops::upload(noise, device).unsqueeze(0))
+                           .cpu();
   const float* first = sound.const_data_ptr<float>() + past * hop;
   std::transform(first + (done_ == 0 ? lead_samples(vocoder_.settings()) : 0), first + frames * hop,
                  std::back_inserter(samples), limited);
