@@ -78,7 +78,7 @@ void Monitor::publish(std::int64_t step, const Validation& validation, bool is_b
   record["best"] = is_best;
   record["frames_per_second"] = std::round(frames_per_second());
   evaluations_.append(record.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace));
-  say(fmt::format("step {}: {}{}{}", step, validation.summary, is_best ? " (best voice so far)" : "",
+  say(fmt::format("step {}: {}{}{}", step, validation.summary, is_best ? " (best so far)" : "",
                   validation.advice));
   last_time_ = Clock::now();
 }
