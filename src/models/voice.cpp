@@ -101,6 +101,7 @@ Voice read_voice(const ops::StateDict& file, at::Device device, const std::vecto
       throw io::InputError(file.source, error.what());
     }
   }();
+  refuse_fixed_keys(overrides);
   file.copy_to(voice.model.parameters().all());
   return voice;
 }
@@ -150,7 +151,6 @@ Voice load_voice(const std::filesystem::path& path, at::Device device,
   const ops::StateDict file = ops::StateDict::read(io::model_file(path));
   Voice voice = read_voice(file, device, overrides);
   file.require_finite();
-  refuse_fixed_keys(overrides);
   if (std::ranges::count(overrides, "text.lexicon", config::key_of_override) > 0) replace_lexicon(voice);
   return voice;
 }

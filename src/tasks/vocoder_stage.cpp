@@ -84,7 +84,7 @@ VocoderResult train_vocoder(const config::Recipe& recipe, const data::Dataset& d
   });
 
   train::State state = make_state(*task, recipe, device);
-  state.context.kernels = ops::Kernels::kReference;  // It has no scan to fuse.
+  if (!device.is_cpu()) state.context.kernels = ops::Kernels::kReference;  // It has no scan to fuse there.
   train::Trainer trainer(
       state, folder,
       {.label = "vocoder",

@@ -134,7 +134,7 @@ train::ForwardPass VocoderTask::losses(const train::MicroBatch& part, const ops:
   const Tensor mel = stacked(&Segment::mel);
   const model::VocoderControls controls = vocoder_.predict(mel, context);
   const Tensor sound =
-      vocoder_.filter()(controls.filter, stacked(&Segment::pulses), stacked(&Segment::noise));
+      vocoder_.filter()(controls.filter, stacked(&Segment::pulses), stacked(&Segment::noise), context);
   // The first and the last frame lack their neighbours' sound.
   const int hop = vocoder_.settings().hop_size;
   const model::SpectralDistances distances =

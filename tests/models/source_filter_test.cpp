@@ -44,8 +44,8 @@ TEST(SourceFilter, GivesFramesTimesHopSamplesAtEveryRateAndHop) {
       settings.fft_size = settings.window_size = fft;
       settings.hop_size = hop;
       const SourceFilter vocoder = untrained_vocoder(settings);
-      const audio::Spectrogram mel = mel_of_voice(2.5, settings);
-      for (const int frames : {0, 1, 2, 128, 137, mel.frames}) {
+      const audio::Spectrogram mel = mel_of_voice(3.6, settings);
+      for (const int frames : {0, 1, 2, 256, 263, mel.frames}) {
         const std::vector<float> samples = vocode(vocoder, mel.slice(0, frames));
         ASSERT_EQ(std::ssize(samples), frames * hop) << rate << " Hz, hop " << hop;
         // Untrained, it follows the mel's own envelope.
@@ -59,7 +59,7 @@ TEST(SourceFilter, GivesFramesTimesHopSamplesAtEveryRateAndHop) {
 
 TEST(SourceFilter, AStreamIsTheWholeSoundInWhateverPortionsItsFramesCome) {
   const SourceFilter vocoder = untrained_vocoder();
-  const audio::Spectrogram mel = mel_of_voice(6);
+  const audio::Spectrogram mel = mel_of_voice(10);
   const std::vector<float> whole = vocode(vocoder, mel);
   std::mt19937 random(1);
   for (const unsigned longest : {2U, 40U, 400U}) {
@@ -138,7 +138,7 @@ TEST(MixedExcitation, AFlatFilterPassesEitherSourceUnchanged) {
   for (const double logit : {-40, 40}) {
     const Tensor sound = filter({flat(filter.envelope_hz(), std::log(2)),
                                  flat(filter.aperiodicity_hz(), logit), flat(filter.phase_hz(), 0)},
-                                pulses, noise);
+                                pulses, noise, {});
     EXPECT_TRUE(
         testing::close(sound.slice(1, 256, -256), 2 * (logit < 0 ? pulses : noise).slice(1, 256, -256)));
   }

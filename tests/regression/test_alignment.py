@@ -61,7 +61,7 @@ class Alignment(ProgramTest):
 
     def test_gmm_attention_aligns_in_fp16_and_reads_ten_times_the_length(self):
         long_recipe = tones.make_corpus(self.out / "long", 9, (200, 210), held_out=8)
-        settings = {"steps": 900, "gradual": "[[0, 6, 16], [700, 4, 16]]", "precision": "fp16"}
+        settings = {**SCHEDULE, "eval_every_steps": 1200, "precision": "fp16"}
         result = self.json(
             "train", self.recipe, "-o", self.out / "run", "--set", "model.attention=gmm", **settings
         )

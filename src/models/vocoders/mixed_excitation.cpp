@@ -4,13 +4,14 @@
 #include <numbers>
 
 #include "models/vocoders/frequency_grid.h"
+#include "ops/matmul.h"
 
 namespace tacodca::model {
 namespace {
 
 constexpr double kLongestSubframeSeconds = 0.008;
 constexpr double kAdvanceSeconds = 0.0015;
-constexpr double kRingSeconds = 0.006;  // The least room in the FFT after a frame's last window.
+constexpr double kRingSeconds = 0.015;  // Room in the FFT for a low voice's formants to die away.
 constexpr int kEnvelopePoints = 64;
 constexpr int kAperiodicityPoints = 12;
 constexpr int kPhasePoints = 24;
@@ -41,40 +42,41 @@ MixedExcitation::MixedExcitation(const audio::MelSettings& settings, at::Device 
   const Tensor bins = bin_hz(fft_size_, settings.sample_rate);
   const Tensor to_bins = interpolation(envelope_hz_, bins);
   to_envelope_ = interpolation(aperiodicity_hz_, envelope_hz_).to(device);
-  to_bins_ = to_bins.to(device);
-  to_phase_ = at::cat({minimum_phase(to_bins, fft_size_), interpolation(phase_hz_, bins)}).to(device);
-  delay_ = (bins * (-2 * std::numbers::pi * advance_ / settings.sample_rate)).to(device);
+  const auto for_both_parts = [&](const Tensor& by_bin) {
+    return by_bin.repeat_interleave(2, -1).to(device);
+  };
+  to_bins_ = for_both_parts(to_bins);
+  to_phase_ = for_both_parts(at::cat({minimum_phase(to_bins, fft_size_), interpolation(phase_hz_, bins)}));
+  phase_offsets_ = for_both_parts(bins * (-2 * std::numbers::pi * advance_ / settings.sample_rate));
+  phase_offsets_.slice(0, 1, std::nullopt, 2) -= std::numbers::pi / 2;
 }
 
-/// Returns the real and the imaginary part: [2, batch, frames * subframes, bins].
+/// Returns [batch * frames * subframes, 2 * bins].
 Tensor MixedExcitation::spectra(const Tensor& source) const {
   const Tensor frames =
       at::constant_pad_nd(source, {margin_, margin_}).unfold(1, windows_.size(1), hop_size_);
-  const Tensor spectra = at::fft_rfft((frames.unsqueeze(2) * windows_).flatten(1, 2), fft_size_);
-  return at::stack({at::real(spectra), at::imag(spectra)});
+  return at::view_as_real(at::fft_rfft((frames.unsqueeze(2) * windows_).flatten(0, 2), fft_size_)).flatten(1);
 }
 
-Tensor MixedExcitation::operator()(const FilterControls& controls, const Tensor& pulses,
-                                   const Tensor& noise) const {
+Tensor MixedExcitation::operator()(const FilterControls& controls, const Tensor& pulses, const Tensor& noise,
+                                   const ops::ExecutionContext& context) const {
   const std::int64_t batch = pulses.size(0);
   const std::int64_t frames = pulses.size(1) / hop_size_;
   const Tensor logits = controls.aperiodicity.matmul(to_envelope_);
   const auto gain = [&](const Tensor& log_share) {
-    return (controls.envelope + 0.5 * log_share).matmul(to_bins_).exp();
+    return ops::linear((controls.envelope + 0.5 * log_share).exp().flatten(0, 1), to_bins_.t(),
+                       context.fp32());
   };
-  const std::vector<Tensor> mixed = at::addcmul(spectra(pulses) * gain(at::log_sigmoid(-logits)),
-                                                spectra(noise), gain(at::log_sigmoid(logits)))
-                                        .unbind();
-  // In real arithmetic, which LibTorch vectorises better.
-  const Tensor phase = at::cat({controls.envelope, controls.excess_phase}, 2).matmul(to_phase_) + delay_;
-  const Tensor cosine = phase.cos();
-  const Tensor sine = phase.sin();
-  const auto by_frame = [&](const Tensor& part) {
-    return part.view({batch, frames, subframes(), -1}).sum(2);
+  const Tensor mixed = at::addcmul(spectra(pulses) * gain(at::log_sigmoid(-logits)), spectra(noise),
+                                   gain(at::log_sigmoid(logits)));
+  const Tensor rotation = ops::linear(at::cat({controls.envelope, controls.excess_phase}, 2).flatten(0, 1),
+                                      to_phase_.t(), context.fp32(), phase_offsets_)
+                              .cos();
+  const auto by_subframe = [&](const Tensor& parts) {
+    return at::view_as_complex(parts.view({batch, frames, subframes(), -1, 2}));
   };
-  const Tensor sounds = at::fft_irfft(at::complex(by_frame(mixed[0] * cosine - mixed[1] * sine),
-                                                  by_frame(mixed[0] * sine + mixed[1] * cosine)),
-                                      fft_size_);
+  const Tensor by_frame = at::view_as_real(by_subframe(mixed) * by_subframe(rotation)).sum(2);
+  const Tensor sounds = at::fft_irfft(at::view_as_complex(by_frame), fft_size_);
   // The gradient of cutting into frames is overlap-add.
   const Tensor sound =
       at::unfold_backward(sounds, {batch, (frames - 1) * hop_size_ + fft_size_}, 1, fft_size_, hop_size_);

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "audio/settings.h"
-#include "ops/torch.h"
+#include "ops/execution_context.h"
 
 namespace tacodca::model {
 
@@ -35,7 +35,8 @@ class MixedExcitation {
   int ring_frames() const { return (fft_size_ - margin_ - advance_ - 1) / hop_size_; }
 
   /// pulses, noise and the result: [batch, frames * hop].
-  Tensor operator()(const FilterControls& controls, const Tensor& pulses, const Tensor& noise) const;
+  Tensor operator()(const FilterControls& controls, const Tensor& pulses, const Tensor& noise,
+                    const ops::ExecutionContext& context) const;
 
  private:
   Tensor spectra(const Tensor& source) const;
@@ -49,9 +50,11 @@ class MixedExcitation {
   Tensor phase_hz_;
   Tensor windows_;      // [subframes, hop + 2 * margin]
   Tensor to_envelope_;  // From the aperiodicity's points to the envelope's.
-  Tensor to_bins_;      // From the envelope's points to the FFT's bins.
+  // These three have two columns for each bin, as a spectrum's real and imaginary parts lie in memory.
+  Tensor to_bins_;   // From the envelope's points.
   Tensor to_phase_;  // From the envelope's and the excess phase's. Minimum phase is linear in the log gain.
-  Tensor delay_;     // The phase of advance_ samples, by bin.
+  Tensor phase_offsets_;  // A delay of advance_ samples, and a quarter turn that makes every other cosine a
+                          // sine.
 };
 
 }  // namespace tacodca::model

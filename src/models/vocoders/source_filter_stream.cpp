@@ -6,7 +6,7 @@
 namespace tacodca::model {
 namespace {
 
-constexpr int kBlockFrames = 128;
+constexpr int kBlockFrames = 256;
 
 /// Those before a block that still sound in it. One is also needed to interpolate the pitch from.
 int past_frames(const SourceFilter& vocoder) { return vocoder.filter().ring_frames() + 1; }
@@ -50,12 +50,12 @@ std::vector<float> SourceFilterStream::finish() {
 void SourceFilterStream::render(int frames, std::vector<float>& samples) {
   const at::NoGradGuard no_grad;
   const at::Device device = vocoder_.parameters().device();
+  const ops::ExecutionContext execution{.device = device};
   const std::int64_t hop = vocoder_.settings().hop_size;
   const int past = past_frames(vocoder_);
   const int context = vocoder_.context_frames();
   const Tensor mel = frames_of(held_, next_ - past - context, next_ + frames + 1 + context);
-  VocoderControls controls = vocoder_.predict(ops::upload(mel.unsqueeze(0), device),
-                                              {.device = device, .kernels = ops::Kernels::kReference});
+  VocoderControls controls = vocoder_.predict(ops::upload(mel.unsqueeze(0), device), execution);
   if (options_.postfilter) controls.filter.envelope = vocoder_.postfilter(controls.filter.envelope);
 
   const std::vector<float> pulses = next_pulses(controls.octaves, past, frames);
@@ -63,7 +63,7 @@ void SourceFilterStream::render(int frames, std::vector<float>& samples) {
   audio::white_noise(/*seed=*/0, (done_ - past) * hop, noise);
   const Tensor sound = vocoder_
                            .filter()(controls.filter, ops::upload(pulses, device).unsqueeze(0),
-                                     ops::upload(noise, device).unsqueeze(0))
+                                     ops::upload(noise, device).unsqueeze(0), execution)
                            .cpu();
   const float* first = sound.const_data_ptr<float>() + past * hop;
   std::transform(first + (done_ == 0 ? lead_samples(vocoder_.settings()) : 0), first + frames * hop,
