@@ -64,7 +64,7 @@ ShapedLine shape_line(std::string_view text, FT_Face face) {
   std::u16string units(text.size(), 0);
   UErrorCode status = U_ZERO_ERROR;
   int length = 0;
-  u_strFromUTF8WithSub(units.data(), std::ssize(units), &length, text.data(), std::ssize(text), 0xFFFD,
+  u_strFromUTF8WithSub(units.data(), std::ssize(units), &length, text.begin(), std::ssize(text), 0xFFFD,
                        nullptr, &status);
   std::ranges::replace_if(units, [](char16_t unit) { return unit < ' '; }, u' ');
   const auto order = owned(ubidi_open(), ubidi_close);

@@ -74,7 +74,7 @@ class Synthesizer {
   Spoken speak(std::string_view text, const SpeakOptions& options = {}) const;
   /// Decodes the texts together. Each is, but for rounding, what speak() would make of it.
   std::vector<Spoken> speak_each(std::vector<text::Speech> texts, const SpeakOptions& options = {}) const;
-  /// Begins when the first sentence has come, and gives `sink` the sound a second or two at a time.
+  /// Begins when the first sentence has come, and gives `sink` the sound a few seconds at a time.
   Spoken stream(const TextFeed& feed, const Vocoder& vocoder, const SoundSink& sink,
                 const SpeakOptions& options = {}) const;
 

@@ -109,9 +109,10 @@ TEST(FundamentalPhase, FollowsEachVoicedStretchAndAlwaysGrows) {
 
 TEST(FundamentalPhase, FollowsThePitchAloneWhereTheFundamentalIsMissing) {
   const Wave wave = testing::with_hiss(sung([](double) { return 110; }, 0.5, 16000, /*lowest=*/3), -50);
-  const FundamentalPhase phase(wave, track_pitch(wave));
+  const PitchTrack track = track_pitch(wave);
+  const FundamentalPhase phase(wave, track);
   for (int step = 10; step < 40; ++step)
-    EXPECT_NEAR(phase.at(0.01 * (step + 1)) - phase.at(0.01 * step), 1.1, 0.01);
+    EXPECT_NEAR(phase.at(0.01 * (step + 1)) - phase.at(0.01 * step), 0.01 * track.hz_at(0.01 * step), 0.002);
 }
 
 TEST(Excitation, PulsesHaveEqualHarmonicsAndNothingBetween) {

@@ -240,7 +240,7 @@ class Conversion(ProgramTest):
                 gradual="[[0, 3, 1]]",
             )
         )
-        self.assertRegex(tuned.stderr, r"symbols: 4 kept.*\ntensors: \d+ kept, 0 new")
+        self.assertRegex(tuned.stderr, r"symbols: 5 kept.*\ntensors: \d+ kept, 0 new")
         self.assertEqual(self.json("text", voice, "--text", "Cab a.")["ids"], [3, 1, 2, 5, 1, 4])
         self.assertEqual(
             self.json("synth", voice, "--text", "a", "--mel", self.out / "a.npy", status=0)["r"], 2

@@ -39,10 +39,13 @@ Encoder::Encoder(ops::Parameters& parameters, const config::ModelSettings& setti
       forward_(parameters, "encoder.forward", settings.encoder_dim, 0, settings.encoder_dim / 2),
       backward_(parameters, "encoder.backward", settings.encoder_dim, 0, settings.encoder_dim / 2) {}
 
-Tensor Encoder::operator()(const Tensor& tokens, const ops::Ragged& text, const ops::Pass& pass) const {
-  Tensor values = embedding_.index_select(0, tokens);
+Tensor Encoder::operator()(const Tensor& tokens, const ops::Ragged& text, const ops::Pass& pass,
+                           const Tensor& speakers) const {
+  const auto with_speakers = [&](const Tensor& rows) { return speakers.defined() ? rows + speakers : rows; };
+  Tensor values = with_speakers(embedding_.index_select(0, tokens));
   for (const ops::ConvolutionBlock& block : blocks_) values = block(values, text, pass);
-  return at::cat({read(forward_, values, text, false, pass), read(backward_, values, text, true, pass)}, 1);
+  return with_speakers(
+      at::cat({read(forward_, values, text, false, pass), read(backward_, values, text, true, pass)}, 1));
 }
 
 }  // namespace tacodca::model

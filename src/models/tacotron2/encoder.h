@@ -16,7 +16,10 @@ class Encoder {
   Encoder(ops::Parameters& parameters, const config::ModelSettings& settings, int symbols);
 
   /// tokens: [text.rows()], int64.  Returns [text.rows(), encoder_dim].
-  Tensor operator()(const Tensor& tokens, const ops::Ragged& text, const ops::Pass& pass) const;
+  /// `speakers`, if given, has that shape too. It is added to the input, so that a speaker may have sounds of
+  /// their own for a token, and to the output, which takes their timbre straight to the decoder.
+  Tensor operator()(const Tensor& tokens, const ops::Ragged& text, const ops::Pass& pass,
+                    const Tensor& speakers = {}) const;
 
  private:
   Tensor embedding_;

@@ -17,7 +17,7 @@ Tacotron2::Tacotron2(const Architecture& architecture, std::uint64_t seed, at::D
                              ? Tensor()
                              : parameters_.uniform("speaker.embedding",
                                                    {architecture.speakers, architecture.settings.encoder_dim},
-                                                   0.1)),
+                                                   0.3)),
       decoder_(parameters_, "", architecture.settings, architecture.settings.encoder_dim, architecture.bands,
                architecture.max_r),
       mel_mean_(parameters_.statistic("mel.mean", at::zeros({architecture.bands}))),
@@ -44,12 +44,13 @@ EncodedText Tacotron2::encode(data::Batch batch, const ops::Pass& pass) const {
     text.append(std::ssize(example.tokens));
     tokens.insert(tokens.end(), example.tokens.begin(), example.tokens.end());
   }
-  Tensor values = encoder_(ops::upload(tokens, device()), text, pass);
+  Tensor speakers;
   if (speaker_embedding_.defined()) {
-    values = values + ops::gather_rows(speaker_embedding_, text, [&](std::int64_t utterance, std::int64_t) {
-               return std::int64_t{batch[utterance].speaker};
-             });
+    speakers = ops::gather_rows(speaker_embedding_, text, [&](std::int64_t utterance, std::int64_t) {
+      return std::int64_t{batch[utterance].speaker};
+    });
   }
+  Tensor values = encoder_(ops::upload(tokens, device()), text, pass, speakers);
   return {std::move(text), std::move(values)};
 }
 
