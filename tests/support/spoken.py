@@ -30,7 +30,7 @@ gradual = [[0, 6, 4]]
 
 
 def make_corpus(corpus, clips):
-    """Returns its recipe, which lies beside it. The first clips are one word, shorter than a vocoder's segment."""
+    """Returns its recipe, which lies beside it. The first clips are shorter than a vocoder's segment."""
     chance = random.Random(clips)
     (corpus / "wavs").mkdir(parents=True)
     texts = {f"short{number}": word for number, word in enumerate(WORDS[-3:])}
