@@ -5,7 +5,6 @@
 #include <nlohmann/json.hpp>
 
 #include "audio/mel.h"
-#include "audio/pitch.h"
 #include "models/vocoders/source_filter_stream.h"
 #include "models/vocoders/spectral_loss.h"
 #include "tests/audio/signals.h"
@@ -25,10 +24,12 @@ audio::Spectrogram mel_of_voice(double seconds, const audio::MelSettings& settin
       testing::with_hiss(testing::voice(seconds, -26, settings.sample_rate), -60).samples);
 }
 
-double median_hz(const audio::Wave& wave) {
-  std::vector<float> hz = audio::track_pitch(wave).hz;
-  std::ranges::sort(hz);
-  return hz[hz.size() / 2];
+/// The first lag at which a steady sound is much like itself.
+double period_of(const std::vector<float>& samples) {
+  constexpr int kShortest = 40;
+  const Tensor by_lag =
+      at::fft_irfft(at::fft_rfft(at::tensor(samples)).abs().square()).slice(0, kShortest, 400);
+  return kShortest + (by_lag > 0.6 * by_lag.max()).nonzero()[0].item<double>();
 }
 
 TEST(SourceFilter, GivesFramesTimesHopSamplesAtEveryRateAndHop) {
@@ -90,12 +91,13 @@ TEST(SourceFilter, ASoundBeginsWhereItsMelSays) {
 
 TEST(SourceFilter, SemitonesMoveThePitchAndKeepTheLevel) {
   const SourceFilter vocoder = untrained_vocoder();
-  const audio::Spectrogram mel = mel_of_voice(2);
-  const audio::Wave plain{22050, vocode(vocoder, mel)};
+  audio::Spectrogram mel(200, 80);
+  std::ranges::fill(mel.values, -4.0F);
+  const std::vector<float> plain = vocode(vocoder, mel);
   for (const double semitones : {-7, 4}) {
-    const audio::Wave shifted{22050, vocode(vocoder, mel, {semitones})};
-    EXPECT_NEAR(12 * std::log2(median_hz(shifted) / median_hz(plain)), semitones, 0.3);
-    EXPECT_NEAR(testing::level_db(shifted.samples), testing::level_db(plain.samples), 2);
+    const std::vector<float> shifted = vocode(vocoder, mel, {semitones});
+    EXPECT_NEAR(12 * std::log2(period_of(plain) / period_of(shifted)), semitones, 0.3);
+    EXPECT_NEAR(testing::level_db(shifted), testing::level_db(plain), 1);
   }
 }
 
