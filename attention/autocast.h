@@ -35,8 +35,8 @@ ops::ExecutionContext autocast_context(at::Device device, Path path);
 template <class AnyState, class Attend>
 AttentionOutputs reference_scan(const LstmFeed& feed, const Tensor& weight, const StepLayout& layout,
                                 AnyState attention, const Attend& attend) {
-  return scan_steps(feed, weight, layout, autocast_context(weight.device(), Path::kReference), attention,
-                    attend);
+  return scan_steps(feed, weight, layout, autocast_context(weight.device(), Path::kReference),
+                    std::move(attention), attend);
 }
 
 /// For an autograd function to keep until its backward pass, which autocast does not reach.
