@@ -2,6 +2,7 @@
 
 import array
 import shutil
+import wave
 
 from support.program import ROOT, ProgramTest, command, read_lines
 
@@ -10,6 +11,24 @@ TEXT = "pau a b c pau"
 
 def npy_values(path):
     return array.array("f", path.read_bytes()[10:].partition(b"\n")[2])
+
+
+def samples_of(path):
+    with wave.open(str(path)) as sound:
+        return array.array("h", sound.readframes(sound.getnframes()))
+
+
+class SourceFilter1(ProgramTest):
+    """A tiny vocoder, and what it made of a word of flite's synthetic speech."""
+
+    stored = ROOT / "tests" / "cli" / "stored" / "source-filter1"
+
+    def test_it_sounds_as_it_did(self):
+        vocoder = self.stored / "vocoder.safetensors"
+        self.call(command("mel", self.stored / "in.wav", "--resynth", self.out, "--vocoder", vocoder))
+        now, then = samples_of(self.out), samples_of(self.stored / "out.wav")
+        self.assertEqual(len(now), len(then))
+        self.assertLess(max(abs(a - b) for a, b in zip(now, then)), 0.02 * max(then))
 
 
 class Version1(ProgramTest):

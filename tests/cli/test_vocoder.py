@@ -1,23 +1,16 @@
 """The vocoder that a run trains for itself."""
 
-import array
 import shutil
 import statistics
 import subprocess
 import unittest
-import wave
 
 from cli.test_ranks import MPIRUN, launched
-from cli.test_stored_formats import npy_values
+from cli.test_stored_formats import npy_values, samples_of
 from support import spoken
 from support.program import ROOT, ProgramTest, checkpoints, command, read_lines, tensors
 
 TEXT = "yellow river. seven windows"
-
-
-def samples_of(path):
-    with wave.open(str(path)) as sound:
-        return array.array("h", sound.readframes(sound.getnframes()))
 
 
 def vocoder_steps(count):
