@@ -3,8 +3,10 @@ R"js(
 
 const VERDICT_TONES = new Map([['aligned', 'good'], ['aligning', 'wait'], ['not aligned', 'wait']]);
 
-/** A test sentence, or else a held-out clip, as the latest voice says it. */
-function firstSound({samples, worst}) {
+/** A clip through the run's vocoder; or a test sentence, or else a held-out clip, as the latest voice says it. */
+function firstSound({latest: {samples, worst}, vocoder}) {
+  const vocoded = vocoder?.best && vocoder.samples.find(({file}) => file);
+  if (vocoded) return player(`${vocoded.text} (teacher-forced, through the vocoder)`, vocoded.file);
   const sample = samples.find(({url}) => url);
   if (sample) return player(sample.text, sample.url, sample.file);
   const clip = worst.findLast(({file_url}) => file_url);
@@ -28,7 +30,7 @@ function verdictCard(run) {
     latest ? [
       html('div', {class: `verdict ${VERDICT_TONES.get(latest.verdict) ?? 'bad'}`}, latest.verdict),
       note(`At step ${whole(latest.step)}`, latest.clips > 0 && `, on ${whole(latest.clips)} clips`),
-      firstSound(latest),
+      firstSound(run),
       latest.reasons.length > 0 && html('ul', {}, latest.reasons.map(reason => html('li', {}, reason))),
       latest.likely_causes && html('p', {}, html('b', {}, 'Likely causes: '), latest.likely_causes),
     ] : html('div', {class: 'verdict wait'}, 'Not evaluated yet'),
