@@ -107,12 +107,14 @@ TEST(FundamentalPhase, FollowsEachVoicedStretchAndAlwaysGrows) {
   for (int step = -100; step < 1400; ++step) ASSERT_GT(phase.at(1e-3 * (step + 1)), phase.at(1e-3 * step));
 }
 
-TEST(FundamentalPhase, FollowsThePitchAloneWhereTheFundamentalIsMissing) {
+TEST(FundamentalPhase, DoesNotJitterWhereTheFundamentalIsMissing) {
   const Wave wave = testing::with_hiss(sung([](double) { return 110; }, 0.5, 16000, /*lowest=*/3), -50);
-  const PitchTrack track = track_pitch(wave);
-  const FundamentalPhase phase(wave, track);
+  const FundamentalPhase phase(wave, track_pitch(wave));
+  // The clip's two edges do hold that frequency, and up to half a period is spread between them.
+  const double hz = (phase.at(0.4) - phase.at(0.1)) / 0.3;
+  EXPECT_NEAR(hz, 110, 0.5 / 0.4);
   for (int step = 10; step < 40; ++step)
-    EXPECT_NEAR(phase.at(0.01 * (step + 1)) - phase.at(0.01 * step), 0.01 * track.hz_at(0.01 * step), 0.002);
+    EXPECT_NEAR(phase.at(0.01 * (step + 1)) - phase.at(0.01 * step), 0.01 * hz, 0.002);
 }
 
 TEST(Excitation, PulsesHaveEqualHarmonicsAndNothingBetween) {
