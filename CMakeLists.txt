@@ -30,6 +30,7 @@ include(scripts/cmake/targets.cmake)
 if(TACODCA_TORCH)
   include(scripts/cmake/cuda.cmake)
 endif()
+include(scripts/cmake/httplib.cmake)
 
 add_subdirectory(audio)
 add_subdirectory(src)

@@ -25,6 +25,10 @@ dependencies:
   - libharfbuzz-devel=14
   - font-ttf-dejavu-sans-mono=2.37  # It holds DejaVu Sans.
   - zlib=1.3
+  - cpp-httplib=0.43
+  - pugixml=1.15
+  - cmark-gfm=0.29
+  - nanobind=2.12
   - gtest=1.18
   - openmpi=5.0
   # For the scripts that prepare corpora, and the tests of the program.

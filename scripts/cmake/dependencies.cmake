@@ -10,6 +10,13 @@ find_package(PNG REQUIRED)
 find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(tomlplusplus REQUIRED)
+find_package(pugixml REQUIRED)
+
+# Markdown. The extensions, which read tables, have no pkg-config file.
+pkg_check_modules(cmark REQUIRED IMPORTED_TARGET libcmark-gfm)
+find_library(CMARK_EXTENSIONS_LIBRARY cmark-gfm-extensions HINTS ${cmark_LIBRARY_DIRS} REQUIRED)
+add_library(cmark::gfm INTERFACE IMPORTED)
+target_link_libraries(cmark::gfm INTERFACE ${CMARK_EXTENSIONS_LIBRARY} PkgConfig::cmark)
 
 # Not every build of soxr ships a pkg-config file.
 find_library(SOXR_LIBRARY soxr REQUIRED)

@@ -16,7 +16,10 @@ install(FILES ${PROJECT_BINARY_DIR}/tacodca.bash RENAME tacodca
 install(PROGRAMS scripts/convert DESTINATION ${CMAKE_INSTALL_DATADIR}/tacodca/scripts COMPONENT program)
 install(DIRECTORY scripts/conversion DESTINATION ${CMAKE_INSTALL_DATADIR}/tacodca/scripts COMPONENT program
   FILES_MATCHING PATTERN "*.py")
-install(DIRECTORY recipes DESTINATION ${CMAKE_INSTALL_DATADIR}/tacodca COMPONENT program)
+install(DIRECTORY recipes DESTINATION ${CMAKE_INSTALL_DATADIR}/tacodca COMPONENT program
+  PATTERN "*.safetensors" EXCLUDE)
+install(FILES recipes/base-voice/en.safetensors DESTINATION ${CMAKE_INSTALL_DATADIR}/tacodca/voices
+  COMPONENT program OPTIONAL)
 install(FILES README.md LICENSE TYPE DOC COMPONENT program)
 install(DIRECTORY docs TYPE DOC COMPONENT program)
 

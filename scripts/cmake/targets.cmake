@@ -8,6 +8,8 @@ target_link_libraries(tacodca_options INTERFACE fmt::fmt Threads::Threads)
 
 set(warnings -Wall -Wextra -Wno-missing-field-initializers $<$<BOOL:${TACODCA_WERROR}>:-Werror>)
 add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:${warnings}>")
+# The Python module links the same objects as the program. The second flag keeps them as fast as a program's.
+add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-fPIC;-fno-semantic-interposition>")
 
 # The sources directly in a list of folders.
 function(tacodca_sources variable folders)
