@@ -24,36 +24,68 @@ std::unique_ptr<soxr, void (*)(soxr_t)> make_resampler(int from_rate, int to_rat
   return {resampler, soxr_delete};
 }
 
+void require_rates(int from_rate, int to_rate) {
+  if (std::min(from_rate, to_rate) >= kMinSampleRate && std::max(from_rate, to_rate) <= kMaxSampleRate)
+    return;
+  throw std::invalid_argument(fmt::format("cannot resample from {} to {} Hz; rates run from {} to {}",
+                                          from_rate, to_rate, kMinSampleRate, kMaxSampleRate));
+}
+
+std::size_t resampled_length(std::size_t samples, int from_rate, int to_rate) {
+  return (samples * to_rate + from_rate - 1) / from_rate;
+}
+
 }  // namespace
 
+Resampler::Resampler(int from_rate, int to_rate)
+    : from_rate_(from_rate), to_rate_(to_rate), filter_(nullptr, soxr_delete) {
+  require_rates(from_rate, to_rate);
+  if (from_rate != to_rate) filter_ = make_resampler(from_rate, to_rate);
+}
+
+std::size_t Resampler::samples_owed() const { return resampled_length(taken_, from_rate_, to_rate_) - made_; }
+
+std::vector<float> Resampler::add(std::span<const float> samples) {
+  if (!filter_ || samples.empty()) return {samples.begin(), samples.end()};
+  taken_ += samples.size();
+  std::vector<float> result(samples_owed() + 1);  // Never empty: soxr wants somewhere to write.
+  std::size_t count = 0;
+  throw_if(soxr_process(filter_.get(), samples.data(), samples.size(), nullptr, result.data(),
+                        result.size() - 1, &count));
+  made_ += count;
+  result.resize(count);
+  return result;
+}
+
+std::vector<float> Resampler::finish() {
+  std::vector<float> result(samples_owed());
+  // A null input flushes the filter. soxr rounds the length to the nearest, so the last sample may stay zero.
+  for (std::size_t filled = 0, count = 1; filled < result.size() && count > 0; filled += count)
+    throw_if(
+        soxr_process(filter_.get(), nullptr, 0, nullptr, &result[filled], result.size() - filled, &count));
+  made_ += result.size();
+  return result;
+}
+
 Wave resample(Wave wave, int sample_rate) {
-  if (std::min(wave.sample_rate, sample_rate) < kMinSampleRate ||
-      std::max(wave.sample_rate, sample_rate) > kMaxSampleRate) {
-    throw std::invalid_argument(fmt::format("cannot resample from {} to {} Hz; rates run from {} to {}",
-                                            wave.sample_rate, sample_rate, kMinSampleRate, kMaxSampleRate));
-  }
+  Resampler resampler(wave.sample_rate, sample_rate);
   if (wave.sample_rate == sample_rate) return wave;
-  const std::size_t length = (wave.samples.size() * sample_rate + wave.sample_rate - 1) / wave.sample_rate;
+  const std::size_t length = resampled_length(wave.samples.size(), wave.sample_rate, sample_rate);
   if (length > kMaxAudioSamples) {
     throw std::invalid_argument(
         fmt::format("{:.0f} s at {} Hz is over the limit of {} samples; cut it into clips", wave.seconds(),
                     sample_rate, kMaxAudioSamples));
   }
-  Wave result{sample_rate, std::vector<float>(length)};
-  if (length == 0) return result;
-
-  // In blocks, because soxr copies all that it is given. A null input then flushes its filter.
-  constexpr std::size_t kBlock = 1 << 15;
-  const auto resampler = make_resampler(wave.sample_rate, sample_rate);
-  for (std::size_t read = 0, written = 0; written < length;) {
-    const std::size_t count = std::min(kBlock, wave.samples.size() - read);
-    std::size_t made = 0;
-    throw_if(soxr_process(resampler.get(), count > 0 ? &wave.samples[read] : nullptr, count, nullptr,
-                          &result.samples[written], length - written, &made));
-    if (count == 0 && made == 0) break;
-    read += count;
-    written += made;
-  }
+  Wave result{sample_rate, {}};
+  result.samples.reserve(length);
+  const auto keep = [&](const std::vector<float>& more) {
+    result.samples.insert(result.samples.end(), more.begin(), more.end());
+  };
+  constexpr std::size_t kBlock = 1 << 15;  // soxr copies all that it is given.
+  const std::span<const float> all = wave.samples;
+  for (std::size_t first = 0; first < all.size(); first += kBlock)
+    keep(resampler.add(all.subspan(first, std::min(kBlock, all.size() - first))));
+  keep(resampler.finish());
   return result;
 }
 

@@ -63,6 +63,14 @@ ByteSink sink_of(const Descriptor& file, const fs::path& path) {
   };
 }
 
+ByteOverwriter overwriter_of(const Descriptor& file, const fs::path& path) {
+  return [&](std::size_t offset, std::string_view bytes) {
+    if (::lseek(file.number(), static_cast<off_t>(offset), SEEK_SET) < 0) fail_to_write(path, errno);
+    sink_of(file, path)(bytes);
+    if (::lseek(file.number(), 0, SEEK_END) < 0) fail_to_write(path, errno);
+  };
+}
+
 /// Some file systems have no fsync, and say so with EINVAL.
 bool sync(const Descriptor& file) { return ::fsync(file.number()) == 0 || errno == EINVAL; }
 
@@ -128,13 +136,20 @@ void require_writable(const fs::path& path) {
 
 void stream_file_atomically(const fs::path& path, const std::function<void(const ByteSink&)>& produce,
                             bool durable) {
+  stream_seekable_file_atomically(
+      path, [&](const ByteSink& write, const ByteOverwriter&) { produce(write); }, durable);
+}
+
+void stream_seekable_file_atomically(
+    const fs::path& path, const std::function<void(const ByteSink&, const ByteOverwriter&)>& produce,
+    bool durable) {
   if (path.empty()) throw InputError("the name of the file to write is empty");
   struct stat existing{};
   const bool exists = ::stat(path.c_str(), &existing) == 0;
   if (exists && !S_ISREG(existing.st_mode)) {
     Descriptor device(path, O_WRONLY);
     if (!device.is_open()) fail_to_write(path, errno);
-    produce(sink_of(device, path));
+    produce(sink_of(device, path), {});
     if (!device.close()) fail_to_write(path, errno);
     return;
   }
@@ -154,7 +169,7 @@ void stream_file_atomically(const fs::path& path, const std::function<void(const
     if (!file.is_open()) fail_to_write(path, errno);
     if (exists) ::fchmod(file.number(), existing.st_mode & 0777);
     try {
-      produce(sink_of(file, path));
+      produce(sink_of(file, path), overwriter_of(file, path));
       if ((durable && !sync(file)) || !file.close() || ::rename(temporary.c_str(), target.c_str()) != 0)
         fail_to_write(path, errno);
       break;

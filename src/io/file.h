@@ -33,4 +33,10 @@ using ByteSink = std::function<void(std::string_view)>;
 void stream_file_atomically(const std::filesystem::path& path,
                             const std::function<void(const ByteSink&)>& produce, bool durable = true);
 
+using ByteOverwriter = std::function<void(std::size_t offset, std::string_view)>;
+/// The same for content whose header is known last. The second function is empty for a device or pipe.
+void stream_seekable_file_atomically(
+    const std::filesystem::path& path,
+    const std::function<void(const ByteSink&, const ByteOverwriter&)>& produce, bool durable = true);
+
 }  // namespace tacodca::io
