@@ -32,7 +32,15 @@ class Generator {
   /// would be alone.
   std::vector<Generated> operator()(data::Batch batch, const Listener& listener = {}) const;
 
+  const model::Voice& voice() const { return voice_; }
+
  private:
+  friend class Decoding;
+  friend class StreamingPostnet;
+
+  ops::Pass make_pass(data::Batch batch) const;
+  /// Runs the encoder, and returns the decoder before its first step.
+  model::FreeRun encode(data::Batch batch) const;
   /// The most decoder steps for a text. By default that is three times the speaker's pace and a second more,
   /// but always under 40 frames a token.
   std::int64_t step_limit(const data::Example& example) const;

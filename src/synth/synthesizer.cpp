@@ -6,34 +6,17 @@
 #include "io/progress.h"
 #include "io/run_layout.h"
 #include "models/vocoders/source_filter.h"
-#include "synth/full_stop.h"
 #include "synth/generate.h"
-#include "text/sentence_feed.h"
+#include "synth/live_text.h"
+#include "synth/pieces.h"
 
 namespace tacodca::synth {
 namespace {
 
 constexpr std::size_t kSentencesPerBatch = 32;
 
-double pause_seconds(text::Pause pause) {
-  if (pause == text::Pause::kClause) return 0.1;
-  return pause == text::Pause::kSentence ? 0.3 : 0.7;
-}
-
-data::Example example_of(const text::SpeechPiece& piece, const SpeakOptions& options,
-                         const model::Voice& voice) {
-  return {.tokens = with_full_stop(voice.frontend, piece),
-          .dropout_seed = io::derive_key(options.seed, 0),
-          .speaker = voice.find_speaker(options.speaker)};
-}
-
 void add_piece(Spoken& spoken, text::SpeechPiece text, Generated generated) {
-  generated.alignment.shorten(static_cast<int>(text.ids.size()));
-  const double steps =
-      pause_seconds(text.pause) / spoken.rate * spoken.settings.frames_per_second() / spoken.r;
-  spoken.pieces.push_back({std::move(text), audio::Stretcher(spoken.rate)(generated.mel),
-                           std::move(generated.alignment), generated.stopped,
-                           spoken.r * static_cast<int>(std::lround(steps)), generated.errors});
+  spoken.pieces.push_back(piece_of(spoken, std::move(text), std::move(generated)));
 }
 
 }  // namespace
@@ -138,8 +121,6 @@ Spoken Synthesizer::stream(const TextFeed& feed, const Vocoder& vocoder, const S
                            const SpeakOptions& options) const {
   Spoken spoken = begin(options);
   const auto say = [&](text::Speech speech) {
-    for (const text::UnknownSymbol& symbol : speech.dropped)
-      text::merge_unknown(spoken.dropped, std::span(&symbol, 1), symbol.first_line);
     for (text::SpeechPiece& piece : speech.pieces) {
       // A pause is played before the next piece, since the last has none.
       if (!spoken.pieces.empty())
@@ -156,18 +137,18 @@ Spoken Synthesizer::stream(const TextFeed& feed, const Vocoder& vocoder, const S
   };
 
   if (options.text.split) {
-    // One odd word must not end the stream, so it is refused only after the rest has been said.
-    const text::SpeechOptions lenient{.drop_unknown = true};
-    text::SentenceFeed sentences(options.text.max_piece_length, frontend().settings().language);
-    while (const auto more = feed()) say(text::prepare_pieces(frontend(), sentences.add(*more), lenient));
-    say(text::prepare_pieces(frontend(), sentences.finish(), lenient));
-    if (!options.text.drop_unknown) text::refuse_lost_words(frontend(), spoken.dropped);
+    LiveText text(frontend(), options.text);
+    while (const auto more = feed()) say(text.add_words(*more));
+    say(text.finish());
+    text.check();
+    spoken.dropped = text.dropped();
   } else {
     std::string whole;
     for (auto more = feed(); more && whole.size() <= text::kMaxSpeechBytes; more = feed()) whole += *more;
-    say(text::prepare_speech(frontend(), whole, options.text));
+    text::Speech speech = text::prepare_speech(frontend(), whole, options.text);
+    spoken.dropped = speech.dropped;
+    say(std::move(speech));
   }
-  if (spoken.pieces.empty()) text::refuse_silence(spoken.dropped);
   spoken.pieces.back().pause_frames = 0;
   return spoken;
 }

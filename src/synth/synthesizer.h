@@ -86,6 +86,8 @@ class Synthesizer {
   std::vector<std::string> speakers() const;
 
  private:
+  friend class SpeechStream;
+
   Spoken begin(const SpeakOptions& options) const;
 
   std::shared_ptr<const model::Voice> voice_;

@@ -102,6 +102,11 @@ Vocoder::Stream Vocoder::stream() const {
   return stream_of(in_chunks(kChunkFrames));
 }
 
+Vocoder::Stream Vocoder::eager_stream() const {
+  if (!source_filter_) return stream();
+  return stream_of(model::SourceFilterStream(*source_filter_, {.semitones = semitones_, .eager = true}));
+}
+
 audio::ChunkedVocoder Vocoder::in_chunks(int chunk_frames) const {
   if (hifigan_) return {{std::cref(*hifigan_), settings_.hop_size, hifigan_->context_frames()}, chunk_frames};
   const int context =

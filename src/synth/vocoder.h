@@ -48,6 +48,8 @@ class Vocoder {
   };
   /// It must not outlive this.
   Stream stream() const;
+  /// The same, but a voice's own vocoder waits for no whole block. Its rounding then depends on the portions.
+  Stream eager_stream() const;
   /// Chunks of a chosen length, each vocoded by itself. It must not outlive this.
   audio::ChunkedVocoder in_chunks(int chunk_frames) const;
 

@@ -30,7 +30,8 @@ SourceFilterStream::SourceFilterStream(const SourceFilter& vocoder, const Render
 std::vector<float> SourceFilterStream::add(const audio::Spectrogram& more) {
   if (more.frames > 0) held_.append(more);
   std::vector<float> samples;
-  while (held_.frames > next_ + kBlockFrames + vocoder_.context_frames()) render(kBlockFrames, samples);
+  const auto ready = [&] { return held_.frames - next_ - vocoder_.context_frames() - 1; };
+  while (ready() >= (options_.eager ? 1 : kBlockFrames)) render(std::min(kBlockFrames, ready()), samples);
   if (const int spent = next_ - past_frames(vocoder_) - vocoder_.context_frames(); spent > 0) {
     held_ = held_.slice(spent, held_.frames);
     next_ -= spent;

@@ -10,10 +10,12 @@ namespace tacodca::model {
 struct RenderOptions {
   double semitones = 0;
   bool postfilter = true;
+  bool eager = false;  ///< Renders every frame that it can, and does not wait for a whole block.
 };
 
-/// Runs a SourceFilter over a mel that is still growing, in memory that does not grow with it. It works in
-/// blocks of a fixed length, so the samples are the same in whatever portions the frames come.
+/// Runs a SourceFilter over a mel that is still growing, in memory that does not grow with it. Unless it is
+/// eager it works in blocks of a fixed length, so the samples are the same in whatever portions the frames
+/// come.
 class SourceFilterStream {
  public:
   /// `vocoder` must outlive it.

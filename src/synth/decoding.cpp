@@ -1,0 +1,55 @@
+#include "synth/decoding.h"
+
+#include "amp/autocast.h"
+#include "ops/rows.h"
+
+namespace tacodca::synth {
+
+Decoding::Decoding(const Generator& generator, data::Batch batch) : run_(generator.encode(batch)) {
+  for (const data::Example& example : batch) {
+    const auto tokens = static_cast<int>(example.tokens.size());
+    const double tokens_per_step = generator.voice().r / generator.voice().pace_of(example.speaker);
+    utterances_.push_back({tokens_per_step,
+                           generator.step_limit(example),
+                           StopRule(tokens, tokens_per_step),
+                           {{}, attention::Alignment(tokens)}});
+  }
+}
+
+void Decoding::step(const FrameSink& sink) {
+  const at::NoGradGuard no_grad;
+  const ops::NoAutocast no_autocast;
+  const model::FreeRun::Step step = run_.advance();
+  const model::AttentionWindow& window = run_.window();
+  const ops::Rows new_frames(step.frames), alignments(step.alignments);
+  const auto stop_probabilities = step.stop_probabilities.accessor<float, 1>();
+  std::vector<std::int64_t> going_on;
+  for (std::int64_t row = 0; row < std::ssize(running()); ++row) {
+    Utterance& utterance = utterances_[running()[row]];
+    attention::Alignment& alignment = utterance.result.alignment;
+    alignment.append(alignments[row], static_cast<int>(window.first_token(row)),
+                     static_cast<int>(window.memory().lengths[row]));
+    utterance.result.stopped =
+        utterance.stop_rule.stops_after(alignment.peaks().back(), stop_probabilities[row]);
+    const bool ended = utterance.result.stopped || alignment.steps() >= utterance.step_limit;
+    if (!ended) going_on.push_back(row);
+    sink(running()[row], std::span(new_frames[row], step.frames.size(1)), ended);
+  }
+  run_.keep(going_on);
+}
+
+void Decoding::drop_if(const std::function<bool(std::size_t)>& unwanted) {
+  std::vector<std::int64_t> going_on;
+  for (std::int64_t row = 0; row < std::ssize(running()); ++row) {
+    if (!unwanted(running()[row])) going_on.push_back(row);
+  }
+  run_.keep(going_on);
+}
+
+Generated Decoding::take(std::size_t utterance) {
+  Utterance& ended = utterances_[utterance];
+  ended.result.errors = attention::reading_errors(ended.result.alignment, ended.tokens_per_step);
+  return std::move(ended.result);
+}
+
+}  // namespace tacodca::synth
