@@ -42,11 +42,16 @@ tacodca_torch_library(train train tacodca_ops tacodca_distributed tacodca_report
 tacodca_torch_library(tasks tasks tacodca_train tacodca_eval)
 tacodca_torch_library(bench bench tacodca_tasks)
 
+tacodca_library(serve serve tacodca_synth tacodca_report)
+target_link_libraries(tacodca_serve PRIVATE httplib::httplib)
+target_compile_definitions(tacodca_serve PRIVATE TACODCA_VERSION="${PROJECT_VERSION}")
+target_compile_options(tacodca_serve PRIVATE -Og)  # Little time is spent here, and it compiles twice as fast.
+
 find_package(CLI11 REQUIRED)
 tacodca_sources(cli_sources cli)
 add_executable(tacodca ${cli_sources})
 # FFTW comes before LibTorch, whose MKL exports the same symbols.
-target_link_libraries(tacodca PRIVATE PkgConfig::fftw tacodca_bench tacodca_segment CLI11::CLI11)
+target_link_libraries(tacodca PRIVATE PkgConfig::fftw tacodca_bench tacodca_segment tacodca_serve CLI11::CLI11)
 target_compile_definitions(tacodca PRIVATE TACODCA_VERSION="${PROJECT_VERSION}")
 target_compile_options(tacodca PRIVATE -O0)  # No time is spent here, and it compiles twice as fast.
 set_target_properties(tacodca PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

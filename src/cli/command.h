@@ -67,6 +67,7 @@ Command& segment_command();
 Command& check_command();
 Command& train_command();
 Command& synth_command();
+Command& serve_command();
 Command& eval_command();
 Command& mel_command();
 Command& text_command();
@@ -78,9 +79,9 @@ Command& align_command();
 Command& manual_command();
 
 inline std::vector<Command*> all_commands() {
-  return {&segment_command(), &init_command(),   &check_command(),  &train_command(), &synth_command(),
-          &eval_command(),    &report_command(), &export_command(), &align_command(), &mel_command(),
-          &text_command(),    &replay_command(), &bench_command(),  &manual_command()};
+  return {&segment_command(), &init_command(), &check_command(),  &train_command(),  &synth_command(),
+          &serve_command(),   &eval_command(), &report_command(), &export_command(), &align_command(),
+          &mel_command(),     &text_command(), &replay_command(), &bench_command(),  &manual_command()};
 }
 
 inline Option model_argument(std::string& model) {
