@@ -27,6 +27,8 @@ endif()
 tacodca_test(torch FOLDERS attention amp ops models synth eval train tasks LIBRARIES PkgConfig::fftw tacodca_tasks)
 target_precompile_headers(torch_tests PRIVATE ${PROJECT_SOURCE_DIR}/src/ops/torch.h <gtest/gtest.h>)
 
+tacodca_test(serve FOLDERS serve LIBRARIES PkgConfig::fftw tacodca_serve)
+
 tacodca_test(gpu FOLDERS gpu LIBRARIES PkgConfig::fftw tacodca_tasks)
 tacodca_reuse_header(gpu_tests torch_tests)
 if(TACODCA_CUDA)
@@ -58,9 +60,11 @@ if(mpi_FOUND)
 endif()
 foreach(module regression.test_alignment regression.test_speakers cli.test_regression_gate cli.test_commands cli.test_long_runs cli.test_lost_work cli.test_settings cli.test_ranks
                cli.test_stored_formats cli.test_ljspeech cli.test_speaking cli.test_conversion cli.test_vocoder corpus.test_corpus_commands
+               serve.test_http serve.test_wyoming serve.test_clients serve.test_page
                package.test_installed)
   add_test(NAME ${module} COMMAND Python3::Interpreter -m unittest -v ${module}
     WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
   set_tests_properties(${module} PROPERTIES ENVIRONMENT "${environment}" COST 100 TIMEOUT 3600)
 endforeach()
 set_tests_properties(cli.test_ranks PROPERTIES SKIP_REGULAR_EXPRESSION "built without Open MPI")
+set_tests_properties(serve.test_clients serve.test_page PROPERTIES SKIP_REGULAR_EXPRESSION "skipped .*(is|are) not run")
