@@ -7,6 +7,8 @@ namespace tacodca::model {
 namespace {
 
 constexpr int kBlockFrames = 256;
+/// The frame after a block begins to sound in it, and that frame's windows reach into the next.
+constexpr int kFutureFrames = 2;
 
 /// Those before a block that still sound in it. One is also needed to interpolate the pitch from.
 int past_frames(const SourceFilter& vocoder) { return vocoder.filter().ring_frames() + 1; }
@@ -30,7 +32,7 @@ SourceFilterStream::SourceFilterStream(const SourceFilter& vocoder, const Render
 std::vector<float> SourceFilterStream::add(const audio::Spectrogram& more) {
   if (more.frames > 0) held_.append(more);
   std::vector<float> samples;
-  const auto ready = [&] { return held_.frames - next_ - vocoder_.context_frames() - 1; };
+  const auto ready = [&] { return held_.frames - next_ - vocoder_.context_frames() - kFutureFrames; };
   while (ready() >= (options_.eager ? 1 : kBlockFrames)) render(std::min(kBlockFrames, ready()), samples);
   if (const int spent = next_ - past_frames(vocoder_) - vocoder_.context_frames(); spent > 0) {
     held_ = held_.slice(spent, held_.frames);
@@ -55,7 +57,7 @@ void SourceFilterStream::render(int frames, std::vector<float>& samples) {
   const std::int64_t hop = vocoder_.settings().hop_size;
   const int past = past_frames(vocoder_);
   const int context = vocoder_.context_frames();
-  const Tensor mel = frames_of(held_, next_ - past - context, next_ + frames + 1 + context);
+  const Tensor mel = frames_of(held_, next_ - past - context, next_ + frames + kFutureFrames + context);
   VocoderControls controls = vocoder_.predict(ops::upload(mel.unsqueeze(0), device), execution);
   if (options_.postfilter) controls.filter.envelope = vocoder_.postfilter(controls.filter.envelope);
 
@@ -78,16 +80,17 @@ std::vector<float> SourceFilterStream::next_pulses(const Tensor& octaves, int pa
   const Tensor by_subframe =
       (octaves.cpu().nan_to_num().exp2().clamp(audio::kMinPitchHz, audio::kMaxPitchHz) *
        std::exp2(options_.semitones / 12));
-  const Tensor by_sample =
-      at::upsample_linear1d(by_subframe.unsqueeze(0), {(past + frames + 1) * hop}, /*align_corners=*/false);
+  const Tensor by_sample = at::upsample_linear1d(
+      by_subframe.unsqueeze(0), {(past + frames + kFutureFrames) * hop}, /*align_corners=*/false);
   const std::span hz(by_sample.const_data_ptr<float>(), by_sample.numel());
 
   std::vector<float> pulses = past_pulses_;
   pulses.resize(hz.size());
   pulses_.generate(hz.subspan(past * hop, frames * hop), std::span(pulses).subspan(past * hop));
-  // On a copy, as the next block makes this frame again.
-  audio::PulseTrain(pulses_).generate(hz.last(hop), std::span(pulses).last(hop));
-  past_pulses_.assign(pulses.begin() + frames * hop, pulses.end() - hop);
+  // On a copy, as the next block makes these frames again.
+  const std::int64_t future = kFutureFrames * hop;
+  audio::PulseTrain(pulses_).generate(hz.last(future), std::span(pulses).last(future));
+  past_pulses_.assign(pulses.begin() + frames * hop, pulses.end() - future);
   return pulses;
 }
 
