@@ -45,7 +45,7 @@ tacodca_torch_library(bench bench tacodca_tasks)
 tacodca_library(serve serve tacodca_synth tacodca_report)
 target_link_libraries(tacodca_serve PRIVATE httplib::httplib)
 target_compile_definitions(tacodca_serve PRIVATE TACODCA_VERSION="${PROJECT_VERSION}")
-target_compile_options(tacodca_serve PRIVATE -Og)  # Little time is spent here, and it compiles twice as fast.
+target_compile_options(tacodca_serve PRIVATE -Og)  # Little time is spent here, and cpp-httplib is slow to optimise.
 
 find_package(CLI11 REQUIRED)
 tacodca_sources(cli_sources cli)

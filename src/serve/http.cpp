@@ -83,13 +83,14 @@ class HttpApi {
         return Handled::Handled;
       }
     });
-    server_.Post(kSpeechPath, [this](const Request&, Response& response, const httplib::ContentReader& body) {
-      try {
-        speak(body, response);
-      } catch (const std::exception&) {
-        answer_with(response, current_refusal());
-      }
-    });
+    server_.Post(kSpeechPath,
+                 [this](const Request& request, Response& response, const httplib::ContentReader& body) {
+                   try {
+                     speak(request, body, response);
+                   } catch (const std::exception&) {
+                     answer_with(response, current_refusal());
+                   }
+                 });
     server_.set_error_handler(httplib::Server::HandlerWithResponse([](const Request&, Response& response) {
       if (!response.body.empty()) return Handled::Unhandled;
       answer_with(response, unreadable(response.status));
@@ -148,7 +149,7 @@ class HttpApi {
     if (std::strtoull(length.c_str(), nullptr, 10) > service_.options.limits.body_bytes()) throw too_large();
   }
 
-  void speak(const httplib::ContentReader& reader, Response& response) const {
+  void speak(const Request& request, const httplib::ContentReader& reader, Response& response) const {
     std::string body;
     const auto fits = [&] { return body.size() <= service_.options.limits.body_bytes(); };
     const bool whole = reader([&](const char* bytes, std::size_t count) {
@@ -158,9 +159,12 @@ class HttpApi {
     if (!whole) throw fits() ? unreadable(400) : too_large();
     const auto speech = std::make_shared<SpeechResponse>(service_, read_speech_request(body));
     response.set_header("X-Accel-Buffering", "no");  // Or nginx would hold the sound back.
-    response.set_chunked_content_provider(
-        speech->media_type(),
-        [speech](std::size_t, httplib::DataSink& sink) { return send_speech(*speech, sink); });
+    const auto send = [speech](std::size_t, httplib::DataSink& sink) { return send_speech(*speech, sink); };
+    if (request.version == "HTTP/1.0") {  // It has no chunks, and is what nginx speaks by default.
+      response.set_content_provider(speech->media_type(), send);
+    } else {
+      response.set_chunked_content_provider(speech->media_type(), send);
+    }
   }
 
   Refusal too_large() const {

@@ -53,7 +53,7 @@ function wavFile(parts) {
 function playFrom(seconds) {
   if (speaking || byId('player').hidden) return;
   sound.currentTime = seconds;
-  sound.play().catch(() => report('Press play to listen.'));
+  sound.play().catch(error => error.name === 'NotAllowedError' && report('Press play to listen.'));
 }
 
 // A pixel for each step and token, with the first token at the bottom.

@@ -46,7 +46,8 @@ class Http(ServerTest):
             files = ["-o", self.out / "said.wav", "--words", self.out / "words.json", "--vocoder", VOCODER]
             self.call(command("synth", model, "--text", TEXT, *files, *options), (0, 3))
             said = (self.out / "said.wav").read_bytes()[44:]
-            self.assertLess(largest_difference(self.server.pcm(**fields), said), max(samples(said)) / 100)
+            self.assertGreater(max(samples(said)), 100)
+            self.assertLessEqual(largest_difference(self.server.pcm(**fields), said), 2)
 
             events = server_sent(self.server.speak(stream_format="sse", alignment=True, **fields))
             timed = [word for event in events for word in event.get("words", [])]
@@ -72,6 +73,12 @@ class Http(ServerTest):
             self.assertAlmostEqual(len(decoded), len(pcm), delta=0.2 * 2 * RATE, msg=name)
             self.assertTrue(decoded == pcm or name not in ("wav", "flac"))
         self.assertEqual(len(self.server.speak(response_format="pcm")), len(pcm) * 24000 // RATE)
+
+    def test_http_1_0_gets_the_sound_without_chunks(self):
+        body = json.dumps({"input": "Hi", "response_format": "wav"})
+        head = f"POST {SPEECH} HTTP/1.0\r\nContent-Type: application/json\r\nContent-Length: {len(body)}"
+        answer = self.server.raw(f"{head}\r\n\r\n{body}".encode())
+        self.assertTrue(answer.partition(b"\r\n\r\n")[2] == self.server.speak("Hi"))
 
     def test_events_carry_the_same_sound(self):
         *deltas, done = server_sent(self.server.speak(stream_format="sse"))
