@@ -12,6 +12,7 @@
 #include <utility>
 
 #include "io/error.h"
+#include "io/partial_files.h"
 
 namespace tacodca::io {
 namespace {
@@ -167,6 +168,7 @@ void stream_seekable_file_atomically(
     Descriptor file(temporary, O_WRONLY | O_CREAT | O_EXCL);
     if (!file.is_open() && errno == EEXIST) continue;
     if (!file.is_open()) fail_to_write(path, errno);
+    const PartialFile partial(temporary);
     if (exists) ::fchmod(file.number(), existing.st_mode & 0777);
     try {
       produce(sink_of(file, path), overwriter_of(file, path));
