@@ -1,0 +1,14 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "text/documents/builder.h"
+
+namespace tacodca::text {
+
+/// CommonMark with GitHub's tables, task lists, strikethrough and footnotes: the text that a reader of the
+/// rendered page sees, and none of the marks. Throws io::InputError past kMaxMarkupDepth.
+void read_markdown(std::string_view source, const std::string& name, DocumentBuilder& out);
+
+}  // namespace tacodca::text
