@@ -1,16 +1,16 @@
 #include <fmt/format.h>
 
-#include <cstring>
-
 #include "cli/command.h"
 #include "cli/output.h"
 #include "cli/synth_summary.h"
 #include "cli/text_source.h"
 #include "io/console.h"
 #include "io/parallel.h"
+#include "io/partial_files.h"
 #include "io/progress.h"
+#include "synth/narration_files.h"
 #include "synth/pictures.h"
-#include "synth/timestamps.h"
+#include "synth/sound_file.h"
 #include "synth/wave_file.h"
 
 namespace tacodca::cli {
@@ -20,7 +20,7 @@ class Synth : public Command {
  public:
   std::string name() const override { return "synth"; }
   std::string summary() const override {
-    return "Turn text into a spectrogram, sound and an alignment picture";
+    return "Turn text, Markdown or SSML into sound, subtitles, a spectrogram and a picture";
   }
   std::string example() const override {
     return R"(runs/voice --text "Good morning." -o hello.wav --plot hello.png)";
@@ -31,13 +31,15 @@ class Synth : public Command {
     all.insert(
         all.end(),
         {model_argument(model_),
-         {"-o,--out", &wave_, "Write the sound", "X.wav"},
+         {"-o,--out", &wave_, "Write the sound: .wav, .flac, .ogg, .opus or .mp3; - is WAV on stdout",
+          "X.wav"},
          {"--mel", &mel_, "Write the log-mel spectrogram, [bands, frames]", "X.npy"},
          {"--plot", &plot_, "Draw the alignment and the spectrogram", "X.png"},
          {"--seed", &seed_, "Another seed gives another reading (default: 1)", "N"},
          {"--speaker", &speaker_, "Whose voice, where the model has several", "NAME"},
          {"--words", &words_, "Write when each word is spoken", "X.json"},
-         {"--srt", &subtitles_, "The same as subtitles", "X.srt"},
+         {"--srt", &word_srt_, "The same as subtitles, with a cue for each word", "X.srt"},
+         {"--subtitles", &subtitles_, "Write subtitles in readable cues: .srt or .vtt", "X.srt"},
          {"--stream", &stream_, "Write raw 16-bit sound to stdout as the text comes in"},
          {"--each-line", &line_folder_, "Speak each line by itself, into LINE.wav and LINE.npy here", "DIR"},
          {"--rate", &rate_, "Speak so many times as fast (default: 1)", "X", false, {}, {0.25, 4}},
@@ -68,7 +70,9 @@ class Synth : public Command {
   }
 
   std::vector<std::string> outputs() const override {
-    return {wave_, mel_, plot_, words_, subtitles_, line_folder_.empty() ? "" : line_folder_ + "/000001.wav"};
+    return {
+        synth::is_standard_output(wave_) ? "" : wave_,           mel_, plot_, words_, word_srt_, subtitles_,
+        line_folder_.empty() ? "" : line_folder_ + "/000001.wav"};
   }
 
   Status run(const Common& common) override {
@@ -82,42 +86,86 @@ class Synth : public Command {
     if (const std::string warning = synthesizer.frontend().espeak_warning(); !warning.empty())
       io::log("warning: {}\n", warning);
     synth::SpeakOptions options{source_.speech_options(), static_cast<std::uint64_t>(seed_),
-                                /*show_progress=*/true, rate_};
+                                /*show_progress=*/!stream_, rate_};
     options.speaker = speaker_;
+    io::remove_partial_files_on_signals();
     if (!line_folder_.empty())
       return report(common, speak_lines(synthesizer, vocoder, options, common.threads));
 
-    if (stream_)
-      io::log("streaming signed 16-bit little-endian mono at {} Hz\n", synthesizer.settings().sample_rate);
-    const synth::Spoken spoken = stream_ ? synthesizer.stream(source_.feed(), vocoder, play, options)
-                                         : synthesizer.speak(source_.read(), options);
-    warn_of_unknown(spoken.dropped);
-    warn(spoken);
-    if (!mel_.empty()) write_mel(mel_, spoken.mel());
-    if (!plot_.empty()) synth::write_picture(plot_, spoken);
-    if (!wave_.empty()) synth::write_wav(wave_, spoken, vocoder, common.threads, /*show_progress=*/true);
-    if (!words_.empty())
-      io::write_file_atomically(words_, synth::to_json(synth::time_words(synthesizer.frontend(), spoken)));
-    if (!subtitles_.empty())
-      io::write_file_atomically(subtitles_, synth::to_srt(synth::time_words(synthesizer.frontend(), spoken)));
-    return report(common, SynthSummary().add(spoken));
+    synth::Narrator narrator(synthesizer, vocoder,
+                             {options, semitones_, files().needs_times(), common.threads});
+    SynthSummary summary;
+    const auto speak = [&](const synth::SoundSink& stream) {
+      summary = narrate(synthesizer, narrator, options, stream);
+    };
+    if (stream_ && synth::is_standard_output(wave_)) {
+      synth::write_sound(wave_, synthesizer.settings().sample_rate, synth::Holding::kNone, speak);
+    } else {
+      if (stream_)
+        io::log("streaming signed 16-bit little-endian mono at {} Hz\n", synthesizer.settings().sample_rate);
+      speak([](std::span<const float> samples) { synth::write_standard_output(audio::encode_pcm(samples)); });
+    }
+    return report(common, summary);
   }
 
  private:
-  bool writes_files() const { return !(wave_ + mel_ + plot_ + words_ + subtitles_).empty(); }
+  bool writes_files() const { return !(wave_ + mel_ + plot_ + words_ + word_srt_ + subtitles_).empty(); }
+  bool sound_takes_stdout() const { return stream_ || synth::is_standard_output(wave_); }
 
-  void check_outputs(const Common& common) const {
-    if (stream_ && common.json) throw io::InputError("--stream and --json both need stdout; leave one out");
-    if (stream_ && isatty(STDOUT_FILENO) != 0)
-      throw io::InputError("--stream writes raw sound; pipe it to a player or a file");
-    if (!line_folder_.empty() && (stream_ || writes_files()))
-      throw io::InputError("--each-line names its own files; leave out the other outputs");
+  synth::NarrationFiles files() const {
+    return {stream_ && synth::is_standard_output(wave_) ? "" : wave_, subtitles_, words_, word_srt_};
   }
 
-  static void play(std::span<const float> samples) {
-    const std::string bytes = audio::encode_pcm(samples);
-    if (std::fwrite(bytes.data(), 1, bytes.size(), stdout) != bytes.size() || std::fflush(stdout) != 0)
-      throw std::runtime_error(std::string("stdout: cannot write: ") + std::strerror(errno));
+  void check_outputs(const Common& common) const {
+    const std::string taker = stream_ ? "--stream" : "-o " + wave_;
+    if (sound_takes_stdout() && common.json)
+      throw io::InputError(taker + " and --json both need stdout; leave one out");
+    if (sound_takes_stdout() && isatty(STDOUT_FILENO) != 0)
+      throw io::InputError(taker + " writes sound to stdout; pipe it to a player or a file");
+    if (!line_folder_.empty() && (stream_ || writes_files()))
+      throw io::InputError("--each-line names its own files; leave out the other outputs");
+    if (!line_folder_.empty() && source_.markup() != text::Markup::kText)
+      throw io::InputError("--each-line reads plain text only; give --format text, or leave it out");
+  }
+
+  /// `stream` is given the sound as well, with --stream.
+  SynthSummary narrate(const synth::Synthesizer& synthesizer, synth::Narrator& narrator,
+                       const synth::SpeakOptions& options, const synth::SoundSink& stream) const {
+    // Markup must be read to its end first.
+    std::optional<text::Document> document;
+    if (!stream_ || source_.markup() != text::Markup::kText) {
+      document = narrator.read(source_.read(), source_.markup(), source_.name());
+      warn_of(*document);
+    }
+    SynthSummary summary = SynthSummary().add(narrator.form());
+    synth::Spoken pictured = narrator.form();
+    audio::Spectrogram mel;
+    const auto source = [&](const synth::PassageSink& write) {
+      const auto take = [&](std::span<const synth::Passage> passages) {
+        if (stream_ && document) narrator.play(passages, stream);
+        write(passages);
+        if (!mel_.empty()) mel.append(narrator.mel_of(passages));
+        for (const synth::Passage& passage : passages) {
+          warn(passage.piece);
+          summary.add(passage.piece);
+          summary.frames += passage.silence_frames;
+          if (!plot_.empty() && pictured.pieces.size() < synth::kPicturedPieces &&
+              passage.piece.mel.frames > 0)
+            pictured.pieces.push_back(passage.piece);
+        }
+      };
+      if (document) {
+        stream_ ? narrator.narrate(*document, take, 1) : narrator.narrate(*document, take);
+        return;
+      }
+      synth::Spoken spoken = synthesizer.stream(source_.feed(), narrator.vocoder(), stream, options);
+      warn_of_unknown(spoken.dropped);
+      take(narrator.take(std::move(spoken)));
+    };
+    synth::write_narration(files(), narrator, source, document ? &*document : nullptr);
+    if (!mel_.empty()) write_mel(mel_, mel);
+    if (!plot_.empty()) synth::write_picture(plot_, pictured, summary.pieces);
+    return summary;
   }
 
   /// A few hundred lines at a time, after all have been checked.
@@ -143,7 +191,7 @@ class Synth : public Command {
         synth::write_wav(stem + ".wav", spoken[index], vocoder, 1);
       });
       for (const synth::Spoken& line : spoken) {
-        warn(line);
+        std::ranges::for_each(line.pieces, warn);
         all.add_line(line);
       }
       bar.advance(std::ssize(some));
@@ -156,7 +204,7 @@ class Synth : public Command {
       print_json(summary.to_json());
     } else {
       io::write_text(
-          stream_ ? stderr : stdout,
+          sound_takes_stdout() ? stderr : stdout,
           fmt::format("{} tokens, {} frames, {:.2f} s, r = {}{}\n", summary.tokens, summary.frames,
                       summary.seconds(), summary.r,
                       stream_ || writes_files() || !line_folder_.empty() ? "" : "; add -o X.wav to hear it"));
@@ -164,14 +212,12 @@ class Synth : public Command {
     return summary.stopped ? kSuccess : kLengthLimit;
   }
 
-  static void warn(const synth::Spoken& spoken) {
-    for (const synth::SpokenPiece& piece : spoken.pieces) {
-      if (piece.stopped) continue;
-      io::log(
-          "warning: the text at line {} did not stop, and was cut off after {} frames; "
-          "the voice probably needs more training\n",
-          piece.text.line, piece.mel.frames);
-    }
+  static void warn(const synth::SpokenPiece& piece) {
+    if (piece.stopped) return;
+    io::log(
+        "warning: the text at line {} did not stop, and was cut off after {} frames; "
+        "the voice probably needs more training\n",
+        piece.text.line, piece.mel.frames);
   }
 
   TextSource source_;
@@ -181,6 +227,7 @@ class Synth : public Command {
   std::string mel_;
   std::string plot_;
   std::string words_;
+  std::string word_srt_;
   std::string subtitles_;
   std::string line_folder_;
   bool stream_ = false;

@@ -17,17 +17,19 @@ struct SynthSummary {
   std::vector<Json> lines;
 
   SynthSummary& add(const synth::Spoken& spoken) {
-    tokens += spoken.tokens();
-    pieces += std::ssize(spoken.pieces);
-    stopped &= spoken.stopped();
     r = spoken.r;
     settings = spoken.settings;
-    for (const synth::SpokenPiece& piece : spoken.pieces) {
-      frames += piece.mel.frames + piece.pause_frames;
-      errors.skips += piece.errors.skips;
-      errors.repeats += piece.errors.repeats;
-    }
+    for (const synth::SpokenPiece& piece : spoken.pieces) add(piece);
     return *this;
+  }
+
+  void add(const synth::SpokenPiece& piece) {
+    tokens += piece.alignment.tokens();
+    frames += piece.mel.frames + piece.pause_frames;
+    pieces += piece.text.ids.empty() ? 0 : 1;
+    stopped &= piece.stopped;
+    errors.skips += piece.errors.skips;
+    errors.repeats += piece.errors.repeats;
   }
 
   void add_line(const synth::Spoken& line) {

@@ -25,14 +25,21 @@ class Text : public Command {
   Status run(const Common& common) override {
     const synth::Synthesizer synthesizer(model_);
     const std::string raw = source_.read();
-    text::Cleaned cleaned = synthesizer.frontend().clean(raw);
+    const text::Document document = text::prepare_document(
+        synthesizer.frontend(), raw,
+        {source_.markup(), source_.name(), source_.speech_options(), synthesizer.speakers()});
+    warn_of(document);
+    std::string unmarked;
+    std::vector<std::string> pieces;
+    for (const text::Sentence& sentence : document.sentences) {
+      if (sentence.piece.ids.empty()) continue;
+      unmarked += (pieces.empty() ? "" : " ") + sentence.piece.raw;
+      pieces.push_back(sentence.piece.cleaned);
+    }
+    text::Cleaned cleaned =
+        synthesizer.frontend().clean(source_.markup() == text::Markup::kText ? raw : unmarked);
     text::fit_to_voice(synthesizer.frontend(), cleaned);
     const text::Encoded encoded = synthesizer.frontend().encode(cleaned.tokens);
-    const text::Speech speech = text::prepare_speech(synthesizer.frontend(), raw, source_.speech_options());
-    warn_of_unknown(speech.dropped);
-    std::vector<std::string> pieces;
-    pieces.reserve(speech.pieces.size());
-    for (const text::SpeechPiece& piece : speech.pieces) pieces.push_back(piece.cleaned);
 
     if (common.json) {
       print_json({{"raw", raw},

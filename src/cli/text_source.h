@@ -12,13 +12,18 @@
 #include "io/file.h"
 #include "io/text_file.h"
 #include "io/text_stream.h"
-#include "text/speech.h"
+#include "text/documents/document.h"
 
 namespace tacodca::cli {
 
 inline void warn_of_unknown(std::span<const text::UnknownSymbol> unknown) {
   if (!unknown.empty())
     io::log("warning: the voice lacks these symbols:\n{}\n", text::unknown_symbol_table(unknown));
+}
+
+inline void warn_of(const text::Document& document) {
+  for (const std::string& warning : document.warnings) io::log("warning: {}\n", warning);
+  warn_of_unknown(document.dropped);
 }
 
 /// The text that `synth` and `text` work on: from --text, --text-file or stdin.
@@ -28,6 +33,12 @@ class TextSource {
     return {{"--text", &text_, "The text; without this or --text-file, stdin is read", "TEXT"},
             {"--text-file", &file_, "A file of text, in UTF-8, UTF-16 or Windows-1252", "FILE"},
             {"--encoding", &encoding_, "The file's encoding, where it is another", "NAME"},
+            {"--format",
+             &format_,
+             "text, markdown or ssml (default: by the file's extension, or else text)",
+             "FORMAT",
+             false,
+             {"text", "markdown", "ssml"}},
             {"--no-split", &no_split_, "Read the text in one pass instead of sentence by sentence"},
             {"--drop-unknown", &drop_unknown_,
              "Leave out letters that the voice cannot say instead of refusing"}};
@@ -35,18 +46,26 @@ class TextSource {
 
   text::SpeechOptions speech_options() const { return {.split = !no_split_, .drop_unknown = drop_unknown_}; }
 
+  text::Markup markup() const {
+    return format_.empty() ? text::markup_of(file_) : text::markup_named(format_);
+  }
+  /// For messages.
+  std::string name() const { return !text_.empty() ? "--text" : is_stdin() ? "stdin" : file_; }
+
   std::string read() const { return read_up_to(text::kMaxSpeechBytes); }
   /// Where each line is spoken alone, and the limit is on each.
   std::string read_lines() const { return read_up_to(io::kMaxTextFileBytes); }
 
   /// Stdin as it comes, and any other text at once.
   std::function<std::optional<std::string>()> feed() const {
-    if (text_.empty() && (file_.empty() || file_ == "-"))
+    if (text_.empty() && is_stdin())
       return [stream = io::TextStream(STDIN_FILENO, "stdin", encoding_)]() mutable { return stream.next(); };
     return [whole = std::optional(read())]() mutable { return std::exchange(whole, std::nullopt); };
   }
 
  private:
+  bool is_stdin() const { return file_.empty() || file_ == "-"; }
+
   std::string read_up_to(std::size_t max_bytes) const {
     if (text_.size() + (file_.empty() ? 0 : 1) > 1)
       throw io::InputError("give one --text or one --text-file");
@@ -54,15 +73,15 @@ class TextSource {
     if (file_.empty() && isatty(STDIN_FILENO) != 0) {
       throw io::InputError("no text; give --text or --text-file, or pipe it in");
     }
-    const bool is_stdin = file_.empty() || file_ == "-";
-    const std::string bytes = io::read_file_start(is_stdin ? "/dev/stdin" : file_, max_bytes + 1);
+    const std::string bytes = io::read_file_start(is_stdin() ? "/dev/stdin" : file_, max_bytes + 1);
     if (bytes.size() > max_bytes) text::check_speech_size(bytes.size());
-    return io::decode_text(bytes, is_stdin ? "stdin" : file_, encoding_);
+    return io::decode_text(bytes, name(), encoding_);
   }
 
   std::vector<std::string> text_;  // A list, to tell an empty text from none.
   std::string file_;
   std::string encoding_ = "auto";
+  std::string format_;
   bool no_split_ = false;
   bool drop_unknown_ = false;
 };

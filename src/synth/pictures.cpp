@@ -9,7 +9,6 @@ namespace {
 
 constexpr int kMostTokens = 2000;
 constexpr int kMostSteps = 10'000;
-constexpr std::size_t kMostPieces = 4;
 
 }  // namespace
 
@@ -41,18 +40,18 @@ io::Heatmap spectrogram_panel(const audio::Spectrogram& mel, const audio::MelSet
           1 / settings.frames_per_second()};
 }
 
-void write_picture(const std::filesystem::path& path, const Spoken& spoken) {
+void write_picture(const std::filesystem::path& path, const Spoken& spoken, std::size_t piece_count) {
+  piece_count = std::max(piece_count, spoken.pieces.size());
   const double frame_seconds = 1 / spoken.settings.frames_per_second();
   std::vector<io::Heatmap> panels;
   for (const SpokenPiece& piece :
-       std::span(spoken.pieces).first(std::min(kMostPieces, spoken.pieces.size()))) {
+       std::span(spoken.pieces).first(std::min(kPicturedPieces, spoken.pieces.size()))) {
     panels.push_back(alignment_panel(piece.alignment, piece.text.tokens,
                                      spoken.r * frame_seconds / spoken.rate, piece.text.cleaned));
     panels.push_back(spectrogram_panel(piece.mel, spoken.settings));
   }
-  if (spoken.pieces.size() > kMostPieces)
-    panels[0].title.insert(0,
-                           fmt::format("the first {} of {} sentences: ", kMostPieces, spoken.pieces.size()));
+  if (piece_count > kPicturedPieces)
+    panels[0].title.insert(0, fmt::format("the first {} of {} sentences: ", kPicturedPieces, piece_count));
   io::write_heatmaps_png(path, panels);
 }
 

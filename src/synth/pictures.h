@@ -13,7 +13,10 @@ io::Heatmap alignment_panel(const attention::Alignment& alignment, const std::ve
 
 io::Heatmap spectrogram_panel(const audio::Spectrogram& mel, const audio::MelSettings& settings);
 
-/// The alignment above the spectrogram, for each of the first few pieces.
-void write_picture(const std::filesystem::path& path, const Spoken& spoken);
+inline constexpr std::size_t kPicturedPieces = 4;
+
+/// The alignment above the spectrogram, for each of the first few pieces. `piece_count` is of the whole text,
+/// where `spoken` has only its start.
+void write_picture(const std::filesystem::path& path, const Spoken& spoken, std::size_t piece_count = 0);
 
 }  // namespace tacodca::synth

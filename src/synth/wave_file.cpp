@@ -5,6 +5,15 @@
 
 namespace tacodca::synth {
 
+void stream_mel(const audio::Spectrogram& mel, const Vocoder& vocoder, const SoundSink& sink) {
+  constexpr int kFramesAtOnce = 1024;
+  if (mel.frames == 0) return;
+  const Vocoder::Stream stream = vocoder.stream();
+  for (int first = 0; first < mel.frames; first += kFramesAtOnce)
+    sink(stream.add(mel.slice(first, std::min(mel.frames, first + kFramesAtOnce))));
+  sink(stream.finish());
+}
+
 void write_wav(const std::filesystem::path& path, const Spoken& spoken, const Vocoder& vocoder, int threads,
                bool show_progress) {
   if (!vocoder.is_source_filter()) {
@@ -12,7 +21,6 @@ void write_wav(const std::filesystem::path& path, const Spoken& spoken, const Vo
     io::write_file_atomically(path, audio::encode_wav(spoken.wave(vocoder, threads, show_progress)));
     return;
   }
-  constexpr int kFramesAtOnce = 1024;
   const auto hop = static_cast<std::size_t>(spoken.settings.hop_size);
   const std::string header = audio::wav_header(spoken.settings.sample_rate, spoken.frames() * hop);
   std::optional<io::ProgressBar> bar;
@@ -20,11 +28,8 @@ void write_wav(const std::filesystem::path& path, const Spoken& spoken, const Vo
   io::stream_file_atomically(path, [&](const io::ByteSink& write) {
     write(header);
     for (const SpokenPiece& piece : spoken.pieces) {
-      const Vocoder::Stream stream = vocoder.stream();
-      for (int first = 0; first < piece.mel.frames; first += kFramesAtOnce)
-        write(audio::encode_pcm(
-            stream.add(piece.mel.slice(first, std::min(piece.mel.frames, first + kFramesAtOnce)))));
-      write(audio::encode_pcm(stream.finish()));
+      stream_mel(piece.mel, vocoder,
+                 [&](std::span<const float> samples) { write(audio::encode_pcm(samples)); });
       write(audio::encode_pcm(std::vector<float>(piece.pause_frames * hop)));
       if (bar) bar->advance();
     }

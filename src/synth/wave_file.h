@@ -11,4 +11,7 @@ namespace tacodca::synth {
 void write_wav(const std::filesystem::path& path, const Spoken& spoken, const Vocoder& vocoder, int threads,
                bool show_progress = false);
 
+/// Gives `sink` the sound of a mel, a few seconds at a time.
+void stream_mel(const audio::Spectrogram& mel, const Vocoder& vocoder, const SoundSink& sink);
+
 }  // namespace tacodca::synth

@@ -2,7 +2,9 @@
 
 // Text to speech with a trained voice. Link tacodca::synth.
 //   synth::Speaker, Vocoder and time_words, and audio::encode_wav for what it says
+//   synth::Narrator and write_narration for Markdown, SSML, subtitles and books
 
+#include "synth/narration_files.h"
 #include "synth/synthesizer.h"
 #include "synth/timestamps.h"
 #include "synth/wave_file.h"
