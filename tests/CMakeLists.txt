@@ -18,6 +18,7 @@ endfunction()
 foreach(part audio io text config report)
   tacodca_test(${part} FOLDERS ${part} LIBRARIES tacodca_${part})
 endforeach()
+tacodca_test(documents FOLDERS text/documents LIBRARIES tacodca_documents)
 tacodca_test(corpus FOLDERS corpus corpus/check corpus/timed data LIBRARIES tacodca_check)
 tacodca_test(segment FOLDERS corpus/segment LIBRARIES tacodca_segment tacodca_check)
 if(NOT TACODCA_TORCH)
@@ -28,6 +29,7 @@ tacodca_test(torch FOLDERS attention amp ops models synth eval train tasks LIBRA
 target_precompile_headers(torch_tests PRIVATE ${PROJECT_SOURCE_DIR}/src/ops/torch.h <gtest/gtest.h>)
 
 tacodca_test(serve FOLDERS serve LIBRARIES PkgConfig::fftw tacodca_serve)
+tacodca_test(narration FOLDERS synth/narration LIBRARIES PkgConfig::fftw tacodca_synth)
 
 tacodca_test(gpu FOLDERS gpu LIBRARIES PkgConfig::fftw tacodca_tasks)
 tacodca_reuse_header(gpu_tests torch_tests)
@@ -59,7 +61,7 @@ if(mpi_FOUND)
   set_tests_properties(ToyModel.OnTwoRanks PROPERTIES ENVIRONMENT OMP_NUM_THREADS=1 FAIL_REGULAR_EXPRESSION SKIPPED)
 endif()
 foreach(module regression.test_alignment regression.test_speakers cli.test_regression_gate cli.test_commands cli.test_long_runs cli.test_lost_work cli.test_settings cli.test_ranks
-               cli.test_stored_formats cli.test_ljspeech cli.test_speaking cli.test_conversion cli.test_vocoder corpus.test_corpus_commands
+               cli.test_stored_formats cli.test_ljspeech cli.test_speaking cli.test_documents cli.test_conversion cli.test_vocoder corpus.test_corpus_commands
                serve.test_http serve.test_wyoming serve.test_clients serve.test_page
                package.test_installed)
   add_test(NAME ${module} COMMAND Python3::Interpreter -m unittest -v ${module}
@@ -68,3 +70,11 @@ foreach(module regression.test_alignment regression.test_speakers cli.test_regre
 endforeach()
 set_tests_properties(cli.test_ranks PROPERTIES SKIP_REGULAR_EXPRESSION "built without Open MPI")
 set_tests_properties(serve.test_clients serve.test_page PROPERTIES SKIP_REGULAR_EXPRESSION "skipped .*(is|are) not run")
+
+if(TARGET tacodca_python)
+  get_directory_property(interpreter DIRECTORY ${PROJECT_SOURCE_DIR}/src/python DEFINITION Python_EXECUTABLE)
+  add_test(NAME python.test_package COMMAND ${interpreter} -m unittest -v python.test_package
+    WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
+  set_tests_properties(python.test_package PROPERTIES
+    ENVIRONMENT "${environment};PYTHONPATH=${PROJECT_BINARY_DIR}/python" TIMEOUT 600)
+endif()

@@ -7,7 +7,7 @@
 #include "config/load.h"
 #include "config/stored.h"
 #include "io/console.h"
-#include "io/run_layout.h"
+#include "tasks/request.h"
 
 namespace tacodca::cli {
 namespace {
@@ -18,20 +18,6 @@ volatile std::sig_atomic_t stop_requested = 0;
 void request_stop(int signal) {
   stop_requested = 1;
   if (signal == SIGINT) std::signal(SIGINT, SIG_DFL);
-}
-
-const char* name_of(train::StopReason reason) {
-  if (reason == train::StopReason::kFinished) return "finished";
-  if (reason == train::StopReason::kStopped) return "stopped";
-  return reason == train::StopReason::kDiverged ? "diverged" : "not aligning";
-}
-
-Json vocoder_json(const std::optional<tasks::VocoderResult>& vocoder) {
-  if (!vocoder) return {};
-  return {{"step", vocoder->step},
-          {"skipped_steps", vocoder->skipped_steps},
-          {"rollbacks", vocoder->rollbacks},
-          {"in_use", vocoder->in_use}};
 }
 
 class Train : public Command {
@@ -85,18 +71,9 @@ class Train : public Command {
       return kSuccess;  // A launcher would otherwise end the main rank before it has reported.
     if (!result.diagnosis.empty()) io::log("error: {}\n", result.diagnosis);
     if (common.json) {
-      print_json({{"status", name_of(result.stop_reason)},
-                  {"step", result.step},
-                  {"skipped_steps", result.skipped_steps},
-                  {"rollbacks", result.rollbacks},
-                  {"precision", result.precision},
-                  {"device", result.device},
-                  {"kernels", result.kernels},
-                  {"diagnosis", result.diagnosis},
-                  {"scores", result.scores ? Json::parse(eval::to_json(*result.scores)) : Json()},
-                  {"vocoder", vocoder_json(result.vocoder)}});
+      print_json(tasks::to_json(result));
     } else if (result.diagnosis.empty()) {
-      io::print("{} at step {} ({} skipped); the run is in {}{}\n", name_of(result.stop_reason), result.step,
+      io::print("{} at step {} ({} skipped); the run is in {}{}\n", tasks::status_of(result), result.step,
                 result.skipped_steps, folder_,
                 result.stop_reason == train::StopReason::kStopped ? "; go on with --resume" : "");
       if (result.vocoder) {
@@ -109,14 +86,8 @@ class Train : public Command {
   }
 
  private:
-  /// Of the run that goes on, or else of the model that it starts from.
   std::optional<config::Recipe> trained_recipe() const {
-    std::vector<io::CheckpointFile> files =
-        resume_ ? io::RunLayout{folder_}.checkpoints() : std::vector<io::CheckpointFile>();
-    for (; !files.empty(); files.pop_back()) {
-      if (auto recipe = config::recipe_in(files.back().path)) return recipe;
-    }
-    return from_.empty() ? std::nullopt : config::recipe_in(io::model_file(from_));
+    return tasks::trained_recipe(folder_, resume_, from_);
   }
 
   std::string recipe_;

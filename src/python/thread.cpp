@@ -1,0 +1,15 @@
+#include <ATen/Context.h>
+#include <ATen/Parallel.h>
+#include <omp.h>
+
+#include "python/bindings.h"
+
+namespace tacodca::python {
+
+void prepare_thread(int threads) {
+  at::globalContext().setFlushDenormal(true);  // Despite its name, of this thread.
+  at::get_num_threads();  // A thread's first call takes LibTorch's default, which would undo the next line.
+  omp_set_num_threads(threads);
+}
+
+}  // namespace tacodca::python
