@@ -1,11 +1,13 @@
 #include "tasks/train.h"
 
 #include <csignal>
+#include <utility>
 
 #include "cli/command.h"
 #include "cli/output.h"
 #include "config/load.h"
 #include "config/stored.h"
+#include "io/builtin.h"
 #include "io/console.h"
 #include "tasks/request.h"
 
@@ -49,6 +51,7 @@ class Train : public Command {
     // Neither a reader that leaves nor a terminal that closes ends days of work.
     std::signal(SIGPIPE, SIG_IGN);
     std::signal(SIGHUP, SIG_IGN);
+    if (io::is_builtin(from_) && !vocoder_only_) overrides_.push_back("train.from=" + std::exchange(from_, ""));
     const config::Recipe recipe = config::load_recipe(recipe_, overrides_, trained_recipe());
     const distributed::Group group = distributed::Group::join(recipe.train.rank_timeout_seconds);
     std::signal(SIGINT, request_stop);

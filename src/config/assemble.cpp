@@ -85,6 +85,8 @@ void check_across_keys(const Recipe& recipe, std::span<const Assignment> assignm
                       excerpt(text.language)));
   require(text.input != "phones" || text.lexicon.empty(), {"text.input", "text.lexicon"},
           "text.lexicon has no words to act on when text.input is \"phones\"; remove one of them");
+  require(recipe.train.letter_fraction == 0 || text.input == "flite", {"text.input", "train.letter_fraction"},
+          R"(train.letter_fraction needs text.input = "flite", whose phones are never taken for letters)");
   try {
     const text::SymbolTable table(text.symbols);
   } catch (const io::InputError& error) {

@@ -8,6 +8,7 @@
 #include <cstdlib>
 
 #include "config/keys.h"
+#include "io/builtin.h"
 #include "text/unicode.h"
 
 namespace tacodca::config {
@@ -90,7 +91,10 @@ class FieldWriter {
     if (std::ranges::find(choices, *field) == choices.end()) refuse(wanted);
   }
 
-  void operator()(fs::path* field) const { *field = path_from(one_string("a path in quotes")); }
+  void operator()(fs::path* field) const {
+    const std::string written = one_string("a path in quotes");
+    *field = io::is_builtin(written) && !key_.rule.must_exist ? fs::path(written) : path_from(written);
+  }
 
   void operator()(std::vector<std::string>* field) const {
     field->clear();

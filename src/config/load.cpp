@@ -6,6 +6,7 @@
 #include <map>
 
 #include "config/assemble.h"
+#include "config/inherit.h"
 #include "config/keys.h"
 #include "config/toml.h"
 #include "io/error.h"
@@ -176,35 +177,11 @@ void check_paths_exist(Recipe& recipe, std::span<const Assignment> assignments) 
   }
 }
 
-/// Another size or preset than the model's stands for all the keys that it sets, so then none is inherited.
-std::vector<Assignment> inherited(Recipe trained, std::span<const Assignment> named) {
-  std::vector<Assignment> choices;
-  std::ranges::copy_if(named, std::back_inserter(choices), [](const Assignment& given) {
-    return given.key == "model.size" || given.key == "audio.preset";
-  });
-  const Recipe own = assemble(choices);
-  const bool same_size =
-      last_assignment(named, {"model.size"}) == nullptr || own.model.size == trained.model.size;
-  const bool same_preset =
-      last_assignment(named, {"audio.preset"}) == nullptr || own.audio.preset == trained.audio.preset;
-  std::vector<Assignment> assignments;
-  for (const Key& key : keys_of(trained)) {
-    if (key.name.starts_with("model.")
-            ? same_size
-            : key.name.starts_with("audio.") && same_preset && !describes_the_corpus(key.name))
-      assignments.push_back({std::string(key.name), key.get(), "the trained model"});
-  }
-  return assignments;
-}
-
 Recipe read_recipe(std::string_view toml, const fs::path& file, const std::vector<std::string>& overrides,
                    bool paths_must_exist, const std::optional<Recipe>& trained = {}) {
   std::vector<Assignment> assignments = assignments_in(toml, file);
   for (const std::string& override_text : overrides) assignments.push_back(assignment_from(override_text));
-  if (trained) {
-    const std::vector<Assignment> first = inherited(*trained, assignments);
-    assignments.insert(assignments.begin(), first.begin(), first.end());
-  }
+  if (paths_must_exist) assignments = with_inherited(std::move(assignments), trained);
   Recipe recipe = assemble(assignments);
   recipe.file = file;
   if (recipe.data.paths.empty()) {

@@ -13,7 +13,7 @@ namespace tacodca::config {
 /// Reads and checks a recipe. Each override is "section.key=value", with a TOML value or a bare string.
 /// The files and folders that it reads from must exist.
 /// Throws a one-line io::InputError that names the file and line, or the override.
-/// The model and mel settings that it does not name are those of `trained`, if that is given.
+/// The model and mel settings that it does not name are those of `trained`, or else of train.from.
 Recipe load_recipe(const std::filesystem::path& file, const std::vector<std::string>& overrides = {},
                    const std::optional<Recipe>& trained = {});
 

@@ -65,6 +65,7 @@ struct ModelSettings {
   double rnn_dropout = 0.1;
   double postnet_dropout = 0.5;
   bool prenet_dropout_in_synthesis = true;
+  std::string default_speaker;  ///< Who speaks when no speaker is named.
 
   bool operator==(const ModelSettings&) const = default;
 };
@@ -104,6 +105,9 @@ struct TrainSettings {
   std::int64_t eval_every_steps = 1000;
   std::vector<std::string> test_sentences;  ///< Spoken at each evaluation.
   double rank_timeout_seconds = 600;
+  std::filesystem::path from;      ///< The model that a new run starts from.
+  std::string optimizer = "adam";  ///< Or "soap".
+  double letter_fraction = 0;      ///< The share of clips that a voice of phones reads as letters.
 };
 
 /// The source-filter vocoder that a run ends by training.

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <charconv>
 
+#include "io/builtin.h"
 #include "io/error.h"
 
 namespace tacodca::io {
@@ -68,6 +69,7 @@ std::vector<CheckpointFile> RunLayout::checkpoints() const {
 }
 
 fs::path model_file(const fs::path& model) {
+  if (is_builtin(model)) return builtin_file(model);
   if (!fs::is_directory(model)) return model;
   const RunLayout run{model};
   if (fs::exists(run.best_voice())) return run.best_voice();

@@ -51,7 +51,7 @@ void refuse_fixed_keys(const std::vector<std::string>& overrides) {
   for (const std::string& written : overrides) {
     const std::string key = config::key_of_override(written);
     if (config::describes_the_corpus(key) || key == "text.lexicon" ||
-        key == "model.prenet_dropout_in_synthesis")
+        key == "model.prenet_dropout_in_synthesis" || key == "model.default_speaker")
       continue;
     throw io::InputError(
         fmt::format("--set {}: a trained voice cannot follow this key; leave it out, or fine-tune with "
@@ -117,6 +117,7 @@ std::vector<std::string> Voice::speaker_names() const {
 
 int Voice::find_speaker(const std::string& name) const {
   if (name.empty() && speakers.size() <= 1) return 0;
+  if (name.empty() && !recipe.model.default_speaker.empty()) return find_speaker(recipe.model.default_speaker);
   if (speaker_names().empty())
     throw io::InputError("this voice was not trained with model.multi_speaker; leave out --speaker");
   const auto found = std::ranges::find(speakers, name, &Speaker::name);

@@ -2,11 +2,12 @@
 
 #include <set>
 #include "config/schedule.h"
+#include "io/builtin.h"
 #include "io/error.h"
 #include "models/tacotron2/loss.h"
 #include "tasks/acoustic_validation.h"
 #include "tasks/saved_batch.h"
-#include "train/adam.h"
+#include "train/soap.h"
 
 namespace tacodca::tasks {
 namespace {
@@ -40,7 +41,8 @@ std::vector<model::Speaker> speakers_for(const config::Recipe& recipe, const dat
       speakers.emplace_back();  // Its other weights expect a row.
     return speakers;
   }
-  if (source != nullptr && !source->speaker_names().empty()) speakers = source->speakers;
+  // The base voice's speakers were only a means to train it.
+  if (source != nullptr && !source->speaker_names().empty() && !io::is_builtin(recipe.train.from)) speakers = source->speakers;
   for (const std::string& name : names) {
     if (std::ranges::count(speakers, name, &model::Speaker::name) == 0) speakers.push_back({name});
   }
@@ -62,7 +64,7 @@ std::vector<train::ParameterGroup> AcousticTask::parameter_groups() {
   if (!any_learns)
     throw io::InputError(voice_.recipe.file, "train.freeze leaves nothing to train; take a part out of it");
   return {
-      {std::make_shared<train::Adam>(weights, train::AdamOptions{.weight_decay = settings().weight_decay}),
+      {train::make_optimizer(settings().optimizer, weights, {.weight_decay = settings().weight_decay}),
        [this](std::int64_t step) { return config::learning_rate_at(settings(), step); }}};
 }
 

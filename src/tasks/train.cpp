@@ -187,7 +187,9 @@ class Run {
 
 TrainResult train_voice(const config::Recipe& recipe, const TrainOptions& options,
                         const distributed::Group& group) {
-  return Run(recipe, options, group).train();
+  TrainOptions with_source = options;
+  if (options.from.empty() && !options.vocoder_only) with_source.from = recipe.train.from;
+  return Run(recipe, with_source, group).train();
 }
 
 }  // namespace tacodca::tasks

@@ -6,7 +6,7 @@
 #include "io/random.h"
 #include "ops/device.h"
 #include "ops/matmul.h"
-#include "train/adam.h"
+#include "train/soap.h"
 #include "train/state.h"
 
 namespace tacodca::tasks {
@@ -53,7 +53,7 @@ std::vector<train::ParameterGroup> VocoderTask::parameter_groups() {
   const config::TrainSettings schedule{.steps = config::vocoder_steps(recipe_),
                                        .learning_rate = recipe_.vocoder.learning_rate,
                                        .final_rate_fraction = 0.02};
-  return {{std::make_shared<train::Adam>(weights, train::AdamOptions{.weight_decay = 0.01, .beta2 = 0.99}),
+  return {{train::make_optimizer(recipe_.train.optimizer, weights, {.weight_decay = 0.01, .beta2 = 0.99}),
            [schedule](std::int64_t step) { return config::learning_rate_at(schedule, step); }}};
 }
 

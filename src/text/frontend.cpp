@@ -173,6 +173,12 @@ std::vector<Cleaned> Frontend::clean_all(std::span<const std::string> raw, int t
   return cleaned;
 }
 
+Cleaned Frontend::letters_of(std::string_view raw) const {
+  Frontend of_letters = *this;
+  of_letters.settings_.input = "characters";
+  return of_letters.clean(raw);
+}
+
 Encoded Frontend::encode(std::span<const std::string> tokens) const {
   Encoded encoded;
   encoded.ids.reserve(tokens.size());

@@ -38,6 +38,9 @@ class Frontend {
   Cleaned clean(std::string_view raw) const;
   std::vector<Cleaned> clean_all(std::span<const std::string> raw, int threads = 1) const;
 
+  /// The same text as characters, whatever the input is.
+  Cleaned letters_of(std::string_view raw) const;
+
   Encoded encode(std::span<const std::string> tokens) const;
 
   const TextSettings& settings() const { return settings_; }

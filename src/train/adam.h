@@ -21,6 +21,9 @@ class Adam : public Optimizer {
   void save(ops::StateDict& checkpoint) const override;
   void load(const ops::StateDict& checkpoint, std::int64_t updates) override;
 
+  /// The running means of the gradient and of its square, for one of the weights.
+  std::pair<Tensor, Tensor> moments_of(std::size_t index) const { return {means_[index], squares_[index]}; }
+
  private:
   std::vector<ops::NamedTensor> moments() const;
 

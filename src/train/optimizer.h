@@ -10,7 +10,7 @@ class Optimizer {
   virtual ~Optimizer() = default;
 
   virtual const std::vector<ops::NamedTensor>& weights() const = 0;
-  /// Changes nothing if `skipped`, a boolean scalar beside the weights that the host must not wait for.
+  /// Changes nothing if `skipped`, a boolean scalar beside the weights that the host should not wait for.
   /// A weight without a gradient is left alone.
   virtual void step(const Tensor& skipped, double learning_rate) = 0;
 

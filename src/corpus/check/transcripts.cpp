@@ -9,6 +9,7 @@
 
 #include "corpus/annotations.h"
 #include "corpus/string_tools.h"
+#include "io/hash.h"
 #include "io/parallel.h"
 #include "io/progress.h"
 #include "text/doubts.h"
@@ -137,14 +138,18 @@ std::string symbol_name(const std::string& symbol) {
 }
 
 Transcripts encode_transcripts(std::span<const Row> rows, const std::vector<bool>& has_usable_audio,
-                               text::Frontend& frontend, int threads, std::vector<Problem>& problems) {
+                               text::Frontend& frontend, double letter_fraction, int threads, std::vector<Problem>& problems) {
   Transcripts result;
   SymbolCounter counter;
   io::ProgressBar progress("Reading text", std::ssize(rows));
   for (std::size_t first = 0; first < rows.size(); first += kRowsAtOnce) {
     std::vector<text::Cleaned> cleaned(std::min(kRowsAtOnce, rows.size() - first));
     io::parallel_for(cleaned.size(), threads,
-                     [&](std::size_t index) { cleaned[index] = frontend.clean(rows[first + index].text); });
+                     [&](std::size_t index) {
+      const Row& row = rows[first + index];
+      const bool as_letters = static_cast<double>(io::hash_bytes(row.id)) < letter_fraction * 0x1p64;
+      cleaned[index] = as_letters ? frontend.letters_of(row.text) : frontend.clean(row.text);
+    });
     for (std::size_t index = 0, row = first; index < cleaned.size(); ++index, ++row) {
       const bool is_usable = judge_annotations(rows[row], frontend, problems) && has_usable_audio[row];
       result.of_row.push_back(

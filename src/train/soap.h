@@ -1,0 +1,43 @@
+#pragma once
+
+#include <array>
+
+#include "train/adam.h"
+
+namespace tacodca::train {
+
+/// SOAP (Vyas et al. 2024): Adam in the eigenbases of the covariances of each matrix's gradient, over its
+/// rows and over its columns. Vectors get plain Adam. It waits for the device at every step.
+class Soap : public Optimizer {
+ public:
+  Soap(std::vector<ops::NamedTensor> weights, double weight_decay);
+
+  const std::vector<ops::NamedTensor>& weights() const override { return weights_; }
+  void step(const Tensor& skipped, double learning_rate) override;
+  void save(ops::StateDict& checkpoint) const override;
+  void load(const ops::StateDict& checkpoint, std::int64_t updates) override;
+
+ private:
+  /// For the rows and for the columns, each block-diagonal: [blocks, size, size].
+  using Sides = std::array<Tensor, 2>;
+  struct Matrix {
+    std::size_t index;  ///< Among the weights.
+    Sides covariances;
+    Sides bases;
+  };
+
+  void renew_bases(const Matrix& matrix);
+  std::vector<ops::NamedTensor> preconditioners() const;
+
+  std::vector<ops::NamedTensor> weights_;
+  double weight_decay_;
+  Adam adam_;  // In place of each matrix it is given zeros, which it turns into the rotated update.
+  std::vector<Matrix> matrices_;
+  std::int64_t updates_ = 0;
+};
+
+/// `name` is "soap", or else Adam is made with these options.
+std::shared_ptr<Optimizer> make_optimizer(std::string_view name, std::vector<ops::NamedTensor> weights,
+                                          const AdamOptions& options);
+
+}  // namespace tacodca::train
