@@ -54,8 +54,8 @@ def recordings(corpus: Path, speaker: Speaker) -> Iterator[tuple[str, Any]]:
     rows = [line.split("|") for line in (corpus / "metadata.csv").read_text("utf-8").splitlines()]
     random.Random(speaker.name).shuffle(rows)
     for name, text in rows:
-        samples, rate = importlib.import_module("soundfile").read(corpus / "wavs" / f"{name}.wav")
-        yield text, importlib.import_module("soxr").resample(samples, rate, RATE)
+        samples, rate = importlib.import_module("soundfile").read(corpus / "wavs" / f"{name}.wav", always_2d=True)
+        yield text, importlib.import_module("soxr").resample(samples.mean(1), rate, RATE)
 
 
 def synthetic_speech(texts: dict[str, list[str]], speaker: Speaker) -> Iterator[tuple[str, Any]]:
