@@ -1,7 +1,9 @@
-tacodca_library(io io PNG::PNG Freetype::Freetype harfbuzz::shaping PkgConfig::xxhash PkgConfig::icu nlohmann_json::nlohmann_json)
+tacodca_library(io io PNG::PNG Freetype::Freetype harfbuzz::shaping PkgConfig::xxhash PkgConfig::icu nlohmann_json::nlohmann_json
+  ${CMAKE_DL_LIBS})
 find_file(TACODCA_FONT_FILE DejaVuSans.ttf PATH_SUFFIXES fonts share/fonts/truetype/dejavu share/fonts/TTF
   share/fonts/dejavu-sans-fonts DOC "DejaVu Sans, which is compiled in for the text in pictures" REQUIRED)
 target_compile_definitions(tacodca_io PRIVATE TACODCA_FONT_FILE="${TACODCA_FONT_FILE}")
+configure_file(${PROJECT_SOURCE_DIR}/recipes/base-voice/en.safetensors ${PROJECT_BINARY_DIR}/voices/en.safetensors COPYONLY)
 tacodca_library(text "text;text/english" tacodca_io flite::lexicon ${CMAKE_DL_LIBS})
 tacodca_library(documents text/documents tacodca_text)
 target_link_libraries(tacodca_documents PRIVATE pugixml::pugixml cmark::gfm)

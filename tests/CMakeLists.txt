@@ -14,6 +14,7 @@ function(tacodca_test name)
   gtest_discover_tests(${name}_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60
     PROPERTIES ENVIRONMENT OMP_NUM_THREADS=1)
 endfunction()
+file(CREATE_LINK ${PROJECT_BINARY_DIR}/voices ${CMAKE_CURRENT_BINARY_DIR}/voices SYMBOLIC)  # For builtin:en.
 
 foreach(part audio io text config report)
   tacodca_test(${part} FOLDERS ${part} LIBRARIES tacodca_${part})

@@ -18,8 +18,11 @@ install(DIRECTORY scripts/conversion DESTINATION ${CMAKE_INSTALL_DATADIR}/tacodc
   FILES_MATCHING PATTERN "*.py")
 install(DIRECTORY recipes DESTINATION ${CMAKE_INSTALL_DATADIR}/tacodca COMPONENT program
   PATTERN "*.safetensors" EXCLUDE)
-install(FILES recipes/base-voice/en.safetensors DESTINATION ${CMAKE_INSTALL_DATADIR}/tacodca/voices
-  COMPONENT program OPTIONAL)
+set(voices ${CMAKE_INSTALL_DATADIR}/tacodca/voices)
+foreach(component program library)
+  install(FILES recipes/base-voice/en.safetensors DESTINATION ${voices} COMPONENT ${component})
+endforeach()
+target_compile_definitions(tacodca_synth INTERFACE "$<INSTALL_INTERFACE:TACODCA_INSTALLED_VOICES=\"$<INSTALL_PREFIX>/${voices}\">")
 install(FILES README.md LICENSE TYPE DOC COMPONENT program)
 install(DIRECTORY docs TYPE DOC COMPONENT program)
 

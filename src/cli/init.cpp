@@ -19,6 +19,7 @@ class Init : public Command {
     return {{"DATA", &corpus_, "A corpus folder or a metadata file"},
             {"-o,--out", &recipe_, "The recipe to write (default: recipe.toml)", "RECIPE"},
             {"--force", &force_, "Replace the recipe if it exists"},
+            {"--from-scratch", &from_scratch_, "Do not start from builtin:en, however small the corpus"},
             set_option(overrides_)};
   }
 
@@ -30,7 +31,7 @@ class Init : public Command {
     }
     std::string account;
     io::write_file_atomically(recipe_,
-                              corpus::initial_recipe(corpus_, recipe_, overrides_, common.threads, &account));
+                              corpus::initial_recipe(corpus_, recipe_, overrides_, common.threads, &account, from_scratch_));
     io::log("{}", account);
     if (common.json) {
       print_json({{"recipe", recipe_}});
@@ -45,6 +46,7 @@ class Init : public Command {
   std::string corpus_;
   std::string recipe_ = "recipe.toml";
   bool force_ = false;
+  bool from_scratch_ = false;
   std::vector<std::string> overrides_;
 };
 

@@ -204,6 +204,12 @@ Recipe load_recipe(const fs::path& file, const std::vector<std::string>& overrid
                      trained);
 }
 
+std::optional<std::string> clash_with_base_voice(const std::vector<std::string>& overrides) {
+  std::vector<Assignment> named(overrides.size());
+  std::ranges::transform(overrides, named.begin(), assignment_from);
+  return clash_with_base_voice(named);
+}
+
 std::string key_of_override(const std::string& written) {
   return text::lowercase(text::trim(std::string_view(written).substr(0, written.find('='))));
 }

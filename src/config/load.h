@@ -25,6 +25,9 @@ Recipe parse_recipe(std::string_view toml, const std::filesystem::path& file,
 /// A stored recipe with overrides applied on top of every value that it holds.
 Recipe with_overrides(const Recipe& stored, const std::vector<std::string>& overrides);
 
+/// The first of these overrides' mel or model settings that builtin:en lacks, as "key = value".
+std::optional<std::string> clash_with_base_voice(const std::vector<std::string>& overrides);
+
 /// "train.steps" for "Train.steps = 5".
 std::string key_of_override(const std::string& written);
 

@@ -7,12 +7,20 @@
 #include "models/voice.h"
 
 namespace tacodca::eval {
+namespace {
+
+/// Such a run's recipe file leaves settings to its source, which may have gone.
+std::optional<config::Recipe> if_fine_tuned(const config::Recipe& recipe) {
+  return recipe.train.from.empty() ? std::nullopt : std::optional(recipe);
+}
+
+}  // namespace
 
 Evaluator::Evaluator(const std::filesystem::path& model, const std::filesystem::path& recipe_file,
                      const std::vector<std::string>& overrides, int threads, const std::string& device)
     : voice_(std::make_shared<const model::Voice>(
           model::load_voice(model, ops::open_device(device), overrides))),
-      recipe_(recipe_file.empty() ? voice_->recipe : config::load_recipe(recipe_file, overrides)) {
+      recipe_(recipe_file.empty() ? voice_->recipe : config::load_recipe(recipe_file, overrides, if_fine_tuned(voice_->recipe))) {
   if (recipe_.data.paths.empty()) {
     throw io::InputError(model, "this voice names no corpus; name one with --recipe or --set data.path=DIR");
   }

@@ -2,7 +2,10 @@
 
 #include <dlfcn.h>
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <link.h>
+
+#include <vector>
 
 #include "io/error.h"
 
@@ -23,16 +26,14 @@ std::filesystem::path own_folder() {
 std::filesystem::path builtin_file(const std::filesystem::path& model) {
   if (model != kBaseVoice) throw InputError(model, fmt::format("no such voice comes with tacodca; use {}", kBaseVoice));
   const std::filesystem::path here = own_folder();
-  // A program that only links the library is told of the installed folder by its build.
-  const char* named = std::getenv("TACODCA_VOICES");
-  for (const std::filesystem::path& folder :
-       {named != nullptr ? named : here / "voices", here.parent_path() / "share/tacodca/voices"}) {
+  std::vector<std::string> folders{here / "voices", here.parent_path() / "share/tacodca/voices"};
+  if (installed_voices != nullptr) folders.emplace_back(installed_voices);
+  if (const char* named = std::getenv("TACODCA_VOICES")) folders = {named};
+  for (const std::filesystem::path folder : folders) {
     if (std::filesystem::exists(folder / "en.safetensors")) return folder / "en.safetensors";
   }
-  throw InputError(model, fmt::format("en.safetensors is neither in {} nor in {}; install tacodca again, or set "
-                                      "TACODCA_VOICES to the folder that has it",
-                                      named != nullptr ? named : (here / "voices").string(),
-                                      (here.parent_path() / "share/tacodca/voices").string()));
+  throw InputError(model, fmt::format("en.safetensors is not in {}; install tacodca again, or set TACODCA_VOICES "
+                                      "to the folder that has it", fmt::join(folders, " or ")));
 }
 
 }  // namespace tacodca::io

@@ -23,6 +23,7 @@ constexpr std::size_t kPictureBudgetBytes = 12 << 20;
 constexpr std::size_t kAudioBudgetBytes = 6 << 20;  // For each evaluation's samples, and for the worst clips.
 constexpr std::size_t kMaxSamples = 12;
 constexpr std::size_t kMaxWorstClips = 20;
+constexpr std::size_t kMaxSpeakers = 128;
 constexpr std::size_t kMaxReasons = 10;
 constexpr std::size_t kMaxRollbacks = 100;
 
@@ -99,6 +100,12 @@ EvaluationHistory read_evaluations(const fs::path& log, const std::vector<std::i
         plain_rows(record, "worst", kMaxWorstClips,
                    {"id", "text", "written", "mcd_dtw", "skips", "repeats", "stopped", "file", "recording"});
     kept["samples"] = plain_rows(record, "samples", kMaxSamples, {"text", "file"});
+    Json& speakers = kept["speakers"] = Json::array();
+    for (const auto& [name, own] : record["speakers"].items()) {
+      if (!own.is_object() || speakers.size() == kMaxSpeakers) continue;
+      speakers.push_back(plain_fields(own, {"clips", "aligned", "loss", "mcd_dtw", "skips", "repeats", "stop_rate"}));
+      speakers.back()["name"] = bounded_text(name);
+    }
     Json& reasons = kept["reasons"] = Json::array();
     for (const Json& reason : record["reasons"]) {
       if (reason.is_string() && reasons.size() < kMaxReasons) reasons.push_back(bounded_text(reason));

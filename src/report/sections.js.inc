@@ -117,6 +117,13 @@ function worstClipsCard({latest}) {
   ];
 }
 
+function speakersCard({latest}) {
+  if (!latest?.speakers.length) return note('This run has one speaker.');
+  return table([`Speaker, at step ${whole(latest.step)}`, 'Clips', 'Aligned', 'Loss', 'MCD', 'Skips', 'Repeats', 'Stop'],
+      latest.speakers.map(own => [html('bdi', {}, own.name), whole(own.clips), own.aligned ? 'yes' : 'no', decimal(own.loss),
+                                  decimal(own.mcd_dtw), whole(own.skips), whole(own.repeats), percent(own.stop_rate)]));
+}
+
 function historyCard({stages, rollbacks}) {
   const events = [
     ...stages.map(({step, r, batch_size}) => ({step, what: `Stage with r = ${r} and batches of ${batch_size}`})),
@@ -132,6 +139,7 @@ const SECTIONS = [
   ['verdict', 'Verdict', runCards(verdictCard)],
   ['audio', 'Audio', runCards(audioCard)],
   ...runs.some(run => run.vocoder) ? [['vocoder', 'Vocoder', runCards(vocoderCard)]] : [],
+  ...runs.some(run => run.latest?.speakers.length) ? [['speakers', 'Speakers', runCards(speakersCard)]] : [],
   ['worst', 'Worst clips', runCards(worstClipsCard)],
   ['curves', 'Curves', curvesSection()],
   ['history', 'Stages and rollbacks', runCards(historyCard)],

@@ -5,6 +5,13 @@
 //   synth::Narrator and write_narration for Markdown, SSML, subtitles and books
 
 #include "synth/narration_files.h"
+#include "io/builtin.h"
 #include "synth/synthesizer.h"
 #include "synth/timestamps.h"
 #include "synth/wave_file.h"
+
+#ifdef TACODCA_INSTALLED_VOICES
+namespace tacodca::io {
+inline const char* const kInstalledVoices = installed_voices = TACODCA_INSTALLED_VOICES;
+}
+#endif

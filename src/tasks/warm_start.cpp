@@ -7,6 +7,8 @@
 
 #include "config/stored.h"
 #include "io/error.h"
+#include "text/transfer.h"
+#include "text/unicode.h"
 
 namespace tacodca::tasks {
 namespace {
@@ -18,21 +20,21 @@ io::InputError mismatch(const config::Recipe& recipe, const config::Recipe& sour
        config::differences({.audio{.mel = recipe.audio.mel}, .model = recipe.model},
                            {.audio{.mel = source.audio.mel}, .model = source.model}))
     settings.push_back(fmt::format("{} = {} (not {})", key, needed, given));
-  return {recipe.file, fmt::format("the model given to --from has {}; leave these keys, model.size and "
+  return {recipe.file, fmt::format("the model to start from has {}; leave these keys, model.size and "
                                    "audio.preset out of the recipe, and they are taken from the model",
                                    fmt::join(settings, ", "))};
 }
 
-std::string copy_embedding(const Tensor& to, const text::SymbolTable& symbols, const Tensor& from,
-                           const text::SymbolTable& source_symbols) {
+std::string copy_embedding(const Tensor& to, const text::Frontend& frontend, const Tensor& from,
+                           const text::Frontend& source) {
+  const text::SymbolTable& symbols = frontend.symbols();
+  const text::SymbolTable& source_symbols = source.symbols();
   std::vector<std::string> added;
   std::vector<std::string> dropped;
   for (std::int32_t id = 1; id < symbols.size(); ++id) {
-    if (const auto source_id = source_symbols.find(symbols.names()[id])) {
-      to[id].copy_(from[*source_id]);
-    } else {
-      added.push_back('"' + symbols.names()[id] + '"');
-    }
+    const std::string& symbol = symbols.names()[id];
+    if (const auto like = text::source_symbol(symbol, frontend.settings().input, source)) to[id].copy_(from[*like]);
+    if (!source_symbols.find(symbol)) added.push_back('"' + symbol + '"');
   }
   for (std::int32_t id = 1; id < source_symbols.size(); ++id) {
     if (!symbols.find(source_symbols.names()[id])) dropped.push_back('"' + source_symbols.names()[id] + '"');
@@ -66,13 +68,15 @@ void copy_overlap(Tensor to, Tensor from) {
 }  // namespace
 
 void inherit_symbols(data::Dataset& dataset, const config::Recipe& recipe, const model::Voice& source) {
-  if (!recipe.text.symbols.empty() || dataset.frontend.settings().input != source.frontend.settings().input)
-    return;
+  const std::string& input = dataset.frontend.settings().input;
+  const bool takes_letters = input == "characters" && source.recipe.train.letter_fraction > 0;
+  if (!recipe.text.symbols.empty() || (input != source.frontend.settings().input && !takes_letters)) return;
   const text::SymbolTable& own = dataset.frontend.symbols();
   // After the corpus's own, whose ids its clips already hold.
   std::vector<std::string> symbols(own.names().begin() + 1, own.names().end());
   for (const std::string& symbol : std::span(source.frontend.symbols().names()).subspan(1)) {
-    if (!own.find(symbol)) symbols.push_back(symbol);
+    const bool is_phone = text::is_upper(text::to_utf32(symbol)[0]);
+    if (!own.find(symbol) && !(takes_letters && is_phone)) symbols.push_back(symbol);
   }
   dataset.frontend.set_symbols(text::SymbolTable(symbols));
 }
@@ -97,7 +101,7 @@ std::string warm_start(const model::Voice& voice, const model::Voice& source) {
     const Tensor& from = found.mapped();
     const bool sized_by_r = name.find("projection.") != std::string::npos || name.ends_with("stop.weight");
     if (name == "encoder.embedding" && tensor.size(1) == from.size(1)) {
-      symbols = copy_embedding(tensor, voice.frontend.symbols(), from, source.frontend.symbols());
+      symbols = copy_embedding(tensor, voice.frontend, from, source.frontend);
     } else if (name == "speaker.embedding" && tensor.size(1) == from.size(1)) {
       copy_speakers(tensor, voice, from, source);
     } else if (sized_by_r || tensor.sizes() == from.sizes()) {

@@ -9,6 +9,28 @@
 #include <stdexcept>
 
 namespace tacodca::text {
+namespace {
+
+std::u32string transliterate(std::u32string_view text, const std::u16string& name) {
+  if (std::ranges::all_of(text, [](char32_t c) { return c < 0x80; })) return std::u32string(text);
+  static std::map<std::u16string, icu::LocalUTransliteratorPointer> known;
+  static std::mutex mutex;
+  const std::scoped_lock lock(mutex);
+  icu::LocalUTransliteratorPointer& rules = known[name];
+  UErrorCode status = U_ZERO_ERROR;
+  if (rules.isNull()) rules.adoptInstead(utrans_openU(name.c_str(), -1, UTRANS_FORWARD, nullptr, 0, nullptr, &status));
+  check_icu(status);
+
+  std::u16string wide = to_utf16(text);
+  std::int32_t length = std::ssize(wide);
+  std::int32_t limit = length;
+  wide.resize(32 * wide.size());  // No character becomes more.
+  utrans_transUChars(rules.getAlias(), wide.data(), &length, std::ssize(wide), 0, &limit, &status);
+  check_icu(status);
+  return from_utf16(std::u16string_view(wide).substr(0, length));
+}
+
+}  // namespace
 
 std::u16string to_utf16(std::u32string_view text) {
   std::u16string wide(2 * text.size(), 0);
@@ -50,25 +72,10 @@ std::vector<std::size_t> icu_breaks(std::u32string_view text, UBreakIteratorType
   return breaks;
 }
 
-std::u32string latin_as_ascii(std::u32string_view text) {
-  if (std::ranges::all_of(text, [](char32_t c) { return c < 0x80; })) return std::u32string(text);
-  static const icu::LocalUTransliteratorPointer kRules([] {
-    UErrorCode status = U_ZERO_ERROR;
-    UTransliterator* rules = utrans_openU(u"Latin-ASCII", -1, UTRANS_FORWARD, nullptr, 0, nullptr, &status);
-    check_icu(status);
-    return rules;
-  }());
-  static std::mutex mutex;
-  const std::scoped_lock lock(mutex);
+std::u32string latin_as_ascii(std::u32string_view text) { return transliterate(text, u"Latin-ASCII"); }
 
-  std::u16string wide = to_utf16(text);
-  std::int32_t length = std::ssize(wide);
-  std::int32_t limit = length;
-  wide.resize(8 * wide.size());  // No character becomes more.
-  UErrorCode status = U_ZERO_ERROR;
-  utrans_transUChars(kRules.getAlias(), wide.data(), &length, std::ssize(wide), 0, &limit, &status);
-  check_icu(status);
-  return from_utf16(std::u16string_view(wide).substr(0, length));
+std::u32string as_latin_letters(std::u32string_view text) {
+  return transliterate(text, u"Any-Latin; Latin-ASCII; Lower");
 }
 
 }  // namespace tacodca::text

@@ -37,5 +37,7 @@ std::vector<std::size_t> icu_breaks(std::u32string_view text, UBreakIteratorType
 
 /// Latin letters without their accents, and ß, æ or ø as ASCII writes them. Other scripts stay.
 std::u32string latin_as_ascii(std::u32string_view text);
+/// Any script in ASCII's letters. Text that needs no change keeps its case; other text is in lower case.
+std::u32string as_latin_letters(std::u32string_view text);
 
 }  // namespace tacodca::text

@@ -22,13 +22,8 @@ constexpr english::Expansion kAsArpabet[] = {
 // clang-format on
 
 std::string as_arpabet(std::u32string_view phone) {
-  const auto* row = std::ranges::find_if(kAsArpabet, [&](const auto& each) {
-    const auto& [phones, arpabet] = each;
-    return is_among(phone, phones);
-  });
-  if (row == std::end(kAsArpabet)) return {};
-  const auto& [phones, arpabet] = *row;
-  return arpabet;
+  const char* arpabet = english::expansion_of(phone, kAsArpabet);
+  return arpabet == nullptr ? "" : arpabet;
 }
 
 }  // namespace
@@ -41,9 +36,9 @@ std::optional<std::int32_t> source_symbol(const std::string& symbol, const std::
     const std::u32string name = to_utf32(input == "characters" && is_phone ? symbol.substr(1) : symbol);
     std::u32string upper = name;
     std::ranges::transform(upper, upper.begin(), uppercase);
-    const std::string latin = to_utf8(as_latin_letters(name).substr(0, 1));
+    const std::string latin = to_utf8(lowercase(as_latin_letters(name)).substr(0, 1));
     if (!is_phone) {
-      choices = {latin, symbol};
+      choices = {is_letter(name[0]) ? latin : symbol};
     } else {
       choices = {as_arpabet(name), to_utf8(upper), to_utf8(upper) + '1',
                  as_arpabet(decompose(lowercase(name)).substr(0, 1)), symbol};

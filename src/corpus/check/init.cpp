@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 #include <map>
 #include <set>
 
@@ -13,6 +14,7 @@
 #include "corpus/corpus.h"
 #include "corpus/long_recordings.h"
 #include "corpus/string_tools.h"
+#include "io/builtin.h"
 #include "io/error.h"
 #include "text/resolve.h"
 
@@ -24,6 +26,9 @@ namespace fs = std::filesystem;
 /// Below this, a full-size model has too little to learn from.
 constexpr double kSmallCorpusSeconds = 2 * 3600;
 constexpr std::int64_t kSmallCorpusSteps = 4000;
+/// Fine-tuning's steps grow with the root of the minutes of speech.
+constexpr double kStepsForAMinute = 250;
+constexpr double kMostFineTuningSteps = 2500;
 constexpr std::size_t kSpeakersInARecipe = 8;
 constexpr std::size_t kCommentColumn = 26;
 
@@ -76,7 +81,7 @@ class Draft {
  private:
   config::Value value_of(const config::Key& key) const {
     const auto relative = [&](const fs::path& path) {
-      return config::Value{path.empty() ? std::string() : path_from(folder_, path)};
+      return config::Value{path.empty() || io::is_builtin(path) ? path.string() : path_from(folder_, path)};
     };
     if (const auto* path = std::get_if<fs::path*>(&key.field)) return relative(**path);
     if (const auto* paths = std::get_if<std::vector<fs::path>*>(&key.field)) {
@@ -151,6 +156,36 @@ void choose_text(Draft& draft, const std::vector<Row>& rows, std::string& accoun
   }
 }
 
+/// Whether the run starts from a trained voice. Says why, or why not.
+bool choose_source(Draft& draft, const std::vector<std::string>& overrides, const AudioProbe& audio,
+                   std::string& account) {
+  std::filesystem::path& from = draft.recipe.train.from;
+  if (!draft.is_open("train.from") || audio.seconds >= kSmallCorpusSeconds) return !from.empty();
+  if (const auto clash = config::clash_with_base_voice(overrides)) {
+    account += fmt::format("The voice is trained from scratch, because {} cannot have {}.\n", io::kBaseVoice, *clash);
+    return false;
+  }
+  from = io::kBaseVoice;
+  account += fmt::format(
+      "The voice starts from {}, because under two hours of speech teach too little by themselves; "
+      "--from-scratch does without it.\n",
+      io::kBaseVoice);
+  return true;
+}
+
+void choose_fine_tuning(Draft& draft, const AudioProbe& audio) {
+  config::Recipe& recipe = draft.recipe;
+  draft.show("train.from", "its mel and model settings apply, and a schedule for fine-tuning");
+  if (io::is_builtin(recipe.train.from)) {
+    recipe.model.size = "small";
+    draft.show("model.size", "another size, or another audio.preset, is trained from scratch");
+  }
+  const double steps = std::min(kMostFineTuningSteps, kStepsForAMinute * std::sqrt(audio.seconds / 60));
+  if (draft.is_open("train.steps")) recipe.train.steps = 100 * std::max(2L, std::lround(steps / 100));
+  draft.show("train.steps", "many more would learn the clips by heart");
+  draft.show("train.precision", R"(or "fp32", "bf16", "fp16")");
+}
+
 void choose_audio_and_model(Draft& draft, const AudioProbe& audio) {
   config::Recipe& recipe = draft.recipe;
   const bool mel_is_open = draft.is_open("audio.preset") && recipe.audio.mel == audio::MelSettings();
@@ -168,11 +203,13 @@ void choose_audio_and_model(Draft& draft, const AudioProbe& audio) {
 }  // namespace
 
 std::string initial_recipe(const fs::path& corpus_path, const fs::path& recipe_file,
-                           const std::vector<std::string>& overrides, int threads, std::string* account) {
+                           const std::vector<std::string>& overrides, int threads, std::string* account, bool from_scratch) {
   if (std::error_code ignored; !fs::exists(corpus_path, ignored)) {
     throw io::InputError(corpus_path, "no such folder or file");
   }
   Draft draft(corpus_path, recipe_file, overrides);
+  if (from_scratch && !draft.recipe.train.from.empty())
+    throw io::InputError("--from-scratch and train.from contradict each other; keep one");
   draft.show("data.path");
   std::string choices;
   const Corpus corpus = read_one_speaker(draft, choices);
@@ -200,7 +237,11 @@ std::string initial_recipe(const fs::path& corpus_path, const fs::path& recipe_f
                     excerpt(first.audio.string(), 400), excerpt(first.file.string(), 400)));
   }
   choose_text(draft, corpus.rows, choices);
-  choose_audio_and_model(draft, audio);
+  if (!from_scratch && choose_source(draft, overrides, audio, choices)) {
+    choose_fine_tuning(draft, audio);
+  } else {
+    choose_audio_and_model(draft, audio);
+  }
 
   const std::string found =
       fmt::format("{}, {}{} at {} Hz", counted(corpus.rows.size(), corpus.rows[0].cue ? "cue" : "clip"),
@@ -214,8 +255,9 @@ std::string initial_recipe(const fs::path& corpus_path, const fs::path& recipe_f
     if (unusable > 0)
       *account +=
           fmt::format("{} cannot be used; `tacodca check` says why.\n", counted(unusable, "more row"));
-    *account += fmt::format("Preset {}, size {}, {} steps.\n", draft.recipe.audio.preset,
-                            draft.recipe.model.size, draft.recipe.train.steps);
+    if (draft.recipe.train.from.empty())
+      *account += fmt::format("Preset {}, size {}, ", draft.recipe.audio.preset, draft.recipe.model.size);
+    *account += fmt::format("{} steps.\n", draft.recipe.train.steps);
   }
   return recipe;
 }

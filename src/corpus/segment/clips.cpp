@@ -25,14 +25,16 @@ class ClipChooser {
     for (int end = 1; end <= count; ++end) {
       worth[end] = worth[end - 1];
       double speech = 0;
+      double pauses = 0;
       for (int first = end - 1; first >= 0 && matches_[end - 1].has_words(); --first) {
         if (matches_[first].is_doubted() || (first < end - 1 && !goes_on(first)) ||
             speech > kLongestClipSeconds)
           break;
         speech += matches_[first].has_words() ? phrases_[first].seconds() : 0;
+        if (first < end - 1) pauses += pause_cost(first);
         const std::optional<ChosenClip> clip = clip_of(first, end);
         if (!clip) continue;
-        const double total = worth[first] + speech - cut_cost(clip->first_word) - cut_cost(clip->end_word);
+        const double total = worth[first] + speech - pauses - cut_cost(clip->first_word) - cut_cost(clip->end_word);
         if (total <= worth[end]) continue;
         worth[end] = total;
         last_clip[end] = clip;
@@ -50,6 +52,14 @@ class ClipChooser {
   double cut_cost(int word) const {
     const Break mark = break_before(script_, word);
     return mark == Break::kSentence ? -0.01 : mark == Break::kClause ? 0.1 : 0.6;
+  }
+
+  /// Of keeping the pause after a phrase inside a clip. A voice learns to halt at random from long pauses
+  /// that the text does not foretell, so one of those costs a little more than a cut there.
+  double pause_cost(int phrase) const {
+    const int word = matches_[phrase].end_word;
+    const double usual_seconds = break_before(script_, word) == Break::kNone ? 0.3 : 0.6;
+    return phrases_[phrase].after.seconds() > usual_seconds ? std::max(0.0, 2.1 * cut_cost(word)) : 0;
   }
 
   /// Whether the next phrase has the next words.

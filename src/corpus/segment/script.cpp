@@ -1,6 +1,5 @@
 #include "corpus/segment/script.h"
 
-#include <unicode/utrans.h>
 
 #include <algorithm>
 #include <unordered_map>
@@ -27,18 +26,13 @@ constexpr std::size_t kLongestAbbreviation = 4;
 
 class Speller {
  public:
-  explicit Speller(const std::string& language) : frontend_({.input = "characters", .language = language}) {
-    UErrorCode status = U_ZERO_ERROR;
-    rules_.adoptInstead(
-        utrans_openU(u"Any-Latin; Latin-ASCII; Lower", -1, UTRANS_FORWARD, nullptr, 0, nullptr, &status));
-    text::check_icu(status);
-  }
+  explicit Speller(const std::string& language) : frontend_({.input = "characters", .language = language}) {}
 
   const std::string& letters_of(const std::string& word) {
     const auto [entry, is_new] = known_.try_emplace(word);
     if (!is_new) return entry->second;
     std::string& letters = entry->second;
-    for (const char16_t c : in_latin_letters(frontend_.clean(word).text)) {
+    for (const char32_t c : text::as_latin_letters(text::to_utf32(frontend_.clean(word).text))) {
       // A doubled letter is one sound.
       if (c >= 'a' && c <= 'z' && !letters.ends_with(static_cast<char>(c))) letters += static_cast<char>(c);
       if (text::is_number(c)) letters.append(kLettersPerDigit, kAnyLetter);
@@ -48,20 +42,7 @@ class Speller {
   }
 
  private:
-  std::u16string in_latin_letters(std::string_view spoken) const {
-    std::u16string units = text::to_utf16(text::to_utf32(spoken));
-    if (std::ranges::all_of(units, [](char16_t c) { return c < 0x80; })) return units;
-    std::int32_t length = std::ssize(units);
-    std::int32_t limit = length;
-    units.resize(32 * units.size());  // No character becomes more.
-    UErrorCode status = U_ZERO_ERROR;
-    utrans_transUChars(rules_.getAlias(), units.data(), &length, std::ssize(units), 0, &limit, &status);
-    text::check_icu(status);
-    return units.substr(0, length);
-  }
-
   text::Frontend frontend_;
-  icu::LocalUTransliteratorPointer rules_;
   std::unordered_map<std::string, std::string> known_;
 };
 

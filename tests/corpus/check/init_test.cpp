@@ -14,10 +14,10 @@ struct Initialized {
 
 /// Writes the recipe in a folder beside the corpus, then loads and checks it as `train` would.
 Initialized initialize(const TestCorpus& corpus, const Strings& overrides = {},
-                       const std::string& folder = "") {
+                       const std::string& folder = "", bool from_scratch = false) {
   const std::filesystem::path file = corpus.path("../recipes/voice.toml");
   Initialized result;
-  result.text = initial_recipe(corpus.path(folder), file, overrides, 2, &result.account);
+  result.text = initial_recipe(corpus.path(folder), file, overrides, 2, &result.account, from_scratch);
   corpus.write("../recipes/voice.toml", result.text);
   result.recipe = config::load_recipe(file, {"data.cache_dir=" + corpus.path("../cache").string()});
   result.utterances = check_corpus(result.recipe).utterances();
@@ -36,6 +36,18 @@ TEST(Init, ASmallCorpusGetsASmallModelAndARelativePath) {
   EXPECT_EQ(result.utterances, 3);
   EXPECT_TRUE(contains(result.account, "LJSpeech layout"));
   EXPECT_TRUE(contains(result.account, "3 clips, 0.6 s at 22050 Hz"));
+}
+
+TEST(Init, ASmallCorpusFineTunesTheBaseVoiceUnlessThatIsRuledOut) {
+  const TestCorpus corpus;
+  corpus.add_rows(3);
+  const Initialized result = initialize(corpus);
+  EXPECT_TRUE(contains(result.text, "from = \"builtin:en\""));
+  EXPECT_TRUE(contains(result.account, "starts from builtin:en, because"));
+  EXPECT_FALSE(contains(initialize(corpus, {}, "", /*from_scratch=*/true).text, "from ="));
+  const Initialized tiny = initialize(corpus, {"model.size=tiny"});
+  EXPECT_FALSE(contains(tiny.text, "from ="));
+  EXPECT_TRUE(contains(tiny.account, "from scratch, because builtin:en cannot have model.size"));
 }
 
 TEST(Init, EnglishGetsPhonesUnlessTheUserChose) {
@@ -58,6 +70,7 @@ TEST(Init, HoursOfSpeechGetTheFullModel) {
   const config::Recipe recipe = initialize(corpus).recipe;
   EXPECT_EQ(recipe.model.size, "full");
   EXPECT_EQ(recipe.train.steps, 100000);
+  EXPECT_TRUE(recipe.train.from.empty());
 }
 
 TEST(Init, FindsTheRatePhonesAndReferenceTimes) {
@@ -66,7 +79,8 @@ TEST(Init, FindsTheRatePhonesAndReferenceTimes) {
   corpus.write("metadata.csv", "a1|R EH1 D\n");
   corpus.write("lab/a1.lab", "0 0.1 R\n0.1 0.3 EH1\n0.3 0.4 D\n");
   const Initialized result = initialize(corpus);
-  EXPECT_EQ(result.recipe.audio.preset, "speecht5");
+  EXPECT_EQ(result.recipe.audio.preset, "tacotron2");
+  EXPECT_EQ(initialize(corpus, {}, "", /*from_scratch=*/true).recipe.audio.preset, "speecht5");
   EXPECT_EQ(result.recipe.text.input, "phones");
   EXPECT_TRUE(contains(result.text, "reference_times = \"../voice/lab\""));
 
