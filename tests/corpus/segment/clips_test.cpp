@@ -69,8 +69,18 @@ TEST(Clips, TheClosureOfAStopIsNoPlaceToCut) {
               7.77, 0.01);
 }
 
+TEST(Clips, ALongPauseThatTheTextDoesNotForetellEndsAClip) {
+  const auto clips_with = [](std::string_view text, double pause_seconds) {
+    return MatchedReading(text).add(0, 2, 4, pause_seconds).add(2, 4, 4).texts().size();
+  };
+  EXPECT_EQ(clips_with("Go on and stop.", 0.25), 1);
+  EXPECT_EQ(clips_with("Go on and stop.", 0.5), 2);
+  EXPECT_EQ(clips_with("Go on, then stop.", 0.5), 1);
+  EXPECT_EQ(clips_with("Go on, then stop.", 1), 2);
+}
+
 TEST(Clips, ALongSentenceIsCutAtAMarkAndNeverAtAHyphen) {
-  EXPECT_EQ(MatchedReading("Go on, then stop there.").add(0, 2, 5).add(2, 4, 4).add(4, 5, 5).texts(),
+  EXPECT_EQ(MatchedReading("Go on, then stop there.").add(0, 2, 5).add(2, 4, 4, 0.25).add(4, 5, 5).texts(),
             (Strings{"0 Go on,", "1 then stop there."}));
   EXPECT_EQ(MatchedReading("A well known place.").add(0, 2, 7).add(2, 4, 7).texts().size(), 2);
   EXPECT_EQ(MatchedReading("A well-known place.").add(0, 2, 7).add(2, 4, 7).texts(), Strings{});
