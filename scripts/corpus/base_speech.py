@@ -54,13 +54,17 @@ def recordings(corpus: Path, speaker: Speaker) -> Iterator[tuple[str, Any]]:
     rows = [line.split("|") for line in (corpus / "metadata.csv").read_text("utf-8").splitlines()]
     random.Random(speaker.name).shuffle(rows)
     for name, text in rows:
-        samples, rate = importlib.import_module("soundfile").read(corpus / "wavs" / f"{name}.wav", always_2d=True)
+        samples, rate = importlib.import_module("soundfile").read(
+            corpus / "wavs" / f"{name}.wav", always_2d=True
+        )
         yield text, importlib.import_module("soxr").resample(samples.mean(1), rate, RATE)
 
 
 def synthetic_speech(texts: dict[str, list[str]], speaker: Speaker) -> Iterator[tuple[str, Any]]:
     numpy, piper, onnx = map(importlib.import_module, ("numpy", "piper", "onnxruntime"))
-    download = functools.partial(importlib.import_module("huggingface_hub").hf_hub_download, "rhasspy/piper-voices")
+    download = functools.partial(
+        importlib.import_module("huggingface_hub").hf_hub_download, "rhasspy/piper-voices"
+    )
     name = f"en/en_US/{speaker.source}/medium/en_US-{speaker.source}-medium.onnx"
     voice = piper.PiperVoice.load(download(name), download(f"{name}.json"))
     options = onnx.SessionOptions()
@@ -120,7 +124,9 @@ def main() -> None:
     def make(speaker: Speaker) -> None:
         is_real = speaker.source == "kathleen"
         speech = recordings(args.kathleen, speaker) if is_real else synthetic_speech(texts, speaker)
-        common.make_corpus(args.out / speaker.name, repr(speaker), lambda corpus, _: fill(corpus, speaker, speech))
+        common.make_corpus(
+            args.out / speaker.name, repr(speaker), lambda corpus, _: fill(corpus, speaker, speech)
+        )
 
     with ThreadPoolExecutor(args.threads) as pool:
         list(pool.map(make, SPEAKERS))

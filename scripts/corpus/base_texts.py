@@ -34,7 +34,9 @@ def book_sentences(book: Path) -> list[str]:
     for index, paragraph in enumerate(re.split(r"\n\s*\n", book.read_text("utf-8-sig"))):
         text = " ".join(paragraph.replace("_", "").split())
         if text.startswith('"'):
-            sentences += re.split(r'(?<=[.?!])(?<!Mr\.)(?<!Mrs\.) (?=[A-Z])', text if index % 6 == 0 else text.replace('"', ""))
+            sentences += re.split(
+                r"(?<=[.?!])(?<!Mr\.)(?<!Mrs\.) (?=[A-Z])", text if index % 6 == 0 else text.replace('"', "")
+            )
     return sentences
 
 

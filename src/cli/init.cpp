@@ -30,8 +30,8 @@ class Init : public Command {
       throw io::InputError(recipe_, "this file exists; add --force to replace it, or choose another -o");
     }
     std::string account;
-    io::write_file_atomically(recipe_,
-                              corpus::initial_recipe(corpus_, recipe_, overrides_, common.threads, &account, from_scratch_));
+    io::write_file_atomically(recipe_, corpus::initial_recipe(corpus_, recipe_, overrides_, common.threads,
+                                                              &account, from_scratch_));
     io::log("{}", account);
     if (common.json) {
       print_json({{"recipe", recipe_}});

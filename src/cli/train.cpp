@@ -51,7 +51,8 @@ class Train : public Command {
     // Neither a reader that leaves nor a terminal that closes ends days of work.
     std::signal(SIGPIPE, SIG_IGN);
     std::signal(SIGHUP, SIG_IGN);
-    if (io::is_builtin(from_) && !vocoder_only_) overrides_.push_back("train.from=" + std::exchange(from_, ""));
+    if (io::is_builtin(from_) && !vocoder_only_)
+      overrides_.push_back("train.from=" + std::exchange(from_, ""));
     const config::Recipe recipe = config::load_recipe(recipe_, overrides_, trained_recipe());
     const distributed::Group group = distributed::Group::join(recipe.train.rank_timeout_seconds);
     std::signal(SIGINT, request_stop);

@@ -17,9 +17,9 @@ namespace {
 
 /// What a recipe with train.from also takes from the model.
 constexpr std::array<std::string_view, 12> kFineTuningKeys{
-    "audio.loudness_lufs", "train.optimizer",    "train.learning_rate", "train.weight_decay",
-    "train.gradual",       "train.freeze",       "train.freeze_batch_norm", "train.eval_every_steps",
-    "vocoder.dim",         "vocoder.layers",     "vocoder.learning_rate",   "vocoder.postfilter"};
+    "audio.loudness_lufs", "train.optimizer", "train.learning_rate",     "train.weight_decay",
+    "train.gradual",       "train.freeze",    "train.freeze_batch_norm", "train.eval_every_steps",
+    "vocoder.dim",         "vocoder.layers",  "vocoder.learning_rate",   "vocoder.postfilter"};
 
 /// The recipe of only some keys.
 Recipe part_of(std::span<const Assignment> named, std::initializer_list<std::string_view> keys) {
@@ -33,7 +33,8 @@ Recipe part_of(std::span<const Assignment> named, std::initializer_list<std::str
 Recipe recipe_to_fine_tune(const std::filesystem::path& model) {
   const std::filesystem::path file = io::model_file(model);
   std::optional<Recipe> recipe = recipe_in(file);
-  if (!recipe) throw io::InputError(file, "train.from needs a voice, a checkpoint or a run folder, and this is none");
+  if (!recipe)
+    throw io::InputError(file, "train.from needs a voice, a checkpoint or a run folder, and this is none");
   recipe->train = {.gradual = {{0, recipe->train.gradual.back().r, 8}},
                    .learning_rate = 5e-4,
                    .weight_decay = 0,
@@ -54,18 +55,21 @@ std::vector<Assignment> inherited(Recipe trained, std::span<const Assignment> na
   const auto is_open = [&](std::string_view key) { return last_assignment(named, {key}) == nullptr; };
   const bool same_size = is_open("model.size") || own.model.size == trained.model.size;
   const bool same_preset = is_open("audio.preset") || own.audio.preset == trained.audio.preset;
-  const bool same_text = is_open("text.input") && (is_open("text.language") || trained.text.input != "flite" ||
-                                                   text::is_english(own.text.language));
+  const bool same_text =
+      is_open("text.input") &&
+      (is_open("text.language") || trained.text.input != "flite" || text::is_english(own.text.language));
   const bool fine_tunes = !trained.train.from.empty();
   const auto is_inherited = [&](std::string_view key) {
     if (fine_tunes && std::ranges::count(kFineTuningKeys, key) > 0) return true;
-    if (key == "text.input" || key == "text.language" || key == "text.phone_split") return fine_tunes && same_text;
+    if (key == "text.input" || key == "text.language" || key == "text.phone_split")
+      return fine_tunes && same_text;
     if (key.starts_with("model.")) return same_size;
     return key.starts_with("audio.") && same_preset && !describes_the_corpus(key);
   };
   std::vector<Assignment> assignments;
   for (const Key& key : keys_of(trained)) {
-    if (is_inherited(key.name)) assignments.push_back({std::string(key.name), key.get(), "the trained model"});
+    if (is_inherited(key.name))
+      assignments.push_back({std::string(key.name), key.get(), "the trained model"});
   }
   assignments.insert(assignments.end(), named.begin(), named.end());
   assignments.push_back({"train.from", {trained.train.from.string()}, "the trained model"});
@@ -79,7 +83,8 @@ std::optional<std::string> clash_with_base_voice(std::span<const Assignment> nam
   for (const auto& [key, before, after] : differences(base, assemble(inherited(base, named)))) {
     const bool shapes_weights = key.starts_with("model.") && key.find("dropout") == std::string::npos &&
                                 !key.ends_with("_speaker") && !key.starts_with("model.prior_");
-    if (shapes_weights || (key.starts_with("audio.") && !describes_the_corpus(key))) return key + " = " + after;
+    if (shapes_weights || (key.starts_with("audio.") && !describes_the_corpus(key)))
+      return key + " = " + after;
   }
   return std::nullopt;
 }
@@ -89,8 +94,10 @@ std::vector<Assignment> with_inherited(std::vector<Assignment> named, std::optio
   const std::filesystem::path from = part_of(named, {"version", "train.from"}).train.from;
   if (from.empty()) return named;
   if (const auto clash = from == io::kBaseVoice ? clash_with_base_voice(named) : std::nullopt) {
-    io::log("notice: {} cannot have {}, so the voice is trained from scratch, which needs some thousands of "
-            "train.steps\n", io::kBaseVoice, *clash);
+    io::log(
+        "notice: {} cannot have {}, so the voice is trained from scratch, which needs some thousands of "
+        "train.steps\n",
+        io::kBaseVoice, *clash);
     named.push_back({"train.from", {std::string()}, "the trained model"});
     return named;
   }

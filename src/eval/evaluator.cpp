@@ -20,7 +20,9 @@ Evaluator::Evaluator(const std::filesystem::path& model, const std::filesystem::
                      const std::vector<std::string>& overrides, int threads, const std::string& device)
     : voice_(std::make_shared<const model::Voice>(
           model::load_voice(model, ops::open_device(device), overrides))),
-      recipe_(recipe_file.empty() ? voice_->recipe : config::load_recipe(recipe_file, overrides, if_fine_tuned(voice_->recipe))) {
+      recipe_(recipe_file.empty()
+                  ? voice_->recipe
+                  : config::load_recipe(recipe_file, overrides, if_fine_tuned(voice_->recipe))) {
   if (recipe_.data.paths.empty()) {
     throw io::InputError(model, "this voice names no corpus; name one with --recipe or --set data.path=DIR");
   }

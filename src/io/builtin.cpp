@@ -16,15 +16,17 @@ namespace {
 std::filesystem::path own_folder() {
   Dl_info info{};
   void* found = nullptr;
-  const bool is_shared = dladdr1(reinterpret_cast<void*>(&builtin_file), &info, &found, RTLD_DL_LINKMAP) != 0 &&
-                         *static_cast<link_map*>(found)->l_name != '\0';
+  const bool is_shared =
+      dladdr1(reinterpret_cast<void*>(&builtin_file), &info, &found, RTLD_DL_LINKMAP) != 0 &&
+      *static_cast<link_map*>(found)->l_name != '\0';
   return std::filesystem::canonical(is_shared ? info.dli_fname : "/proc/self/exe").parent_path();
 }
 
 }  // namespace
 
 std::filesystem::path builtin_file(const std::filesystem::path& model) {
-  if (model != kBaseVoice) throw InputError(model, fmt::format("no such voice comes with tacodca; use {}", kBaseVoice));
+  if (model != kBaseVoice)
+    throw InputError(model, fmt::format("no such voice comes with tacodca; use {}", kBaseVoice));
   const std::filesystem::path here = own_folder();
   std::vector<std::string> folders{here / "voices", here.parent_path() / "share/tacodca/voices"};
   if (installed_voices != nullptr) folders.emplace_back(installed_voices);
@@ -32,8 +34,10 @@ std::filesystem::path builtin_file(const std::filesystem::path& model) {
   for (const std::filesystem::path folder : folders) {
     if (std::filesystem::exists(folder / "en.safetensors")) return folder / "en.safetensors";
   }
-  throw InputError(model, fmt::format("en.safetensors is not in {}; install tacodca again, or set TACODCA_VOICES "
-                                      "to the folder that has it", fmt::join(folders, " or ")));
+  throw InputError(model,
+                   fmt::format("en.safetensors is not in {}; install tacodca again, or set TACODCA_VOICES "
+                               "to the folder that has it",
+                               fmt::join(folders, " or ")));
 }
 
 }  // namespace tacodca::io

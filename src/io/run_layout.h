@@ -43,7 +43,8 @@ struct RunLayout {
   std::vector<CheckpointFile> checkpoints() const;
 };
 
-/// What a MODEL argument means: a file, a builtin voice, or a run folder's best voice or else its newest checkpoint.
+/// What a MODEL argument means: a file, a builtin voice, or a run folder's best voice or else its newest
+/// checkpoint.
 std::filesystem::path model_file(const std::filesystem::path& model);
 
 }  // namespace tacodca::io

@@ -117,7 +117,8 @@ std::vector<std::string> Voice::speaker_names() const {
 
 int Voice::find_speaker(const std::string& name) const {
   if (name.empty() && speakers.size() <= 1) return 0;
-  if (name.empty() && !recipe.model.default_speaker.empty()) return find_speaker(recipe.model.default_speaker);
+  if (name.empty() && !recipe.model.default_speaker.empty())
+    return find_speaker(recipe.model.default_speaker);
   if (speaker_names().empty())
     throw io::InputError("this voice was not trained with model.multi_speaker; leave out --speaker");
   const auto found = std::ranges::find(speakers, name, &Speaker::name);

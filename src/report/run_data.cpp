@@ -103,7 +103,8 @@ EvaluationHistory read_evaluations(const fs::path& log, const std::vector<std::i
     Json& speakers = kept["speakers"] = Json::array();
     for (const auto& [name, own] : record["speakers"].items()) {
       if (!own.is_object() || speakers.size() == kMaxSpeakers) continue;
-      speakers.push_back(plain_fields(own, {"clips", "aligned", "loss", "mcd_dtw", "skips", "repeats", "stop_rate"}));
+      speakers.push_back(
+          plain_fields(own, {"clips", "aligned", "loss", "mcd_dtw", "skips", "repeats", "stop_rate"}));
       speakers.back()["name"] = bounded_text(name);
     }
     Json& reasons = kept["reasons"] = Json::array();

@@ -23,7 +23,7 @@ bool is_openai_model(std::string_view name) {
 }
 
 std::string name_of_model(const std::string& model) {
-  if (model.starts_with("builtin:")) return model.substr(model.find(':') + 1);
+  if (io::is_builtin(model)) return model.substr(model.find(':') + 1);
   const std::filesystem::path path = std::filesystem::absolute(model).lexically_normal();
   if (!std::filesystem::is_directory(path)) return path.stem();
   return (path.has_filename() ? path : path.parent_path()).filename();

@@ -4,8 +4,8 @@
 //   synth::Speaker, Vocoder and time_words, and audio::encode_wav for what it says
 //   synth::Narrator and write_narration for Markdown, SSML, subtitles and books
 
-#include "synth/narration_files.h"
 #include "io/builtin.h"
+#include "synth/narration_files.h"
 #include "synth/synthesizer.h"
 #include "synth/timestamps.h"
 #include "synth/wave_file.h"

@@ -42,7 +42,8 @@ std::vector<model::Speaker> speakers_for(const config::Recipe& recipe, const dat
     return speakers;
   }
   // The base voice's speakers were only a means to train it.
-  if (source != nullptr && !source->speaker_names().empty() && !io::is_builtin(recipe.train.from)) speakers = source->speakers;
+  if (source != nullptr && !source->speaker_names().empty() && !io::is_builtin(recipe.train.from))
+    speakers = source->speakers;
   for (const std::string& name : names) {
     if (std::ranges::count(speakers, name, &model::Speaker::name) == 0) speakers.push_back({name});
   }
@@ -63,9 +64,8 @@ std::vector<train::ParameterGroup> AcousticTask::parameter_groups() {
   }
   if (!any_learns)
     throw io::InputError(voice_.recipe.file, "train.freeze leaves nothing to train; take a part out of it");
-  return {
-      {train::make_optimizer(settings().optimizer, weights, {.weight_decay = settings().weight_decay}),
-       [this](std::int64_t step) { return config::learning_rate_at(settings(), step); }}};
+  return {{train::make_optimizer(settings().optimizer, weights, {.weight_decay = settings().weight_decay}),
+           [this](std::int64_t step) { return config::learning_rate_at(settings(), step); }}};
 }
 
 train::Batch AcousticTask::batch(const train::BatchKey& key) {

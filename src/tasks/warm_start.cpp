@@ -33,7 +33,8 @@ std::string copy_embedding(const Tensor& to, const text::Frontend& frontend, con
   std::vector<std::string> dropped;
   for (std::int32_t id = 1; id < symbols.size(); ++id) {
     const std::string& symbol = symbols.names()[id];
-    if (const auto like = text::source_symbol(symbol, frontend.settings().input, source)) to[id].copy_(from[*like]);
+    if (const auto like = text::source_symbol(symbol, frontend.settings().input, source))
+      to[id].copy_(from[*like]);
     if (!source_symbols.find(symbol)) added.push_back('"' + symbol + '"');
   }
   for (std::int32_t id = 1; id < source_symbols.size(); ++id) {

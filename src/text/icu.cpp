@@ -18,7 +18,8 @@ std::u32string transliterate(std::u32string_view text, const std::u16string& nam
   const std::scoped_lock lock(mutex);
   icu::LocalUTransliteratorPointer& rules = known[name];
   UErrorCode status = U_ZERO_ERROR;
-  if (rules.isNull()) rules.adoptInstead(utrans_openU(name.c_str(), -1, UTRANS_FORWARD, nullptr, 0, nullptr, &status));
+  if (rules.isNull())
+    rules.adoptInstead(utrans_openU(name.c_str(), -1, UTRANS_FORWARD, nullptr, 0, nullptr, &status));
   check_icu(status);
 
   std::u16string wide = to_utf16(text);

@@ -24,7 +24,15 @@ class BaseVoice(ProgramTest):
         voice = ROOT / "recipes/base-voice/en.safetensors"
         self.assertLess(voice.stat().st_size, 15e6)
         (self.out / "bin").mkdir(parents=True)
-        words = [shutil.copy(PROGRAM, self.out / "bin"), "synth", "builtin:en", "--text", "Hello.", "-o", "hello.wav"]
+        words = [
+            shutil.copy(PROGRAM, self.out / "bin"),
+            "synth",
+            "builtin:en",
+            "--text",
+            "Hello.",
+            "-o",
+            "hello.wav",
+        ]
         self.assertIn("TACODCA_VOICES", self.refusal(words, cwd=self.out))
         shutil.copytree(Path(PROGRAM).parent / "voices", self.out / "share/tacodca/voices")
         self.call(words, cwd=self.out)
@@ -41,11 +49,15 @@ class BaseVoice(ProgramTest):
 
     def test_it_has_a_default_speaker_and_names_the_others(self):
         self.assertEqual(self.say("Hello."), self.say("Hello.", "--speaker", "ava"))
-        self.assertIn('"ben"', self.refusal(command("synth", "builtin:en", "--text", "Hi.", "--speaker", "x")))
+        self.assertIn(
+            '"ben"', self.refusal(command("synth", "builtin:en", "--text", "Hi.", "--speaker", "x"))
+        )
 
     def test_init_fine_tunes_it_and_an_interrupted_run_goes_on_exactly(self):
         corpus, recipe = self.out / "corpus", self.out / "voice.toml"
-        self.json("synth", "builtin:en", "--text", "\n".join(SENTENCES), "--speaker", "ben", "--each-line", corpus)
+        self.json(
+            "synth", "builtin:en", "--text", "\n".join(SENTENCES), "--speaker", "ben", "--each-line", corpus
+        )
         tones.write_transcripts(corpus, {f"{line:06}": text for line, text in enumerate(SENTENCES, 1)})
         self.call(command("init", corpus, "-o", recipe))
         settings = {"steps": 20, "eval_every_steps": 20}
@@ -65,5 +77,7 @@ class BaseVoice(ProgramTest):
         self.call(command("init", self.folder / "tones", "-o", recipe))
         for index, setting in enumerate(["model.size=tiny", "audio.preset=speecht5"]):
             words = command("train", recipe, "-o", self.out / str(index), "--set", setting, steps=1)
-            self.assertRegex(self.call(words).stderr, f"cannot have {setting.partition('=')[0]}.*from scratch")
+            self.assertRegex(
+                self.call(words).stderr, f"cannot have {setting.partition('=')[0]}.*from scratch"
+            )
             self.call([*words, "--resume", "--set", "train.steps=2"])

@@ -10,7 +10,8 @@
 namespace tacodca::config {
 namespace {
 
-Recipe fine_tuning(const std::vector<std::string>& overrides = {}, const std::optional<Recipe>& trained = {}) {
+Recipe fine_tuning(const std::vector<std::string>& overrides = {},
+                   const std::optional<Recipe>& trained = {}) {
   const testing::TempDir folder;
   io::write_file_atomically(folder / "voice.toml", "data.path = '.'\ntrain.from = 'builtin:en'\n");
   return load_recipe(folder / "voice.toml", overrides, trained);
@@ -54,7 +55,8 @@ TEST(TrainFrom, ARunGoesOnWithTheSettingsThatItBeganWith) {
 }
 
 TEST(TrainFrom, AModelThatIsNotThereIsNamed) {
-  EXPECT_NE(testing::error_of([] { fine_tuning({"train.from=builtin:xx"}); }).find("use builtin:en"), std::string::npos);
+  EXPECT_NE(testing::error_of([] { fine_tuning({"train.from=builtin:xx"}); }).find("use builtin:en"),
+            std::string::npos);
   EXPECT_NE(testing::error_of([] { fine_tuning({"train.from=/gone"}); }).find("/gone"), std::string::npos);
 }
 

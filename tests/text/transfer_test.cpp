@@ -5,7 +5,8 @@
 namespace tacodca::text {
 namespace {
 
-std::string start_of(const std::string& symbol, const std::string& input, const std::string& source_input = "flite") {
+std::string start_of(const std::string& symbol, const std::string& input,
+                     const std::string& source_input = "flite") {
   const Frontend source(
       {.input = source_input, .symbols = {" ", ",", "AA1", "IY1", "P", "SH", "ZH", "e", "i", "p", "s"}});
   const auto id = source_symbol(symbol, input, source);

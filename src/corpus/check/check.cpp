@@ -57,7 +57,8 @@ std::vector<data::Utterance> examine_rows(std::vector<Row> listed, const config:
   if (recipe.audio.cleanup.loudness_lufs == 0)
     find_level_outliers(rows, clips, has_usable_audio, result.problems);
   Transcripts transcripts =
-      encode_transcripts(rows, has_usable_audio, result.dataset.frontend, recipe.train.letter_fraction, options.threads, result.problems);
+      encode_transcripts(rows, has_usable_audio, result.dataset.frontend, recipe.train.letter_fraction,
+                         options.threads, result.problems);
   result.symbols = std::move(transcripts.symbols);
 
   std::vector<data::Utterance> utterances;

@@ -162,7 +162,8 @@ bool choose_source(Draft& draft, const std::vector<std::string>& overrides, cons
   std::filesystem::path& from = draft.recipe.train.from;
   if (!draft.is_open("train.from") || audio.seconds >= kSmallCorpusSeconds) return !from.empty();
   if (const auto clash = config::clash_with_base_voice(overrides)) {
-    account += fmt::format("The voice is trained from scratch, because {} cannot have {}.\n", io::kBaseVoice, *clash);
+    account += fmt::format("The voice is trained from scratch, because {} cannot have {}.\n", io::kBaseVoice,
+                           *clash);
     return false;
   }
   from = io::kBaseVoice;
@@ -203,7 +204,8 @@ void choose_audio_and_model(Draft& draft, const AudioProbe& audio) {
 }  // namespace
 
 std::string initial_recipe(const fs::path& corpus_path, const fs::path& recipe_file,
-                           const std::vector<std::string>& overrides, int threads, std::string* account, bool from_scratch) {
+                           const std::vector<std::string>& overrides, int threads, std::string* account,
+                           bool from_scratch) {
   if (std::error_code ignored; !fs::exists(corpus_path, ignored)) {
     throw io::InputError(corpus_path, "no such folder or file");
   }

@@ -122,7 +122,9 @@ bool judge_audio(const Row& row, const data::Clip& clip, const config::Recipe& r
     warn("clipped", fmt::format("{:.1f}% of the samples are clipped; the voice will learn the distortion",
                                 100 * facts.clipped_share));
   }
-  if (facts.sample_rate < mel.sample_rate) {
+  // Fine-tuning cannot choose its rate, and loses nothing if the recording fills the mel's bands.
+  if (facts.sample_rate < mel.sample_rate &&
+      (recipe.train.from.empty() || facts.sample_rate < 2 * mel.max_hz)) {
     warn("upsampled",
          fmt::format("is upsampled from {} Hz to audio.sample_rate ({} Hz), which adds no detail{}",
                      facts.sample_rate, mel.sample_rate,

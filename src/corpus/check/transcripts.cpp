@@ -138,14 +138,14 @@ std::string symbol_name(const std::string& symbol) {
 }
 
 Transcripts encode_transcripts(std::span<const Row> rows, const std::vector<bool>& has_usable_audio,
-                               text::Frontend& frontend, double letter_fraction, int threads, std::vector<Problem>& problems) {
+                               text::Frontend& frontend, double letter_fraction, int threads,
+                               std::vector<Problem>& problems) {
   Transcripts result;
   SymbolCounter counter;
   io::ProgressBar progress("Reading text", std::ssize(rows));
   for (std::size_t first = 0; first < rows.size(); first += kRowsAtOnce) {
     std::vector<text::Cleaned> cleaned(std::min(kRowsAtOnce, rows.size() - first));
-    io::parallel_for(cleaned.size(), threads,
-                     [&](std::size_t index) {
+    io::parallel_for(cleaned.size(), threads, [&](std::size_t index) {
       const Row& row = rows[first + index];
       const bool as_letters = static_cast<double>(io::hash_bytes(row.id)) < letter_fraction * 0x1p64;
       cleaned[index] = as_letters ? frontend.letters_of(row.text) : frontend.clean(row.text);

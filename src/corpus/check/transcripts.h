@@ -25,7 +25,8 @@ struct Transcripts {
 /// Cleans and encodes every row's text, and adds what is wrong with it to `problems`.
 /// A frontend without symbols gets those of the rows that are usable, so a dropped row leaves no trace in it.
 Transcripts encode_transcripts(std::span<const Row> rows, const std::vector<bool>& has_usable_audio,
-                               text::Frontend& frontend, double letter_fraction, int threads, std::vector<Problem>& problems);
+                               text::Frontend& frontend, double letter_fraction, int threads,
+                               std::vector<Problem>& problems);
 
 /// "ñ" (U+00F1).
 std::string symbol_name(const std::string& symbol);

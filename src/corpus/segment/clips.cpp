@@ -34,7 +34,8 @@ class ClipChooser {
         if (first < end - 1) pauses += pause_cost(first);
         const std::optional<ChosenClip> clip = clip_of(first, end);
         if (!clip) continue;
-        const double total = worth[first] + speech - pauses - cut_cost(clip->first_word) - cut_cost(clip->end_word);
+        const double total =
+            worth[first] + speech - pauses - cut_cost(clip->first_word) - cut_cost(clip->end_word);
         if (total <= worth[end]) continue;
         worth[end] = total;
         last_clip[end] = clip;

@@ -1,6 +1,5 @@
 #include "corpus/segment/script.h"
 
-
 #include <algorithm>
 #include <unordered_map>
 #include <utility>
