@@ -38,15 +38,14 @@ class Speaker(NamedTuple):
     noise_db: float = -100  # Against the speech.
 
 
+# Training draws a speaker in proportion to the root of its clips, so each one more takes time from the first.
 SPEAKERS = (
-    Speaker("ava", "ljspeech", 75, pace=0.96),
-    Speaker("ben", "john", 40),
+    Speaker("ava", "ljspeech", 140, pace=0.92),
+    Speaker("ben", "john", 30),
     Speaker("kathleen", "kathleen", 60),
-    Speaker("ava-high", "ljspeech", 14, pitch=1.1, pace=1.15, tilt=-0.4, noise_db=-38),
-    Speaker("ava-low", "ljspeech", 14, pitch=0.82, pace=1.05, tilt=0.3),
-    Speaker("ben-high", "john", 16, pitch=1.16, pace=1.15, reverberation_seconds=0.25, noise_db=-45),
-    Speaker("ben-low", "john", 16, pitch=0.9, pace=0.9, tilt=0.5, noise_db=-40),
-    Speaker("kathleen-low", "kathleen", 18, pitch=0.8, pace=0.8, reverberation_seconds=0.15),
+    Speaker("ava-high", "ljspeech", 7, pitch=1.1, pace=1.15, tilt=-0.4, noise_db=-38),
+    Speaker("ben-low", "john", 7, pitch=0.9, pace=1.05, tilt=0.5, noise_db=-40),
+    Speaker("kathleen-low", "kathleen", 7, pitch=0.8, pace=0.8, reverberation_seconds=0.2),
 )
 
 
@@ -72,7 +71,7 @@ def synthetic_speech(texts: dict[str, list[str]], speaker: Speaker) -> Iterator[
     voice.session = onnx.InferenceSession(download(name), options)
     # Less variation than Piper's default, since what the text cannot predict is learnt as blur.
     settings = piper.SynthesisConfig(
-        length_scale=speaker.pitch / speaker.pace, noise_scale=0.5, noise_w_scale=0.4, normalize_audio=False
+        length_scale=speaker.pitch / speaker.pace, noise_scale=0.4, noise_w_scale=0.3, normalize_audio=False
     )
     pause = numpy.zeros(round(PAUSE_SECONDS * RATE))
     for text in base_texts.draw(texts, speaker.name):

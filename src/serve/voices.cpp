@@ -7,6 +7,7 @@
 #include <array>
 #include <filesystem>
 
+#include "io/builtin.h"
 #include "io/console.h"
 #include "serve/refusal.h"
 #include "text/unicode.h"

@@ -1,6 +1,7 @@
 #include "synth/synthesizer.h"
 
 #include "audio/stretch.h"
+#include "io/builtin.h"
 #include "io/error.h"
 #include "io/parallel.h"
 #include "io/progress.h"
@@ -164,6 +165,7 @@ void export_voice_with(const std::filesystem::path& model, const std::filesystem
   }
   model::Voice voice = model::load_voice(model, at::kCPU, overrides);
   voice.recipe.data = {};
+  if (!io::is_builtin(voice.recipe.train.from)) voice.recipe.train.from.clear();
   voice.recipe.text.lexicon.clear();  // The voice holds its entries.
   ops::StateDict file = model::to_file(voice);
   if (const auto vocoder = model::SourceFilter::load(model)) vocoder->save(file);

@@ -5,6 +5,7 @@
 
 #include "audio/griffin_lim.h"
 #include "config/stored.h"
+#include "io/builtin.h"
 #include "io/error.h"
 #include "io/run_layout.h"
 #include "io/safetensors.h"
@@ -16,7 +17,7 @@ namespace {
 
 /// Null for a file that may be a HiFi-GAN.
 std::shared_ptr<const model::SourceFilter> load_source_filter(const std::string& name, at::Device device) {
-  if (std::error_code absent; !std::filesystem::exists(name, absent)) {
+  if (std::error_code absent; !io::is_builtin(name) && !std::filesystem::exists(name, absent)) {
     throw io::InputError(name,
                          "no vocoder file is here; give griffin-lim, a voice that has a vocoder, or a file "
                          "from `scripts/convert hifigan`");

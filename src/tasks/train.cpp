@@ -189,7 +189,9 @@ TrainResult train_voice(const config::Recipe& recipe, const TrainOptions& option
                         const distributed::Group& group) {
   TrainOptions with_source = options;
   if (options.from.empty() && !options.vocoder_only) with_source.from = recipe.train.from;
-  return Run(recipe, with_source, group).train();
+  config::Recipe followed = recipe;
+  if (!with_source.from.empty() && !recipe.train.from.empty()) followed.train.from = with_source.from;
+  return Run(std::move(followed), with_source, group).train();
 }
 
 }  // namespace tacodca::tasks

@@ -6,6 +6,7 @@
 #include <ranges>
 
 #include "config/stored.h"
+#include "io/builtin.h"
 #include "io/error.h"
 #include "text/transfer.h"
 #include "text/unicode.h"
@@ -47,6 +48,7 @@ std::string copy_embedding(const Tensor& to, const text::Frontend& frontend, con
 void copy_speakers(const Tensor& to, const model::Voice& voice, const Tensor& from,
                    const model::Voice& source) {
   to.copy_(from.mean(0, /*keepdim=*/true));
+  if (io::is_builtin(voice.recipe.train.from)) return;  // A user's "ben" is not the base voice's.
   const std::vector<std::string>& chosen = voice.recipe.data.speakers;
   for (std::int64_t row = 0; row < to.size(0); ++row) {
     const std::string& name =
@@ -113,8 +115,9 @@ std::string warm_start(const model::Voice& voice, const model::Voice& source) {
   }
   // Such as the prior's floor: they change what the kept weights do.
   for (const auto& [key, before, after] :
-       config::differences({.model = source.recipe.model}, {.model = voice.recipe.model}))
-    symbols += fmt::format("\n{} changes from {} to {}", key, before, after);
+       config::differences({.model = source.recipe.model}, {.model = voice.recipe.model})) {
+    if (!key.ends_with("_speaker")) symbols += fmt::format("\n{} changes from {} to {}", key, before, after);
+  }
   return fmt::format("{}\ntensors: {} kept, {} new [{}], {} dropped [{}]", symbols, kept, added.size(),
                      fmt::join(added, " "), unused.size(), fmt::join(std::views::keys(unused), " "));
 }

@@ -54,6 +54,10 @@ TEST(Markdown, OnlyTheVisibleTextOfHtmlIsRead) {
       (Lines{"fish and chips", "hot"}));
 }
 
+TEST(Markdown, ATerminalsColoursAreNotRead) {
+  EXPECT_EQ(said(from_markdown("\x1b[1;32m# Done\x1b[0m\nNext")), (Lines{"done", "next"}));
+}
+
 TEST(Markdown, DeepNestingIsRefusedWithItsLine) {
   for (const std::string& deep :
        {std::string(100'000, '>') + "a", std::string(200, '*') + "a" + std::string(200, '*')})
