@@ -16,10 +16,11 @@ namespace tacodca::config {
 namespace {
 
 /// What a recipe with train.from also takes from the model.
-constexpr std::array<std::string_view, 12> kFineTuningKeys{
+constexpr std::array<std::string_view, 13> kFineTuningKeys{
     "audio.loudness_lufs", "train.optimizer", "train.learning_rate",     "train.weight_decay",
     "train.gradual",       "train.freeze",    "train.freeze_batch_norm", "train.eval_every_steps",
-    "vocoder.dim",         "vocoder.layers",  "vocoder.learning_rate",   "vocoder.postfilter"};
+    "vocoder.dim",         "vocoder.layers",  "vocoder.learning_rate",   "vocoder.postfilter",
+    "train.cepstral_weight"};
 
 /// The recipe of only some keys.
 Recipe part_of(std::span<const Assignment> named, std::initializer_list<std::string_view> keys) {
@@ -40,7 +41,8 @@ Recipe recipe_to_fine_tune(const std::filesystem::path& model) {
                    .weight_decay = 0,
                    .eval_every_steps = 200,
                    .from = model,
-                   .optimizer = "soap"};
+                   .optimizer = "soap",
+                   .cepstral_weight = recipe->train.cepstral_weight};
   recipe->vocoder.learning_rate = 1e-3;
   if (io::is_builtin(model)) {
     recipe->model.multi_speaker = false;

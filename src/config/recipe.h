@@ -62,6 +62,7 @@ struct ModelSettings {
   double prior_floor = 0;  ///< Least prior probability; 0 means none.
   double encoder_dropout = 0.5;
   double prenet_dropout = 0.5;
+  double frame_dropout = 0;  ///< The share of teacher-forced frames that the mean frame replaces.
   double rnn_dropout = 0.1;
   double postnet_dropout = 0.5;
   bool prenet_dropout_in_synthesis = true;
@@ -107,6 +108,7 @@ struct TrainSettings {
   double rank_timeout_seconds = 600;
   std::filesystem::path from;      ///< The model that a new run starts from.
   std::string optimizer = "adam";  ///< Or "soap".
+  double cepstral_weight = 0;      ///< Of the error in the mel cepstrum, against that in the mels.
   double letter_fraction = 0;      ///< The share of clips that a voice of phones reads as letters.
 };
 

@@ -97,7 +97,8 @@ train::ForwardPass AcousticTask::losses(const train::MicroBatch& part, const ops
       voice_.model.teacher_force(examples, settings().gradual[part.batch.stage].r, pass);
   const model::LossScope scope{std::llround(part.totals.at("frames")),
                                std::llround(part.totals.at("decoder_steps"))};
-  const model::Losses losses = model::compute_losses(prediction, scope, settings().guided_attention);
+  const model::Losses losses =
+      model::compute_losses(prediction, scope, settings().guided_attention, settings().cepstral_weight);
 
   train::ForwardPass forward{{{"mel", losses.mel}, {"stop", losses.stop}, {"alignment", losses.alignment}},
                              {{"the mel targets", prediction.targets},

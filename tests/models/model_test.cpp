@@ -1,3 +1,5 @@
+#include <numbers>
+
 #include "models/tacotron2/free_run.h"
 #include "models/tacotron2/loss.h"
 #include "synth/generate.h"
@@ -88,6 +90,42 @@ TEST(Loss, EveryRLosesNoFrameAndHasOneStopTarget) {
     prediction.after_postnet = prediction.decoded.frames = prediction.targets + 0.25;
     EXPECT_NEAR(compute_losses(prediction, LossScope::of(batch, r), 0).mel.item<double>(), 0.25, 1e-5);
   }
+}
+
+TEST(Loss, TheCepstrumWeighsFormantsOverHarmonicsAndEndsWithItsUtterance) {
+  const Voice voice = tiny_voice();
+  const auto batch = random_examples({{3, 10}, {4, 10}});
+  Prediction prediction = testing::predict(voice, batch, 2, true, Kernels::kFused);
+  const std::int64_t bands = prediction.targets.size(1);
+  const auto cepstral_part = [&](const Tensor& error) {
+    prediction.after_postnet = prediction.decoded.frames = prediction.targets + error;
+    const auto loss = [&](double weight) {
+      return compute_losses(prediction, LossScope::of(batch, 2), 0, weight).mel.item<double>();
+    };
+    return (2 * loss(1) - loss(0)) * static_cast<double>(bands);
+  };
+  const auto ripple = [&](double index) {  // Of unit length.
+    const auto count = static_cast<double>(bands);
+    return ((at::arange(bands) + 0.5) * (index * std::numbers::pi / count)).cos() * std::sqrt(2 / count);
+  };
+  const auto from_frame = [](int first) { return at::arange(20).ge(first).unsqueeze(1); };
+  EXPECT_NEAR(cepstral_part(ripple(3)), 1, 1e-3);
+  EXPECT_NEAR(cepstral_part(ripple(30)), 0, 1e-3);
+  EXPECT_NEAR(cepstral_part(ripple(3) * from_frame(10)), 10 / 20.0, 1e-3);
+  EXPECT_NEAR(cepstral_part(ripple(3) * from_frame(15)), (5 + 2) / 20.0, 1e-3);
+}
+
+TEST(Tacotron2, FrameDropoutHidesTheFramesBeforeInTrainingOnly) {
+  const Voice voice = tiny_voice({"model.frame_dropout=0.9999"});
+  auto batch = random_examples({{5, 20}});
+  const auto frames = [&](bool training) {
+    return testing::predict(voice, batch, 2, training, Kernels::kFused).decoded.frames;
+  };
+  const Tensor trained = frames(true);
+  const Tensor evaluated = frames(false);
+  for (float& value : batch[0].mel.values) value += 1;
+  EXPECT_TRUE(close(frames(true), trained));
+  EXPECT_FALSE(close(frames(false), evaluated));
 }
 
 /// Alignments whose one token at each step is token_at(share of the utterance's time), for 30 and 9 tokens.

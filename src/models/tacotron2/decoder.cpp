@@ -36,6 +36,7 @@ Decoder::Decoder(ops::Parameters& parameters, const std::string& prefix, const c
     : bands_(bands),
       prenet_dropout_{ops::Dropout(prefix + "prenet0", s.prenet_dropout, s.prenet_dropout_in_synthesis),
                       ops::Dropout(prefix + "prenet1", s.prenet_dropout, s.prenet_dropout_in_synthesis)},
+      frame_dropout_(prefix + "frame", s.frame_dropout),
       query_dropout_(prefix + "query", s.rnn_dropout),
       query_cell_dropout_(prefix + "query_cell", s.rnn_dropout),
       hidden_dropout_(prefix + "hidden", s.rnn_dropout),
@@ -85,6 +86,8 @@ Decoded Decoder::teacher_force(const Tensor& encoded, const ops::Ragged& text, c
     return speech.row(utterance, std::max<std::int64_t>(step * r - 1, 0));
   });
   inputs.narrow(0, 0, layout.sequences()).zero_();  // Step 0 has no frame before it.
+  // Without the frame before, the decoder has to read the text (Liu et al. 2019). The rest is not rescaled.
+  if (const Tensor kept = frame_dropout_.mask(pass, layout, 1); kept.defined()) inputs *= kept.gt(0);
   for (std::size_t layer = 0; layer < prenet_.size(); ++layer) {
     inputs = prenet_dropout_[layer](
         ops::linear(inputs, prenet_[layer], pass.context, prenet_bias_[layer]).relu_(), pass, layout);

@@ -56,6 +56,7 @@ class Decoder {
   int bands_;
 
   std::array<ops::Dropout, 2> prenet_dropout_;
+  ops::Dropout frame_dropout_;
   ops::Dropout query_dropout_;
   ops::Dropout query_cell_dropout_;
   ops::Dropout hidden_dropout_;

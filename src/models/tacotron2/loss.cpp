@@ -1,5 +1,7 @@
 #include "models/tacotron2/loss.h"
 
+#include <numbers>
+
 namespace tacodca::model {
 namespace {
 
@@ -7,6 +9,9 @@ namespace {
 constexpr double kStopWeight = 5;
 /// Of guided attention (Tachibana et al. 2018) around the diagonal, as a share of the utterance.
 constexpr double kGuideWidth = 0.2;
+/// Coefficients enough for the formants, and too few for the harmonics, which the text does not predict.
+constexpr std::int64_t kCepstrum = 20;
+constexpr std::int64_t kDeltaFrames = 2;
 
 /// function(utterance, step) for each row, beside the decoder's outputs.
 template <class Function>
@@ -25,6 +30,18 @@ Tensor stop_error(const Decoded& decoded) {
   return at::binary_cross_entropy_with_logits(logits,
                                               ops::upload(stop_targets(decoded.layout), logits.device()), {},
                                               logits.new_full({1}, kStopWeight), at::Reduction::Sum);
+}
+
+/// The summed absolute mel cepstrum of `errors` [frames, bands], and that of its change over time.
+Tensor cepstral_error(const Tensor& errors, const ops::Ragged& speech) {
+  const auto bands = static_cast<double>(errors.size(1));
+  const Tensor angles = at::outer(at::arange(errors.size(1), errors.options()) + 0.5,
+                                  at::arange(std::min(kCepstrum, errors.size(1)), errors.options()));
+  const Tensor cepstra = errors.mm((angles * (std::numbers::pi / bands)).cos() * std::sqrt(2 / bands));
+  const Tensor earlier = ops::gather_rows(cepstra, speech, [&](std::int64_t utterance, std::int64_t frame) {
+    return speech.row(utterance, std::max<std::int64_t>(frame - kDeltaFrames, 0));
+  });
+  return cepstra.abs().sum() + (cepstra - earlier).abs().sum();
 }
 
 }  // namespace
@@ -62,12 +79,18 @@ Tensor alignment_disagreement(const Decoded& fine, const Decoded& coarse, const 
   return (fine.alignments - stretched).abs().sum(1) / token_counts(fine, text);
 }
 
-Losses compute_losses(const Prediction& prediction, const LossScope& scope, double guided_attention_weight) {
+Losses compute_losses(const Prediction& prediction, const LossScope& scope, double guided_attention_weight,
+                      double cepstral_weight) {
   const ops::NoAutocast no_autocast;
   const Decoded& decoded = prediction.decoded;
   const ops::Ragged& text = prediction.encoded.text;
   const auto mel_error = [&](const Tensor& frames) {
-    return at::l1_loss(frames, prediction.targets, at::Reduction::Sum) / (scope.frames * frames.size(1));
+    Tensor sum = at::l1_loss(frames, prediction.targets, at::Reduction::Sum);
+    if (cepstral_weight > 0) {
+      sum = (sum + cepstral_weight * cepstral_error(frames - prediction.targets, prediction.speech)) /
+            (1 + cepstral_weight);
+    }
+    return sum / (scope.frames * frames.size(1));
   };
 
   Losses losses{mel_error(decoded.frames), stop_error(decoded) / scope.steps, decoded.frames.new_zeros({})};

@@ -22,7 +22,9 @@ struct Losses {
   Tensor total() const { return mel + stop + alignment; }
 };
 
-Losses compute_losses(const Prediction& prediction, const LossScope& scope, double guided_attention_weight);
+/// With a `cepstral_weight`, the mel loss is a weighted mean of the errors in the mels and in their cepstrum.
+Losses compute_losses(const Prediction& prediction, const LossScope& scope, double guided_attention_weight,
+                      double cepstral_weight = 0);
 
 /// For each row, the weight that lies away from its own utterance's diagonal, from 0 to 1.
 Tensor off_diagonal_weight(const Decoded& decoded, const ops::Ragged& text);
