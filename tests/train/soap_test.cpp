@@ -7,7 +7,7 @@ namespace {
 
 /// Least squares whose inputs are correlated, with scales from 1 down to 1/100.
 struct Regression {
-  ops::Parameters parameters{1};
+  ops::Parameters parameters{1, at::kCPU};
   Tensor weight;
   Tensor inputs;
   Tensor targets;
@@ -15,7 +15,7 @@ struct Regression {
 
   Regression(std::string_view name, std::int64_t outputs) {
     weight = parameters.weight("weight", at::zeros({outputs, 16}));
-    ops::Parameters fixed(2);
+    ops::Parameters fixed(2, at::kCPU);
     const Tensor mix = std::get<0>(at::linalg_qr(fixed.uniform("mix", {16, 16}, 1).detach()));
     inputs = at::mm(fixed.uniform("inputs", {64, 16}, 1).detach() * at::logspace(0, -2, 16), mix);
     targets = at::mm(inputs, fixed.uniform("truth", {16, outputs}, 1).detach());
@@ -66,7 +66,7 @@ TEST(Soap, GoesOnFromACheckpointExactlyAndIgnoresASkippedStep) {
 }
 
 TEST(Soap, AGradientOfZeroOnlyDecaysAndAFrozenWeightStays) {
-  ops::Parameters parameters(1);
+  ops::Parameters parameters(1, at::kCPU);
   const Tensor idle = parameters.weight("idle", at::ones({5, 3, 4}));
   const Tensor frozen = parameters.weight("frozen", at::ones({3, 4}));
   Soap soap(parameters.weights(), /*weight_decay=*/0.5);
