@@ -3,10 +3,7 @@ tacodca_library(io io PNG::PNG Freetype::Freetype harfbuzz::shaping PkgConfig::x
 find_file(TACODCA_FONT_FILE DejaVuSans.ttf PATH_SUFFIXES fonts share/fonts/truetype/dejavu share/fonts/TTF
   share/fonts/dejavu-sans-fonts DOC "DejaVu Sans, which is compiled in for the text in pictures" REQUIRED)
 target_compile_definitions(tacodca_io PRIVATE TACODCA_FONT_FILE="${TACODCA_FONT_FILE}")
-set(base_voice ${PROJECT_SOURCE_DIR}/recipes/base-voice/en.safetensors)
-if(EXISTS ${base_voice})  # The program that trains it is built without it.
-  configure_file(${base_voice} ${PROJECT_BINARY_DIR}/voices/en.safetensors COPYONLY)
-endif()
+configure_file(../recipes/base-voice/en.safetensors ${PROJECT_BINARY_DIR}/voices/en.safetensors COPYONLY)
 tacodca_library(text "text;text/english" tacodca_io flite::lexicon ${CMAKE_DL_LIBS})
 tacodca_library(documents text/documents tacodca_text)
 target_link_libraries(tacodca_documents PRIVATE pugixml::pugixml cmark::gfm)

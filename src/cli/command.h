@@ -85,7 +85,7 @@ inline std::vector<Command*> all_commands() {
 }
 
 inline Option model_argument(std::string& model) {
-  return {"MODEL", &model, "A run folder (its best voice), a checkpoint or a voice file"};
+  return {"MODEL", &model, "A run folder (its best voice), a checkpoint, a voice file or builtin:en"};
 }
 
 inline Option recipe_option(std::string& recipe) {
