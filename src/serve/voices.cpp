@@ -58,7 +58,8 @@ Voices::Voices(const Options& options) {
                                                : synth::Vocoder(synthesizer.settings(), options.vocoder,
                                                                 options.generate.device)});
     const std::vector<std::string> speakers = synthesizer.speakers();
-    voices_.push_back({name, models_.back(), speakers.empty() ? "" : speakers.front()});
+    const std::string& chosen = synthesizer.default_speaker();
+    voices_.push_back({name, models_.back(), chosen.empty() && !speakers.empty() ? speakers.front() : chosen});
     for (const std::string& speaker : speakers)
       voices_.push_back({fmt::format("{}/{}", name, speaker), models_.back(), speaker});
   }

@@ -78,6 +78,8 @@ const audio::MelSettings& Synthesizer::settings() const { return voice_->recipe.
 
 std::vector<std::string> Synthesizer::speakers() const { return voice_->speaker_names(); }
 
+const std::string& Synthesizer::default_speaker() const { return voice_->recipe.model.default_speaker; }
+
 Spoken Synthesizer::begin(const SpeakOptions& options) const {
   voice_->find_speaker(options.speaker);
   if (std::isnan(options.rate) || options.rate < 0.25 || options.rate > 4)

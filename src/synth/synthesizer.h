@@ -84,6 +84,8 @@ class Synthesizer {
   const Vocoder& vocoder() const { return vocoder_; }
   /// Empty unless the voice was trained with model.multi_speaker.
   std::vector<std::string> speakers() const;
+  /// Who speaks when no speaker is named; empty if the voice has chosen none.
+  const std::string& default_speaker() const;
 
  private:
   friend class SpeechStream;

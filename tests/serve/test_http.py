@@ -33,6 +33,14 @@ class Http(ServerTest):
         self.assertEqual(set(error), {"message", "type", "param", "code"})
         return error
 
+    def test_a_voice_of_several_speakers_answers_with_its_default_one(self):
+        voice = self.out / "chosen.safetensors"
+        self.call(command("export", self.duo, "-o", voice, "--set", "model.default_speaker=bo"))
+        server = self.another_server(voice)
+        sound = server.pcm(voice="chosen")
+        self.assertEqual(sound, server.pcm(voice="chosen/bo"))
+        self.assertNotEqual(sound, server.pcm(voice="chosen/ann"))
+
     def test_the_sound_and_the_word_times_are_those_of_synth(self):
         self.out.mkdir()
         for model, fields, options in (
