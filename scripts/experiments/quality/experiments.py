@@ -13,15 +13,12 @@ from pathlib import Path
 
 from peer import environment
 
-from quality import picture, texts, voices
-from quality.errors import Rates, error_rates, longest_gaps, plain
+from quality import picture, reading, texts, voices
+from quality.errors import Rates, error_rates, plain
 from quality.recogniser import Recogniser
 from quality.speech import ROOT, Clip, Speaker, read_corpus
 
 PARTS = ("sentences", "hard", "lengths", "prompts")
-
-
-TWO_WORDS = 9  # Letters, on average.
 
 
 class Experiments:
@@ -70,14 +67,8 @@ class Experiments:
             )
 
     def run_hard(self) -> None:
-        inputs = texts.hard_inputs()
-        _, results = self.speaker("dca").speak(inputs, self.out / "sound" / "hard", "--no-split")
-        cut_off = [text for text, result in zip(inputs, results) if result["stop_reason"] == "limit"]
-        print(
-            "Kettle, 'Kettle. ' and A last "
-            + ", ".join(f"{result['seconds']:.2f} s" for result in results[:3])
-        )
-        self.target(not cut_off, f"none of {len(inputs)} hard inputs hits the length limit {cut_off or ''}")
+        stops = reading.stops_on_hard_inputs(self.speaker("dca"), self.out / "sound" / "hard")
+        self.target(stops, "no hard input hits the length limit")
 
     def run_lengths(self) -> None:
         single = self.read("dca", "sentences", self.sentences[:100], "--no-split")
@@ -101,25 +92,13 @@ class Experiments:
         )
 
     def read_chapter(self) -> float:
-        text, sound, times = (
-            texts.passage(self.sentences, 0, 16000),
-            self.out / "sound" / "chapter.wav",
-            self.out / "sound" / "chapter.json",
-        )
-        speaker = self.speaker("dca")
-        result = speaker.call(
-            "synth", speaker.model, "--no-split", "--drop-unknown", "-o", sound, "--words", times, text=text
-        )
-        gaps = longest_gaps(text, self.recogniser.text(sound))
-        print(f"{result}; the most letters in one place heard missing and added: {gaps}")
+        text, sound = texts.passage(self.sentences, 0, 16000), self.out / "sound" / "chapter.wav"
         self.target(
-            result["stop_reason"] == "stop"
-            and result["skips"] == result["repeats"] == 0
-            and max(gaps) <= TWO_WORDS,
+            reading.reads_in_one_pass(self.speaker("dca"), self.recogniser, text, sound),
             "16,000 characters are read with no skip, no repeat and a natural stop",
         )
 
-        ours, heard = json.loads(times.read_text())["words"], self.recogniser.words(sound)
+        ours, heard = json.loads(sound.with_suffix(".json").read_text())["words"], self.recogniser.words(sound)
         same = difflib.SequenceMatcher(
             None, [plain(word["word"]) for word in ours], [plain(word.text) for word in heard], autojunk=False
         )

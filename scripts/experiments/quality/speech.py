@@ -52,20 +52,13 @@ class Speaker(NamedTuple):
         with self.model.open("rb") as file:
             return json.loads(file.read(struct.unpack("<Q", file.read(8))[0]))["__metadata__"]
 
+    def choices(self) -> list[str]:
+        return ["--vocoder", self.vocoder, *(["--speaker", self.speaker] if self.speaker else [])]
+
     def speak(self, texts: list[str], out: Path, *options: object) -> tuple[list[Path], list[Any]]:
         """Each text's sound, and what `synth` says of it."""
-        result = self.call(
-            "synth",
-            self.model,
-            "--each-line",
-            out,
-            "--drop-unknown",
-            "--vocoder",
-            self.vocoder,
-            *(["--speaker", self.speaker] if self.speaker else []),
-            *options,
-            text="\n".join(texts),
-        )
+        options = ("--each-line", out, "--drop-unknown", *self.choices(), *options)
+        result = self.call("synth", self.model, *options, text="\n".join(texts))
         if len(result["lines"]) != len(texts):
             sys.exit("error: a text has nothing that this voice can say; take it out")
         return [out / f"{line['line']:06}.wav" for line in result["lines"]], result["lines"]

@@ -114,7 +114,8 @@ def trained(name: str, program: Path, out: Path) -> Path:
             "1",
         ]
         command += [f"--set={setting}" for setting in (*voice.settings, "vocoder.steps=0")]
-        command += ["--from", trained(voice.source, program, out)] if voice.source else []
+        if voice.source:  # With the optimiser that trained the source.
+            command += ["--from", trained(voice.source, program, out), "--set=train.optimizer=adam"]
         start = time.monotonic()
         if subprocess.run(command, check=False).returncode != 0:
             sys.exit(f"error: the voice {name} was not trained; remove {out / name} to try again")

@@ -1,0 +1,34 @@
+"""Whether a voice keeps its place in a long text, and stops on hard ones."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+from quality import texts
+from quality.errors import error_rates, longest_gaps
+from quality.recogniser import Recogniser
+from quality.speech import Speaker
+
+TWO_WORDS = 9  # Letters, on average.
+
+
+def stops_on_hard_inputs(speaker: Speaker, out: Path) -> bool:
+    inputs = texts.hard_inputs()
+    _, results = speaker.speak(inputs, out, "--no-split")
+    cut_off = [text for text, result in zip(inputs, results) if result["stop_reason"] == "limit"]
+    seconds = ", ".join(f"{result['seconds']:.2f} s" for result in results[:3])
+    print(f"Kettle, 'Kettle. ' and A last {seconds}")
+    print(f"{len(cut_off)} of {len(inputs)} hard inputs hit the length limit {cut_off or ''}")
+    return not cut_off
+
+
+def reads_in_one_pass(speaker: Speaker, recogniser: Recogniser, text: str, sound: Path) -> bool:
+    """With no skip, no repeat and a natural stop. The words' times are left beside the sound, as JSON."""
+    options = ["--no-split", "--drop-unknown", "-o", sound, "--words", sound.with_suffix(".json")]
+    result = speaker.call("synth", speaker.model, *speaker.choices(), *options, text=text)
+    heard = recogniser.text(sound)
+    gaps, rates = longest_gaps(text, heard), error_rates([text], [heard])
+    print(f"{result}\n{len(text)} characters in one pass: WER {rates.words:.1f}, CER {rates.characters:.1f}")
+    print(f"The most letters in one place heard missing and added: {gaps}")
+    in_order = result["skips"] == result["repeats"] == 0 and max(gaps) <= TWO_WORDS
+    return bool(in_order and result["stop_reason"] == "stop")
