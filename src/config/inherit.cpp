@@ -17,9 +17,9 @@ namespace {
 
 /// What a recipe with train.from also takes from the model.
 constexpr std::array<std::string_view, 13> kFineTuningKeys{
-    "audio.loudness_lufs", "train.optimizer", "train.learning_rate",     "train.weight_decay",
-    "train.gradual",       "train.freeze",    "train.freeze_batch_norm", "train.eval_every_steps",
-    "vocoder.dim",         "vocoder.layers",  "vocoder.learning_rate",   "vocoder.postfilter",
+    "audio.loudness_lufs",  "train.optimizer", "train.learning_rate",     "train.weight_decay",
+    "train.gradual",        "train.freeze",    "train.freeze_batch_norm", "train.eval_every_steps",
+    "vocoder.dim",          "vocoder.layers",  "vocoder.learning_rate",   "vocoder.postfilter",
     "train.cepstral_weight"};
 
 /// The recipe of only some keys.

@@ -59,7 +59,8 @@ Voices::Voices(const Options& options) {
                                                                 options.generate.device)});
     const std::vector<std::string> speakers = synthesizer.speakers();
     const std::string& chosen = synthesizer.default_speaker();
-    voices_.push_back({name, models_.back(), chosen.empty() && !speakers.empty() ? speakers.front() : chosen});
+    voices_.push_back(
+        {name, models_.back(), chosen.empty() && !speakers.empty() ? speakers.front() : chosen});
     for (const std::string& speaker : speakers)
       voices_.push_back({fmt::format("{}/{}", name, speaker), models_.back(), speaker});
   }

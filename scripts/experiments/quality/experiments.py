@@ -98,7 +98,10 @@ class Experiments:
             "16,000 characters are read with no skip, no repeat and a natural stop",
         )
 
-        ours, heard = json.loads(sound.with_suffix(".json").read_text())["words"], self.recogniser.words(sound)
+        ours, heard = (
+            json.loads(sound.with_suffix(".json").read_text())["words"],
+            self.recogniser.words(sound),
+        )
         same = difflib.SequenceMatcher(
             None, [plain(word["word"]) for word in ours], [plain(word.text) for word in heard], autojunk=False
         )
