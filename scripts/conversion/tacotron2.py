@@ -114,8 +114,26 @@ def convert(
             )
     weights = Weights(path, checkpoint.get("model", checkpoint))
     mels = coqui_audio.mels_of(config, config_path, statistics)
+    rows = coqui_text.symbol_rows(config, config_path, len(weights["embedding.weight"]))
+    # Gradual training changes r, and then only the checkpoint knows it.
+    r = checkpoint.get("r") or (checkpoint.get("config") or config).get("r", 2)
+    text = coqui_text.text_setup(config, list(rows), espeak)
+    return voice_of(
+        weights, config, config_path, mels, rows, text, {"r": r, "step": checkpoint.get("step", 0)}
+    )
+
+
+def voice_of(
+    weights: Weights,
+    config: dict[str, Any],
+    config_path: Path,
+    mels: coqui_audio.Mels,
+    rows: dict[str, int],
+    text: dict[str, Any],
+    progress: dict[str, int],
+) -> tuple[Tensors, dict[str, Any]]:
+    """`rows` has each symbol's row of the embedding, and `progress` has r and the step."""
     embedding = weights["embedding.weight"]
-    rows = coqui_text.symbol_rows(config, config_path, len(embedding))
     attention_tensors, attention_settings = attention(weights, config, config_path)
     tensors = {
         "encoder.embedding": embedding[[0, *rows.values()]],
@@ -135,9 +153,6 @@ def convert(
         "mel.deviation": mels.deviation,
     }
 
-    # Gradual training changes r, and then only the checkpoint knows it.
-    r = checkpoint.get("r") or (checkpoint.get("config") or config).get("r", 2)
-    text = coqui_text.text_setup(config, list(rows), espeak)
     recipe = {
         "version": 1,
         **mels.settings,
@@ -148,15 +163,14 @@ def convert(
         "model.prenet_bias": "prenet.bias0" in tensors,
         "model.prenet_dropout": 0.5 if config.get("prenet_dropout", True) else 0.0,
         "model.prenet_dropout_in_synthesis": bool(config.get("prenet_dropout_at_inference")),
-        "train.gradual": [[0, r, 32]],
+        "train.gradual": [[0, progress["r"], 32]],
     }
     return tensors, {
         "format": "tacodca",
         "version": 1,
         "recipe": recipe,
         "text": text,
-        "r": r,
+        **progress,
         "max_r": len(tensors["projection.bias"]) // len(mels.mean),
-        "step": checkpoint.get("step", 0),
         "frames_per_token": recipe["audio.sample_rate"] / recipe["audio.hop_size"] / TOKENS_PER_SECOND,
     }

@@ -45,7 +45,9 @@ Vocoder::Vocoder(const audio::MelSettings& settings, const std::string& name, co
   if (name == kGriffinLim) return;
   source_filter_ = load_source_filter(name, ops::open_device(device));
   if (!source_filter_) hifigan_ = std::make_shared<const HifiGan>(name, ops::open_device(device));
-  require_settings(hifigan_ ? hifigan_->settings() : source_filter_->settings(), name);
+  audio::MelSettings needed = hifigan_ ? hifigan_->settings() : source_filter_->settings();
+  if (hifigan_) needed.log_floor = settings.log_floor;  // It raises a mel to its own.
+  require_settings(needed, name);
 }
 
 Vocoder Vocoder::of_voice(const audio::MelSettings& settings, const std::filesystem::path& model,

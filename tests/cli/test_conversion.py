@@ -74,7 +74,36 @@ def coqui_shapes(symbols, r):
     return shapes | {f"decoder.{name}": shape for name, shape in decoder.items()}
 
 
-def write_zeros(path, shapes):
+def nvidia_shapes(symbols):
+    """Under the names of NVIDIA's repository."""
+    shapes = {
+        name.replace("convolution1d", "0.conv")
+        .replace("batch_normalization", "1")
+        .replace("linear_layers", "layers"): shape
+        for name, shape in coqui_shapes(symbols, r=1).items()
+        if ".attention." not in name and "stopnet" not in name
+    }
+    decoder = {
+        "attention_layer.query_layer.linear_layer.weight": (128, 1024),
+        "attention_layer.memory_layer.linear_layer.weight": (128, 512),
+        "attention_layer.v.linear_layer.weight": (1, 128),
+        "attention_layer.location_layer.location_conv.conv.weight": (32, 2, 31),
+        "attention_layer.location_layer.location_dense.linear_layer.weight": (128, 32),
+        "gate_layer.linear_layer.weight": (1, 1536),
+        "gate_layer.linear_layer.bias": (1,),
+    }
+    return shapes | {f"decoder.{name}": shape for name, shape in decoder.items()}
+
+
+def read_tensor(path, name):
+    data = path.read_bytes()
+    start = 8 + struct.unpack_from("<Q", data)[0]
+    first, end = json.loads(data[8:start])[name]["data_offsets"]
+    return array.array("f", data[start + first : start + end])
+
+
+def write_zeros(path, shapes, ones=""):
+    """But for the tensor named by `ones`."""
     header, size = {}, 0
     for name, shape in shapes.items():
         header[name] = {
@@ -83,7 +112,8 @@ def write_zeros(path, shapes):
             "data_offsets": [size, size := size + 2 * math.prod(shape)],
         }
     text = json.dumps(header).encode()
-    path.write_bytes(struct.pack("<Q", len(text)) + text + bytes(size))
+    parts = (struct.pack("<e", name == ones) * math.prod(shape) for name, shape in shapes.items())
+    path.write_bytes(struct.pack("<Q", len(text)) + text + b"".join(parts))
 
 
 class Conversion(ProgramTest):
@@ -132,6 +162,7 @@ class Conversion(ProgramTest):
                 self.out / name,
                 "--set=audio.centered=false",
                 f"--set=audio.max_hz={max_hz}",
+                "--set=audio.log_floor=1e-8",  # Coqui's, where the generator has 1e-5.
                 steps=1,
             )
         speak = ("--text", "a b", "--vocoder", STORED_VOCODER, "-o", self.out / "a.wav")
@@ -247,3 +278,44 @@ class Conversion(ProgramTest):
         )
         # The model says 0, the middle of a scale from -80 to 20 dB.
         self.assertEqual(struct.unpack("<f", (self.out / "a.npy").read_bytes()[-4:])[0], -30 / 20)
+
+    def test_a_coqui_configuration_without_symbols_or_a_phonemiser_gets_coquis_defaults(self):
+        voice = self.out / "voice.safetensors"
+        words = convert("coqui", self.out / "model.safetensors", "-o", voice)
+        config = {
+            "model": "tacotron2",
+            "attention_type": "dynamic_convolution",
+            "audio": {},
+            "characters": None,
+        }
+        for phones, symbols, source in (
+            (True, 131, "espeak"),
+            (True, 132, "espeak"),
+            (False, 67, "characters"),
+        ):
+            write_zeros(self.out / "model.safetensors", coqui_shapes(symbols, r=2))
+            (self.out / "config.json").write_text(json.dumps(config | {"use_phonemes": phones}))
+            self.assertIn(f'text.input = "{source}"', self.call(words).stdout)
+        self.assertEqual(self.json("text", voice, "--text", "Ab a!")["ids"], [1, 28, 63, 27, 53])
+
+    def test_an_nvidia_voice_keeps_its_gate_and_speaks(self):
+        checkpoint, voice = self.out / "model.safetensors", self.out / "voice.safetensors"
+        write_zeros(checkpoint, nvidia_shapes(symbols=38))
+        self.assertIn("own symbols", self.refusal(convert("nvidia", checkpoint, "-o", voice)))
+        write_zeros(checkpoint, nvidia_shapes(symbols=148), ones="decoder.gate_layer.linear_layer.weight")
+        self.assertIn(
+            'model.attention = "location"', self.call(convert("nvidia", checkpoint, "-o", voice)).stdout
+        )
+
+        # Folded through the projection, the stop layer is the gate again: 1 for the LSTM and for the context.
+        stop, projection = read_tensor(voice, "stop.weight"), read_tensor(voice, "projection.weight")
+        folded = [*stop[:1024], *[0] * 512]
+        for row, share in enumerate(stop[1024:]):
+            folded = [old + share * new for old, new in zip(folded, projection[row * 1536 :][:1536])]
+        self.assertEqual(folded, [1] * 1536)
+
+        self.assertEqual(self.json("text", voice, "--text", "Ab a!")["ids"], [12, 13, 11, 12, 2])
+        said = self.call(
+            command("synth", voice, "--text", "a", "--mel", self.out / "a.npy", "--json"), (0, 3)
+        )
+        self.assertEqual(json.loads(said.stdout)["r"], 1)

@@ -122,7 +122,10 @@ Tensor HifiGan::Layer::convolve(const Tensor& input) const {
 std::vector<float> HifiGan::operator()(const audio::Spectrogram& mel) const {
   const at::NoGradGuard no_grad;
   const ops::NoAutocast no_autocast;
-  const Tensor frames = at::tensor(mel.values).view({mel.frames, mel.bands}).to(mean_.device());
+  // A voice's own floor may be lower than any that the generator has seen.
+  const double floor = settings_.log10 ? std::log10(settings_.log_floor) : std::log(settings_.log_floor);
+  const Tensor frames =
+      at::tensor(mel.values).view({mel.frames, mel.bands}).clamp_min(floor).to(mean_.device());
   Tensor signal = first_.convolve(((frames - mean_) / scale_).t().unsqueeze(0));
   for (const auto& [upsample, blocks] : stages_) {
     signal = at::conv_transpose1d(at::leaky_relu(signal, slope_), upsample.weight, upsample.bias,
