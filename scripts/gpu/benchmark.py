@@ -7,6 +7,8 @@ import statistics
 import subprocess
 from pathlib import Path
 
+PRECISIONS = ("fp32", "bf16", "fp16")
+
 
 def run(program: Path, dry_run: bool) -> bool:
     """Whether the targets are met, or are not this device's."""
@@ -30,9 +32,10 @@ def run(program: Path, dry_run: bool) -> bool:
 
     targets = {}
     for r in (2, 1):
-        fused, reference = (max(pair) for pair in zip(speeds(r, 64, "fp32"), speeds(r, 64, "fp16")))
-        targets[f"times the reference at r = {r}, each in its quicker precision"] = (fused / reference, 10.0)
-    (half,), (full,) = speeds(1, 128, "fp16", "--fused-only"), speeds(1, 128, "fp32", "--fused-only")
+        fused, reference = map(max, zip(*(speeds(r, 64, precision) for precision in PRECISIONS)))
+        targets[f"times the reference at r = {r}, each in its quickest precision"] = (fused / reference, 10.0)
+    full, *halves = (speeds(1, 128, precision, "--fused-only")[0] for precision in PRECISIONS)
+    half = max(halves)
     speeds(1, 128, "fp16", "--fused-only", "--no-graphs")
     targets |= {
         "frames/s at r = 1 and batch 128": (half, 300_000),

@@ -10,30 +10,34 @@ import sys
 import tarfile
 from pathlib import Path
 
-PACKAGES = [
-    "libsndfile",
-    "fftw",
-    "soxr",
-    "tomlplusplus",
-    "icu",
-    "libflite",
-    "nlohmann_json",
-    "cli11",
-    "fmt",
-    "xxhash",
-    "xsimd",
-    "libpng",
-    "zlib",
-    "gtest",
-]
+ENVIRONMENT_FILE = Path(__file__).resolve().parents[2] / "environment.yml"
+# What the host has, or its build leaves out. Every other package of that file is packed.
+NOT_PACKED = {
+    "libtorch",
+    "python",
+    "numpy",
+    "nanobind",
+    "openmpi",
+    "ffmpeg",
+    "flite",
+    "cmake",
+    "ninja",
+    "ccache",
+}
+# Its headers or libraries are in these, which the file does not name.
+INDIRECT = {"libfreetype", "libfreetype6", "libharfbuzz"}
 # Without flite's voices, which are large.
-WANTED = re.compile(r"include/|(lib|share)/(cmake|pkgconfig)/|lib/(?!libflite_cmu_)[^/]*\.so")
-MOST_BYTES = 50_000_000
+WANTED = re.compile(
+    r"include/|fonts/DejaVuSans\.ttf|(lib|share)/(cmake|pkgconfig)/|lib/(?!libflite_cmu_)[^/]*\.so"
+)
+MOST_BYTES = 40_000_000
 
 
 def package_files(environment: Path) -> set[Path]:
+    named = re.findall(r"(?m)^  - ([\w-]+)", ENVIRONMENT_FILE.read_text().partition("dependencies:")[2])
+    packages = (set(named) - NOT_PACKED) | INDIRECT
     records = [json.loads(path.read_text()) for path in (environment / "conda-meta").glob("*.json")]
-    names = [name for record in records if record["name"] in PACKAGES for name in record["files"]]
+    names = [name for record in records if record["name"] in packages for name in record["files"]]
     return {environment / name for name in names if WANTED.match(name)}
 
 
@@ -60,7 +64,7 @@ def pack(environment: Path, archive: Path) -> None:
         package_files(environment) | {environment / "bin" / "pkg-config.bin"}, environment
     )
     archive.parent.mkdir(parents=True, exist_ok=True)
-    with tarfile.open(archive, "w:gz", compresslevel=3) as tar:
+    with tarfile.open(archive, "w:xz", preset=2) as tar:
         for file in sorted(files):
             entry = tar.gettarinfo(file, str(file.relative_to(environment)))
             if file.suffix == ".pc" and not file.is_symlink():
@@ -72,5 +76,5 @@ def pack(environment: Path, archive: Path) -> None:
             else:
                 tar.add(file, entry.name)
     if archive.stat().st_size > MOST_BYTES:
-        sys.exit(f"error: {archive} is over 50 MB")
+        sys.exit(f"error: {archive} is over 40 MB")
     print(f"staged {archive.stat().st_size / 1e6:.0f} MB in {archive}")
