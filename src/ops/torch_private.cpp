@@ -1,6 +1,7 @@
 #include "ops/torch_private.h"
 
 #include <ATen/native/CPUBlas.h>
+#include <c10/core/CachingDeviceAllocator.h>
 #include <c10/core/impl/alloc_cpu.h>
 
 namespace tacodca::ops::torch_private {
@@ -25,6 +26,10 @@ c10::Stream current_stream(at::Device device) {
 
 c10::Stream pool_stream(at::Device device) {
   return c10::impl::getDeviceGuardImpl(device.type())->getStreamFromGlobalPool(device);
+}
+
+void empty_cache(at::Device device) {
+  if (device.is_cuda()) c10::getDeviceAllocator(device.type())->emptyCache();
 }
 
 int cuda_device_count() { return at::detail::getCUDAHooks().deviceCount(); }

@@ -35,6 +35,8 @@ void brgemm_release(bool bf16);
 void set_device(at::Device device);
 c10::Stream current_stream(at::Device device);
 c10::Stream pool_stream(at::Device device);
+/// Gives the blocks that CUDA's allocator keeps back to the driver. Other devices keep none.
+void empty_cache(at::Device device);
 int cuda_device_count();
 /// Such as 13000.
 long cuda_runtime_version();

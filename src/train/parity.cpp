@@ -13,7 +13,7 @@ constexpr double kModuleTolerance = 0.03;
 constexpr double kHalfPrecisionTolerance = 0.25;
 
 /// In FP32 each module is judged alone, because attention's gradient is a small part of the whole.
-std::string mismatch_in(amp::Precision precision, State& state, const Batch& batch) {
+Parity compare_in(amp::Precision precision, State& state, const Batch& batch) {
   const bool exact = precision == amp::Precision::kFp32;
   const std::vector<Tensor> reference = gradients_on(ops::Kernels::kReference, precision, state, batch);
   gradients_on(ops::Kernels::kFused, precision, state,
@@ -22,16 +22,21 @@ std::string mismatch_in(amp::Precision precision, State& state, const Batch& bat
 
   std::map<std::string, std::array<std::vector<Tensor>, 2>> parts;
   for (std::size_t index = 0; index < fused.size(); ++index) {
-    if (!reference[index].isfinite().all().item<bool>()) return {};  // That is for the divergence guard.
+    if (!reference[index].isfinite().all().item<bool>()) {
+      return {.not_checked =
+                  fmt::format("in {}, the reference's gradient is not finite", amp::name_of(precision))};
+    }
     auto& part = parts[exact ? ops::module_of(state.weights()[index].name) : "the model"];
     part[0].push_back(fused[index]);
     part[1].push_back(reference[index]);
   }
+  if (std::ranges::none_of(reference, [](const Tensor& gradient) { return gradient.any().item<bool>(); }))
+    return {.not_checked = "the first batch gives no gradient"};
   for (const auto& [name, part] : parts) {
     const double difference = relative_difference(part[0], part[1]);
     if (difference <= (exact ? kModuleTolerance : kHalfPrecisionTolerance)) continue;
-    return fmt::format("in {}, the gradient of {} is off by {:.2g} of its norm", amp::name_of(precision),
-                       name, difference);
+    return {.mismatch = fmt::format("in {}, the gradient of {} is off by {:.2g} of its norm",
+                                    amp::name_of(precision), name, difference)};
   }
   return {};
 }
@@ -64,10 +69,11 @@ std::vector<Tensor> gradients_on(ops::Kernels choice, amp::Precision precision, 
   return gradients;
 }
 
-std::string fused_mismatch(State& state, const Batch& batch) {
-  std::string found = mismatch_in(amp::Precision::kFp32, state, batch);
-  if (!found.empty() || state.supervisor.precision == amp::Precision::kFp32) return found;
-  return mismatch_in(state.supervisor.precision, state, batch);
+Parity compare_paths(State& state, const Batch& batch) {
+  Parity found = compare_in(amp::Precision::kFp32, state, batch);
+  const bool agree = found.mismatch.empty() && found.not_checked.empty();
+  if (!agree || state.supervisor.precision == amp::Precision::kFp32) return found;
+  return compare_in(state.supervisor.precision, state, batch);
 }
 
 }  // namespace tacodca::train

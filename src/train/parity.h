@@ -14,7 +14,13 @@ double relative_difference(const std::vector<Tensor>& actual, const std::vector<
 std::vector<Tensor> gradients_on(ops::Kernels choice, amp::Precision precision, State& state,
                                  const Batch& batch);
 
-/// How the paths disagree on a batch, in FP32 and in the run's precision; empty if they do not.
-std::string fused_mismatch(State& state, const Batch& batch);
+/// Both are empty if the paths agree.
+struct Parity {
+  std::string mismatch;
+  std::string not_checked;  ///< Why they could not be compared.
+};
+
+/// Compares the paths on a batch, in FP32 and in the run's precision.
+Parity compare_paths(State& state, const Batch& batch);
 
 }  // namespace tacodca::train

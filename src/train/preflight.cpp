@@ -3,6 +3,7 @@
 #include "io/console.h"
 #include "io/error.h"
 #include "ops/runtime.h"
+#include "ops/torch_private.h"
 #include "train/parity.h"
 #include "train/step.h"
 
@@ -34,18 +35,23 @@ std::string stage_name(const Batch& batch) {
 }  // namespace
 
 void check_fused_kernels(State& state, Batch first_batch) {
-  std::string mismatch;
+  Parity parity{.not_checked = "the reference does not fit in memory, even on one clip"};
   // The reference needs several times the memory.
-  while (!fits([&] { mismatch = fused_mismatch(state, first_batch); }) &&
+  while (!fits([&] { parity = compare_paths(state, first_batch); }) &&
          first_batch.micro_batches < std::ssize(first_batch.names))
     first_batch.micro_batches *= 2;
-  if (mismatch.empty()) return;
+  const std::string device = ops::describe_device(state.context.device.str());
+  if (!parity.not_checked.empty()) {
+    io::log("warning: the fused kernels were not checked on {}: {}. Run scripts/gpu-check there.\n", device,
+            parity.not_checked);
+  }
+  if (parity.mismatch.empty()) return;
   state.context.kernels = ops::Kernels::kReference;
   io::log(
       "\nWARNING: THE FUSED KERNELS ARE WRONG ON {}: {}.\n"
       "  Training goes on with the reference kernels, which are much slower. Try train.cuda_graphs = false,\n"
       "  and please report this with the output of `tacodca --version`.\n\n",
-      ops::describe_device(state.context.device.str()), mismatch);
+      device, parity.mismatch);
 }
 
 void probe_memory(State& state, int ranks) {
@@ -74,6 +80,8 @@ void probe_memory(State& state, int ranks) {
         "micro-batches\n",
         size, stage_name(batch), micro_batches_of(state, batch));
   }
+  // The trials' blocks are the largest of the run, and graphs, cuBLAS and NCCL cannot take from the cache.
+  ops::torch_private::empty_cache(state.context.device);
 }
 
 void dry_run(const State& state, const std::filesystem::path& trial) {

@@ -7,6 +7,7 @@
 namespace tacodca::train {
 
 /// On a GPU, compares the fused kernels with the reference, and turns to the reference if they disagree.
+/// Warns if they could not be compared.
 void check_fused_kernels(State& state, Batch first_batch);
 
 /// Runs the largest batch of each coming stage, and splits one that does not fit into micro-batches.

@@ -9,6 +9,7 @@
 #include "tests/support/tensors.h"
 #include "tests/support/tiny_training.h"
 #include "train/parity.h"
+#include "train/preflight.h"
 #include "train/step.h"
 
 #ifdef TACODCA_CUDA
@@ -186,6 +187,22 @@ TEST_P(GpuTraining, AFaultyKernelIsCaughtOnTheFirstBatch) {
   SimulatedGpu::get().skips_dca_backward = false;
   EXPECT_TRUE(contains(messages, "THE FUSED KERNELS ARE WRONG"));
   expect_same_steps("gpu", "cpu");
+}
+
+TEST_P(GpuTraining, ACheckOfTheKernelsThatCouldNotRunSaysSo) {
+  const auto said_with = [&](const std::function<Tensor(const Tensor&)>& hook) {
+    TinyTraining training(narrow({"train.precision=fp32"}), device);
+    training.voice.model.parameters().weights().back().tensor.register_hook(hook);
+    ::testing::internal::CaptureStderr();
+    check_fused_kernels(training.state, training.batch(small_batch()));
+    EXPECT_TRUE(training.state.context.fused());
+    return ::testing::internal::GetCapturedStderr();
+  };
+  EXPECT_EQ(said_with([](const Tensor& gradient) { return gradient; }), "");
+  EXPECT_TRUE(contains(said_with([](const Tensor& gradient) { return gradient * INFINITY; }),
+                       "in fp32, the reference's gradient is not finite"));
+  EXPECT_TRUE(contains(said_with([](const Tensor&) -> Tensor { throw std::bad_alloc(); }),
+                       "the reference does not fit in memory"));
 }
 
 TEST_P(GpuTraining, ALaterStageThatWouldNotFitIsSplitFromTheStart) {
