@@ -58,6 +58,8 @@ class ClipChooser {
   /// Of keeping the pause after a phrase inside a clip. A voice learns to halt at random from long pauses
   /// that the text does not foretell, so one of those costs a little more than a cut there.
   double pause_cost(int phrase) const {
+    // Not beside what may be a stray syllable, whose word may lie across the pause.
+    if (may_be_a_syllable(phrase, -1) || may_be_a_syllable(phrase + 1, 1)) return 0;
     const int word = matches_[phrase].end_word;
     const double usual_seconds = break_before(script_, word) == Break::kNone ? 0.3 : 0.6;
     return phrases_[phrase].after.seconds() > usual_seconds ? std::max(0.0, 2.1 * cut_cost(word)) : 0;
@@ -87,6 +89,11 @@ class ClipChooser {
   }
 
   bool is_short(int phrase) const { return phrases_[phrase].seconds() < kLongestSyllableSeconds; }
+
+  /// Of a word in the phrase at that side.
+  bool may_be_a_syllable(int phrase, int side) const {
+    return is_short(phrase) && has_close_neighbour(phrase, side);
+  }
 
   /// The phrase, or the wordless sound beside it that may be its last "t" or "s".
   int outermost(int phrase, int side) const {
