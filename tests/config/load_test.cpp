@@ -140,7 +140,7 @@ TEST(Recipe, MistakesAreOneLineWithPlaceAndRemedy) {
       {"steps = 1", R"(did you mean "train.steps")"},
       {"train.batch_size = 8", R"(did you mean "train.gradual")"},
       {"train.warmup = 8", R"(did you mean "train.warmup_steps")"},
-      {"[optimizer]", "docs/recipe.md"},
+      {"[scheduler]", "docs/recipe.md"},
       {"[[train]]", "write [train]"},
       {"version = 2\nnew.key = 1", "update tacodca"},
       {"train.steps = '10'", "train.steps must be a whole number from 1"},

@@ -108,7 +108,7 @@ class CorpusCommands(ProgramTest):
         self.assertEqual(title(3), title(4))
         self.assertNotEqual(title(4), title(11))
 
-    def test_vocoding_shows_progress_on_a_terminal(self):
+    def test_a_long_text_shows_progress_on_a_terminal(self):
         screen, terminal = pty.openpty()
         self.addCleanup(os.close, screen)
         fcntl.ioctl(terminal, termios.TIOCSWINSZ, struct.pack("4H", 24, 80, 0, 0))
@@ -119,4 +119,4 @@ class CorpusCommands(ProgramTest):
             with contextlib.suppress(OSError):  # How a terminal says that the program has ended.
                 while more := os.read(screen, 4096):
                     shown += more
-        self.assertRegex(shown.decode(), r"vocoding[^\r]* \d+/40")
+        self.assertRegex(shown.decode(), r"speaking[^\r]* \d+/40")

@@ -49,7 +49,8 @@ class Installed(unittest.TestCase):
 
         commands = json.loads((consumer / "compile_commands.json").read_text())
         ours = {word for entry in commands for word in entry["command"].split() if f"{package}/" in word}
-        self.assertEqual(ours, {str(package / "include")})
+        voices = rf"-DTACODCA_INSTALLED_VOICES=\"{package}/share/tacodca/voices\""
+        self.assertEqual(ours, {str(package / "include"), voices})
         # Only what the public headers include is installed, so those programs have compiled every header.
         headers = {
             path.relative_to(package / "include").as_posix(): path.read_text()

@@ -39,8 +39,10 @@ TEST(Soap, FitsCorrelatedInputsFarSoonerThanAdamWithOneBlockOrSeveral) {
   for (const std::int64_t outputs : {8, 768}) {
     const auto loss_of = [&](std::string_view name) {
       const Regression problem(name, outputs);
-      problem.train(120, 0.05);
-      return problem.train(60, 0.005);
+      // Long enough for the bases to be renewed several times. At a constant rate both would end in its
+      // noise.
+      for (int left = 400; left > 0; --left) problem.train(1, 0.3 * left / 400);
+      return problem.train(1, 0);
     };
     EXPECT_LT(loss_of("soap"), loss_of("adam") / 3) << outputs;
   }
