@@ -30,8 +30,28 @@ Recipe part_of(std::span<const Assignment> named, std::initializer_list<std::str
   return assemble(chosen);
 }
 
+/// Whether the recipe leaves the reading of text to the model.
+bool inherits_text(const Recipe& trained, std::span<const Assignment> named) {
+  const auto is_open = [&](std::string_view key) { return last_assignment(named, {key}) == nullptr; };
+  return is_open("text.input") && (is_open("text.language") || trained.text.input != "flite" ||
+                                   text::is_english(part_of(named, {"text.language"}).text.language));
+}
+
+/// docs/fine-tuning.md has the measurements.
+void suit_the_base_voice(Recipe& recipe, std::span<const Assignment> named) {
+  recipe.model.multi_speaker = false;
+  recipe.model.default_speaker.clear();
+  recipe.train.learning_rate = recipe.vocoder.learning_rate = 2e-3;
+  recipe.vocoder.postfilter = 0.1;  // More is less like the speaker.
+  if (inherits_text(recipe, named) || part_of(named, {"text.input"}).text.input == recipe.text.input) {
+    recipe.train.freeze = {"encoder"};  // It has read many more words than the corpus has.
+  } else {
+    recipe.model.frame_dropout = 0.5;  // Or the decoder would lean on the last frame, and not learn to read.
+  }
+}
+
 /// The model's own settings, with the schedule for fine-tuning it in place of the one that trained it.
-Recipe recipe_to_fine_tune(const std::filesystem::path& model) {
+Recipe recipe_to_fine_tune(const std::filesystem::path& model, std::span<const Assignment> named) {
   const std::filesystem::path file = io::model_file(model);
   std::optional<Recipe> recipe = recipe_in(file);
   if (!recipe)
@@ -44,22 +64,17 @@ Recipe recipe_to_fine_tune(const std::filesystem::path& model) {
                    .optimizer = "soap",
                    .cepstral_weight = recipe->train.cepstral_weight};
   recipe->vocoder.learning_rate = 1e-3;
-  if (io::is_builtin(model)) {
-    recipe->model.multi_speaker = false;
-    recipe->model.default_speaker.clear();
-  }
+  if (io::is_builtin(model)) suit_the_base_voice(*recipe, named);
   return *recipe;
 }
 
 /// Another size or preset than the model's stands for all the keys that it sets, so then none is inherited.
 std::vector<Assignment> inherited(Recipe trained, std::span<const Assignment> named) {
-  const Recipe own = part_of(named, {"model.size", "audio.preset", "text.language"});
+  const Recipe own = part_of(named, {"model.size", "audio.preset"});
   const auto is_open = [&](std::string_view key) { return last_assignment(named, {key}) == nullptr; };
   const bool same_size = is_open("model.size") || own.model.size == trained.model.size;
   const bool same_preset = is_open("audio.preset") || own.audio.preset == trained.audio.preset;
-  const bool same_text =
-      is_open("text.input") &&
-      (is_open("text.language") || trained.text.input != "flite" || text::is_english(own.text.language));
+  const bool same_text = inherits_text(trained, named);
   const bool fine_tunes = !trained.train.from.empty();
   const auto is_inherited = [&](std::string_view key) {
     if (fine_tunes && std::ranges::count(kFineTuningKeys, key) > 0) return true;
@@ -81,7 +96,7 @@ std::vector<Assignment> inherited(Recipe trained, std::span<const Assignment> na
 }  // namespace
 
 std::optional<std::string> clash_with_base_voice(std::span<const Assignment> named) {
-  const Recipe base = recipe_to_fine_tune(io::kBaseVoice);
+  const Recipe base = recipe_to_fine_tune(io::kBaseVoice, named);
   for (const auto& [key, before, after] : differences(base, assemble(inherited(base, named)))) {
     const bool shapes_weights = key.starts_with("model.") && key.find("dropout") == std::string::npos &&
                                 !key.ends_with("_speaker") && !key.starts_with("model.prior_");
@@ -103,7 +118,7 @@ std::vector<Assignment> with_inherited(std::vector<Assignment> named, std::optio
     named.push_back({"train.from", {std::string()}, "the trained model"});
     return named;
   }
-  return inherited(recipe_to_fine_tune(from), named);
+  return inherited(recipe_to_fine_tune(from, named), named);
 }
 
 }  // namespace tacodca::config

@@ -5,6 +5,8 @@
 #include <numbers>
 #include <stdexcept>
 
+#include "io/builtin.h"
+
 namespace tacodca::config {
 namespace {
 
@@ -42,7 +44,9 @@ std::int64_t warmup_steps(const TrainSettings& train) {
 
 std::int64_t vocoder_steps(const Recipe& recipe) {
   if (recipe.vocoder.steps >= 0) return recipe.vocoder.steps;
-  return recipe.train.steps < 200 ? 0 : std::min<std::int64_t>(recipe.train.steps, 50'000);
+  if (recipe.train.steps < 200) return 0;
+  // Minutes of speech take the voice few steps, and the vocoder needs more to sound like the speaker.
+  return std::min<std::int64_t>((io::is_builtin(recipe.train.from) ? 2 : 1) * recipe.train.steps, 50'000);
 }
 
 double tempo_at(const TrainSettings& train, std::int64_t steps_done) {

@@ -1,6 +1,7 @@
 #include <gtest/gtest.h>
 
 #include "config/load.h"
+#include "config/schedule.h"
 #include "config/stored.h"
 #include "io/file.h"
 #include "io/run_layout.h"
@@ -29,6 +30,17 @@ TEST(TrainFrom, SettingsThatAreNotNamedComeFromTheModel) {
   EXPECT_FALSE(recipe.model.multi_speaker);
   EXPECT_EQ(recipe.train.letter_fraction, 0);
   EXPECT_EQ(fine_tuning({"text.language=fr"}).text.input, "characters");
+}
+
+TEST(TrainFrom, TheEncoderIsFrozenOnlyWhereTheBaseVoiceReadsTheText) {
+  for (const char* setting : {"text.input=flite", "text.language=en-GB", "train.steps=300"})
+    EXPECT_EQ(fine_tuning({setting}).train.freeze, std::vector<std::string>{"encoder"}) << setting;
+  for (const char* setting : {"text.input=characters", "text.input=phones", "text.language=ru"}) {
+    EXPECT_TRUE(fine_tuning({setting}).train.freeze.empty()) << setting;
+    EXPECT_EQ(fine_tuning({setting}).model.frame_dropout, 0.5) << setting;
+  }
+  EXPECT_TRUE(fine_tuning({"train.freeze=[]"}).train.freeze.empty());
+  EXPECT_EQ(vocoder_steps(fine_tuning({"train.steps=300"})), 600);
 }
 
 TEST(TrainFrom, WhatTheBaseVoiceLacksMeansTrainingFromScratch) {

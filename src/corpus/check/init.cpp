@@ -26,8 +26,10 @@ namespace fs = std::filesystem;
 /// Below this, a full-size model has too little to learn from.
 constexpr double kSmallCorpusSeconds = 2 * 3600;
 constexpr std::int64_t kSmallCorpusSteps = 4000;
-/// Fine-tuning's steps grow with the root of the minutes of speech.
-constexpr double kStepsForAMinute = 250;
+/// Fine-tuning's steps and learning rate grow with the root of the minutes of speech.
+constexpr double kStepsForAMinute = 380;
+constexpr double kRateForAMinute = 6e-4;
+constexpr double kMinutesForTheFullRate = 9;
 constexpr double kMostFineTuningSteps = 2500;
 constexpr std::size_t kSpeakersInARecipe = 8;
 constexpr std::size_t kCommentColumn = 26;
@@ -180,6 +182,11 @@ void choose_fine_tuning(Draft& draft, const AudioProbe& audio) {
   if (io::is_builtin(recipe.train.from)) {
     recipe.model.size = "small";
     draft.show("model.size", "another size, or another audio.preset, is trained from scratch");
+    if (const double minutes = std::max(1.0, audio.seconds / 60);
+        minutes < kMinutesForTheFullRate && draft.is_open("train.learning_rate")) {
+      recipe.train.learning_rate = std::round(1e4 * kRateForAMinute * std::sqrt(minutes)) / 1e4;
+      draft.show("train.learning_rate", "lower than usual, or so little speech would make it forget");
+    }
   }
   const double steps = std::min(kMostFineTuningSteps, kStepsForAMinute * std::sqrt(audio.seconds / 60));
   if (draft.is_open("train.steps")) recipe.train.steps = 100 * std::max(2L, std::lround(steps / 100));

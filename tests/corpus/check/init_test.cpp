@@ -44,6 +44,7 @@ TEST(Init, ASmallCorpusFineTunesTheBaseVoiceUnlessThatIsRuledOut) {
   const Initialized result = initialize(corpus);
   EXPECT_TRUE(contains(result.text, "from = \"builtin:en\""));
   EXPECT_TRUE(contains(result.account, "starts from builtin:en, because"));
+  EXPECT_EQ(result.recipe.train.learning_rate, 6e-4);
   EXPECT_FALSE(contains(initialize(corpus, {}, "", /*from_scratch=*/true).text, "from ="));
   const Initialized tiny = initialize(corpus, {"model.size=tiny"});
   EXPECT_FALSE(contains(tiny.text, "from ="));
