@@ -52,7 +52,7 @@ def add_stop_layer(weights: Weights) -> None:
 
 
 def convert(path: Path) -> tuple[tacotron2.Tensors, dict[str, Any]]:
-    """Returns the tensors and the metadata. A checkpoint has no settings, so those of the repository apply."""
+    """Returns the tensors and the metadata. A checkpoint has no settings, so the defaults apply."""
     checkpoint = pickles.read(path)
     stored = checkpoint.get("state_dict", checkpoint)
     weights = Weights(path, {coqui_name(name): values for name, values in stored.items()})

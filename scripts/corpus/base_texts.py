@@ -45,7 +45,7 @@ def as_sentence(text: str) -> str:
 
 
 def collect(ljspeech: Path, book: Path, scratch: Path) -> dict[str, list[str]]:
-    """By kind. A text with a word that the sources have under three times is left out, for the same reason."""
+    """By kind. A text with a word that the sources have under three times is left out, as above."""
     examples, dialogue = wordnet_examples(scratch), book_sentences(book)
     prose = [line.rpartition("|")[2] for line in ljspeech.read_text("utf-8-sig").splitlines()]
     counts = collections.Counter(word for text in examples + dialogue + prose for word in words_of(text))
