@@ -101,7 +101,7 @@ std::optional<std::string> clash_with_base_voice(std::span<const Assignment> nam
     const bool shapes_weights = key.starts_with("model.") && key.find("dropout") == std::string::npos &&
                                 !key.ends_with("_speaker") && !key.starts_with("model.prior_");
     if (shapes_weights || (key.starts_with("audio.") && !describes_the_corpus(key)))
-      return key + " = " + after;
+      return fmt::format("{} = {}", key, after);
   }
   return std::nullopt;
 }

@@ -11,9 +11,9 @@ namespace {
 
 /// A file's name need not be UTF-8, and LibTorch's messages go on with a stack trace.
 void set_error(PyObject* type, std::string_view message) {
-  message = message.substr(0, message.find("\nException raised from"));
+  const std::string first(message.substr(0, message.find("\nException raised from")));
   const nb::object text =
-      nb::steal(PyUnicode_DecodeUTF8(message.data(), std::ssize(message), "backslashreplace"));
+      nb::steal(PyUnicode_DecodeUTF8(first.data(), std::ssize(first), "backslashreplace"));
   if (text.is_valid()) PyErr_SetObject(type, text.ptr());
 }
 

@@ -152,7 +152,7 @@ Saying say_date(const Frontend& frontend, std::string_view text, std::string_vie
 
   const std::string skeleton =
       std::string(has_full_year ? "yMMMM" : "MMMM") + (order.find('d') == std::string::npos ? "" : "d");
-  const std::string written =
+  std::string written =
       date_in_full(is_in_english && !is_english(language) ? "en" : language, skeleton, date);
   if (has_full_year || year.empty()) return written;
   return written + ", " + (is_in_english && year.size() == 2 ? pair_words(year) : year);

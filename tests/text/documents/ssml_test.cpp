@@ -37,6 +37,7 @@ TEST(Ssml, ParagraphsAndSentencesGetTheirPauses) {
 </speak>)");
   EXPECT_EQ(said(document), (Lines{"one", "two halves", "three.", "four and five, tom and jo!"}));
   std::vector<std::pair<long, Pause>> places;
+  places.reserve(document.sentences.size());
   for (const Sentence& sentence : document.sentences)
     places.emplace_back(sentence.piece.line, sentence.piece.pause);
   EXPECT_EQ(
