@@ -34,8 +34,7 @@ class ClipChooser {
         if (first < end - 1) pauses += pause_cost(first);
         const std::optional<ChosenClip> clip = clip_of(first, end);
         if (!clip) continue;
-        const double total =
-            worth[first] + speech - pauses - cut_cost(clip->first_word) - cut_cost(clip->end_word);
+        const double total = worth[first] + speech - pauses - cut_cost(first, -1) - cut_cost(end - 1, 1);
         if (total <= worth[end]) continue;
         worth[end] = total;
         last_clip[end] = clip;
@@ -50,9 +49,10 @@ class ClipChooser {
 
  private:
   /// In seconds of speech that would be worth it.
-  double cut_cost(int word) const {
-    const Break mark = break_before(script_, word);
-    return mark == Break::kSentence ? -0.01 : mark == Break::kClause ? 0.1 : 0.6;
+  double cut_cost(int phrase, int side) const {
+    const Break mark = break_before(script_, word_at(phrase, side));
+    if (mark == Break::kSentence) return -0.01;
+    return (mark == Break::kClause ? 0.1 : 0.6) + (has_close_neighbour(phrase, side) ? 0.2 : 0);
   }
 
   /// Of keeping the pause after a phrase inside a clip. A voice learns to halt at random from long pauses
@@ -62,7 +62,7 @@ class ClipChooser {
     if (may_be_a_syllable(phrase, -1) || may_be_a_syllable(phrase + 1, 1)) return 0;
     const int word = matches_[phrase].end_word;
     const double usual_seconds = break_before(script_, word) == Break::kNone ? 0.3 : 0.6;
-    return phrases_[phrase].after.seconds() > usual_seconds ? std::max(0.0, 2.1 * cut_cost(word)) : 0;
+    return phrases_[phrase].after.seconds() > usual_seconds ? std::max(0.0, 2.1 * cut_cost(phrase, 1)) : 0;
   }
 
   /// Whether the next phrase has the next words.
@@ -79,6 +79,19 @@ class ClipChooser {
   // A side is -1 for the start of a phrase, and 1 for its end.
   const audio::Pause& pause_at(int phrase, int side) const {
     return side < 0 ? phrases_[phrase].before : phrases_[phrase].after;
+  }
+
+  /// The word after a cut there.
+  int word_at(int phrase, int side) const {
+    return side < 0 ? matches_[phrase].first_word : matches_[phrase].end_word;
+  }
+
+  /// Whether only a very short word lies between here and a mark. The pause is then likelier to be the
+  /// mark's.
+  bool is_beside_a_mark(int word) const {
+    const auto is_brief = [&](int index) { return script_[index].letters.size() <= 2; };
+    return (is_brief(word - 1) && break_before(script_, word - 1) != Break::kNone) ||
+           (word < std::ssize(script_) && is_brief(word) && script_[word].after != Break::kNone);
   }
 
   bool has_close_neighbour(int phrase, int side) const {
@@ -106,12 +119,13 @@ class ClipChooser {
   /// known too, unless both a mark and a good fit bear the cut out.
   bool may_cut(int phrase, int side) const {
     const Match& match = matches_[phrase];
-    const int word = side < 0 ? match.first_word : match.end_word;
+    const int word = word_at(phrase, side);
     if (word > 0 && script_[word - 1].written.ends_with('-')) return false;
     const int outer = outermost(phrase, side);
     const bool is_close = has_close_neighbour(outer, side);
     if (is_close && (is_short(outer) || is_short(outer + side))) return false;
     const Break mark = break_before(script_, word);
+    if (mark == Break::kNone && is_beside_a_mark(word)) return false;
     if (follows(side < 0 ? phrase - 1 : phrase)) return mark != Break::kNone || !is_close;
     return mark == Break::kSentence || (mark == Break::kClause && !is_close && match.is_sure());
   }

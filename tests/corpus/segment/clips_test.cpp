@@ -79,6 +79,20 @@ TEST(Clips, ALongPauseThatTheTextDoesNotForetellEndsAClip) {
   EXPECT_EQ(clips_with("Go on, then stop.", 1), 2);
 }
 
+TEST(Clips, OfTwoMarksTheOneWithASurePauseIsCut) {
+  const auto first_clip = [](double first_pause, double second_pause) {
+    MatchedReading reading("Go on, stop there, come back.");
+    return reading.add(0, 2, 5, first_pause).add(2, 4, 4, second_pause).add(4, 6, 5).texts().at(0);
+  };
+  EXPECT_EQ(first_clip(0.4, 0.12), "0 Go on,");
+  EXPECT_EQ(first_clip(0.12, 0.4), "0 Go on, stop there,");
+}
+
+TEST(Clips, NoCutIsOneVeryShortWordFromAMark) {
+  EXPECT_EQ(MatchedReading("Look there, a bird flies.").add(0, 3, 4, 0.5).add(3, 5, 4).texts().size(), 1);
+  EXPECT_EQ(MatchedReading("Look over it, then stop.").add(0, 2, 4, 0.5).add(2, 5, 4).texts().size(), 1);
+}
+
 TEST(Clips, ALongSentenceIsCutAtAMarkAndNeverAtAHyphen) {
   EXPECT_EQ(MatchedReading("Go on, then stop there.").add(0, 2, 5).add(2, 4, 4, 0.25).add(4, 5, 5).texts(),
             (Strings{"0 Go on,", "1 then stop there."}));
