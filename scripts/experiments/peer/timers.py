@@ -72,9 +72,8 @@ class PeerTimer(Timer):
     """Keeps a worker alive between rounds, so that it imports and warms up once."""
 
     def __init__(self, options: Words, **environment: str) -> None:
-        super().__init__(
-            [PEERS / "bin" / "python", Path(__file__).with_name("worker.py"), *options], **environment
-        )
+        worker = [PEERS / "bin" / "python", "-B", "-m", "peer.worker", *options]
+        super().__init__(worker, PYTHONPATH=str(Path(__file__).parents[1]), **environment)
         self.worker: subprocess.Popen[str] | None = None
 
     def measure(self) -> dict[str, Any]:

@@ -15,9 +15,11 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+from peer import piper_voices
+
 torch, numpy = importlib.import_module("torch"), importlib.import_module("numpy")
 BANDS, SYMBOLS = 80, 256
-Work = Callable[[], float]  # Returns the frames, or the operations, that it got through.
+Work = Callable[[], float]  # Returns the frames, operations or seconds of speech that it got through.
 
 
 def skip_coqui_init(packages: tuple[str, ...] = ("TTS",)) -> None:
@@ -150,6 +152,18 @@ def speech_work(args: argparse.Namespace) -> Work:
     return speak
 
 
+def piper_work(args: argparse.Namespace) -> Work:
+    voice = piper_voices.load("ljspeech", args.threads)
+
+    def speak(text: str = args.text) -> float:
+        return float(
+            sum(len(chunk.audio_float_array) / chunk.sample_rate for chunk in voice.synthesize(text))
+        )
+
+    speak("Good morning.")
+    return speak
+
+
 def features_work(args: argparse.Namespace) -> Work:
     clips = list(transcripts(args.corpus))
     librosa_mel(clips[0])
@@ -175,6 +189,7 @@ def main() -> None:
         "step": step_work,
         "epoch": epoch_work,
         "speech": speech_work,
+        "piper": piper_work,
         "features": features_work,
         "matmul": matmul_work,
     }
@@ -182,6 +197,7 @@ def main() -> None:
     parser.add_argument("--work", choices=works)
     parser.add_argument("--precision", default="fp32")
     parser.add_argument("--corpus", type=Path)
+    parser.add_argument("--text")
     for flag, default in (("--batch", 16), ("--tokens", 100), ("--frames", 564), ("-r", 2), ("--threads", 1)):
         parser.add_argument(flag, type=int, default=default)
     args = parser.parse_args()
