@@ -17,6 +17,7 @@ class Alignment {
   void append(const float* weights, int first_token, int count);
 
   /// Gives the weight of the tokens from `tokens` on to the one before them, and drops them.
+  /// If it has fewer, the new ones get no weight.
   void shorten(int tokens);
 
   int tokens() const { return tokens_; }

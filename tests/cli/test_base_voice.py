@@ -45,7 +45,7 @@ class BaseVoice(ProgramTest):
         text = 'Well, "yes" (he said); no: wait... why? Stop - now!'
         self.assertEqual(self.call(command("text", "builtin:en", "--text", text)).stderr, "")
         hard = (ROOT / "recipes/hard-sentences.txt").read_text().splitlines()
-        for line in [*hard, "I", "A", "No"]:
+        for line in [*hard, "I", "A", "No", "Dear Sir,--", "My friend;--", 'Dear Sir..."']:
             self.assertEqual(self.say(line, "--no-split")["stop_reason"], "stop", line)
 
     def test_it_has_a_default_speaker_and_names_the_others(self):

@@ -8,6 +8,9 @@ set(CMAKE_CXX_FLAGS_RELEASE "-O1 -gline-tables-only -DNDEBUG -D_GLIBCXX_ASSERTIO
 add_compile_options(-fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all)
 add_link_options(-fsanitize=fuzzer,address,undefined)
 
+# Conda's libraries need conda's libstdc++, which they find when they are loaded.
+add_link_options(LINKER:--allow-shlib-undefined)
+
 set(CMAKE_UNITY_BUILD ON)
 set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
 set(TACODCA_TORCH OFF)

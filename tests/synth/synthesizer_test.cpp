@@ -59,6 +59,16 @@ TEST(Synthesizer, ALoneLetterIsReadAsIfItEndedInAFullStopAndKeepsItsTokens) {
     EXPECT_NEAR(weight.value, 1, 0.01);
 }
 
+TEST(Synthesizer, ARunOfClosingMarksIsReadAsItsFirstAndLastAndKeepsItsTokens) {
+  const testing::TempDir folder;
+  model::to_file(testing::tiny_voice({}, at::kCPU, {"a", "b", ",", "-", "?"})).write(folder / "voice");
+  const Synthesizer synthesizer(folder / "voice");
+  const Spoken spoken = synthesizer.speak("ab,--?");
+  EXPECT_EQ(spoken.mel().values, synthesizer.speak("ab,?").mel().values);
+  EXPECT_EQ(spoken.tokens(), 6);
+  EXPECT_EQ(spoken.pieces[0].alignment.tokens(), 6);
+}
+
 TEST(Synthesizer, TwoVoicesWithOtherWeightsOnTwoThreadsGiveWhatEachGivesAlone) {
   const testing::TempDir folder;
   model::to_file(testing::tiny_voice()).write(folder / "one");
