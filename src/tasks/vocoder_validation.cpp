@@ -11,9 +11,6 @@ namespace tacodca::tasks {
 namespace {
 
 constexpr std::size_t kHeardClips = 3;
-/// The distances flatter Griffin-Lim, whose blur is never far from any harmonic. On a man's voice, a vocoder
-/// sounded no better at 1.4 times its distances, and far better at 1.16.
-constexpr double kAllowedRatio = 1.2;
 
 /// Of some sounds from their recordings.
 struct Distances {
@@ -72,7 +69,7 @@ train::Validation VocoderValidator::operator()(std::int64_t step, bool dry_run) 
   const Distances own = measure_distances(sounds, clips);
   const Distances baseline = measure_distances(std::span(griffin_lim_).first(clips.size()), clips);
   const double cost = own.spectral + own.pitch_errors;
-  const bool wins = cost < kAllowedRatio * (baseline.spectral + baseline.pitch_errors);
+  const bool wins = is_fit_for_use(cost, baseline.spectral + baseline.pitch_errors);
 
   train::Validation validation{
       .cost = wins ? std::optional(cost) : std::nullopt,

@@ -6,6 +6,10 @@
 
 namespace tacodca::tasks {
 
+/// Each cost is a spectral distance plus a share of pitch errors. They flatter Griffin-Lim, whose blur is
+/// never far from any harmonic, so a vocoder may be somewhat over.
+inline bool is_fit_for_use(double cost, double griffin_lim_cost) { return cost < 1.2 * griffin_lim_cost; }
+
 /// Sets a vocoder against Griffin-Lim, on the voice's teacher-forced mels of held-out clips.
 class VocoderValidator {
  public:
@@ -13,7 +17,7 @@ class VocoderValidator {
   VocoderValidator(const model::SourceFilter& vocoder, std::vector<VocoderClip> clips)
       : vocoder_(vocoder), clips_(std::move(clips)) {}
 
-  /// It has a cost, and so may be kept for use, only if the vocoder wins.
+  /// It has a cost, and so may be kept for use, only if the vocoder is fit for that.
   train::Validation operator()(std::int64_t step, bool dry_run);
 
  private:

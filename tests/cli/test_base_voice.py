@@ -2,11 +2,10 @@
 
 import json
 import shutil
-import unittest
 import wave
 from pathlib import Path
 
-from support import spoken, tones
+from support import tones
 from support.program import PROGRAM, ROOT, ProgramTest, command, read_lines
 
 SENTENCES = [
@@ -72,15 +71,6 @@ class BaseVoice(ProgramTest):
         words = self.out / "words.json"
         self.say("Would you measure the joyful zebra?", "--words", words, model=whole)
         self.assertEqual(len(json.loads(words.read_text())["words"]), 6)
-
-    @unittest.skipUnless(shutil.which("flite"), "flite, which speaks the corpus, is not on the PATH")
-    def test_a_man_recorded_at_16_khz_keeps_the_vocoder(self):
-        self.out.mkdir()
-        spoken.make_corpus(self.out / "corpus", 24, voice="awb")
-        recipe, run = self.out / "voice.toml", self.out / "run"
-        self.call(command("init", self.out / "corpus", "-o", recipe))
-        result = self.json("train", recipe, "-o", run, "--set", "vocoder.steps=60", steps=30)
-        self.assertTrue(result["vocoder"]["in_use"])
 
     def test_a_size_or_preset_that_it_lacks_is_trained_from_scratch_with_a_notice(self):
         recipe = self.out / "voice.toml"

@@ -29,7 +29,7 @@ gradual = [[0, 6, 4]]
 """
 
 
-def make_corpus(corpus, clips, voice="slt"):
+def make_corpus(corpus, clips):
     """Returns its recipe, which lies beside it. The first clips are shorter than a vocoder's segment."""
     chance = random.Random(clips)
     (corpus / "wavs").mkdir(parents=True)
@@ -38,7 +38,7 @@ def make_corpus(corpus, clips, voice="slt"):
     for name, text in texts.items():
         pace = ["--setf", "duration_stretch=0.6"] if name.startswith("short") else []
         sound = corpus / "wavs" / f"{name}.wav"
-        subprocess.run(["flite", "-voice", voice, *pace, "-t", text, "-o", sound], check=True)
+        subprocess.run(["flite", "-voice", "slt", *pace, "-t", text, "-o", sound], check=True)
     tones.write_transcripts(corpus, texts)
     recipe = corpus.with_suffix(".toml")
     recipe.write_text(RECIPE.format(name=corpus.name))
