@@ -30,7 +30,7 @@ Tensor step_rows(const Tensor& rows, const StepLayout& layout, std::int64_t step
 
 LstmFeed LstmFeed::at_step(const StepLayout& layout, std::int64_t step) const {
   return {step_rows(gates, layout, step), step_rows(hidden_mask, layout, step),
-          step_rows(cell_mask, layout, step)};
+          step_rows(cell_mask, layout, step), /*disposable=*/false, kind};
 }
 
 std::vector<LstmFeed> LstmFeed::split(const StepLayout& layout) const {
@@ -39,15 +39,22 @@ std::vector<LstmFeed> LstmFeed::split(const StepLayout& layout) const {
   std::vector<LstmFeed> feeds;
   for (const Tensor& step_gates : gates.split_with_sizes(sizes)) {
     const std::int64_t step = std::ssize(feeds);
-    feeds.push_back({step_gates, step_rows(hidden_mask, layout, step), step_rows(cell_mask, layout, step)});
+    feeds.push_back({step_gates, step_rows(hidden_mask, layout, step), step_rows(cell_mask, layout, step), /*disposable=*/false, kind});
   }
   return feeds;
 }
 
 LstmState lstm_cell(const LstmFeed& feed, const Tensor& product, const Tensor& previous_cell) {
   const std::vector<Tensor> gates = (feed.gates + product).chunk(4, 1);
-  const Tensor cell = gates[1].sigmoid() * previous_cell + gates[0].sigmoid() * gates[2].tanh();
-  const Tensor hidden = gates[3].sigmoid() * cell.tanh();
+  Tensor cell;
+  Tensor hidden;
+  if (feed.kind == kernels::CellKind::kGru) {
+    const Tensor candidate = (gates[2] + gates[0].sigmoid() * gates[3]).tanh();
+    hidden = cell = candidate + gates[1].sigmoid() * (previous_cell - candidate);
+  } else {
+    cell = gates[1].sigmoid() * previous_cell + gates[0].sigmoid() * gates[2].tanh();
+    hidden = gates[3].sigmoid() * cell.tanh();
+  }
   return {feed.hidden_mask.defined() ? hidden * feed.hidden_mask : hidden,
           feed.cell_mask.defined() ? cell * feed.cell_mask : cell};
 }

@@ -1,6 +1,6 @@
 #pragma once
 
-// An LSTM over whole sequences whose inputs are known, and its single step.
+// An LSTM or a GRU over whole sequences whose inputs are known, and its single step.
 // Tensors with `rows` follow a StepLayout. H is the LSTM's width.
 
 #include "ops/matmul.h"
@@ -10,12 +10,13 @@ namespace tacodca::attention {
 
 using ops::StepLayout;
 
-/// What an LSTM is given from outside. Gates are ordered input, forget, candidate, output.
+/// What an LSTM is given from outside. kernels::CellKind has the order of the gates.
 struct LstmFeed {
   Tensor gates;        ///< [rows, 4H]: the projected inputs, with the bias.
   Tensor hidden_mask;  ///< [rows, H] dropout, or undefined.
   Tensor cell_mask;
   bool disposable = false;  ///< The fused path may then work in the memory of `gates`, which is large.
+  kernels::CellKind kind = kernels::CellKind::kLstm;
 
   LstmFeed at_step(const StepLayout& layout, std::int64_t step) const;
   /// All steps at once, since slicing at each would make autograd fill a whole gradient for each.

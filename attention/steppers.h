@@ -32,8 +32,8 @@ class LinearStepper {
 class LstmStepper {
  public:
   /// weight: [4H, input width + H].
-  LstmStepper(const Tensor& weight, Tensor bias, const ops::ExecutionContext& context)
-      : bias_(std::move(bias)), context_(context) {
+  LstmStepper(const Tensor& weight, Tensor bias, const ops::ExecutionContext& context, kernels::CellKind kind = kernels::CellKind::kLstm)
+      : bias_(std::move(bias)), kind_(kind), context_(context) {
     if (context.fused()) {
       fused_.emplace(weight, context);
     } else {
@@ -47,7 +47,7 @@ class LstmStepper {
   }
 
   LstmState operator()(const Tensor& input, const LstmState& previous) const {
-    const LstmFeed feed{bias_.expand({input.size(0), -1})};
+    const LstmFeed feed{.gates = bias_.expand({input.size(0), -1}), .kind = kind_};
     if (!fused_) return lstm_step(feed, input, previous, weight_, context_);
     const LstmRecord next = fused_->allocate(feed.gates.clone(at::MemoryFormat::Contiguous));
     fused_->step(feed, input, previous, next);
@@ -57,6 +57,7 @@ class LstmStepper {
  private:
   Tensor weight_;
   Tensor bias_;
+  kernels::CellKind kind_;
   ops::ExecutionContext context_;
   std::optional<FusedLstm> fused_;
 };

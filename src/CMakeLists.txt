@@ -38,7 +38,7 @@ if(TACODCA_CUDA)
   set_source_files_properties(ops/device.cpp PROPERTIES COMPILE_DEFINITIONS TACODCA_CUDA SKIP_PRECOMPILE_HEADERS ON)
 endif()
 
-tacodca_torch_library(model "models;models/tacotron2" tacodca_attention tacodca_data)
+tacodca_torch_library(model "models;models/tacotron;models/tacotron2" tacodca_attention tacodca_data)
 tacodca_torch_library(vocoders models/vocoders tacodca_model)
 tacodca_torch_library(synth synth tacodca_vocoders tacodca_documents)
 tacodca_torch_library(eval eval tacodca_synth tacodca_check)

@@ -1,7 +1,5 @@
 #include "attention/dca/dca.h"
 
-#include "attention/fused/fused_dca.h"
-#include "attention/fused/fused_scan.h"
 #include "ops/device.h"
 
 namespace tacodca::attention {
@@ -57,19 +55,35 @@ State Dca::step(const Tensor& query, const State& previous, const Memory& memory
   return from_dca(dca_step(query, as_dca(previous), memory, weights_));
 }
 
-AttentionOutputs Dca::fused_scan(const LstmFeed& feed, const Tensor& weight, const Memory& memory,
-                                 const StepLayout& layout, const ops::ExecutionContext& context) const {
-  return fused_attention_scan(feed, weight, weights_, memory, layout, context);
-}
-
-Mechanism::Stepper Dca::stepper(std::int64_t memory_width, const ops::ExecutionContext& context) const {
-  if (!context.fused()) return Mechanism::stepper(memory_width, context);
-  return [fused = FusedDca(weights_, memory_width, context)](const Tensor& query, const State& previous,
-                                                             const Memory& memory) {
-    const DcaRecord next = fused.allocate(query.size(0), memory.values.size(1));
-    fused.step(query, as_dca(previous), memory, next);
-    return from_dca(next.state);
-  };
+KernelWeights Dca::kernel_weights(int memory_width) const {
+  const DcaWeights& w = weights_;
+  const auto width = static_cast<int>(w.query.size(0));
+  const auto static_count = static_cast<int>(w.static_filters.size(0));
+  const int dynamic_count = static_cast<int>(w.mix.size(1)) - static_count;
+  const auto length = static_cast<int>(w.static_filters.size(1));
+  TORCH_CHECK(length % 2 == 1 && !w.prior.log_taps.empty() && w.mix.size(0) == width &&
+                  w.filter.sizes() == at::IntArrayRef({dynamic_count * length, width}) &&
+                  w.query_bias.numel() == width && w.mix_bias.numel() == width && w.energy.numel() == width,
+              "DCA weights do not fit together: filter ", w.filter.sizes(), ", static_filters ",
+              w.static_filters.sizes(), ", mix ", w.mix.sizes(), ", query ", w.query.sizes());
+  KernelWeights k{{kernels::AttentionKind::kDca, width, memory_width},
+                  w.query, w.query_bias, w.filter, {w.static_filters, w.mix, w.mix_bias, w.energy}, kernels::kNoMass};
+  k.model.dca = {.width = width,
+                 .static_count = static_count,
+                 .dynamic_count = dynamic_count,
+                 .filter_length = length,
+                 .prior_length = static_cast<int>(w.prior.log_taps.size()),
+                 .memory_width = memory_width,
+                 .log_floor = w.prior.log_floor,
+                 .log_taps = k.hold(ops::upload(w.prior.log_taps, w.query.device())),
+                 .query_bias = k.hold(w.query_bias),
+                 .filter = k.hold(w.filter),
+                 .filter_transpose = k.hold(w.filter.t()),
+                 .static_filters = k.hold(w.static_filters),
+                 .mix = k.hold(w.mix),
+                 .mix_bias = k.hold(w.mix_bias),
+                 .energy = k.hold(w.energy)};
+  return k;
 }
 
 void Dca::shift_window(const State& state, std::int64_t row, std::int64_t tokens, std::int64_t shift) const {

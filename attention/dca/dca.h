@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "attention/dca/prior.h"
-#include "attention/mechanism.h"
+#include "attention/fused/fused_mechanism.h"
 
 namespace tacodca::attention {
 
@@ -50,7 +50,7 @@ Tensor prior_logits(const Tensor& log_alignment, const Prior& prior);
 DcaState dca_step(const Tensor& query, const DcaState& previous, const Memory& memory,
                   const DcaWeights& weights);
 
-class Dca : public Mechanism {
+class Dca : public FusedMechanism {
  public:
   explicit Dca(DcaWeights weights) : weights_(std::move(weights)) {}
 
@@ -58,16 +58,13 @@ class Dca : public Mechanism {
 
   State initial(const Memory& memory) const override;
   State step(const Tensor& query, const State& previous, const Memory& memory) const override;
-  bool has_fused_scan() const override { return true; }
-  Stepper stepper(std::int64_t memory_width, const ops::ExecutionContext& context) const override;
   /// It moves by a few tokens a step, and its filters are short.
   bool has_window() const override { return true; }
   void shift_window(const State& state, std::int64_t row, std::int64_t tokens,
                     std::int64_t shift) const override;
 
  protected:
-  AttentionOutputs fused_scan(const LstmFeed& feed, const Tensor& weight, const Memory& memory,
-                              const StepLayout& layout, const ops::ExecutionContext& context) const override;
+  KernelWeights kernel_weights(int memory_width) const override;
 
  private:
   DcaWeights weights_;

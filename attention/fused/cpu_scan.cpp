@@ -1,4 +1,4 @@
-#include "attention/fused/fused_dca.h"
+#include "attention/fused/cpu_attention.h"
 #include "attention/fused/fused_lstm.h"
 #include "attention/fused/fused_scan.h"
 
@@ -8,7 +8,7 @@ namespace {
 class CpuScan : public FusedScan {
  public:
   explicit CpuScan(ScanInputs inputs) : in_(std::move(inputs)), layout_(in_.layout) {
-    if (in_.dca) dca_.emplace(*in_.dca, in_.memory.values.size(2), in_.context);
+    if (in_.attention) record_.emplace(*in_.attention, in_.memory, in_.initial, layout_.rows());
   }
 
   std::vector<Tensor> forward() override {
@@ -16,56 +16,64 @@ class CpuScan : public FusedScan {
     lstm_record_ = lstm.allocate(std::exchange(in_.feed.gates, {}));
     const Tensor zeros = at::zeros({layout_.sequences(), in_.weight.size(0) / 4}, at::kFloat);
     LstmState state{zeros, zeros};
-    DcaState attention;
-    if (dca_) {
-      attention = initial_dca_state(in_.memory);
-      dca_record_ = dca_->allocate(layout_.rows(), in_.memory.values.size(1));
-    }
+    std::optional<CpuAttention> attend;
+    if (record_) attend.emplace(*in_.attention, in_.context);
+    Tensor context = in_.initial.context;
     for (std::int64_t step = 0; step < layout_.steps(); ++step) {
       const LstmRecord lstm_next = lstm_record_.at_step(layout_, step);
-      lstm.step(in_.feed.at_step(layout_, step), attention.context, state, lstm_next);
+      lstm.step(in_.feed.at_step(layout_, step), context, state, lstm_next);
       state = lstm_next.state;
-      if (!dca_) continue;
-      const DcaRecord dca_next = dca_record_.at_step(layout_, step);
-      dca_->step(state.hidden, attention, in_.memory, dca_next);
-      attention = dca_next.state;
+      if (!record_) continue;
+      (*attend)(*record_, state.hidden, layout_.first_row(step), previous_row(step));
+      context = step_rows(record_->contexts(), layout_, step);
     }
-    if (!dca_) return {lstm_record_.state.hidden};
-    return {lstm_record_.state.hidden, dca_record_.state.context, dca_record_.state.alignment};
+    if (!record_) return {lstm_record_.state.hidden};
+    return {lstm_record_.state.hidden, record_->contexts(), record_->alignments()};
   }
 
   std::vector<Tensor> backward(const std::vector<Tensor>& d_outputs) override {
     FusedLstmBackward lstm(in_.weight, in_.context, layout_);
     const Tensor& d_hidden = d_outputs[0];
-    if (!dca_) {
+    if (!record_) {
       for (std::int64_t step = layout_.steps() - 1; step >= 0; --step) {
         lstm.step(step, in_.feed, lstm_record_, step_rows(d_hidden, layout_, step));
       }
       return {lstm_record_.gates, lstm.d_weight(lstm_record_)};
     }
 
-    FusedDcaBackward dca(*dca_, in_.memory, layout_);
+    const CpuAttentionBackward attend(*in_.attention, in_.context);
     const Tensor& d_contexts = d_outputs[1];
+    record_->begin_backward(d_contexts, d_outputs[2]);
     for (std::int64_t step = layout_.steps() - 1; step >= 0; --step) {
-      const Tensor d_context = step_rows(d_contexts, layout_, step);
       const Tensor d_query = step_rows(d_hidden, layout_, step);
-      lstm.add_input_gradient(d_context);
-      dca.step(step, dca_record_, d_context, step_rows(d_outputs[2], layout_, step), d_query);
+      lstm.add_input_gradient(step_rows(d_contexts, layout_, step));
+      attend(*record_, d_query, layout_.first_row(step), previous_row(step));
       lstm.step(step, in_.feed, lstm_record_, d_query);
     }
-    std::vector<Tensor> gradients =
-        dca.buffers().d_weights(dca_record_, lstm_record_.state.hidden, in_.context);
-    gradients.insert(gradients.begin(), {lstm_record_.gates, lstm.d_weight(lstm_record_),
-                                         dca.d_memory(dca_record_, d_contexts)});
+    std::vector<Tensor> gradients = record_->gradients(lstm_record_.state.hidden, in_.context);
+    gradients.insert(gradients.begin(), {lstm_record_.gates, lstm.d_weight(lstm_record_), d_memory(d_contexts)});
     return gradients;
   }
 
  private:
+  std::int64_t previous_row(std::int64_t step) const { return step == 0 ? -1 : layout_.first_row(step - 1); }
+
+  Tensor d_memory(const Tensor& d_contexts) const {
+    Tensor gradient = at::empty_like(in_.memory.values);
+    for (std::int64_t rank = 0; rank < layout_.sequences(); ++rank) {
+      std::vector<std::int64_t> rows(layout_.length(layout_.order()[rank]));
+      for (std::int64_t step = 0; step < std::ssize(rows); ++step) rows[step] = layout_.first_row(step) + rank;
+      const Tensor index = at::tensor(rows);
+      Tensor out = gradient[rank];
+      at::mm_out(out, record_->alignments().index_select(0, index).t(), d_contexts.index_select(0, index));
+    }
+    return gradient;
+  }
+
   ScanInputs in_;
   const StepLayout& layout_;
-  std::optional<FusedDca> dca_;
   LstmRecord lstm_record_;
-  DcaRecord dca_record_;
+  std::optional<AttentionRecord> record_;
 };
 
 }  // namespace

@@ -11,19 +11,19 @@ class Cells {
  public:
   Cells(const LstmFeed& feed, const Tensor& previous_cell, const Tensor& gates)
       : width_(static_cast<int>(previous_cell.size(1))),
-
+        kind_(feed.kind),
         previous_cell_(previous_cell),
         hidden_mask_(feed.hidden_mask),
         cell_mask_(feed.cell_mask),
         gates_(gates) {}
 
   kernels::LstmCell operator[](std::int64_t row) const {
-    return {width_, previous_cell_[row], hidden_mask_[row], cell_mask_[row], gates_[row]};
+    return {width_, previous_cell_[row], hidden_mask_[row], cell_mask_[row], gates_[row], kind_};
   }
 
  private:
   int width_;
-
+  kernels::CellKind kind_;
   ops::Rows previous_cell_, hidden_mask_, cell_mask_, gates_;
 };
 

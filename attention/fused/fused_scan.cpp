@@ -15,7 +15,7 @@ ScanInputs lstm_inputs(const LstmFeed& feed, const Tensor& weight, const StepLay
   return {context,
           layout,
           {feed.disposable ? plain(feed.gates) : plain(feed.gates).clone(), plain(feed.hidden_mask),
-           plain(feed.cell_mask)},
+           plain(feed.cell_mask), /*disposable=*/true, feed.kind},
           plain(weight)};
 }
 
@@ -70,13 +70,19 @@ Tensor fused_lstm_scan(const LstmFeed& feed, const Tensor& weight, const StepLay
   return run_scan({feed.gates, weight}, lstm_inputs(feed, weight, layout, context))[0];
 }
 
-AttentionOutputs fused_attention_scan(const LstmFeed& feed, const Tensor& weight, const DcaWeights& dca,
+AttentionOutputs fused_attention_scan(const LstmFeed& feed, const Tensor& weight, const KernelWeights& attention, const State& initial,
                                       const Memory& memory, const StepLayout& layout,
                                       const ops::ExecutionContext& context) {
-  std::vector<Tensor> leaves = dca.tensors();
-  leaves.insert(leaves.begin(), {feed.gates, weight, memory.values});
+  std::vector<Tensor> leaves{feed.gates, weight, memory.values, attention.query};
+  for (const Tensor& optional : {attention.query_bias, attention.output, memory_keys(initial)}) {
+    if (optional.defined()) leaves.push_back(optional);
+  }
+  leaves.insert(leaves.end(), attention.others.begin(), attention.others.end());
   ScanInputs inputs = lstm_inputs(feed, weight, layout, context);
-  inputs.dca = dca;
+  inputs.attention = attention;
+  inputs.initial.alignment = plain(initial.alignment);
+  inputs.initial.context = plain(initial.context);
+  std::ranges::transform(initial.carried, std::back_inserter(inputs.initial.carried), plain);
   inputs.memory = {plain(memory.values), memory.lengths};
   const variable_list outputs = run_scan(leaves, std::move(inputs));
   return {outputs[0], outputs[1], outputs[2]};

@@ -5,7 +5,7 @@
 
 #include <optional>
 
-#include "attention/dca/dca.h"
+#include "attention/fused/fused_mechanism.h"
 
 namespace tacodca::attention {
 
@@ -15,8 +15,9 @@ struct ScanInputs {
   StepLayout layout;
   LstmFeed feed;
   Tensor weight;
-  std::optional<DcaWeights> dca;
+  std::optional<KernelWeights> attention;
   Memory memory;
+  State initial;
 };
 
 /// One run of an LSTM, with or without attention, and all that its backward pass needs.
@@ -25,7 +26,7 @@ class FusedScan : public torch::CustomClassHolder {
   /// Hidden states, then with attention contexts and alignments.
   virtual std::vector<Tensor> forward() = 0;
   /// Takes the gradients of those, and may write over the first two; the third may be undefined.
-  /// Returns those of the gates and the weight, then with attention of the memory and DcaWeights::tensors().
+  /// Returns those of the gates and the weight, then with attention AttentionRecord::gradients().
   virtual std::vector<Tensor> backward(const std::vector<Tensor>& d_outputs) = 0;
 };
 
@@ -35,7 +36,7 @@ c10::intrusive_ptr<FusedScan> make_gpu_scan(ScanInputs inputs);
 Tensor fused_lstm_scan(const LstmFeed& feed, const Tensor& weight, const StepLayout& layout,
                        const ops::ExecutionContext& context);
 
-AttentionOutputs fused_attention_scan(const LstmFeed& feed, const Tensor& weight, const DcaWeights& dca,
+AttentionOutputs fused_attention_scan(const LstmFeed& feed, const Tensor& weight, const KernelWeights& attention, const State& initial,
                                       const Memory& memory, const StepLayout& layout,
                                       const ops::ExecutionContext& context);
 

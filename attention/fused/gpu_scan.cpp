@@ -1,13 +1,11 @@
-#include "attention/fused/dca_buffers.h"
+#include "attention/fused/attention_record.h"
 #include "attention/fused/scan_workspace.h"
 #include "backend/block_executor.h"
-#include "backend/kernels/dca_step.h"
+#include "backend/kernels/attention_step.h"
 #include "ops/device.h"
 
 namespace tacodca::attention {
 namespace {
-
-float* floats(const Tensor& tensor) { return tensor.defined() ? tensor.data_ptr<float>() : nullptr; }
 
 /// Writes the plan, and does the large matmuls after the steps. A tensor may be dropped once the work on it
 /// is queued, because LibTorch hands its memory on in the order of the stream.
@@ -24,59 +22,44 @@ class GpuScan : public FusedScan {
     plan_.first_rows = first_rows_.const_data_ptr<std::int64_t>();
     plan_.lstm = {floats(in_.feed.hidden_mask), floats(in_.feed.cell_mask), floats(zeros_),
                   floats(in_.feed.gates),       floats(state_.hidden),      floats(state_.cell)};
-    if (in_.dca) plan_attention(dca_.emplace(*in_.dca, in_.memory.values.size(2)));
+    plan_.lstm.kind = in_.feed.kind;
+    if (in_.attention) plan_attention();
   }
 
   std::vector<Tensor> forward() override {
     run_in_workspace(in_, plan_, kernels::Direction::kForward);
-    if (!dca_) return {state_.hidden};
-    return {state_.hidden, record_.state.context, record_.state.alignment};
+    if (!record_) return {state_.hidden};
+    return {state_.hidden, record_->contexts(), record_->alignments()};
   }
 
   std::vector<Tensor> backward(const std::vector<Tensor>& d_outputs) override {
     const Tensor d_cell = zeros_.new_zeros({layout_.sequences(), zeros_.numel()});
     plan_.lstm.d_hidden = floats(d_outputs[0]);
     plan_.lstm.d_cell = floats(d_cell);
-    if (!dca_) {
+    if (!record_) {
       run_in_workspace(in_, plan_, kernels::Direction::kBackward);
       return {in_.feed.gates, d_weight(state_.hidden)};
     }
 
-    const DcaBackwardBuffers b(dca_->weights(), in_.memory, layout_);
-    plan_.dca.d_contexts = floats(d_outputs[1]);
-    plan_.dca.d_first_row = {floats(b.memory_transpose),  b.memory_transpose.size(2), nullptr,
-                             floats(d_outputs[2]),        floats(b.d_log_alignment),  floats(b.d_keys),
-                             floats(b.d_dynamic_filters), floats(b.d_static_filters), floats(b.d_mix),
-                             floats(b.d_mix_bias),        floats(b.d_energy)};
+    record_->begin_backward(d_outputs[1], d_outputs[2]);
+    plan_.attention.d_first_row = record_->plan().d_first_row;
+    plan_.attention.d_contexts = record_->plan().d_contexts;
     run_in_workspace(in_, plan_, kernels::Direction::kBackward);
-    std::vector<Tensor> gradients = b.d_weights(record_, state_.hidden, in_.context);
+    std::vector<Tensor> gradients = record_->gradients(state_.hidden, in_.context);
     gradients.insert(gradients.begin(),
-                     {in_.feed.gates, d_weight(at::cat({record_.state.context, state_.hidden}, 1)),
+                     {in_.feed.gates, d_weight(at::cat({record_->contexts(), state_.hidden}, 1)),
                       d_memory(d_outputs[1])});
     return gradients;
   }
 
  private:
-  void plan_attention(const DcaOperands& dca) {
-    const auto tokens = static_cast<int>(in_.memory.values.size(1));
-    lengths_ = ops::upload(in_.memory.lengths, device_);
-    first_ = initial_dca_state(in_.memory);
-    record_ = dca.allocate(layout_.rows(), tokens);
-    const std::int64_t scratch_floats = kernels::DcaScratch(dca.model(), tokens).size;
-    if (kernels::kReductionFloats + scratch_floats > ops::accelerator(device_).shared_floats())
-      scratch_ = zeros_.new_empty({layout_.sequences(), scratch_floats});
-    plan_.dca = {.model = dca.model(),
-                 .tokens = tokens,
-                 .lengths = lengths_.const_data_ptr<std::int64_t>(),
-                 .first_log_alignment = floats(first_.log_alignment),
-                 .first_alignment = floats(first_.alignment),
-                 .first_row = {.memory = floats(in_.memory.values),
-                               .key = floats(record_.keys),
-                               .log_alignment = floats(record_.state.log_alignment),
-                               .alignment = floats(record_.state.alignment),
-                               .context = floats(record_.state.context)},
-                 .scratch = floats(scratch_),
-                 .scratch_floats = scratch_floats};
+  void plan_attention() {
+    kernels::AttentionPlan& plan = plan_.attention;
+    plan = record_.emplace(*in_.attention, in_.memory, in_.initial, layout_.rows()).plan();
+    plan.scratch_floats = kernels::scratch_floats(plan.model, plan.tokens);
+    if (kernels::kReductionFloats + plan.scratch_floats > ops::accelerator(device_).shared_floats())
+      scratch_ = zeros_.new_empty({layout_.sequences(), plan.scratch_floats});
+    plan.scratch = floats(scratch_);
   }
 
   /// `carried` is what each row passed to the next step's matmul. The first step was given zeros.
@@ -100,7 +83,7 @@ class GpuScan : public FusedScan {
           .index_copy_(0, places, rows)
           .view({layout_.sequences(), layout_.steps(), -1});
     };
-    return at::bmm(padded(record_.state.alignment).transpose(1, 2), padded(d_contexts));
+    return at::bmm(padded(record_->alignments()).transpose(1, 2), padded(d_contexts));
   }
 
   ScanInputs in_;
@@ -111,10 +94,7 @@ class GpuScan : public FusedScan {
   Tensor first_rows_;
   Tensor zeros_;
   LstmState state_;
-  std::optional<DcaOperands> dca_;
-  Tensor lengths_;
-  DcaState first_;
-  DcaRecord record_;
+  std::optional<AttentionRecord> record_;
   Tensor scratch_;
 };
 

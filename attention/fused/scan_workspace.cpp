@@ -42,7 +42,7 @@ class Workspace {
   void run(const ScanInputs& inputs, const kernels::ScanPlan& plan, kernels::Direction direction) {
     const at::NoGradGuard no_grad;
     weight_.copy_(inputs.weight);
-    if (inputs.dca) query_weight_.copy_(inputs.dca->query);
+    if (inputs.attention) query_weight_.copy_(inputs.attention->query);
     operand_.zero_();
     loop_.run(plan, inputs.layout.first_rows(), direction, inputs.context.cuda_graphs,
               ops::current_stream(key_.device));
@@ -67,7 +67,7 @@ void run_in_workspace(const ScanInputs& inputs, const kernels::ScanPlan& plan, k
   const auto width = static_cast<int>(inputs.weight.size(0) / 4);
   const WorkspaceKey key{inputs.weight.device(), inputs.context.matmul_precision().rounding, width,
                          static_cast<int>(inputs.weight.size(1)) - width,
-                         inputs.dca ? static_cast<int>(inputs.dca->query.size(0)) : 0};
+                         inputs.attention ? static_cast<int>(inputs.attention->query.size(0)) : 0};
   const int rows = kernels::ScanLoop::bucket(inputs.layout.sequences());
 
   const std::lock_guard lock(mutex);

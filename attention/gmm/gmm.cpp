@@ -17,13 +17,12 @@ State Gmm::initial(const Memory& memory) const {
 }
 
 State Gmm::step(const Tensor& query, const State& previous, const Memory& memory) const {
-  constexpr double kLeastDeviation = 1e-3;  // It is divided by.
   const ops::NoAutocast no_autocast;
   const std::int64_t rows = query.size(0);
   const Tensor hidden = at::linear(query, weights_.query, weights_.query_bias).tanh();
   const std::vector<Tensor> raw = at::linear(hidden, weights_.output, weights_.output_bias).chunk(3, 1);
   const Tensor means = previous.carried[0].narrow(0, 0, rows) + at::softplus(raw[1]);
-  const Tensor deviations = at::softplus(raw[2]).clamp_min(kLeastDeviation);
+  const Tensor deviations = at::softplus(raw[2]).clamp_min(kernels::kLeastDeviation);
   const Tensor heights = raw[0].softmax(1) / (deviations * std::sqrt(2 * std::numbers::pi));
 
   const Tensor distances =  // [rows, K, tokens]
@@ -32,6 +31,18 @@ State Gmm::step(const Tensor& query, const State& previous, const Memory& memory
                                .squeeze(1)
                                .masked_fill(memory.padding(rows), 0);
   return {alignment, at::bmm(alignment.unsqueeze(1), memory.values.narrow(0, 0, rows)).squeeze(1), {means}};
+}
+
+KernelWeights Gmm::kernel_weights(int memory_width) const {
+  const GmmWeights& w = weights_;
+  const auto width = static_cast<int>(w.query.size(0));
+  const auto components = static_cast<int>(w.output.size(0) / 3);
+  TORCH_CHECK(w.output.sizes() == at::IntArrayRef({3 * components, width}) && w.query_bias.numel() == width &&
+                  w.output_bias.numel() == 3 * components,
+              "GMM weights do not fit together: query ", w.query.sizes(), ", output ", w.output.sizes());
+  KernelWeights k{{kernels::AttentionKind::kGmm, width, memory_width}, w.query, w.query_bias, w.output, {w.output_bias}};
+  k.model.gmm = {components, k.hold(w.query_bias), k.hold(w.output), k.hold(w.output.t()), k.hold(w.output_bias)};
+  return k;
 }
 
 void Gmm::shift_window(const State& state, std::int64_t row, std::int64_t /*tokens*/,

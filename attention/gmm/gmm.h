@@ -3,7 +3,7 @@
 // GMMv2b attention (Battenberg et al. 2020, after Graves 2013), in plain ATen operations and FP32: a mixture
 // of Gaussians over the tokens, whose means only move forward. Its weights need not sum to 1.
 
-#include "attention/mechanism.h"
+#include "attention/fused/fused_mechanism.h"
 
 namespace tacodca::attention {
 
@@ -19,7 +19,7 @@ struct GmmWeights {
 /// The bias with which each component starts at a step of 1 token and a deviation of 10: the "b" of GMMv2b.
 Tensor initial_gmm_bias(int components);
 
-class Gmm : public Mechanism {
+class Gmm : public FusedMechanism {
  public:
   explicit Gmm(GmmWeights weights) : weights_(std::move(weights)) {}
 
@@ -30,6 +30,9 @@ class Gmm : public Mechanism {
   bool has_window() const override { return true; }
   void shift_window(const State& state, std::int64_t row, std::int64_t tokens,
                     std::int64_t shift) const override;
+
+ protected:
+  KernelWeights kernel_weights(int memory_width) const override;
 
  private:
   GmmWeights weights_;

@@ -1,13 +1,6 @@
 #include "attention/location/location.h"
 
 namespace tacodca::attention {
-namespace {
-
-State from_location(const LocationState& state) {
-  return {state.alignment, state.context, {state.keys, state.total}};
-}
-
-}  // namespace
 
 LocationState initial_location_state(const Memory& memory, const LocationWeights& weights) {
   const ops::NoAutocast no_autocast;
@@ -42,13 +35,31 @@ LocationState location_step(const Tensor& query, const LocationState& previous, 
 }
 
 State LocationSensitive::initial(const Memory& memory) const {
-  return from_location(initial_location_state(memory, weights_));
+  const LocationState first = initial_location_state(memory, weights_);
+  return {first.alignment, first.context, {first.total, tokens_last(first.keys)}};
 }
 
 State LocationSensitive::step(const Tensor& query, const State& previous, const Memory& memory) const {
-  return from_location(
-      location_step(query, {previous.carried[0], previous.carried[1], previous.alignment, previous.context},
-                    memory, weights_));
+  const Tensor keys = memory_keys(previous).narrow(2, 0, memory.values.size(1)).transpose(1, 2);
+  const LocationState next =
+      location_step(query, {keys, previous.carried[0], previous.alignment, previous.context}, memory, weights_);
+  return {next.alignment, next.context, {next.total, memory_keys(previous).narrow(0, 0, query.size(0))}};
+}
+
+KernelWeights LocationSensitive::kernel_weights(int memory_width) const {
+  const LocationWeights& w = weights_;
+  const auto width = static_cast<int>(w.query.size(0));
+  const auto count = static_cast<int>(w.filters.size(0));
+  const auto length = static_cast<int>(w.filters.size(2));
+  TORCH_CHECK(length % 2 == 1 && w.filters.size(1) == 2 && w.mix.sizes() == at::IntArrayRef({width, count}) &&
+                  w.key.size(0) == width && w.energy.numel() == width && w.energy_bias.numel() == 1,
+              "location weights do not fit together: filters ", w.filters.sizes(), ", mix ", w.mix.sizes(),
+              ", query ", w.query.sizes(), ", key ", w.key.sizes());
+  KernelWeights k{.model = {kernels::AttentionKind::kLocation, width, memory_width},
+                  .query = w.query,
+                  .others = {w.filters, w.mix, w.energy, w.energy_bias}};
+  k.model.location = {count, length, w.sigmoid, k.hold(w.filters), k.hold(w.mix), k.hold(w.energy), k.hold(w.energy_bias)};
+  return k;
 }
 
 }  // namespace tacodca::attention

@@ -4,7 +4,7 @@
 // operations and FP32. It looks at the content of the whole text at every step, and nothing holds it to
 // reading in order.
 
-#include "attention/mechanism.h"
+#include "attention/fused/fused_mechanism.h"
 
 namespace tacodca::attention {
 
@@ -35,12 +35,15 @@ LocationState initial_location_state(const Memory& memory, const LocationWeights
 LocationState location_step(const Tensor& query, const LocationState& previous, const Memory& memory,
                             const LocationWeights& weights);
 
-class LocationSensitive : public Mechanism {
+class LocationSensitive : public FusedMechanism {
  public:
   explicit LocationSensitive(LocationWeights weights) : weights_(std::move(weights)) {}
 
   State initial(const Memory& memory) const override;
   State step(const Tensor& query, const State& previous, const Memory& memory) const override;
+
+ protected:
+  KernelWeights kernel_weights(int memory_width) const override;
 
  private:
   LocationWeights weights_;

@@ -37,7 +37,7 @@ class Accelerator {
   virtual std::string name() const = 0;
   virtual bool has_tensor_cores() const = 0;
   virtual bool has_bf16() const = 0;
-  /// Of a block that runs DCA.
+  /// Of a block that runs the attention.
   virtual int shared_floats() const = 0;
 
   virtual void store(const ScanPlan& plan, ScanPlan* on_device, Stream stream) = 0;

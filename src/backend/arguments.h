@@ -69,13 +69,19 @@ struct ActivationRow {
   const float* offset;
 };
 
-/// Gates are ordered input, forget, candidate, output, each `width` long. A null mask means no dropout.
+/// Both have four gates. An LSTM's are input, forget, candidate and output. A GRU's are reset, update, the
+/// candidate's part from the inputs, and its part from the hidden state; its cell is the hidden state before
+/// dropout.
+enum class CellKind { kLstm, kGru };
+
+/// Each gate is `width` long. A null mask means no dropout.
 struct LstmCell {
   int width;
   const float* previous_cell;
   const float* hidden_mask;
   const float* cell_mask;
   float* gates;  ///< Forward: their sums in, their activations out. Backward: those in, gradients out.
+  CellKind kind = CellKind::kLstm;
 };
 
 struct LstmOutputs {
@@ -133,6 +139,69 @@ struct DcaGradients {
   float* mix;
   float* mix_bias;
   float* energy;
+};
+
+/// Of a Gaussian, since it is divided by.
+inline constexpr float kLeastDeviation = 1e-3F;
+
+/// K is `components`.
+struct GmmModel {
+  int components;
+  const float* query_bias;        ///< [W]
+  const float* output;            ///< [3K, W]
+  const float* output_transpose;  ///< [W, 3K]
+  const float* output_bias;       ///< [3K]
+};
+
+/// F is `filter_count` and L `filter_length`.
+struct LocationModel {
+  int filter_count;
+  int filter_length;
+  bool sigmoid;
+  const float* filters;      ///< [F, 2, L]
+  const float* mix;          ///< [W, F]
+  const float* energy;       ///< [W]
+  const float* energy_bias;  ///< [1]
+};
+
+enum class AttentionKind { kDca, kGmm, kLocation };
+
+/// The scan's slot for a mechanism. Only the member that `kind` names is read.
+struct AttentionModel {
+  AttentionKind kind;
+  int width;         ///< W
+  int memory_width;  ///< M
+  DcaModel dca;
+  GmmModel gmm;
+  LocationModel location;
+};
+
+/// One decoder step of one utterance, for any mechanism.
+struct AttentionRow {
+  int tokens;
+  const float* memory;       ///< [tokens, M]
+  const float* memory_keys;  ///< [W, memory_stride], if the mechanism has them.
+  std::int64_t memory_stride;
+  const float* previous_carried;
+  const float* previous_alignment;
+  float* key;      ///< [W]. The projected query in; a mechanism may leave its hidden layer here for backward.
+  float* carried;  ///< DCA's log alignment, GMM's means, or the sum of the alignments so far.
+  float* alignment;
+  float* context;  ///< [M]
+};
+
+struct AttentionGradients {
+  const float* memory_transpose;  ///< [M, memory_stride]
+  const float* context;           ///< [M]
+  const float* alignment;         ///< From the loss; may be null.
+  // From the next step in, to the previous step out.
+  float* carried;
+  float* carried_alignment;
+  float* key;     ///< [W], as it came in.
+  float* output;  ///< Of the layer that reads the hidden layer, if there is one.
+  // Summed over the steps of this utterance.
+  float* memory_keys;
+  float* weights;  ///< The remaining ones, end to end.
 };
 
 /// Scratch rows are this long, so that the widest loops need no partial vector.

@@ -3,9 +3,9 @@
 #include "backend/dispatch.h"
 #include "backend/kernels/activation.h"
 #include "backend/kernels/blocks.h"
-#include "backend/kernels/dca_step.h"
+#include "backend/kernels/attention_step.h"
 #include "backend/kernels/dropout.h"
-#include "backend/kernels/lstm_cell.h"
+#include "backend/kernels/cells.h"
 #include "backend/simd_executor.h"
 
 namespace tacodca::kernels {
@@ -52,20 +52,20 @@ void interleave_bf16(const float* from, std::uint32_t* to, int rows) {
 }
 
 [[gnu::flatten]] void run_lstm_forward(const LstmCell& cell, const LstmOutputs& out) {
-  lstm_forward(kExecutor, cell, out);
+  cell_forward(kExecutor, cell, out);
 }
 
 [[gnu::flatten]] void run_lstm_backward(const LstmCell& cell, const LstmGradients& grad) {
-  lstm_backward(kExecutor, cell, grad);
+  cell_backward(kExecutor, cell, grad);
 }
 
-[[gnu::flatten]] void run_dca_forward(const DcaModel& model, const DcaRow& row, float* scratch) {
-  DcaKernel(kExecutor, model, row, scratch).forward();
+[[gnu::flatten]] void run_attention_forward(const AttentionModel& model, const AttentionRow& row, float* scratch) {
+  attention_forward(kExecutor, model, row, scratch);
 }
 
-[[gnu::flatten]] void run_dca_backward(const DcaModel& model, const DcaRow& row, const DcaGradients& grad,
-                                       float* scratch) {
-  DcaKernel(kExecutor, model, row, scratch).backward(grad);
+[[gnu::flatten]] void run_attention_backward(const AttentionModel& model, const AttentionRow& row,
+                                             const AttentionGradients& grad, float* scratch) {
+  attention_backward(kExecutor, model, row, grad, scratch);
 }
 
 }  // namespace
@@ -82,8 +82,8 @@ const CpuKernels& TACODCA_KERNELS() {
                                        run_activation_backward,
                                        run_lstm_forward,
                                        run_lstm_backward,
-                                       run_dca_forward,
-                                       run_dca_backward};
+                                       run_attention_forward,
+                                       run_attention_backward};
   return kKernels;
 }
 

@@ -75,7 +75,7 @@ class CudaAccelerator : public Accelerator {
                                   cudaGetErrorString(cudaGetLastError()) +
                                   "); docs/gpu.md says how to build for it, or use --device cpu");
     }
-    for (const auto kernel : {scan_kernel<ScanKernel::kDcaForward>, scan_kernel<ScanKernel::kDcaBackward>}) {
+    for (const auto kernel : {scan_kernel<ScanKernel::kAttentionForward>, scan_kernel<ScanKernel::kAttentionBackward>}) {
       check(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
                                  shared_floats() * sizeof(float)));
     }
@@ -113,11 +113,11 @@ class CudaAccelerator : public Accelerator {
       case ScanKernel::kLstmForward:
         start(scan_kernel<ScanKernel::kLstmForward>, 0);
         break;
-      case ScanKernel::kDcaForward:
-        start(scan_kernel<ScanKernel::kDcaForward>, shared_floats());
+      case ScanKernel::kAttentionForward:
+        start(scan_kernel<ScanKernel::kAttentionForward>, shared_floats());
         break;
-      case ScanKernel::kDcaBackward:
-        start(scan_kernel<ScanKernel::kDcaBackward>, shared_floats());
+      case ScanKernel::kAttentionBackward:
+        start(scan_kernel<ScanKernel::kAttentionBackward>, shared_floats());
         break;
       case ScanKernel::kLstmBackward:
         start(scan_kernel<ScanKernel::kLstmBackward>, 0);

@@ -24,8 +24,8 @@ struct CpuKernels {
   void (*activation_backward)(const ActivationRow&, float* gradient);
   void (*lstm_forward)(const LstmCell&, const LstmOutputs&);
   void (*lstm_backward)(const LstmCell&, const LstmGradients&);
-  void (*dca_forward)(const DcaModel&, const DcaRow&, float* scratch);
-  void (*dca_backward)(const DcaModel&, const DcaRow&, const DcaGradients&, float* scratch);
+  void (*attention_forward)(const AttentionModel&, const AttentionRow&, float* scratch);
+  void (*attention_backward)(const AttentionModel&, const AttentionRow&, const AttentionGradients&, float* scratch);
 };
 
 /// What a new ExecutionContext gets: the best that this CPU runs, unless TACODCA_ISA or use_instruction_set

@@ -51,11 +51,11 @@ void ScanLoop::queue_chunk(Direction direction, int sequences, Stream stream) co
       if (!attends) continue;
       multiply({true, b.key_width, sequences, b.width, b.query_weight, b.width, b.queries, b.keys,
                 Rounding::kNone});
-      launch(ScanKernel::kDcaForward);
+      launch(ScanKernel::kAttentionForward);
       continue;
     }
     if (attends) {
-      launch(ScanKernel::kDcaBackward);
+      launch(ScanKernel::kAttentionBackward);
       multiply({false, b.width, sequences, b.key_width, b.query_weight, b.width, b.keys, b.queries,
                 Rounding::kNone});
     }

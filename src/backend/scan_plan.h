@@ -35,19 +35,55 @@ struct LstmPlan {
   float* cell;
   const float* d_hidden;
   float* d_cell;  ///< [sequences, H]
+  CellKind kind;
 };
 
-struct DcaPlan {
-  DcaModel model;
+struct AttentionPlan {
+  AttentionModel model;
   int tokens;
+  int carried_width;
+  int output_width;
+  int weight_floats;  ///< Of AttentionGradients::weights.
   const std::int64_t* lengths;
-  const float* first_log_alignment;  ///< [T]
-  const float* first_alignment;
-  DcaRow first_row;          ///< Of each record; `memory` is the first sequence's.
-  DcaGradients d_first_row;  ///< The same, but for `context`.
-  float* d_contexts;         ///< [rows, M]
-  float* scratch;            ///< [sequences, scratch_floats], for texts too long for shared memory.
+  AttentionRow first_row;          ///< Of each record. "Previous" is the first sequence's initial state.
+  AttentionGradients d_first_row;  ///< The same, but for `context`.
+  float* d_contexts;               ///< [rows, M]
+  float* scratch;                  ///< [sequences, scratch_floats], for texts too long for shared memory.
   std::int64_t scratch_floats;
+
+  /// `previous_row` is negative at the first step.
+  constexpr AttentionRow row_of(std::int64_t sequence, std::int64_t row, std::int64_t previous_row) const {
+    const AttentionRow& first = first_row;
+    return {static_cast<int>(lengths[sequence]),
+            first.memory + sequence * tokens * model.memory_width,
+            nth(first.memory_keys, sequence, model.width * first.memory_stride),
+            first.memory_stride,
+            previous_row < 0 ? first.previous_carried + sequence * carried_width : first.carried + previous_row * carried_width,
+            previous_row < 0 ? first.previous_alignment + sequence * tokens : first.alignment + previous_row * tokens,
+            first.key + row * model.width,
+            first.carried + row * carried_width,
+            first.alignment + row * tokens,
+            first.context + row * model.memory_width};
+  }
+
+  constexpr AttentionGradients gradients_of(std::int64_t sequence, std::int64_t row) const {
+    const AttentionGradients& first = d_first_row;
+    return {first.memory_transpose + sequence * model.memory_width * first_row.memory_stride,
+            d_contexts + row * model.memory_width,
+            nth(first.alignment, row, tokens),
+            first.carried + sequence * carried_width,
+            first.carried_alignment + sequence * tokens,
+            first.key + row * model.width,
+            nth(first.output, row, output_width),
+            nth(first.memory_keys, sequence, model.width * first_row.memory_stride),
+            first.weights + sequence * weight_floats};
+  }
+
+ private:
+  template <class Float>
+  static constexpr Float* nth(Float* matrix, std::int64_t row, std::int64_t width) {
+    return matrix == nullptr ? nullptr : matrix + row * width;
+  }
 };
 
 struct ScanPlan {
@@ -56,9 +92,9 @@ struct ScanPlan {
   int chunk_start;                 ///< A kernel's step is this and its own offset.
   const std::int64_t* first_rows;  ///< [steps + 1]
   LstmPlan lstm;
-  DcaPlan dca;
+  AttentionPlan attention;
 };
 
-enum class ScanKernel { kLstmForward, kDcaForward, kDcaBackward, kLstmBackward };
+enum class ScanKernel { kLstmForward, kAttentionForward, kAttentionBackward, kLstmBackward };
 
 }  // namespace tacodca::kernels

@@ -23,6 +23,7 @@ struct Options {
   std::string device = "cpu";
   bool graphs = true;
   bool reference = true;  ///< Whether to time the reference path too.
+  std::vector<std::string> overrides;  ///< Of the model's settings, as for --set.
 };
 
 struct Timings {

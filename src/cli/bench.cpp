@@ -49,7 +49,7 @@ class Bench : public Command {
             {"--fused-only", &fused_only_, "Check a step against the reference path, but do not time that"},
             {"--no-graphs", &no_graphs_, "On a GPU, launch each kernel by itself"},
             {"--recipe", &recipe_, "The corpus and settings, for epoch and features", "RECIPE"},
-            set_option(overrides_)};
+            set_option(options_.overrides)};
   }
 
   Status run(const Common& common) override {
@@ -94,7 +94,7 @@ class Bench : public Command {
     }
     if (work_ == "step") return bench::training_step(options_, group);
     if (work_ == "speech") return bench::speech(options_);
-    const config::Recipe recipe = config::load_recipe(recipe_, overrides_);
+    const config::Recipe recipe = config::load_recipe(recipe_, options_.overrides);
     return work_ == "epoch" ? bench::training_epoch(recipe, options_, threads)
                             : bench::features(recipe, options_.repeats);
   }
@@ -113,7 +113,6 @@ class Bench : public Command {
   bool fused_only_ = false;
   bool no_graphs_ = false;
   std::string recipe_;
-  std::vector<std::string> overrides_;
 };
 
 }  // namespace

@@ -29,6 +29,10 @@ void check_version(const Assignment& given) {
   }
 }
 
+const ArchitectureSizes& architecture_of(const Recipe& recipe) {
+  return *std::ranges::find(kArchitectures, recipe.model.architecture, &ArchitectureSizes::name);
+}
+
 void apply_size(const Size& size, Recipe& recipe) {
   ModelSettings& model = recipe.model;
   model.encoder_dim = size.encoder_dim;
@@ -95,7 +99,7 @@ void check_across_keys(const Recipe& recipe, std::span<const Assignment> assignm
 
   const auto& model = recipe.model;
   require(model.encoder_dim % 2 == 0, {"model.encoder_dim"},
-          fmt::format("model.encoder_dim must be even, not {}: each LSTM direction takes half",
+          fmt::format("model.encoder_dim must be even, not {}: each direction of its RNN takes half",
                       model.encoder_dim));
   require(model.filter_length % 2 == 1, {"model.filter_length"},
           fmt::format("model.filter_length must be odd, not {}: a filter is centred on its token",
@@ -103,13 +107,14 @@ void check_across_keys(const Recipe& recipe, std::span<const Assignment> assignm
   require(model.location_filter_length % 2 == 1, {"model.location_filter_length"},
           fmt::format("model.location_filter_length must be odd, not {}", model.location_filter_length));
 
-  constexpr std::array<std::string_view, 10> kParts{
-      "embedding", "encoder",      "speaker",    "prenet", "attention_lstm",
-      "attention", "decoder_lstm", "projection", "stop",   "postnet"};
+  const std::string cell(architecture_of(recipe).cell);
+  const std::array<std::string, 10> parts{
+      "embedding", "encoder",      "speaker",    "prenet", "attention_" + cell,
+      "attention", "decoder_" + cell, "projection", "stop",   "postnet"};
   for (const std::string& part : recipe.train.freeze) {
-    require(std::ranges::count(kParts, part) > 0, {"train.freeze"},
+    require(std::ranges::count(parts, part) > 0, {"train.freeze"},
             fmt::format(R"(train.freeze has no part "{}"; choose from "{}")", excerpt(part),
-                        fmt::join(kParts, R"(", ")")));
+                        fmt::join(parts, R"(", ")")));
   }
 }
 
@@ -141,8 +146,10 @@ Recipe assemble(std::span<const Assignment> assignments) {
 
   // Once to learn the size and the preset, and again so that single fields overrule them.
   apply_all();
-  const Size& size = *std::ranges::find(kSizes, recipe.model.size, &Size::name);
+  const ArchitectureSizes& architecture = architecture_of(recipe);
+  const Size& size = *std::ranges::find(architecture.sizes, recipe.model.size, &Size::name);
   apply_size(size, recipe);
+  if (!architecture.postnet_has_dropout) recipe.model.postnet_dropout = 0;
   recipe.audio.mel = *audio::mel_preset(recipe.audio.preset);
   apply_all();
 

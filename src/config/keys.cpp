@@ -17,10 +17,11 @@ Rule below_one() { return {.most = 1, .below_most = true}; }
 Rule one_of(std::vector<std::string_view> choices) { return {.choices = std::move(choices)}; }
 Rule existing() { return {.must_exist = true}; }
 
-std::vector<std::string_view> size_names() {
+template <class Table>
+std::vector<std::string_view> names_of(const Table& table) {
   std::vector<std::string_view> names;
-  names.reserve(kSizes.size());
-  for (const Size& size : kSizes) names.push_back(size.name);
+  names.reserve(table.size());
+  for (const auto& row : table) names.push_back(row.name);
   return names;
 }
 
@@ -75,7 +76,8 @@ std::vector<Key> keys_of(Recipe& recipe) {
       {"text.symbols", &text.symbols, {.list_only = true}},
       {"text.drop_unknown", &text.drop_unknown},
 
-      {"model.size", &model.size, one_of(size_names())},
+      {"model.architecture", &model.architecture, one_of(names_of(kArchitectures))},
+      {"model.size", &model.size, one_of(names_of(kSizes))},
       {"model.encoder_dim", &model.encoder_dim, range(2, kMaxWidth)},
       {"model.encoder_layers", &model.encoder_layers, range(1, 32)},
       {"model.prenet_dim", &model.prenet_dim, range(1, kMaxWidth)},

@@ -67,6 +67,7 @@ struct ModelSettings {
   double postnet_dropout = 0.5;
   bool prenet_dropout_in_synthesis = true;
   std::string default_speaker;  ///< Who speaks when no speaker is named.
+  std::string architecture = "tacotron2";  ///< Or "tacotron".
 
   bool operator==(const ModelSettings&) const = default;
 };

@@ -11,7 +11,7 @@ struct Size {
   int encoder_dim;
   int encoder_layers;
   int prenet_dim;
-  int rnn_dim;  ///< Of the attention LSTM and of the decoder LSTM.
+  int rnn_dim;  ///< Of the attention RNN and of the decoder RNN.
   int attention_dim;
   int postnet_dim;
   int postnet_layers;
@@ -24,6 +24,23 @@ inline constexpr std::array kSizes{
     Size{"tiny", 32, 2, 32, 64, 32, 32, 2, 16, 0.1, 4e-3},
     Size{"small", 128, 3, 128, 256, 64, 128, 3, 16, 0.1, 2e-3},
     Size{"full", 512, 3, 256, 1024, 128, 512, 5, 32, 0.5, 1e-3},
+};
+
+/// What a recipe has to know of a `model.architecture`.
+struct ArchitectureSizes {
+  std::string_view name;
+  std::string_view cell;  ///< As in the names of its parts: "attention_lstm".
+  bool postnet_has_dropout;
+  std::array<Size, 3> sizes;
+};
+
+inline constexpr std::array kArchitectures{
+    ArchitectureSizes{"tacotron2", "lstm", true, kSizes},
+    // Its "layers" are the convolutions of each bank.
+    ArchitectureSizes{"tacotron", "gru", false,
+     {Size{"tiny", 64, 4, 64, 64, 32, 32, 2, 16, 0.1, 4e-3},
+      Size{"small", 128, 8, 128, 192, 64, 64, 4, 16, 0.1, 2e-3},
+      Size{"full", 256, 16, 256, 256, 128, 256, 8, 32, 0.5, 1e-3}}},
 };
 
 }  // namespace tacodca::config

@@ -80,9 +80,13 @@ Tensor convolve(const Tensor& input, const Tensor& weight, const Ragged& ragged,
   return Convolution::apply(input, weight, ragged, context);
 }
 
+Tensor convolution_weight(Parameters& parameters, const std::string& name, std::int64_t taps, int in, int out) {
+  return parameters.uniform(name, {taps, in, out}, std::sqrt(6.0 / static_cast<double>(taps * (in + out))));
+}
+
 ConvolutionBlock::ConvolutionBlock(Parameters& parameters, const std::string& name, int in, int out,
                                    Activation activation, double dropout)
-    : weight_(parameters.uniform(name + ".weight", {kTaps, in, out}, std::sqrt(6.0 / (kTaps * (in + out))))),
+    : weight_(convolution_weight(parameters, name + ".weight", kTaps, in, out)),
       batch_norm_(parameters, name, out, activation, dropout) {}
 
 Tensor ConvolutionBlock::operator()(const Tensor& input, const Ragged& ragged, const Pass& pass) const {

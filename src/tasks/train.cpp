@@ -14,7 +14,7 @@
 namespace tacodca::tasks {
 namespace {
 
-/// Only DCA has a fused scan, and that is most of what "fused" stands for.
+/// The fused scan is most of what "fused" stands for.
 const char* kernels_in_use(const train::State& state, const model::Voice& voice) {
   return ops::name_of(voice.model.decoder().attention().has_fused_scan() ? state.context.kernels
                                                                          : ops::Kernels::kReference);

@@ -2,6 +2,8 @@
 
 #include "amp/autocast.h"
 #include "attention/autocast.h"
+#include "attention/gmm/gmm.h"
+#include "attention/location/location.h"
 #include "tests/support/tensors.h"
 
 namespace tacodca::attention {
@@ -19,7 +21,25 @@ struct Shape {
   int prior_length = 11;
   double floor = 0;
   at::Device device = at::kCPU;
+  kernels::AttentionKind kind = kernels::AttentionKind::kDca;
+  kernels::CellKind cell = kernels::CellKind::kLstm;
+  bool sigmoid = false;
 };
+
+/// The shape with each mechanism, on each cell.
+inline std::vector<Shape> with_each_mechanism(Shape shape) {
+  using enum kernels::AttentionKind;
+  std::vector<Shape> shapes;
+  for (const auto cell : {kernels::CellKind::kLstm, kernels::CellKind::kGru}) {
+    for (const auto kind : {kDca, kGmm, kLocation}) {
+      shape.kind = kind;
+      shape.cell = cell;
+      shape.sigmoid = cell == kernels::CellKind::kGru;
+      shapes.push_back(shape);
+    }
+  }
+  return shapes;
+}
 
 /// Random inputs for an attention scan, and a random linear loss on all that it returns.
 struct Problem {
@@ -30,6 +50,8 @@ struct Problem {
   Memory memory;
   std::vector<Tensor> loss_weights;
   bool cuda_graphs = true;
+  std::shared_ptr<const Mechanism> mechanism;
+  std::vector<Tensor> mechanism_weights;
 
   explicit Problem(const Shape& s, int seed = 1) : layout(s.steps) {
     at::manual_seed(seed);
@@ -40,7 +62,7 @@ struct Problem {
       return (at::rand({layout.rows(), s.lstm}) > 0.2).to(s.device, at::kFloat) / 0.8;
     };
     const std::int64_t longest = std::ranges::max(s.tokens);
-    feed = {leaf({layout.rows(), 4 * s.lstm}, 1), mask(), mask()};
+    feed = {leaf({layout.rows(), 4 * s.lstm}, 1), mask(), mask(), /*disposable=*/false, s.cell};
     weight = leaf({4 * s.lstm, s.memory + s.lstm}, 0.2);
     dca = {leaf({s.width, s.lstm}, 0.5),
            leaf({s.width}, 0.3),
@@ -53,10 +75,24 @@ struct Problem {
     memory = {leaf({layout.sequences(), longest, s.memory}, 1), s.tokens};
     for (const std::int64_t columns : {s.lstm, s.memory, longest})
       loss_weights.push_back(at::randn({layout.rows(), columns}).to(s.device));
+
+    std::vector<Tensor>& w = mechanism_weights;
+    if (s.kind == kernels::AttentionKind::kGmm) {
+      w = {dca.query, dca.query_bias, leaf({3 * s.filters, s.width}, 0.1), leaf({3 * s.filters}, 0.5)};
+      w[3].detach().add_(1);
+      mechanism = std::make_shared<Gmm>(GmmWeights{w[0], w[1], w[2], w[3]});
+    } else if (s.kind == kernels::AttentionKind::kLocation) {
+      w = {dca.query, leaf({s.width, s.memory}, 0.3), leaf({s.filters, 2, s.filter_length}, 0.5), leaf({s.width, s.filters}, 0.5), dca.energy, leaf({1}, 1)};
+      mechanism = std::make_shared<LocationSensitive>(LocationWeights{w[0], w[1], w[2], w[3], w[4], w[5], s.sigmoid});
+      if (!s.sigmoid) w.pop_back();  // A softmax does not see the bias, so its gradient is only rounding.
+    } else {
+      w = dca.tensors();
+      mechanism = std::make_shared<Dca>(dca);
+    }
   }
 
   std::vector<Tensor> leaves() const {
-    std::vector<Tensor> all = dca.tensors();
+    std::vector<Tensor> all = mechanism_weights;
     all.insert(all.end(), {feed.gates, memory.values, weight});
     return all;
   }
@@ -66,7 +102,7 @@ struct Problem {
     const amp::Autocast autocast(precision);
     ops::ExecutionContext context = autocast_context(weight.device(), path);
     context.cuda_graphs = cuda_graphs;
-    const auto [queries, contexts, alignments] = Dca(dca).scan(feed, weight, memory, layout, context);
+    const auto [queries, contexts, alignments] = mechanism->scan(feed, weight, memory, layout, context);
     const Tensor scored = alignments.narrow(1, 0, loss_weights[2].size(1));
     return {queries, contexts, alignments,
             (at::cat({queries, contexts, scored}, 1).to(at::kDouble) * at::cat(loss_weights, 1)).sum()};
@@ -88,6 +124,13 @@ inline void expect_paths_agree(const Problem& problem, Precision precision = Pre
   const std::vector<Tensor> reference = problem.run(ops::Kernels::kReference, precision);
   for (std::size_t i = 0; i < fused.size(); ++i)
     EXPECT_TRUE(testing::close(fused[i], reference[i], tolerance)) << "result " << i;
+}
+
+inline void expect_each_mechanism_agrees(const Shape& sizes, Precision precision = Precision::kFp32, double tolerance = 3e-4, int seed = 1) {
+  for (const Shape& shape : with_each_mechanism(sizes)) {
+    SCOPED_TRACE(::testing::Message() << "attention " << static_cast<int>(shape.kind) << ", cell " << static_cast<int>(shape.cell));
+    expect_paths_agree(Problem(shape, seed), precision, tolerance);
+  }
 }
 
 }  // namespace tacodca::attention

@@ -17,20 +17,19 @@ using OnEachInstructionSet = testing::InstructionSetTest;
 INSTANTIATE_TEST_SUITE_P(Fused, OnEachInstructionSet, testing::kInstructionSets,
                          testing::InstructionSetName());
 
-TEST_P(OnEachInstructionSet, MatchesTheReferenceOnRaggedBatches) { expect_paths_agree(Problem({})); }
+TEST_P(OnEachInstructionSet, MatchesTheReferenceOnRaggedBatches) { expect_each_mechanism_agrees({}); }
 
 TEST_P(OnEachInstructionSet, MatchesWithOneTokenOrOneStep) {
-  expect_paths_agree(Problem({.steps = {4}, .tokens = {1}}));
-  expect_paths_agree(Problem({.steps = {1}, .tokens = {6}}));
-  expect_paths_agree(Problem({.steps = {5, 1}, .tokens = {1, 2}}));
+  expect_each_mechanism_agrees({.steps = {4}, .tokens = {1}});
+  expect_each_mechanism_agrees({.steps = {1}, .tokens = {6}});
+  expect_each_mechanism_agrees({.steps = {5, 1}, .tokens = {1, 2}});
 }
 
 TEST_P(OnEachInstructionSet, MatchesAroundEveryVectorWidth) {
   for (const std::int64_t size : {3, 4, 5, 7, 8, 9, 15, 16, 17, 31, 32, 33, 65, 129}) {
     SCOPED_TRACE(size);
-    expect_paths_agree(Problem({.steps = {4, 3}, .tokens = {size, size - 1}}));
-    expect_paths_agree(
-        Problem({.steps = {3, 3}, .tokens = {5, 12}, .lstm = size, .memory = size, .width = size}));
+    expect_each_mechanism_agrees({.steps = {4, 3}, .tokens = {size, size - 1}});
+    expect_each_mechanism_agrees({.steps = {3, 3}, .tokens = {5, 12}, .lstm = size, .memory = size, .width = size});
   }
 }
 
@@ -46,13 +45,13 @@ TEST_P(OnEachInstructionSet, MatchesOnRandomShapes) {
       shape.tokens.push_back(up_to(70));
     }
     SCOPED_TRACE(trial);
-    expect_paths_agree(Problem(shape, trial), Precision::kFp32, 1e-3);
+    expect_each_mechanism_agrees(shape, Precision::kFp32, 1e-3, trial);
   }
 }
 
 TEST_P(OnEachInstructionSet, MatchesInSixteenBits) {
-  expect_paths_agree(Problem({}), Precision::kFp16, 5e-3);
-  expect_paths_agree(Problem({}), Precision::kBf16, 4e-2);
+  expect_each_mechanism_agrees({}, Precision::kFp16, 5e-3);
+  expect_each_mechanism_agrees({}, Precision::kBf16, 4e-2);
 }
 
 TEST_P(OnEachInstructionSet, PlainLstmMatchesLibTorchs) {
@@ -73,8 +72,7 @@ TEST_P(OnEachInstructionSet, PlainLstmMatchesLibTorchs) {
   }
 }
 
-TEST(Fused, FiniteDifferencesConfirmEveryGradient) {
-  const Problem problem({});
+void expect_finite_differences_agree(const Problem& problem) {
   const std::vector<Tensor> results = problem.run(ops::Kernels::kFused);
   const std::vector<Tensor> leaves = problem.leaves();
   const at::NoGradGuard no_grad;
@@ -92,6 +90,27 @@ TEST(Fused, FiniteDifferencesConfirmEveryGradient) {
     loss_after(1);
     const auto predicted = 2 * (gradient * nudge).sum().item<double>();
     EXPECT_NEAR(above - below, predicted, 0.01 * std::abs(predicted)) << "leaf " << leaf;
+  }
+}
+
+TEST(Fused, FiniteDifferencesConfirmEveryGradient) {
+  for (const Shape& shape : with_each_mechanism({})) expect_finite_differences_agree(Problem(shape));
+}
+
+TEST(Fused, FreeRunningStepsAsTheReferenceDoes) {
+  const at::NoGradGuard no_grad;
+  for (const Shape& shape : with_each_mechanism({})) {
+    const Problem problem(shape);
+    const Mechanism::Stepper fused = problem.mechanism->stepper(shape.memory, {.kernels = Path::kFused});
+    State expected = problem.mechanism->initial(problem.memory);
+    State actual = problem.mechanism->initial(problem.memory);
+    for (int step = 0; step < 6; ++step) {
+      const Tensor query = at::randn({3, shape.lstm});
+      expected = problem.mechanism->step(query, expected, problem.memory);
+      actual = fused(query, actual, problem.memory);
+      EXPECT_TRUE(close(actual.alignment, expected.alignment, 1e-4));
+      EXPECT_TRUE(close(actual.context, expected.context, 1e-4));
+    }
   }
 }
 
@@ -135,18 +154,20 @@ TEST(Dca, TwoTokensBesideOneHundredAndEightyGetNoWeightOnPadding) {
   }
 }
 
-TEST(Dca, IsTheSameWithAutocastOnAndOff) {
-  Problem problem({});
+void expect_the_same_with_autocast(const Problem& problem) {
   problem.weight.detach().zero_();  // No 16-bit matmul then reaches the attention.
   for (const Path path : {ops::Kernels::kFused, ops::Kernels::kReference}) {
     const std::vector<Tensor> off = problem.run(path);
     for (const Precision precision : {Precision::kBf16, Precision::kFp16}) {
       const std::vector<Tensor> on = problem.run(path, precision);
-      for (const std::size_t i : {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 11})
-        EXPECT_TRUE(at::equal(on[i], off[i])) << i;
-      EXPECT_FALSE(at::equal(on[12], off[12])) << "the LSTM's matmuls should follow autocast";
+      for (std::size_t i = 0; i + 1 < on.size(); ++i) EXPECT_TRUE(at::equal(on[i], off[i])) << i;
+      EXPECT_FALSE(at::equal(on.back(), off.back())) << "the RNN's matmuls should follow autocast";
     }
   }
+}
+
+TEST(Mechanism, EachIsTheSameWithAutocastOnAndOff) {
+  for (const Shape& shape : with_each_mechanism({})) expect_the_same_with_autocast(Problem(shape));
 }
 
 TEST(Dca, ThePriorAdvancesOneTokenAStepAndNeverGoesBack) {

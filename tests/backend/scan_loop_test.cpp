@@ -4,7 +4,8 @@
 
 #include <cstring>
 
-#include "tests/backend/random_dca.h"
+#include "backend/kernels/attention_step.h"
+#include "tests/backend/random_attention.h"
 #include "tests/support/emulated_accelerator.h"
 
 namespace tacodca::kernels {
@@ -13,7 +14,7 @@ namespace {
 using Emulated = testing::EmulatedAccelerator<testing::EmulatedBlock<8, 4>>;
 
 constexpr int kWidth = 5;
-constexpr DcaModel kSizes{6, 2, 1, 5, 4, 3, 2 * kNoMass};
+constexpr AttentionModel kSizes = testing::kSmallAttentions[0];
 constexpr int kOperands = kSizes.memory_width + kWidth;
 
 class Scans {
@@ -32,15 +33,13 @@ class Scans {
         loop_(gpu, buffers_, &plan_) {}
 
   /// Forward and backward. `steps` falls.
-  testing::Arrays run(const std::vector<int>& steps, const std::vector<std::int64_t>& lengths, bool graphs) {
+  testing::Arrays run(const std::vector<int>& steps, const std::vector<std::int64_t>& lengths, bool graphs, const AttentionModel& sizes = kSizes) {
     std::vector<std::int64_t> first_rows{0};
     for (int step = 0; step < steps[0]; ++step)
       first_rows.push_back(first_rows.back() +
                            std::ranges::count_if(steps, [&](int length) { return length > step; }));
     const auto rows = static_cast<int>(first_rows.back());
     const auto count = static_cast<int>(steps.size());
-    const auto tokens = static_cast<int>(std::ranges::max(lengths));
-    const int memory = kSizes.memory_width;
 
     testing::Arrays a;
     ScanPlan plan{.first_rows = first_rows.data()};
@@ -52,25 +51,10 @@ class Scans {
                  a.filled(rows * kWidth, NAN),
                  a.random(rows * kWidth),
                  a.filled(count * kWidth)};
-    const DcaModel model = testing::random_model(kSizes, a);
-    float* first_logs = a.filled(tokens, kNoMass);
-    float* first_weights = a.filled(tokens);
-    first_logs[0] = 0, first_weights[0] = 1;
-    std::vector<float> scratch(count * DcaScratch(model, tokens).size, NAN);
-    plan.dca = {model,
-                tokens,
-                lengths.data(),
-                first_logs,
-                first_weights,
-                {0, a.random(count * tokens * memory), nullptr, nullptr, a.filled(rows * model.width, NAN),
-                 a.filled(rows * tokens), a.filled(rows * tokens), a.filled(rows * memory, NAN)},
-                testing::with_weight_gradients(
-                    {a.random(count * memory * padded_tokens(tokens)), padded_tokens(tokens), nullptr,
-                     a.random(rows * tokens), a.filled(count * tokens)},
-                    model, rows, count, a),
-                a.random(rows * memory),
-                scratch.data(),
-                DcaScratch(model, tokens).size};
+    plan.attention = testing::random_plan(sizes, lengths, rows, a);
+    plan.attention.scratch_floats = scratch_floats(sizes, plan.attention.tokens);
+    std::vector<float> scratch(count * plan.attention.scratch_floats, NAN);
+    plan.attention.scratch = scratch.data();
     std::memset(buffers_.operand, 0, 16 * kOperands * (buffers_.rounding == Rounding::kNone ? 4 : 2));
     for (const Direction direction : {Direction::kForward, Direction::kBackward})
       loop_.run(plan, first_rows, direction, graphs, nullptr);
@@ -109,10 +93,11 @@ TEST(ScanLoop, GraphsOfOneBatchServeOthersOfAnyLength) {
 }
 
 TEST(ScanLoop, ATextTooLongForSharedMemoryGivesTheSameResult) {
-  Scans cramped;
-  cramped.gpu.shared_size = kReductionFloats + static_cast<int>(DcaScratch(kSizes, 16).size);
-  EXPECT_TRUE(
-      cramped.run({4, 3, 3}, {40, 16, 17}, true).close_to(Scans().run({4, 3, 3}, {40, 16, 17}, true), 0));
+  for (const AttentionModel& sizes : testing::kSmallAttentions) {
+    Scans cramped;
+    cramped.gpu.shared_size = kReductionFloats + static_cast<int>(scratch_floats(sizes, 16));
+    EXPECT_TRUE(cramped.run({4, 3, 3}, {40, 16, 17}, true, sizes).close_to(Scans().run({4, 3, 3}, {40, 16, 17}, true, sizes), 0));
+  }
 }
 
 TEST(ScanLoop, SixteenBitProductsDifferByRoundingOnly) {

@@ -11,7 +11,7 @@ using GpuScan = testing::OnGpu;
 INSTANTIATE_TEST_SUITE_P(Gpu, GpuScan, testing::kGpus, testing::gpu_name);
 
 TEST_P(GpuScan, MatchesTheReferenceThereAndOnTheCpu) {
-  expect_paths_agree(Problem({.device = device}));
+  expect_each_mechanism_agrees({.device = device});
   const std::vector<Tensor> expected = Problem({}).run(ops::Kernels::kReference);
   const std::vector<Tensor> actual = Problem({.device = device}).run(ops::Kernels::kFused);
   for (std::size_t i = 0; i < actual.size(); ++i)
@@ -20,13 +20,13 @@ TEST_P(GpuScan, MatchesTheReferenceThereAndOnTheCpu) {
 
 TEST_P(GpuScan, MatchesInSixteenBits) {
   for (const std::string& name : precisions())
-    expect_paths_agree(Problem({.device = device}), amp::choose_precision(name), 0.03);
+    expect_each_mechanism_agrees({.device = device}, amp::choose_precision(name), 0.03);
 }
 
 TEST_P(GpuScan, MatchesOnOneTokenOneStepAndATextTooLongForSharedMemory) {
-  expect_paths_agree(Problem({.steps = {4}, .tokens = {1}, .device = device}));
-  expect_paths_agree(Problem({.steps = {1, 1}, .tokens = {6, 2}, .device = device}));
-  expect_paths_agree(Problem({.steps = {3, 2}, .tokens = {1500, 20}, .floor = 1e-6, .device = device}));
+  expect_each_mechanism_agrees({.steps = {4}, .tokens = {1}, .device = device});
+  expect_each_mechanism_agrees({.steps = {1, 1}, .tokens = {6, 2}, .device = device});
+  expect_each_mechanism_agrees({.steps = {3, 2}, .tokens = {1500, 20}, .floor = 1e-6, .device = device});
 }
 
 TEST_P(GpuScan, MatchesAtFullSize) {

@@ -123,8 +123,8 @@ class SimulatedAccelerator : public EmulatedAccelerator<EmulatedBlock<4, 4>> {
   }
   void launch(kernels::ScanKernel kernel, const kernels::ScanPlan* plan, int offset, int sequences,
               kernels::Stream stream) override {
-    if (gpu().skips_dca_backward && kernel == kernels::ScanKernel::kDcaBackward)
-      kernel = kernels::ScanKernel::kDcaForward;
+    if (gpu().skips_dca_backward && kernel == kernels::ScanKernel::kAttentionBackward)
+      kernel = kernels::ScanKernel::kAttentionForward;
     EmulatedAccelerator::launch(kernel, plan, offset, sequences, stream);
   }
 };

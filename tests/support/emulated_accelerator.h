@@ -28,7 +28,7 @@ class EmulatedAccelerator : public kernels::Accelerator {
   void launch(kernels::ScanKernel kernel, const kernels::ScanPlan* plan, int offset, int sequences,
               kernels::Stream stream) override {
     const bool attends =
-        kernel == kernels::ScanKernel::kDcaForward || kernel == kernels::ScanKernel::kDcaBackward;
+        kernel == kernels::ScanKernel::kAttentionForward || kernel == kernels::ScanKernel::kAttentionBackward;
     queue(stream, [=, this] {
       for (int sequence = sequences - 1; sequence >= 0; --sequence) {
         // Starting fibers is slow, so of the blocks with no work only one is run.

@@ -1,22 +1,21 @@
 #pragma once
 
 // One step of dynamic convolution attention for one utterance, forward and backward, all in FP32.
-// attention/dca.cpp states the same mathematics in plain operations.
+// attention/dca/dca.cpp states the same mathematics in plain operations.
 
 #include <cmath>
 #include <cstdint>
 
-#include "backend/arguments.h"
+#include "backend/kernels/scratch.h"
 
 namespace tacodca::kernels {
 
 /// Offsets into the caller's scratch. Tokens run along rows of `stride` values; F is the number of filters.
-struct DcaScratch {
+struct DcaScratch : ScratchLayout {
   int stride;
   int filter_stride;
   int wide_stride;  ///< A row with room for the filter or the prior to hang over both ends.
   int margin;
-  std::int64_t size = 0;
 
   std::int64_t alignment;      ///< Wide; zero outside the tokens.
   std::int64_t log_alignment;  ///< Wide; no mass outside the tokens.
@@ -44,12 +43,6 @@ struct DcaScratch {
         transpose(take(model.static_count + model.dynamic_count, stride)),
         d_filters(take(model.static_count + model.dynamic_count, filter_stride)),
         d_taps(take(model.filter_length, wide_stride) + margin) {}
-
- private:
-  constexpr std::int64_t take(std::int64_t rows, std::int64_t columns) {
-    size += rows * columns;
-    return size - rows * columns;
-  }
 };
 
 template <class Executor>
@@ -83,7 +76,7 @@ class DcaKernel {
     executor_.each(row_.tokens, [&](auto lane) {
       const Value log_weight = lane.load(energy) - peak - log_total;
       lane.store(row_.log_alignment, log_weight);
-      lane.store(row_.alignment, exp_or_zero(log_weight));
+      lane.store(row_.alignment, exp_or_zero<Executor>(log_weight));
     });
     executor_.matmul({row_.context, 0, row_.alignment, 0, 1, row_.memory, model_.memory_width, 1,
                       model_.memory_width, row_.tokens});
@@ -100,9 +93,6 @@ class DcaKernel {
 
  private:
   using Value = typename Executor::Value;
-
-  /// Weights this small change no sum, and their products would be slow denormal numbers.
-  TACODCA_BODY static Value exp_or_zero(Value x) { return Executor::zero_under(x, -50.0F, Executor::exp(x)); }
 
   template <class Lane>
   TACODCA_BODY Value activation(Lane lane, int unit) const {
@@ -236,7 +226,7 @@ class DcaKernel {
       for (int tap = 0; tap < model_.prior_length; ++tap) {
         // Each factor is this token's share of a later token's prior, so it is at most 1.
         sum += lane.load(d_prior + tap) *
-               exp_or_zero(log_weight + Value(model_.log_taps[tap]) - lane.load(prior + tap));
+               exp_or_zero<Executor>(log_weight + Value(model_.log_taps[tap]) - lane.load(prior + tap));
       }
       lane.store(carried, sum);
     });

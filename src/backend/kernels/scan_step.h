@@ -4,8 +4,8 @@
 // from cuBLAS's buffers, runs the body that the CPU runs too, and leaves the next matmul's operand.
 
 #include "backend/block_executor.h"
-#include "backend/kernels/dca_step.h"
-#include "backend/kernels/lstm_cell.h"
+#include "backend/kernels/attention_step.h"
+#include "backend/kernels/cells.h"
 #include "backend/scan_plan.h"
 
 namespace tacodca::kernels {
@@ -35,41 +35,30 @@ class ScanStep {
     executor_.each_scalar(4 * width,
                           [&](int i) { cell.gates[i] += load(buffers_.gates, sequence_ * 4 * width + i); });
     float* hidden = plan_.lstm.hidden + row_ * width;
-    lstm_forward(executor_, cell, {hidden, plan_.lstm.cell + row_ * width});
+    cell_forward(executor_, cell, {hidden, plan_.lstm.cell + row_ * width});
     executor_.each_scalar(width, [&](int i) {
       store(buffers_.operand, operand_ + buffers_.memory_width + i, hidden[i]);
       buffers_.queries[sequence_ * width + i] = hidden[i];
     });
   }
 
-  TACODCA_BODY void run_dca_forward() const {
-    const DcaModel model = plan_.dca.model;
-    const DcaRow row = dca_row();
+  TACODCA_BODY void run_attention_forward() const {
+    const AttentionModel model = plan_.attention.model;
+    const AttentionRow row = plan_.attention.row_of(sequence_, row_, previous_row_);
     executor_.each_scalar(model.width,
                           [&](int i) { row.key[i] = buffers_.keys[sequence_ * model.width + i]; });
-    DcaKernel<BlockExecutor<Block>>(executor_, model, row, scratch(model, row)).forward();
+    attention_forward(executor_, model, row, scratch(model, row));
     executor_.each_scalar(model.memory_width,
                           [&](int i) { store(buffers_.operand, operand_ + i, row.context[i]); });
   }
 
-  TACODCA_BODY void run_dca_backward() const {
-    const DcaModel model = plan_.dca.model;
-    const DcaRow row = dca_row();
-    float* d_context = plan_.dca.d_contexts + row_ * model.memory_width;
+  TACODCA_BODY void run_attention_backward() const {
+    const AttentionModel model = plan_.attention.model;
+    const AttentionRow row = plan_.attention.row_of(sequence_, row_, previous_row_);
+    float* d_context = plan_.attention.d_contexts + row_ * model.memory_width;
     executor_.each_scalar(model.memory_width, [&](int i) { d_context[i] += carried(i); });
-
-    DcaGradients grad = plan_.dca.d_first_row;
-    grad.memory_transpose += sequence_ * model.memory_width * grad.memory_stride;
-    grad.context = d_context;
-    if (grad.alignment) grad.alignment += row_ * plan_.dca.tokens;
-    grad.log_alignment += sequence_ * plan_.dca.tokens;
-    grad.key += row_ * model.width;
-    grad.dynamic_filters += row_ * model.dynamic_count * model.filter_length;
-    grad.static_filters += sequence_ * model.static_count * model.filter_length;
-    grad.mix += sequence_ * model.width * (model.static_count + model.dynamic_count);
-    grad.mix_bias += sequence_ * model.width;
-    grad.energy += sequence_ * model.width;
-    DcaKernel<BlockExecutor<Block>>(executor_, model, row, scratch(model, row)).backward(grad);
+    const AttentionGradients grad = plan_.attention.gradients_of(sequence_, row_);
+    attention_backward(executor_, model, row, grad, scratch(model, row));
     executor_.each_scalar(model.width,
                           [&](int i) { buffers_.keys[sequence_ * model.width + i] = grad.key[i]; });
   }
@@ -81,7 +70,7 @@ class ScanStep {
     executor_.each_scalar(width, [&](int i) {
       d_query[i] = (buffers_.memory_width > 0 ? d_query[i] : 0.0F) + carried(buffers_.memory_width + i);
     });
-    lstm_backward(executor_, cell,
+    cell_backward(executor_, cell,
                   {plan_.lstm.d_hidden + row_ * width, d_query, plan_.lstm.d_cell + sequence_ * width});
     executor_.each_scalar(4 * width,
                           [&](int i) { store(buffers_.gates, sequence_ * 4 * width + i, cell.gates[i]); });
@@ -93,26 +82,13 @@ class ScanStep {
     const int width = buffers_.width;
     return {width, previous_row_ < 0 ? lstm.zeros : lstm.cell + previous_row_ * width,
             lstm.hidden_mask ? lstm.hidden_mask + row_ * width : nullptr,
-            lstm.cell_mask ? lstm.cell_mask + row_ * width : nullptr, lstm.gates + row_ * 4 * width};
+            lstm.cell_mask ? lstm.cell_mask + row_ * width : nullptr, lstm.gates + row_ * 4 * width, lstm.kind};
   }
 
-  TACODCA_BODY DcaRow dca_row() const {
-    const DcaPlan& dca = plan_.dca;
-    const DcaRow& first = dca.first_row;
-    return {static_cast<int>(dca.lengths[sequence_]),
-            first.memory + sequence_ * dca.tokens * buffers_.memory_width,
-            previous_row_ < 0 ? dca.first_log_alignment : first.log_alignment + previous_row_ * dca.tokens,
-            previous_row_ < 0 ? dca.first_alignment : first.alignment + previous_row_ * dca.tokens,
-            first.key + row_ * buffers_.key_width,
-            first.log_alignment + row_ * dca.tokens,
-            first.alignment + row_ * dca.tokens,
-            first.context + row_ * buffers_.memory_width};
-  }
-
-  TACODCA_BODY float* scratch(const DcaModel& model, const DcaRow& row) const {
-    const bool fits = kReductionFloats + DcaScratch(model, row.tokens).size <= block_.shared_floats();
+  TACODCA_BODY float* scratch(const AttentionModel& model, const AttentionRow& row) const {
+    const bool fits = kReductionFloats + scratch_floats(model, row.tokens) <= block_.shared_floats();
     return fits ? block_.shared() + kReductionFloats
-                : plan_.dca.scratch + sequence_ * plan_.dca.scratch_floats;
+                : plan_.attention.scratch + sequence_ * plan_.attention.scratch_floats;
   }
 
   /// The gradient of what the next step was given. After a sequence's end, the buffer holds leftovers.
@@ -150,8 +126,8 @@ TACODCA_BODY void run_scan_kernel(ScanKernel kernel, const Block& block, const S
   if (!is_running(plan, step, sequence)) return;
   const ScanStep<Block> work(block, plan, step, sequence);
   if (kernel == ScanKernel::kLstmForward) work.run_lstm_forward();
-  if (kernel == ScanKernel::kDcaForward) work.run_dca_forward();
-  if (kernel == ScanKernel::kDcaBackward) work.run_dca_backward();
+  if (kernel == ScanKernel::kAttentionForward) work.run_attention_forward();
+  if (kernel == ScanKernel::kAttentionBackward) work.run_attention_backward();
   if (kernel == ScanKernel::kLstmBackward) work.run_lstm_backward();
 }
 

@@ -7,10 +7,11 @@ namespace {
 /// About the log-odds that a step is an utterance's last, so an untrained model does not stop by chance.
 constexpr float kInitialStopLogit = -4.5F;
 
-Tensor make_prenet_bias(ops::Parameters& parameters, const std::string& name,
-                        const config::ModelSettings& s) {
-  return s.prenet_bias ? parameters.weight(name, at::zeros({s.prenet_dim})) : Tensor();
+Tensor make_prenet_bias(ops::Parameters& parameters, const std::string& name, const config::ModelSettings& s, int width) {
+  return s.prenet_bias ? parameters.weight(name, at::zeros({width})) : Tensor();
 }
+
+std::string name_of(kernels::CellKind cell) { return cell == kernels::CellKind::kGru ? "gru" : "lstm"; }
 
 }  // namespace
 
@@ -33,30 +34,45 @@ attention::Memory make_memory(const Tensor& encoded, const ops::Ragged& text,
 
 Decoder::Decoder(ops::Parameters& parameters, const std::string& prefix, const config::ModelSettings& s,
                  int memory_dim, int bands, int max_r)
+    : Decoder(parameters, prefix, s, layers_of(s).decoder(s), memory_dim, bands, max_r) {}
+
+Decoder::Decoder(ops::Parameters& parameters, const std::string& prefix, const config::ModelSettings& s,
+                 const DecoderLayers& layers, int memory_dim, int bands, int max_r)
     : bands_(bands),
+      memory_dim_(memory_dim),
       prenet_dropout_{ops::Dropout(prefix + "prenet0", s.prenet_dropout, s.prenet_dropout_in_synthesis),
                       ops::Dropout(prefix + "prenet1", s.prenet_dropout, s.prenet_dropout_in_synthesis)},
       frame_dropout_(prefix + "frame", s.frame_dropout),
       query_dropout_(prefix + "query", s.rnn_dropout),
       query_cell_dropout_(prefix + "query_cell", s.rnn_dropout),
-      hidden_dropout_(prefix + "hidden", s.rnn_dropout),
       prenet_{parameters.glorot(prefix + "prenet.layer0", {s.prenet_dim, bands}),
-              parameters.glorot(prefix + "prenet.layer1", {s.prenet_dim, s.prenet_dim})},
-      prenet_bias_{make_prenet_bias(parameters, prefix + "prenet.bias0", s),
-                   make_prenet_bias(parameters, prefix + "prenet.bias1", s)},
-      attention_lstm_(parameters, prefix + "attention_lstm", s.prenet_dim, memory_dim, s.attention_rnn_dim),
-      attention_(make_attention(parameters, prefix + "attention", s, s.attention_rnn_dim, memory_dim)),
-      decoder_lstm_(parameters, prefix + "decoder_lstm", s.attention_rnn_dim + memory_dim, 0,
-                    s.decoder_rnn_dim),
-      projection_(
-          parameters.glorot(prefix + "projection.weight", {max_r * bands, s.decoder_rnn_dim + memory_dim})),
-      projection_bias_(parameters.weight(prefix + "projection.bias", at::zeros({max_r * bands}))),
-      stop_(parameters.weight(prefix + "stop.weight", at::zeros({1, s.decoder_rnn_dim + max_r * bands}))),
-      stop_bias_(parameters.weight(prefix + "stop.bias", at::full({1}, kInitialStopLogit))) {}
+              parameters.glorot(prefix + "prenet.layer1", {layers.prenet_output_dim, s.prenet_dim})},
+      prenet_bias_{make_prenet_bias(parameters, prefix + "prenet.bias0", s, s.prenet_dim),
+                   make_prenet_bias(parameters, prefix + "prenet.bias1", s, layers.prenet_output_dim)},
+      attention_rnn_(parameters, prefix + "attention_" + name_of(layers.cell), layers.prenet_output_dim, memory_dim, s.attention_rnn_dim, layers.cell),
+      attention_(make_attention(parameters, prefix + "attention", s, s.attention_rnn_dim, memory_dim)) {
+  const std::string rnn = prefix + "decoder_" + name_of(layers.cell);
+  const int width = s.decoder_rnn_dim;
+  if (layers.residual_layers == 0) {
+    decoder_rnn_.emplace_back(parameters, rnn, s.attention_rnn_dim + memory_dim, 0, width, layers.cell);
+    hidden_dropout_.emplace_back(prefix + "hidden", s.rnn_dropout);
+  } else {
+    to_residual_.emplace(parameters, rnn + ".linear", s.attention_rnn_dim + memory_dim, width);
+  }
+  for (int layer = 0; layer < layers.residual_layers; ++layer) {
+    const std::string name = rnn + ".layer" + std::to_string(layer);
+    decoder_rnn_.emplace_back(parameters, name, width, 0, width, layers.cell);
+    hidden_dropout_.emplace_back(name, s.rnn_dropout);
+  }
+  projection_ = parameters.glorot(prefix + "projection.weight", {max_r * bands, to_residual_ ? width : width + memory_dim});
+  projection_bias_ = parameters.weight(prefix + "projection.bias", at::zeros({max_r * bands}));
+  stop_ = parameters.weight(prefix + "stop.weight", at::zeros({1, width + max_r * bands}));
+  stop_bias_ = parameters.weight(prefix + "stop.bias", at::full({1}, kInitialStopLogit));
+}
 
 std::pair<Tensor, Tensor> Decoder::folded_stop_layer() const {
   const ops::NoAutocast no_autocast;
-  const std::int64_t width = decoder_lstm_.width();
+  const std::int64_t width = decoder_rnn_.back().width();
   const Tensor on_frames = stop_.narrow(1, width, projection_.size(0));
   const Tensor on_hidden = at::constant_pad_nd(stop_.narrow(1, 0, width), {0, projection_.size(1) - width});
   return {on_hidden + at::mm(on_frames, projection_.detach()),
@@ -66,11 +82,23 @@ std::pair<Tensor, Tensor> Decoder::folded_stop_layer() const {
 attention::AttentionOutputs Decoder::attend(const Tensor& inputs, const attention::Memory& memory,
                                             const ops::StepLayout& layout, const ops::Pass& pass) const {
   const auto mask = [&](const ops::Dropout& dropout) {
-    return dropout.mask(pass, layout, attention_lstm_.width());
+    return dropout.mask(pass, layout, attention_rnn_.width());
   };
   const attention::LstmFeed feed =
-      attention_lstm_.feed(inputs, pass.context, mask(query_dropout_), mask(query_cell_dropout_));
-  return attention_->scan(feed, attention_lstm_.recurrent, memory, layout, pass.context);
+      attention_rnn_.feed(inputs, pass.context, mask(query_dropout_), attention_rnn_.is_gru() ? Tensor() : mask(query_cell_dropout_));
+  return attention_->scan(feed, attention_rnn_.recurrent_gates(), memory, layout, pass.context);
+}
+
+Tensor Decoder::run_decoder_rnn(const attention::AttentionOutputs& attended, const ops::StepLayout& layout, const ops::Pass& pass) const {
+  Tensor values = at::cat({attended.queries, attended.contexts}, 1);
+  if (to_residual_) values = (*to_residual_)(values, pass.context);
+  for (std::size_t layer = 0; layer < decoder_rnn_.size(); ++layer) {
+    const LstmWeights& rnn = decoder_rnn_[layer];
+    const Tensor hidden = attention::lstm_scan(rnn.feed(values, pass.context, hidden_dropout_[layer].mask(pass, layout, rnn.width())),
+                                               rnn.recurrent_gates(), layout, pass.context);
+    values = to_residual_ ? values + hidden : at::cat({hidden, attended.contexts}, 1);
+  }
+  return values;
 }
 
 Decoded Decoder::teacher_force(const Tensor& encoded, const ops::Ragged& text, const Tensor& targets,
@@ -95,12 +123,7 @@ Decoded Decoder::teacher_force(const Tensor& encoded, const ops::Ragged& text, c
 
   const attention::AttentionOutputs attended =
       attend(inputs, make_memory(encoded, text, layout.order()), layout, pass);
-  const Tensor hidden =
-      attention::lstm_scan(decoder_lstm_.feed(at::cat({attended.queries, attended.contexts}, 1), pass.context,
-                                              hidden_dropout_.mask(pass, layout, decoder_lstm_.width())),
-                           decoder_lstm_.recurrent, layout, pass.context);
-
-  const Tensor features = at::cat({hidden, attended.contexts}, 1);
+  const Tensor features = run_decoder_rnn(attended, layout, pass);
   const Tensor projected = ops::linear(features, projection_.narrow(0, 0, r * bands_), pass.context,
                                        projection_bias_.narrow(0, 0, r * bands_));
   Tensor frames =

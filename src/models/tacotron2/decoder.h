@@ -2,12 +2,12 @@
 
 #include <array>
 #include <memory>
+#include <optional>
 
 #include "attention/mechanism.h"
-#include "config/recipe.h"
+#include "models/architectures.h"
 #include "models/tacotron2/lstm_weights.h"
-#include "ops/dropout.h"
-#include "ops/ragged.h"
+#include "ops/linear_layer.h"
 
 namespace tacodca::model {
 
@@ -24,7 +24,7 @@ struct Decoded {
 attention::Memory make_memory(const Tensor& encoded, const ops::Ragged& text,
                               const std::vector<std::int64_t>& order);
 
-/// Prenet, attention LSTM, attention, decoder LSTM, and the projections to r frames and a stop logit.
+/// Prenet, attention RNN, attention, decoder RNN, and the projections to r frames and a stop logit.
 class Decoder {
  public:
   /// The projection has room for `max_r` frames; a smaller r uses the first of them.
@@ -46,25 +46,32 @@ class Decoder {
  private:
   friend class PackedDecoder;
 
-  /// The stop layer reads [hidden, whole projection]. This is the same layer as a weight [1, hidden +
-  /// context] and a bias, so that the frames that r leaves out need not be computed.
+  Decoder(ops::Parameters& parameters, const std::string& prefix, const config::ModelSettings& settings,
+          const DecoderLayers& layers, int memory_dim, int bands, int max_r);
+
+  /// The stop layer reads [hidden, whole projection]. This is the same layer as a weight on what the
+  /// projection reads and a bias, so that the frames that r leaves out need not be computed.
   std::pair<Tensor, Tensor> folded_stop_layer() const;
 
   attention::AttentionOutputs attend(const Tensor& inputs, const attention::Memory& memory,
                                      const ops::StepLayout& layout, const ops::Pass& pass) const;
+  /// What the projection reads.
+  Tensor run_decoder_rnn(const attention::AttentionOutputs& attended, const ops::StepLayout& layout, const ops::Pass& pass) const;
 
   int bands_;
+  int memory_dim_;
 
   std::array<ops::Dropout, 2> prenet_dropout_;
   ops::Dropout frame_dropout_;
   ops::Dropout query_dropout_;
   ops::Dropout query_cell_dropout_;
-  ops::Dropout hidden_dropout_;
   std::array<Tensor, 2> prenet_;
   std::array<Tensor, 2> prenet_bias_;  // Optional.
-  LstmWeights attention_lstm_;
+  LstmWeights attention_rnn_;
   std::shared_ptr<const attention::Mechanism> attention_;
-  LstmWeights decoder_lstm_;
+  std::optional<ops::LinearLayer> to_residual_;  // With it, each of the next adds to its input.
+  std::vector<LstmWeights> decoder_rnn_;
+  std::vector<ops::Dropout> hidden_dropout_;
   Tensor projection_;
   Tensor projection_bias_;
   Tensor stop_;

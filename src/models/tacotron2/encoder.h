@@ -1,15 +1,13 @@
 #pragma once
 
-#include "config/recipe.h"
-#include "models/tacotron2/lstm_weights.h"
-#include "ops/convolution.h"
+#include "models/architectures.h"
 
 namespace tacodca::model {
 
-/// Embedding, convolutions and a bidirectional LSTM.
+/// The embedding, and the architecture's layers.
 class Encoder {
  public:
-  /// The convolutions start near the identity. Random ones blur each token with its neighbours, and attention
+  /// Tacotron2's convolutions start near the identity. Random ones blur each token with its neighbours, and attention
   /// then settles, and drifts, a token or two beside the one being spoken.
   static constexpr double kIdentityGain = 5;
 
@@ -23,9 +21,7 @@ class Encoder {
 
  private:
   Tensor embedding_;
-  std::vector<ops::ConvolutionBlock> blocks_;
-  LstmWeights forward_;
-  LstmWeights backward_;
+  SequenceLayer layers_;
 };
 
 }  // namespace tacodca::model

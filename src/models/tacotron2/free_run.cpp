@@ -8,11 +8,13 @@ PackedDecoder::PackedDecoder(const Decoder& decoder, int r, const ops::Execution
       prenet_dropout_(decoder.prenet_dropout_),
       prenet_{attention::LinearStepper(decoder.prenet_[0], decoder.prenet_bias_[0], context.fp32()),
               attention::LinearStepper(decoder.prenet_[1], decoder.prenet_bias_[1], context.fp32())},
-      attention_lstm_(decoder.attention_lstm_.joined(), decoder.attention_lstm_.bias, context),
+      attention_rnn_(decoder.attention_rnn_.joined(), decoder.attention_rnn_.bias, context, decoder.attention_rnn_.kind),
       mechanism_(decoder.attention_),
-      attend_(mechanism_->stepper(decoder.projection_.size(1) - decoder.decoder_lstm_.width(), context)),
-      decoder_lstm_(decoder.decoder_lstm_.joined(), decoder.decoder_lstm_.bias, context),
-      output_(output_layer(decoder, r, context.fp32())) {}
+      attend_(mechanism_->stepper(decoder.memory_dim_, context)),
+      output_(output_layer(decoder, r, context.fp32())) {
+  if (decoder.to_residual_) to_residual_.emplace(decoder.to_residual_->weight, decoder.to_residual_->bias, context);
+  for (const LstmWeights& rnn : decoder.decoder_rnn_) decoder_rnn_.emplace_back(rnn.joined(), rnn.bias, context, rnn.kind);
+}
 
 attention::LinearStepper PackedDecoder::output_layer(const Decoder& decoder, int r,
                                                      const ops::ExecutionContext& context) {
@@ -27,20 +29,27 @@ FreeRun::FreeRun(const PackedDecoder& decoder, AttentionWindow window, ops::Pass
       window_(std::move(window)),
       pass_(std::move(pass)),
       last_frame_(window_.memory().values.new_zeros({std::ssize(window_.utterances()), decoder.bands_})),
-      query_(decoder.attention_lstm_.initial(last_frame_.size(0))),
-      attention_(decoder.mechanism_->initial(window_.memory())),
-      hidden_(decoder.decoder_lstm_.initial(last_frame_.size(0))) {}
+      query_(decoder.attention_rnn_.initial(last_frame_.size(0))),
+      attention_(decoder.mechanism_->initial(window_.memory())) {
+  for (const attention::LstmStepper& rnn : decoder.decoder_rnn_) hidden_.push_back(rnn.initial(last_frame_.size(0)));
+}
 
 FreeRun::Step FreeRun::advance() {
   Tensor input = last_frame_;
   for (std::size_t layer = 0; layer < decoder_.prenet_.size(); ++layer) {
     input = decoder_.prenet_dropout_[layer](decoder_.prenet_[layer](input).relu_(), pass_, *this);
   }
-  query_ = decoder_.attention_lstm_(at::cat({input, attention_.context}, 1), query_);
+  query_ = decoder_.attention_rnn_(at::cat({input, attention_.context}, 1), query_);
   window_.follow(*decoder_.mechanism_, attention_);
   attention_ = decoder_.attend_(query_.hidden, attention_, window_.memory());
-  hidden_ = decoder_.decoder_lstm_(at::cat({query_.hidden, attention_.context}, 1), hidden_);
-  const Tensor output = decoder_.output_(at::cat({hidden_.hidden, attention_.context}, 1));
+  Tensor values = at::cat({query_.hidden, attention_.context}, 1);
+  if (decoder_.to_residual_) values = (*decoder_.to_residual_)(values);
+  for (std::size_t layer = 0; layer < hidden_.size(); ++layer) {
+    hidden_[layer] = decoder_.decoder_rnn_[layer](values, hidden_[layer]);
+    const Tensor& hidden = hidden_[layer].hidden;
+    values = decoder_.to_residual_ ? values + hidden : at::cat({hidden, attention_.context}, 1);
+  }
+  const Tensor output = decoder_.output_(values);
 
   const std::int64_t width = output.size(1) - 1;
   last_frame_ = output.narrow(1, width - decoder_.bands_, decoder_.bands_);
@@ -54,8 +63,12 @@ void FreeRun::keep(const std::vector<std::int64_t>& rows) {
   window_.keep(rows);
   const Tensor index = at::tensor(rows, at::kLong).to(last_frame_.device());
   attention_ = attention_.select_rows(index);
-  for (Tensor* state : {&last_frame_, &query_.hidden, &query_.cell, &hidden_.hidden, &hidden_.cell})
-    *state = state->index_select(0, index);
+  last_frame_ = last_frame_.index_select(0, index);
+  const auto select = [&](attention::LstmState& state) {
+    state = {state.hidden.index_select(0, index), state.cell.index_select(0, index)};
+  };
+  select(query_);
+  std::ranges::for_each(hidden_, select);
 }
 
 }  // namespace tacodca::model

@@ -9,7 +9,7 @@ namespace tacodca::model {
 /// A copy of a decoder's weights, laid out for taking one step at a time.
 class PackedDecoder {
  public:
-  /// The context's precision is that of the LSTMs. On a GPU its kernels must be the reference.
+  /// The context's precision is that of the RNNs. On a GPU its kernels must be the reference.
   PackedDecoder(const Decoder& decoder, int r, const ops::ExecutionContext& context);
 
  private:
@@ -21,10 +21,11 @@ class PackedDecoder {
   int bands_;
   std::array<ops::Dropout, 2> prenet_dropout_;
   std::array<attention::LinearStepper, 2> prenet_;
-  attention::LstmStepper attention_lstm_;
+  attention::LstmStepper attention_rnn_;
   std::shared_ptr<const attention::Mechanism> mechanism_;
   attention::Mechanism::Stepper attend_;
-  attention::LstmStepper decoder_lstm_;
+  std::optional<attention::LinearStepper> to_residual_;
+  std::vector<attention::LstmStepper> decoder_rnn_;
   attention::LinearStepper output_;  // The frames, then the stop logit.
 };
 
@@ -62,7 +63,7 @@ class FreeRun {
   Tensor last_frame_;
   attention::LstmState query_;
   attention::State attention_;
-  attention::LstmState hidden_;
+  std::vector<attention::LstmState> hidden_;
 };
 
 }  // namespace tacodca::model

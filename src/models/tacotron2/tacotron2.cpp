@@ -23,14 +23,7 @@ Tacotron2::Tacotron2(const Architecture& architecture, std::uint64_t seed, at::D
       mel_mean_(parameters_.statistic("mel.mean", at::zeros({architecture.bands}))),
       mel_deviation_(parameters_.statistic("mel.deviation", at::ones({architecture.bands}))) {
   const config::ModelSettings& settings = architecture.settings;
-  for (int layer = 0; layer < settings.postnet_layers; ++layer) {
-    const bool last = layer + 1 == settings.postnet_layers;
-    postnet_.emplace_back(parameters_, "postnet.convolution" + std::to_string(layer),
-                          layer == 0 ? architecture.bands : settings.postnet_dim,
-                          last ? architecture.bands : settings.postnet_dim,
-                          last ? ops::Activation::kNone : ops::Activation::kTanh,
-                          last ? 0 : settings.postnet_dropout);
-  }
+  if (settings.postnet_layers > 0) postnet_ = layers_of(settings).postnet(parameters_, settings, architecture.bands);
   if (architecture.ddc_r > 0) {
     coarse_decoder_.emplace(parameters_, "coarse_decoder.", settings, settings.encoder_dim,
                             architecture.bands, architecture.ddc_r);
@@ -55,10 +48,7 @@ EncodedText Tacotron2::encode(data::Batch batch, const ops::Pass& pass) const {
 }
 
 Tensor Tacotron2::postnet(const Tensor& frames, const ops::Ragged& speech, const ops::Pass& pass) const {
-  if (postnet_.empty()) return frames;
-  Tensor correction = frames;
-  for (const ops::ConvolutionBlock& block : postnet_) correction = block(correction, speech, pass);
-  return frames + correction;
+  return postnet_.correction ? frames + postnet_.correction(frames, speech, pass) : frames;
 }
 
 Prediction Tacotron2::teacher_force(data::Batch batch, int r, const ops::Pass& pass) const {

@@ -2,14 +2,14 @@
 
 // Tacotron2 (Shen et al. 2018, "Natural TTS Synthesis by Conditioning WaveNet on Mel Spectrogram
 // Predictions"), with the reduction factor r of Tacotron (Wang et al. 2017): each decoder step gives r
-// frames.
+// frames. With model.architecture = "tacotron" it has the layers of that paper instead.
 
 #include <optional>
 
 #include "data/batch.h"
 #include "models/tacotron2/decoder.h"
 #include "models/tacotron2/encoder.h"
-#include "ops/execution_context.h"
+#include "ops/convolution.h"
 
 namespace tacodca::model {
 
@@ -56,10 +56,9 @@ class Tacotron2 {
   /// Adds the postnet's correction.
   Tensor postnet(const Tensor& frames, const ops::Ragged& speech, const ops::Pass& pass) const;
 
-  /// How many frames on each side the postnet sees.
-  int postnet_context_frames() const {
-    return static_cast<int>(ops::ConvolutionBlock::kTaps / 2 * postnet_.size());
-  }
+  /// See Postnet.
+  int postnet_context_frames() const { return postnet_.context_frames; }
+  int postnet_block_frames() const { return postnet_.block_frames; }
 
   /// The model works on mels with zero mean and unit deviation in each band.
   void set_mel_statistics(const std::vector<float>& mean, const std::vector<float>& deviation);
@@ -75,7 +74,7 @@ class Tacotron2 {
   Encoder encoder_;
   Tensor speaker_embedding_;  // Added to the memory, so that any voice can be given speakers.
   Decoder decoder_;
-  std::vector<ops::ConvolutionBlock> postnet_;
+  Postnet postnet_;
   std::optional<Decoder> coarse_decoder_;
   Tensor mel_mean_;
   Tensor mel_deviation_;
