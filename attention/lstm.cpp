@@ -39,7 +39,8 @@ std::vector<LstmFeed> LstmFeed::split(const StepLayout& layout) const {
   std::vector<LstmFeed> feeds;
   for (const Tensor& step_gates : gates.split_with_sizes(sizes)) {
     const std::int64_t step = std::ssize(feeds);
-    feeds.push_back({step_gates, step_rows(hidden_mask, layout, step), step_rows(cell_mask, layout, step), /*disposable=*/false, kind});
+    feeds.push_back({step_gates, step_rows(hidden_mask, layout, step), step_rows(cell_mask, layout, step),
+                     /*disposable=*/false, kind});
   }
   return feeds;
 }

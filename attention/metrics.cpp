@@ -9,20 +9,26 @@ namespace tacodca::attention {
 namespace {
 
 constexpr float kNegligibleWeight = 2e-3F;
+constexpr float kLeastStepWeight = 0.15F;
 /// The peak hops by a token or two between neighbours that sound alike.
 constexpr int kJitterTokens = 2;
 
 }  // namespace
+
+std::optional<int> strongest_token(const float* weights, int count) {
+  if (std::accumulate(weights, weights + count, 0.0F) < kLeastStepWeight) return std::nullopt;
+  return static_cast<int>(std::max_element(weights, weights + count) - weights);
+}
 
 void Alignment::append(const float* weights, int first_token, int count) {
   for (int index = 0; index < count; ++index) {
     if (weights[index] > kNegligibleWeight)
       weights_.push_back({steps(), first_token + index, weights[index]});
   }
-  const float* peak = std::max_element(weights, weights + count);
-  // GMM attention that has passed the end has weight nowhere, and has not gone back.
-  peaks_.push_back(*peak <= 0 && !peaks_.empty() ? peaks_.back()
-                                                 : first_token + static_cast<int>(peak - weights));
+  const std::optional<int> peak = strongest_token(weights, count);
+  steps_without_peak_ = peak ? 0 : steps_without_peak_ + 1;
+  const int previous = peaks_.empty() ? first_token : peaks_.back();
+  peaks_.push_back(peak ? first_token + *peak : previous);
 }
 
 void Alignment::shorten(int tokens) {

@@ -2,10 +2,15 @@
 
 // What an alignment says about reading a text in order.
 
+#include <optional>
 #include <span>
 #include <vector>
 
 namespace tacodca::attention {
+
+/// Nothing if the step has next to no weight. GMM attention's need not sum to 1: past the end of the text, or
+/// between two tokens, only the traces of its idle components are left, and those may be anywhere.
+std::optional<int> strongest_token(const float* weights, int count);
 
 /// An alignment without its negligible weights, so that its size grows with the steps alone.
 class Alignment {
@@ -22,8 +27,10 @@ class Alignment {
 
   int tokens() const { return tokens_; }
   int steps() const { return static_cast<int>(peaks_.size()); }
-  /// The strongest token at each step.
+  /// The strongest token at each step; a step that has none repeats the one before.
   const std::vector<int>& peaks() const { return peaks_; }
+  /// How many of the latest steps have had none.
+  int steps_without_peak() const { return steps_without_peak_; }
 
   struct Weight {
     int step;
@@ -34,6 +41,7 @@ class Alignment {
 
  private:
   int tokens_;
+  int steps_without_peak_ = 0;
   std::vector<int> peaks_;
   std::vector<Weight> weights_;
 };

@@ -32,7 +32,8 @@ class LinearStepper {
 class LstmStepper {
  public:
   /// weight: [4H, input width + H].
-  LstmStepper(const Tensor& weight, Tensor bias, const ops::ExecutionContext& context, kernels::CellKind kind = kernels::CellKind::kLstm)
+  LstmStepper(const Tensor& weight, Tensor bias, const ops::ExecutionContext& context,
+              kernels::CellKind kind = kernels::CellKind::kLstm)
       : bias_(std::move(bias)), kind_(kind), context_(context) {
     if (context.fused()) {
       fused_.emplace(weight, context);

@@ -66,8 +66,9 @@ KernelWeights Dca::kernel_weights(int memory_width) const {
                   w.query_bias.numel() == width && w.mix_bias.numel() == width && w.energy.numel() == width,
               "DCA weights do not fit together: filter ", w.filter.sizes(), ", static_filters ",
               w.static_filters.sizes(), ", mix ", w.mix.sizes(), ", query ", w.query.sizes());
-  KernelWeights k{{kernels::AttentionKind::kDca, width, memory_width},
-                  w.query, w.query_bias, w.filter, {w.static_filters, w.mix, w.mix_bias, w.energy}, kernels::kNoMass};
+  KernelWeights k{
+      {kernels::AttentionKind::kDca, width, memory_width}, w.query,         w.query_bias, w.filter,
+      {w.static_filters, w.mix, w.mix_bias, w.energy},     kernels::kNoMass};
   k.model.dca = {.width = width,
                  .static_count = static_count,
                  .dynamic_count = dynamic_count,

@@ -4,7 +4,8 @@
 
 namespace tacodca::attention {
 
-AttentionRecord::AttentionRecord(const KernelWeights& weights, const Memory& memory, const State& initial, std::int64_t rows)
+AttentionRecord::AttentionRecord(const KernelWeights& weights, const Memory& memory, const State& initial,
+                                 std::int64_t rows)
     : weights_(weights),
       memory_(memory),
       lengths_(ops::upload(memory.lengths, memory.values.device())),
@@ -15,15 +16,16 @@ AttentionRecord::AttentionRecord(const KernelWeights& weights, const Memory& mem
   const auto tokens = static_cast<int>(memory.values.size(1));
   std::int64_t weight_floats = 0;
   for (const Tensor& weight : weights.others) weight_floats += weight.numel();
-  plan_ = {.model = weights.model,
-           .tokens = tokens,
-           .carried_width = static_cast<int>(carried_.size(1)),
-           .output_width = weights.output.defined() ? static_cast<int>(weights.output.size(0)) : 0,
-           .weight_floats = static_cast<int>(weight_floats),
-           .lengths = lengths_.const_data_ptr<std::int64_t>(),
-           .first_row = {tokens, floats(memory.values), floats(memory_keys(initial)), kernels::padded_tokens(tokens),
-                         floats(initial.carried[0]), floats(initial.alignment), floats(keys_), floats(carried_),
-                         floats(alignments_), floats(contexts_)}};
+  plan_ = {
+      .model = weights.model,
+      .tokens = tokens,
+      .carried_width = static_cast<int>(carried_.size(1)),
+      .output_width = weights.output.defined() ? static_cast<int>(weights.output.size(0)) : 0,
+      .weight_floats = static_cast<int>(weight_floats),
+      .lengths = lengths_.const_data_ptr<std::int64_t>(),
+      .first_row = {tokens, floats(memory.values), floats(memory_keys(initial)),
+                    kernels::padded_tokens(tokens), floats(initial.carried[0]), floats(initial.alignment),
+                    floats(keys_), floats(carried_), floats(alignments_), floats(contexts_)}};
 }
 
 void AttentionRecord::begin_backward(const Tensor& d_contexts, const Tensor& d_alignments) {
@@ -37,11 +39,19 @@ void AttentionRecord::begin_backward(const Tensor& d_contexts, const Tensor& d_a
     d_memory_keys_ = keys_.new_zeros({sequences, plan_.model.width, plan_.first_row.memory_stride});
   d_others_ = keys_.new_zeros({sequences, plan_.weight_floats});
   plan_.d_contexts = floats(d_contexts);
-  plan_.d_first_row = {floats(memory_transpose_), nullptr, floats(d_alignments), floats(d_carried_), floats(d_carried_alignment_),
-                       floats(d_keys_), floats(d_outputs_), floats(d_memory_keys_), floats(d_others_)};
+  plan_.d_first_row = {floats(memory_transpose_),
+                       nullptr,
+                       floats(d_alignments),
+                       floats(d_carried_),
+                       floats(d_carried_alignment_),
+                       floats(d_keys_),
+                       floats(d_outputs_),
+                       floats(d_memory_keys_),
+                       floats(d_others_)};
 }
 
-std::vector<Tensor> AttentionRecord::gradients(const Tensor& queries, const ops::ExecutionContext& context) const {
+std::vector<Tensor> AttentionRecord::gradients(const Tensor& queries,
+                                               const ops::ExecutionContext& context) const {
   std::vector<Tensor> all{ops::matmul(d_keys_.t(), queries, context.fp32())};
   if (weights_.query_bias.defined()) all.push_back(d_keys_.sum(0));
   if (d_outputs_.defined()) all.push_back(ops::matmul(d_outputs_.t(), keys_, context.fp32()));

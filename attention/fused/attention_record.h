@@ -12,7 +12,8 @@ inline float* floats(const Tensor& tensor) { return tensor.defined() ? tensor.da
 /// A row for each sequence and step, and the plan that points to them. The arguments must outlive it.
 class AttentionRecord {
  public:
-  AttentionRecord(const KernelWeights& weights, const Memory& memory, const State& initial, std::int64_t rows);
+  AttentionRecord(const KernelWeights& weights, const Memory& memory, const State& initial,
+                  std::int64_t rows);
 
   const kernels::AttentionPlan& plan() const { return plan_; }
   const Tensor& keys() const { return keys_; }

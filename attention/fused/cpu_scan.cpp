@@ -51,7 +51,8 @@ class CpuScan : public FusedScan {
       lstm.step(step, in_.feed, lstm_record_, d_query);
     }
     std::vector<Tensor> gradients = record_->gradients(lstm_record_.state.hidden, in_.context);
-    gradients.insert(gradients.begin(), {lstm_record_.gates, lstm.d_weight(lstm_record_), d_memory(d_contexts)});
+    gradients.insert(gradients.begin(),
+                     {lstm_record_.gates, lstm.d_weight(lstm_record_), d_memory(d_contexts)});
     return gradients;
   }
 
@@ -62,7 +63,8 @@ class CpuScan : public FusedScan {
     Tensor gradient = at::empty_like(in_.memory.values);
     for (std::int64_t rank = 0; rank < layout_.sequences(); ++rank) {
       std::vector<std::int64_t> rows(layout_.length(layout_.order()[rank]));
-      for (std::int64_t step = 0; step < std::ssize(rows); ++step) rows[step] = layout_.first_row(step) + rank;
+      for (std::int64_t step = 0; step < std::ssize(rows); ++step)
+        rows[step] = layout_.first_row(step) + rank;
       const Tensor index = at::tensor(rows);
       Tensor out = gradient[rank];
       at::mm_out(out, record_->alignments().index_select(0, index).t(), d_contexts.index_select(0, index));

@@ -35,7 +35,9 @@ class FusedMechanism : public Mechanism {
 };
 
 /// [batch, W, padded tokens], or undefined.
-inline Tensor memory_keys(const State& state) { return state.carried.size() > 1 ? state.carried[1] : Tensor(); }
+inline Tensor memory_keys(const State& state) {
+  return state.carried.size() > 1 ? state.carried[1] : Tensor();
+}
 
 /// [batch, tokens, width] as the kernels read it: [batch, width, padded tokens].
 Tensor tokens_last(const Tensor& memory);

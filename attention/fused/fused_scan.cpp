@@ -70,7 +70,8 @@ Tensor fused_lstm_scan(const LstmFeed& feed, const Tensor& weight, const StepLay
   return run_scan({feed.gates, weight}, lstm_inputs(feed, weight, layout, context))[0];
 }
 
-AttentionOutputs fused_attention_scan(const LstmFeed& feed, const Tensor& weight, const KernelWeights& attention, const State& initial,
+AttentionOutputs fused_attention_scan(const LstmFeed& feed, const Tensor& weight,
+                                      const KernelWeights& attention, const State& initial,
                                       const Memory& memory, const StepLayout& layout,
                                       const ops::ExecutionContext& context) {
   std::vector<Tensor> leaves{feed.gates, weight, memory.values, attention.query};

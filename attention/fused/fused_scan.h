@@ -36,7 +36,8 @@ c10::intrusive_ptr<FusedScan> make_gpu_scan(ScanInputs inputs);
 Tensor fused_lstm_scan(const LstmFeed& feed, const Tensor& weight, const StepLayout& layout,
                        const ops::ExecutionContext& context);
 
-AttentionOutputs fused_attention_scan(const LstmFeed& feed, const Tensor& weight, const KernelWeights& attention, const State& initial,
+AttentionOutputs fused_attention_scan(const LstmFeed& feed, const Tensor& weight,
+                                      const KernelWeights& attention, const State& initial,
                                       const Memory& memory, const StepLayout& layout,
                                       const ops::ExecutionContext& context);
 

@@ -46,9 +46,9 @@ class GpuScan : public FusedScan {
     plan_.attention.d_contexts = record_->plan().d_contexts;
     run_in_workspace(in_, plan_, kernels::Direction::kBackward);
     std::vector<Tensor> gradients = record_->gradients(state_.hidden, in_.context);
-    gradients.insert(gradients.begin(),
-                     {in_.feed.gates, d_weight(at::cat({record_->contexts(), state_.hidden}, 1)),
-                      d_memory(d_outputs[1])});
+    gradients.insert(
+        gradients.begin(),
+        {in_.feed.gates, d_weight(at::cat({record_->contexts(), state_.hidden}, 1)), d_memory(d_outputs[1])});
     return gradients;
   }
 

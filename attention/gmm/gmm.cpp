@@ -40,8 +40,10 @@ KernelWeights Gmm::kernel_weights(int memory_width) const {
   TORCH_CHECK(w.output.sizes() == at::IntArrayRef({3 * components, width}) && w.query_bias.numel() == width &&
                   w.output_bias.numel() == 3 * components,
               "GMM weights do not fit together: query ", w.query.sizes(), ", output ", w.output.sizes());
-  KernelWeights k{{kernels::AttentionKind::kGmm, width, memory_width}, w.query, w.query_bias, w.output, {w.output_bias}};
-  k.model.gmm = {components, k.hold(w.query_bias), k.hold(w.output), k.hold(w.output.t()), k.hold(w.output_bias)};
+  KernelWeights k{
+      {kernels::AttentionKind::kGmm, width, memory_width}, w.query, w.query_bias, w.output, {w.output_bias}};
+  k.model.gmm = {components, k.hold(w.query_bias), k.hold(w.output), k.hold(w.output.t()),
+                 k.hold(w.output_bias)};
   return k;
 }
 

@@ -41,8 +41,8 @@ State LocationSensitive::initial(const Memory& memory) const {
 
 State LocationSensitive::step(const Tensor& query, const State& previous, const Memory& memory) const {
   const Tensor keys = memory_keys(previous).narrow(2, 0, memory.values.size(1)).transpose(1, 2);
-  const LocationState next =
-      location_step(query, {keys, previous.carried[0], previous.alignment, previous.context}, memory, weights_);
+  const LocationState next = location_step(
+      query, {keys, previous.carried[0], previous.alignment, previous.context}, memory, weights_);
   return {next.alignment, next.context, {next.total, memory_keys(previous).narrow(0, 0, query.size(0))}};
 }
 
@@ -58,7 +58,8 @@ KernelWeights LocationSensitive::kernel_weights(int memory_width) const {
   KernelWeights k{.model = {kernels::AttentionKind::kLocation, width, memory_width},
                   .query = w.query,
                   .others = {w.filters, w.mix, w.energy, w.energy_bias}};
-  k.model.location = {count, length, w.sigmoid, k.hold(w.filters), k.hold(w.mix), k.hold(w.energy), k.hold(w.energy_bias)};
+  k.model.location = {
+      count, length, w.sigmoid, k.hold(w.filters), k.hold(w.mix), k.hold(w.energy), k.hold(w.energy_bias)};
   return k;
 }
 

@@ -2,10 +2,10 @@
 
 #include "backend/dispatch.h"
 #include "backend/kernels/activation.h"
-#include "backend/kernels/blocks.h"
 #include "backend/kernels/attention_step.h"
-#include "backend/kernels/dropout.h"
+#include "backend/kernels/blocks.h"
 #include "backend/kernels/cells.h"
+#include "backend/kernels/dropout.h"
 #include "backend/simd_executor.h"
 
 namespace tacodca::kernels {
@@ -59,7 +59,8 @@ void interleave_bf16(const float* from, std::uint32_t* to, int rows) {
   cell_backward(kExecutor, cell, grad);
 }
 
-[[gnu::flatten]] void run_attention_forward(const AttentionModel& model, const AttentionRow& row, float* scratch) {
+[[gnu::flatten]] void run_attention_forward(const AttentionModel& model, const AttentionRow& row,
+                                            float* scratch) {
   attention_forward(kExecutor, model, row, scratch);
 }
 

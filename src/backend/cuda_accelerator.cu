@@ -75,7 +75,8 @@ class CudaAccelerator : public Accelerator {
                                   cudaGetErrorString(cudaGetLastError()) +
                                   "); docs/gpu.md says how to build for it, or use --device cpu");
     }
-    for (const auto kernel : {scan_kernel<ScanKernel::kAttentionForward>, scan_kernel<ScanKernel::kAttentionBackward>}) {
+    for (const auto kernel :
+         {scan_kernel<ScanKernel::kAttentionForward>, scan_kernel<ScanKernel::kAttentionBackward>}) {
       check(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
                                  shared_floats() * sizeof(float)));
     }

@@ -25,7 +25,8 @@ struct CpuKernels {
   void (*lstm_forward)(const LstmCell&, const LstmOutputs&);
   void (*lstm_backward)(const LstmCell&, const LstmGradients&);
   void (*attention_forward)(const AttentionModel&, const AttentionRow&, float* scratch);
-  void (*attention_backward)(const AttentionModel&, const AttentionRow&, const AttentionGradients&, float* scratch);
+  void (*attention_backward)(const AttentionModel&, const AttentionRow&, const AttentionGradients&,
+                             float* scratch);
 };
 
 /// What a new ExecutionContext gets: the best that this CPU runs, unless TACODCA_ISA or use_instruction_set

@@ -58,8 +58,10 @@ struct AttentionPlan {
             first.memory + sequence * tokens * model.memory_width,
             nth(first.memory_keys, sequence, model.width * first.memory_stride),
             first.memory_stride,
-            previous_row < 0 ? first.previous_carried + sequence * carried_width : first.carried + previous_row * carried_width,
-            previous_row < 0 ? first.previous_alignment + sequence * tokens : first.alignment + previous_row * tokens,
+            previous_row < 0 ? first.previous_carried + sequence * carried_width
+                             : first.carried + previous_row * carried_width,
+            previous_row < 0 ? first.previous_alignment + sequence * tokens
+                             : first.alignment + previous_row * tokens,
             first.key + row * model.width,
             first.carried + row * carried_width,
             first.alignment + row * tokens,

@@ -22,7 +22,7 @@ struct Options {
   int repeats = 3;
   std::string device = "cpu";
   bool graphs = true;
-  bool reference = true;  ///< Whether to time the reference path too.
+  bool reference = true;               ///< Whether to time the reference path too.
   std::vector<std::string> overrides;  ///< Of the model's settings, as for --set.
 };
 

@@ -16,9 +16,10 @@ namespace tacodca::bench {
 inline constexpr int kSymbols = 64;
 
 inline model::Voice random_voice(const Options& options, const std::string& precision) {
-  std::vector<std::string> settings{"data.path=none", "model.size=" + options.size, "train.precision=" + precision,
-                            fmt::format("train.gradual=[[0, {}, {}]]", options.r, options.batch_size),
-                            fmt::format("train.cuda_graphs={}", options.graphs)};
+  std::vector<std::string> settings{"data.path=none", "model.size=" + options.size,
+                                    "train.precision=" + precision,
+                                    fmt::format("train.gradual=[[0, {}, {}]]", options.r, options.batch_size),
+                                    fmt::format("train.cuda_graphs={}", options.graphs)};
   settings.insert(settings.end(), options.overrides.begin(), options.overrides.end());
   const config::Recipe recipe = config::parse_recipe("", "bench", settings);
   return {recipe, text::Frontend(),

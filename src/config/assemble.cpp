@@ -109,7 +109,7 @@ void check_across_keys(const Recipe& recipe, std::span<const Assignment> assignm
 
   const std::string cell(architecture_of(recipe).cell);
   const std::array<std::string, 10> parts{
-      "embedding", "encoder",      "speaker",    "prenet", "attention_" + cell,
+      "embedding", "encoder",         "speaker",    "prenet", "attention_" + cell,
       "attention", "decoder_" + cell, "projection", "stop",   "postnet"};
   for (const std::string& part : recipe.train.freeze) {
     require(std::ranges::count(parts, part) > 0, {"train.freeze"},

@@ -68,12 +68,14 @@ Recipe recipe_to_fine_tune(const std::filesystem::path& model, std::span<const A
   return *recipe;
 }
 
-/// Another architecture, size or preset than the model's stands for all the keys that it sets, so then none is inherited.
+/// Another architecture, size or preset than the model's stands for all the keys that it sets, so then none
+/// is inherited.
 std::vector<Assignment> inherited(Recipe trained, std::span<const Assignment> named) {
   const Recipe own = part_of(named, {"model.architecture", "model.size", "audio.preset"});
   const auto is_open = [&](std::string_view key) { return last_assignment(named, {key}) == nullptr; };
-  const bool same_size = (is_open("model.size") || own.model.size == trained.model.size) &&
- (is_open("model.architecture") || own.model.architecture == trained.model.architecture);
+  const bool same_size =
+      (is_open("model.size") || own.model.size == trained.model.size) &&
+      (is_open("model.architecture") || own.model.architecture == trained.model.architecture);
   const bool same_preset = is_open("audio.preset") || own.audio.preset == trained.audio.preset;
   const bool same_text = inherits_text(trained, named);
   const bool fine_tunes = !trained.train.from.empty();

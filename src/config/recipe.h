@@ -66,7 +66,7 @@ struct ModelSettings {
   double rnn_dropout = 0.1;
   double postnet_dropout = 0.5;
   bool prenet_dropout_in_synthesis = true;
-  std::string default_speaker;  ///< Who speaks when no speaker is named.
+  std::string default_speaker;             ///< Who speaks when no speaker is named.
   std::string architecture = "tacotron2";  ///< Or "tacotron".
 
   bool operator==(const ModelSettings&) const = default;

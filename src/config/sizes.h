@@ -37,10 +37,12 @@ struct ArchitectureSizes {
 inline constexpr std::array kArchitectures{
     ArchitectureSizes{"tacotron2", "lstm", true, kSizes},
     // Its "layers" are the convolutions of each bank.
-    ArchitectureSizes{"tacotron", "gru", false,
-     {Size{"tiny", 64, 4, 64, 64, 32, 32, 2, 16, 0.1, 4e-3},
-      Size{"small", 128, 8, 128, 192, 64, 64, 4, 16, 0.1, 2e-3},
-      Size{"full", 256, 16, 256, 256, 128, 256, 8, 32, 0.5, 1e-3}}},
+    ArchitectureSizes{"tacotron",
+                      "gru",
+                      false,
+                      {Size{"tiny", 64, 4, 64, 64, 32, 32, 2, 16, 0.1, 4e-3},
+                       Size{"small", 128, 8, 128, 192, 64, 64, 4, 16, 0.1, 2e-3},
+                       Size{"full", 256, 16, 256, 256, 128, 256, 8, 32, 0.5, 1e-3}}},
 };
 
 }  // namespace tacodca::config

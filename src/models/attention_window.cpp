@@ -1,5 +1,6 @@
 #include "models/attention_window.h"
 
+#include "attention/metrics.h"
 #include "ops/rows.h"
 
 namespace tacodca::model {
@@ -30,7 +31,8 @@ void AttentionWindow::follow(const attention::Mechanism& mechanism, const attent
     const std::int64_t count = memory_.lengths[row];
     const std::int64_t ahead = text_.length(utterances_[row]) - first_tokens_[row] - count;
     if (ahead == 0) continue;
-    const std::int64_t peak = std::max_element(alignments[row], alignments[row] + count) - alignments[row];
+    const std::int64_t peak =
+        attention::strongest_token(alignments[row], static_cast<int>(count)).value_or(0);
     if (peak <= count / 2) continue;
     const std::int64_t shift = std::min(ahead, peak - count * 3 / 8);
     mechanism.shift_window(state, row, count, shift);

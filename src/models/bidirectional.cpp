@@ -28,7 +28,8 @@ SequenceLayer make_bidirectional(ops::Parameters& parameters, const std::string&
   const LstmWeights forward(parameters, name + ".forward", inputs, 0, width, cell);
   const LstmWeights backward(parameters, name + ".backward", inputs, 0, width, cell);
   return [=](const Tensor& values, const ops::Ragged& ragged, const ops::Pass& pass) {
-    return at::cat({read(forward, values, ragged, false, pass), read(backward, values, ragged, true, pass)}, 1);
+    return at::cat({read(forward, values, ragged, false, pass), read(backward, values, ragged, true, pass)},
+                   1);
   };
 }
 

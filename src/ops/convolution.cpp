@@ -80,7 +80,8 @@ Tensor convolve(const Tensor& input, const Tensor& weight, const Ragged& ragged,
   return Convolution::apply(input, weight, ragged, context);
 }
 
-Tensor convolution_weight(Parameters& parameters, const std::string& name, std::int64_t taps, int in, int out) {
+Tensor convolution_weight(Parameters& parameters, const std::string& name, std::int64_t taps, int in,
+                          int out) {
   return parameters.uniform(name, {taps, in, out}, std::sqrt(6.0 / static_cast<double>(taps * (in + out))));
 }
 

@@ -11,7 +11,8 @@ Tensor convolve(const Tensor& input, const Tensor& weight, const Ragged& ragged,
                 const ExecutionContext& context);
 
 /// A new weight for convolve() that keeps the variance of what passes through it.
-Tensor convolution_weight(Parameters& parameters, const std::string& name, std::int64_t taps, int in, int out);
+Tensor convolution_weight(Parameters& parameters, const std::string& name, std::int64_t taps, int in,
+                          int out);
 
 /// Convolution, batch norm, activation and dropout: the layer of the encoder and the postnet.
 class ConvolutionBlock {

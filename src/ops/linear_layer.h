@@ -10,9 +10,12 @@ struct LinearLayer {
   Tensor bias;
 
   LinearLayer(Parameters& parameters, const std::string& name, int in, int out)
-      : weight(parameters.glorot(name + ".weight", {out, in})), bias(parameters.weight(name + ".bias", at::zeros({out}))) {}
+      : weight(parameters.glorot(name + ".weight", {out, in})),
+        bias(parameters.weight(name + ".bias", at::zeros({out}))) {}
 
-  Tensor operator()(const Tensor& input, const ExecutionContext& context) const { return linear(input, weight, context, bias); }
+  Tensor operator()(const Tensor& input, const ExecutionContext& context) const {
+    return linear(input, weight, context, bias);
+  }
 };
 
 }  // namespace tacodca::ops

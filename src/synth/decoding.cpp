@@ -29,8 +29,8 @@ void Decoding::step(const FrameSink& sink) {
     attention::Alignment& alignment = utterance.result.alignment;
     alignment.append(alignments[row], static_cast<int>(window.first_token(row)),
                      static_cast<int>(window.memory().lengths[row]));
-    utterance.result.stopped =
-        utterance.stop_rule.stops_after(alignment.peaks().back(), stop_probabilities[row]);
+    utterance.result.stopped = utterance.stop_rule.stops_after(
+        alignment.peaks().back(), stop_probabilities[row], alignment.steps_without_peak());
     const bool ended = utterance.result.stopped || alignment.steps() >= utterance.step_limit;
     if (!ended) going_on.push_back(row);
     sink(running()[row], std::span(new_frames[row], step.frames.size(1)), ended);

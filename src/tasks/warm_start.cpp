@@ -86,7 +86,9 @@ void inherit_symbols(data::Dataset& dataset, const config::Recipe& recipe, const
 
 std::string warm_start(const model::Voice& voice, const model::Voice& source) {
   const at::NoGradGuard no_grad;
-  if (voice.recipe.audio.mel != source.recipe.audio.mel || voice.recipe.model.architecture != source.recipe.model.architecture) throw mismatch(voice.recipe, source.recipe);
+  if (voice.recipe.audio.mel != source.recipe.audio.mel ||
+      voice.recipe.model.architecture != source.recipe.model.architecture)
+    throw mismatch(voice.recipe, source.recipe);
   std::map<std::string, Tensor> unused;
   for (const auto& [name, tensor] : source.model.parameters().all()) unused[name] = tensor;
 

@@ -25,6 +25,17 @@ std::vector<int> speech_path() {
   return path;
 }
 
+TEST(Alignment, AStepWithNextToNoWeightStaysWhereTheOneBeforeWas) {
+  Alignment alignment(3);
+  for (const auto& step : {std::array{0.01F, 0.0F, 0.9F}, {0.01F, 0.0F, 0.001F}, {0.0F, 0.0F, 0.0F}})
+    alignment.append(step.data());
+  EXPECT_EQ(alignment.peaks(), (std::vector{2, 2, 2}));
+  EXPECT_EQ(alignment.steps_without_peak(), 2);
+  alignment.append(std::array{0.3F, 0.0F, 0.0F}.data());
+  EXPECT_EQ(alignment.peaks().back(), 0);
+  EXPECT_EQ(alignment.steps_without_peak(), 0);
+}
+
 int error_count(const std::vector<int>& path) {
   const ReadingErrors errors = reading_errors(sharp(path), 0.3);
   return errors.skips + errors.repeats;

@@ -82,8 +82,14 @@ struct Problem {
       w[3].detach().add_(1);
       mechanism = std::make_shared<Gmm>(GmmWeights{w[0], w[1], w[2], w[3]});
     } else if (s.kind == kernels::AttentionKind::kLocation) {
-      w = {dca.query, leaf({s.width, s.memory}, 0.3), leaf({s.filters, 2, s.filter_length}, 0.5), leaf({s.width, s.filters}, 0.5), dca.energy, leaf({1}, 1)};
-      mechanism = std::make_shared<LocationSensitive>(LocationWeights{w[0], w[1], w[2], w[3], w[4], w[5], s.sigmoid});
+      w = {dca.query,
+           leaf({s.width, s.memory}, 0.3),
+           leaf({s.filters, 2, s.filter_length}, 0.5),
+           leaf({s.width, s.filters}, 0.5),
+           dca.energy,
+           leaf({1}, 1)};
+      mechanism =
+          std::make_shared<LocationSensitive>(LocationWeights{w[0], w[1], w[2], w[3], w[4], w[5], s.sigmoid});
       if (!s.sigmoid) w.pop_back();  // A softmax does not see the bias, so its gradient is only rounding.
     } else {
       w = dca.tensors();
@@ -126,9 +132,11 @@ inline void expect_paths_agree(const Problem& problem, Precision precision = Pre
     EXPECT_TRUE(testing::close(fused[i], reference[i], tolerance)) << "result " << i;
 }
 
-inline void expect_each_mechanism_agrees(const Shape& sizes, Precision precision = Precision::kFp32, double tolerance = 3e-4, int seed = 1) {
+inline void expect_each_mechanism_agrees(const Shape& sizes, Precision precision = Precision::kFp32,
+                                         double tolerance = 3e-4, int seed = 1) {
   for (const Shape& shape : with_each_mechanism(sizes)) {
-    SCOPED_TRACE(::testing::Message() << "attention " << static_cast<int>(shape.kind) << ", cell " << static_cast<int>(shape.cell));
+    SCOPED_TRACE(::testing::Message() << "attention " << static_cast<int>(shape.kind) << ", cell "
+                                      << static_cast<int>(shape.cell));
     expect_paths_agree(Problem(shape, seed), precision, tolerance);
   }
 }

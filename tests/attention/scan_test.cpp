@@ -29,7 +29,8 @@ TEST_P(OnEachInstructionSet, MatchesAroundEveryVectorWidth) {
   for (const std::int64_t size : {3, 4, 5, 7, 8, 9, 15, 16, 17, 31, 32, 33, 65, 129}) {
     SCOPED_TRACE(size);
     expect_each_mechanism_agrees({.steps = {4, 3}, .tokens = {size, size - 1}});
-    expect_each_mechanism_agrees({.steps = {3, 3}, .tokens = {5, 12}, .lstm = size, .memory = size, .width = size});
+    expect_each_mechanism_agrees(
+        {.steps = {3, 3}, .tokens = {5, 12}, .lstm = size, .memory = size, .width = size});
   }
 }
 

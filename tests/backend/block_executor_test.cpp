@@ -23,7 +23,10 @@ struct AttentionCase {
   AttentionGradients grad;
 
   AttentionCase(const AttentionModel& sizes, int length)
-      : tokens(length), plan(testing::random_plan(sizes, {&tokens, 1}, 1, arrays)), row(plan.row_of(0, 0, -1)), grad(plan.gradients_of(0, 0)) {}
+      : tokens(length),
+        plan(testing::random_plan(sizes, {&tokens, 1}, 1, arrays)),
+        row(plan.row_of(0, 0, -1)),
+        grad(plan.gradients_of(0, 0)) {}
 
   int scratch_size() const { return static_cast<int>(scratch_floats(plan.model, row.tokens)); }
 
@@ -37,8 +40,10 @@ struct AttentionCase {
   void run_on(Block& block) const {
     const BlockExecutor executor(block);
     const auto scratch = [&] { return block.shared() + kReductionFloats; };
-    block.run(kReductionFloats + scratch_size(), [&] { attention_forward(executor, plan.model, row, scratch()); });
-    block.run(kReductionFloats + scratch_size(), [&] { attention_backward(executor, plan.model, row, grad, scratch()); });
+    block.run(kReductionFloats + scratch_size(),
+              [&] { attention_forward(executor, plan.model, row, scratch()); });
+    block.run(kReductionFloats + scratch_size(),
+              [&] { attention_backward(executor, plan.model, row, grad, scratch()); });
   }
 };
 
@@ -52,19 +57,24 @@ template <class Block>
 
 TEST(BlockExecutor, RunsEachAttentionAtFullSizeAsSimdDoes) {
   EXPECT_TRUE(matches_simd(RealBlock(), dca_sizes({128, 8, 8, 21, 11, 512, 2 * kNoMass}), 100));
-  EXPECT_TRUE(matches_simd(RealBlock(), {.kind = AttentionKind::kGmm, .width = 128, .memory_width = 512, .gmm = {5}}, 100));
-  EXPECT_TRUE(matches_simd(RealBlock(), {.kind = AttentionKind::kLocation, .width = 128, .memory_width = 512, .location = {32, 31}}, 100));
+  EXPECT_TRUE(matches_simd(
+      RealBlock(), {.kind = AttentionKind::kGmm, .width = 128, .memory_width = 512, .gmm = {5}}, 100));
+  EXPECT_TRUE(matches_simd(
+      RealBlock(),
+      {.kind = AttentionKind::kLocation, .width = 128, .memory_width = 512, .location = {32, 31}}, 100));
 }
 
 TEST(BlockExecutor, RunsEachAttentionOnMoreTokensThanThreads) {
-  for (const AttentionModel& sizes : testing::kSmallAttentions) EXPECT_TRUE(matches_simd(RealBlock(), sizes, 700));
+  for (const AttentionModel& sizes : testing::kSmallAttentions)
+    EXPECT_TRUE(matches_simd(RealBlock(), sizes, 700));
 }
 
 TEST(BlockExecutor, RunsEachAttentionOfAnyShapeInAnyOrder) {
   std::mt19937 random(1);
   const auto up_to = [&](int most) { return 1 + static_cast<int>(random() % most); };
   for (int trial = 0; trial < 25; ++trial) {
-    AttentionModel sizes = dca_sizes({up_to(20), up_to(4), up_to(4), 2 * up_to(12) - 1, 1 + up_to(12), up_to(30), trial % 2 ? -5.0F : 2 * kNoMass});
+    AttentionModel sizes = dca_sizes({up_to(20), up_to(4), up_to(4), 2 * up_to(12) - 1, 1 + up_to(12),
+                                      up_to(30), trial % 2 ? -5.0F : 2 * kNoMass});
     sizes.gmm = {up_to(20)};
     sizes.location = {up_to(6), 2 * up_to(18) - 1, trial % 2 == 1};
     for (const AttentionKind kind : {AttentionKind::kDca, AttentionKind::kGmm, AttentionKind::kLocation}) {
@@ -98,7 +108,8 @@ TEST(EmulatedBlock, RefusesABarrierThatNotAllReach) {
 
 TEST(BlockExecutor, RunsBothCellsAsSimdDoes) {
   using enum CellKind;
-  for (const auto& [width, kind] : {std::pair(1, kLstm), {33, kLstm}, {1024, kLstm}, {1, kGru}, {33, kGru}, {1024, kGru}}) {
+  for (const auto& [width, kind] :
+       {std::pair(1, kLstm), {33, kLstm}, {1024, kLstm}, {1, kGru}, {33, kGru}, {1024, kGru}}) {
     testing::Arrays expected, actual;
     const auto make = [&](testing::Arrays& a) {
       return std::tuple(

@@ -94,8 +94,10 @@ inline void randomize_model(kernels::AttentionPlan& plan, Arrays& arrays) {
   }
 }
 
-/// Random weights, inputs and gradients for sequences of these lengths, over `rows` in all. It has no scratch.
-inline kernels::AttentionPlan random_plan(const kernels::AttentionModel& sizes, std::span<const std::int64_t> lengths, int rows, Arrays& a) {
+/// Random weights, inputs and gradients for sequences of these lengths, over `rows` in all. It has no
+/// scratch.
+inline kernels::AttentionPlan random_plan(const kernels::AttentionModel& sizes,
+                                          std::span<const std::int64_t> lengths, int rows, Arrays& a) {
   const auto count = static_cast<int>(lengths.size());
   const auto tokens = static_cast<int>(std::ranges::max(lengths));
   const int stride = kernels::padded_tokens(tokens);
@@ -108,11 +110,25 @@ inline kernels::AttentionPlan random_plan(const kernels::AttentionModel& sizes, 
   if (sizes.kind == kernels::AttentionKind::kDca) {
     for (int i = 0; i < count * tokens; ++i) alignment[i] = std::exp(carried[i] -= 6);
   }
-  plan.first_row = {0, a.random(count * tokens * memory), a.random(count * sizes.width * stride), stride, carried, alignment,
-                    a.random(rows * sizes.width), a.filled(rows * plan.carried_width), a.filled(rows * tokens), a.filled(rows * memory, NAN)};
-  plan.d_first_row = {a.random(count * memory * stride), nullptr, a.random(rows * tokens), a.random(count * plan.carried_width),
-                      a.random(count * tokens), a.filled(rows * sizes.width, NAN), a.filled(rows * plan.output_width, NAN),
-                      a.random(count * sizes.width * stride), a.random(count * plan.weight_floats)};
+  plan.first_row = {0,
+                    a.random(count * tokens * memory),
+                    a.random(count * sizes.width * stride),
+                    stride,
+                    carried,
+                    alignment,
+                    a.random(rows * sizes.width),
+                    a.filled(rows * plan.carried_width),
+                    a.filled(rows * tokens),
+                    a.filled(rows * memory, NAN)};
+  plan.d_first_row = {a.random(count * memory * stride),
+                      nullptr,
+                      a.random(rows * tokens),
+                      a.random(count * plan.carried_width),
+                      a.random(count * tokens),
+                      a.filled(rows * sizes.width, NAN),
+                      a.filled(rows * plan.output_width, NAN),
+                      a.random(count * sizes.width * stride),
+                      a.random(count * plan.weight_floats)};
   plan.d_contexts = a.random(rows * memory);
   return plan;
 }

@@ -33,7 +33,8 @@ class Scans {
         loop_(gpu, buffers_, &plan_) {}
 
   /// Forward and backward. `steps` falls.
-  testing::Arrays run(const std::vector<int>& steps, const std::vector<std::int64_t>& lengths, bool graphs, const AttentionModel& sizes = kSizes) {
+  testing::Arrays run(const std::vector<int>& steps, const std::vector<std::int64_t>& lengths, bool graphs,
+                      const AttentionModel& sizes = kSizes) {
     std::vector<std::int64_t> first_rows{0};
     for (int step = 0; step < steps[0]; ++step)
       first_rows.push_back(first_rows.back() +
@@ -96,7 +97,8 @@ TEST(ScanLoop, ATextTooLongForSharedMemoryGivesTheSameResult) {
   for (const AttentionModel& sizes : testing::kSmallAttentions) {
     Scans cramped;
     cramped.gpu.shared_size = kReductionFloats + static_cast<int>(scratch_floats(sizes, 16));
-    EXPECT_TRUE(cramped.run({4, 3, 3}, {40, 16, 17}, true, sizes).close_to(Scans().run({4, 3, 3}, {40, 16, 17}, true, sizes), 0));
+    EXPECT_TRUE(cramped.run({4, 3, 3}, {40, 16, 17}, true, sizes)
+                    .close_to(Scans().run({4, 3, 3}, {40, 16, 17}, true, sizes), 0));
   }
 }
 

@@ -22,10 +22,14 @@ class Settings(ProgramTest):
             mels.add((self.out / "x.npy").read_bytes())
         self.assertEqual(len(mels), 3)
 
-    def test_an_attention_without_fused_kernels_says_so(self):
-        result = self.call(self.training("--json", "--set", "model.attention=location", steps=1))
-        self.assertEqual(json.loads(result.stdout)["kernels"], "reference")
-        self.assertNotIn("fused kernels", result.stderr)
+    def test_every_attention_trains_on_the_kernels_asked_for(self):
+        for attention, kernels in (("location", "fused"), ("gmm", "fused"), ("gmm", "reference")):
+            words = ("--json", "--set", f"model.attention={attention}")
+            result = self.call(
+                self.training(*words, out=self.out / attention / kernels, steps=1, kernels=kernels)
+            )
+            self.assertEqual(json.loads(result.stdout)["kernels"], kernels)
+            self.assertIn(f"{kernels} kernels", result.stderr)
 
     def test_omp_num_threads_is_honoured_and_the_flag_wins(self):
         if len(os.sched_getaffinity(0)) == 1:

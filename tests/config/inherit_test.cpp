@@ -44,8 +44,9 @@ TEST(TrainFrom, TheEncoderIsFrozenOnlyWhereTheBaseVoiceReadsTheText) {
 }
 
 TEST(TrainFrom, WhatTheBaseVoiceLacksMeansTrainingFromScratch) {
-  for (const char* setting : {"model.size=tiny", "model.size=full", "audio.preset=speecht5", "audio.bands=40",
-                              "model.attention=location", "model.encoder_dim=64"}) {
+  for (const char* setting :
+       {"model.size=tiny", "model.size=full", "audio.preset=speecht5", "audio.bands=40",
+        "model.attention=location", "model.architecture=tacotron", "model.encoder_dim=64"}) {
     const Recipe recipe = fine_tuning({setting});
     EXPECT_TRUE(recipe.train.from.empty()) << setting;
     EXPECT_EQ(recipe.train.optimizer, "adam") << setting;

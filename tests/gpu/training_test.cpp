@@ -81,7 +81,7 @@ INSTANTIATE_TEST_SUITE_P(Gpu, GpuTraining, testing::kGpus, testing::gpu_name);
 
 TEST_P(GpuTraining, GradientsMatchTheCpuWithEveryOption) {
   for (const char* option : {"train.ddc_r=5", "model.attention=location", "model.attention=gmm",
-                             "train.freeze=encoder", "train.accumulate=2"}) {
+                             "model.architecture=tacotron", "train.freeze=encoder", "train.accumulate=2"}) {
     const auto gradients = [&](ops::Kernels path) {
       TinyTraining tiny(narrow({option, "train.guided_attention=1", "model.prenet_bias=true"}), device);
       std::vector<Tensor> all =
@@ -167,7 +167,8 @@ TEST_P(GpuTraining, ARunTakesTheSameStepsAsTheCpusAroundAFault) {
 }
 
 TEST_P(GpuTraining, SpeechMatchesTheCpus) {
-  for (const char* attention : {"model.attention=dca", "model.attention=location", "model.attention=gmm"}) {
+  for (const char* attention : {"model.attention=dca", "model.attention=location", "model.attention=gmm",
+                                "model.architecture=tacotron"}) {
     const auto speak = [&] {
       const model::Voice voice = testing::tiny_voice(narrow({attention}), device);
       const auto generated = synth::Generator(
@@ -180,7 +181,9 @@ TEST_P(GpuTraining, SpeechMatchesTheCpus) {
 
 TEST_P(GpuTraining, AFaultyKernelIsCaughtOnTheFirstBatch) {
   if (device.is_cuda()) GTEST_SKIP() << "only the simulated GPU can be broken";
-  const std::vector<std::string> settings{"train.steps=3", "train.precision=fp32"};
+  // A width of its own, because graphs that another test captured would still hold the sound kernel.
+  const std::vector<std::string> settings{"train.steps=3", "train.precision=fp32",
+                                          "model.attention_rnn_dim=10"};
   on_cpu([&] { return run("cpu", settings); });
   SimulatedGpu::get().skips_dca_backward = true;
   EXPECT_EQ(run("gpu", settings).kernels, "reference");

@@ -25,8 +25,23 @@ TEST(Tacotron2, FullHasTwentyEightMillionWeights) {
   EXPECT_NEAR(static_cast<double>(testing::flattened(model.parameters().weights()).numel()), 28.2e6, 0.2e6);
 }
 
-TEST(Tacotron2, FusedAndReferenceAgreeOnEveryGradient) {
-  const Voice voice = tiny_voice({"train.ddc_r=5"});
+class EveryModel : public ::testing::TestWithParam<std::tuple<std::string, std::string>> {
+ protected:
+  static Voice make_voice(std::vector<std::string> settings = {}) {
+    const auto& [architecture, attention] = GetParam();
+    settings.insert(settings.end(), {"model.architecture=" + architecture, "model.attention=" + attention});
+    return tiny_voice(settings);
+  }
+};
+INSTANTIATE_TEST_SUITE_P(Models, EveryModel,
+                         ::testing::Combine(::testing::Values("tacotron2", "tacotron"),
+                                            ::testing::Values("dca", "gmm", "location")),
+                         [](const auto& test) {
+                           return std::get<0>(test.param) + "_" + std::get<1>(test.param);
+                         });
+
+TEST_P(EveryModel, FusedAndReferenceAgreeOnEveryGradient) {
+  const Voice voice = make_voice({"train.ddc_r=5"});
   const auto batch = random_examples({{5, 20}, {33, 61}, {1, 2}, {17, 40}});
   const std::vector<ops::NamedTensor>& weights = voice.model.parameters().weights();
   const auto gradients = [&](Kernels path) {
@@ -38,13 +53,14 @@ TEST(Tacotron2, FusedAndReferenceAgreeOnEveryGradient) {
   const auto reference = gradients(Kernels::kReference);
   for (std::size_t i = 0; i < weights.size(); ++i) {
     ASSERT_TRUE(fused[i].defined()) << weights[i].name;
+    if (weights[i].name.ends_with("location_energy_bias")) continue;  // Softmax does not see it.
     EXPECT_GT(reference[i].abs().max().item<double>(), 0) << weights[i].name;
     EXPECT_TRUE(close(fused[i], reference[i], 1e-3)) << weights[i].name;
   }
 }
 
-TEST(Tacotron2, AnUtteranceGivesTheSameResultAloneAndInABatch) {
-  const Voice voice = tiny_voice();
+TEST_P(EveryModel, AnUtteranceGivesTheSameResultAloneAndInABatch) {
+  const Voice voice = make_voice();
   const auto batch = random_examples({{40, 30}, {6, 25}, {19, 90}});
   for (const Kernels path : {Kernels::kFused, Kernels::kReference}) {
     const Prediction together = testing::predict(voice, batch, 3, false, path);
@@ -55,8 +71,8 @@ TEST(Tacotron2, AnUtteranceGivesTheSameResultAloneAndInABatch) {
   }
 }
 
-TEST(Tacotron2, InTrainingTheOrderOfABatchChangesNothing) {
-  const Voice voice = tiny_voice();
+TEST_P(EveryModel, InTrainingTheOrderOfABatchChangesNothing) {
+  const Voice voice = make_voice();
   auto batch = random_examples({{40, 30}, {6, 25}, {19, 90}});
   const Prediction before = testing::predict(voice, batch, 3, true, Kernels::kFused);
   std::swap(batch[0], batch[2]);
@@ -65,9 +81,9 @@ TEST(Tacotron2, InTrainingTheOrderOfABatchChangesNothing) {
       close(after.speech.slice(after.after_postnet, 0), before.speech.slice(before.after_postnet, 2)));
 }
 
-TEST(Tacotron2, TeacherForcingOnItsOwnOutputRepeatsTheFreeRun) {
+TEST_P(EveryModel, TeacherForcingOnItsOwnOutputRepeatsTheFreeRun) {
   for (const Kernels choice : {Kernels::kFused, Kernels::kReference}) {
-    const Voice voice = tiny_voice({"model.postnet_layers=0"});
+    const Voice voice = make_voice({"model.postnet_layers=0"});
     auto batch = random_examples({{12, 0}, {3, 0}, {7, 0}});
     const std::vector<synth::Generated> generated = synth::Generator(voice, {}, {.kernels = choice})(batch);
     for (int i = 0; i < 3; ++i) batch[i].mel = generated[i].mel;
@@ -209,9 +225,16 @@ TEST(StopRule, APauseInMidTextDoesNotStopAndAnUnsureEndDoes) {
   EXPECT_TRUE(rule.stops_after(39, 0.4F));
 }
 
-TEST(VoiceFile, HoldsAllThatIsNeededToSpeak) {
+TEST(StopRule, AttentionThatHasLeftTheTextStopsAfterTwoTokensTime) {
+  synth::StopRule rule(40, 0.5);
+  EXPECT_FALSE(rule.stops_after(20, 0, 100));
+  EXPECT_FALSE(rule.stops_after(39, 0, 4));
+  EXPECT_TRUE(rule.stops_after(39, 0, 5));
+}
+
+TEST_P(EveryModel, AVoiceFileHoldsAllThatIsNeededToSpeak) {
   const testing::TempDir folder;
-  Voice voice = tiny_voice({"train.seed=5", "audio.preset=speecht5", "train.gradual=[[0, 6, 4]]"});
+  Voice voice = make_voice({"train.seed=5", "audio.preset=speecht5", "train.gradual=[[0, 6, 4]]"});
   voice.r = 2;
   to_file(voice).write(folder / "voice.safetensors");
   const Voice loaded = load_voice(folder / "voice.safetensors");

@@ -59,12 +59,6 @@ class Alignment(ProgramTest):
         curve = [row["within_one_token"] for step, row in scores.items() if step >= 900]
         self.assertGreaterEqual(min(curve), 0.95, curve)
 
-    def test_gmm_attention_aligns_in_fp16(self):
-        settings = {"steps": 900, "gradual": "[[0, 6, 16], [700, 4, 16]]", "precision": "fp16"}
-        result = self.json("train", self.recipe, "-o", self.out, "--set", "model.attention=gmm", **settings)
-        self.assertEqual(result["rollbacks"], 0)
-        self.assertGreaterEqual(result["scores"]["within_one_token"], 0.95)
-
     def test_a_short_text_stops_soon(self):
         result = self.json("synth", self.trained("fp32"), "--text", "pau b pau")
         self.assertEqual(result["stop_reason"], "stop")

@@ -121,6 +121,12 @@ TEST(WarmStart, SaysWhatAnotherAttentionLeavesNewAndDropped) {
     EXPECT_TRUE(contains(said, part));
 }
 
+TEST(WarmStart, AnotherArchitectureIsRefusedByItsKey) {
+  EXPECT_TRUE(contains(
+      testing::error_of([] { warm_start(tiny_voice({"model.architecture=tacotron"}), tiny_voice()); }),
+      "model.architecture"));
+}
+
 TEST(WarmStart, RowsFollowTheirSymbols) {
   const model::Voice source = tiny_voice({"train.seed=9"}, at::kCPU, {"a", "b", "c"});
   const auto row = [](const model::Voice& voice, const char* symbol) {

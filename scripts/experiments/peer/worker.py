@@ -19,6 +19,7 @@ from peer import piper_voices
 
 torch, numpy = importlib.import_module("torch"), importlib.import_module("numpy")
 BANDS, SYMBOLS = 80, 256
+COQUI_ATTENTIONS = {"dca": "dynamic_convolution", "location": "original", "gmm": "graves"}
 Work = Callable[[], float]  # Returns the frames, operations or seconds of speech that it got through.
 
 
@@ -31,30 +32,34 @@ def skip_coqui_init(packages: tuple[str, ...] = ("TTS",)) -> None:
         sys.modules[package].__path__ = [str(Path(spec.origin).parent.parent.joinpath(*package.split(".")))]
 
 
-def coqui_layers() -> Any:
-    """Coqui's own Tacotron2 layers, without the packages around them, which import its whole toolkit."""
+def coqui_layers(architecture: str = "tacotron2") -> Any:
+    """Coqui's own layers, without the packages around them, which import its whole toolkit."""
     skip_coqui_init(("TTS", "TTS.tts", "TTS.tts.layers"))
-    return importlib.import_module("TTS.tts.layers.tacotron.tacotron2")
+    return importlib.import_module(f"TTS.tts.layers.tacotron.{architecture}")
 
 
-def coqui_model(r: int) -> Any:
-    layers = coqui_layers()
-    unused = ("attn_win", "forward_attn", "trans_agent", "forward_attn_mask", "location_attn")
-    decoder = layers.Decoder(
-        512,
-        BANDS,
-        r,
-        "dynamic_convolution",
-        attn_norm="softmax",
-        prenet_type="original",
-        prenet_dropout=True,
-        attn_K=0,
-        separate_stopnet=True,
-        max_decoder_steps=0,
-        **dict.fromkeys(unused, False),
-    )
-    parts = {"encoder": layers.Encoder(512), "decoder": decoder, "postnet": layers.Postnet(BANDS)}
-    return torch.nn.ModuleDict({"embedding": torch.nn.Embedding(SYMBOLS, 512), **parts})
+def coqui_model(args: argparse.Namespace) -> Any:
+    layers, nn = coqui_layers(args.architecture), torch.nn
+    options = {
+        "attn_type": COQUI_ATTENTIONS[args.attention],
+        "location_attn": args.attention == "location",
+        "attn_K": 5,
+        "attn_norm": "softmax",
+        "prenet_type": "original",
+        "prenet_dropout": True,
+        "separate_stopnet": True,
+        "max_decoder_steps": 0,
+        **dict.fromkeys(("forward_attn", "trans_agent", "forward_attn_mask"), False),
+    }
+    width = 256 if args.architecture == "tacotron" else 512
+    parts = {"embedding": nn.Embedding(SYMBOLS, width), "encoder": layers.Encoder(width)}
+    if args.architecture == "tacotron":
+        parts["decoder"] = layers.Decoder(width, BANDS, args.r, -1, attn_windowing=False, **options)
+        parts["postnet"] = nn.Sequential(layers.PostCBHG(BANDS), nn.Linear(width, BANDS))
+    else:
+        parts["decoder"] = layers.Decoder(width, BANDS, args.r, attn_win=False, **options)
+        parts["postnet"] = layers.Postnet(BANDS)
+    return nn.ModuleDict(parts)
 
 
 def autocast(args: argparse.Namespace) -> Any:
@@ -63,7 +68,7 @@ def autocast(args: argparse.Namespace) -> Any:
 
 def trainer(args: argparse.Namespace) -> Callable[[list[tuple[Any, Any]]], float]:
     """A warmed-up step on (tokens, mel) pairs, with tacodca's losses."""
-    model, functional = coqui_model(args.r), torch.nn.functional
+    model, functional = coqui_model(args), torch.nn.functional
     adam = torch.optim.AdamW(model.parameters(), 1e-4, fused=True)
 
     def mask(lengths: Any, width: int) -> Any:
@@ -74,10 +79,13 @@ def trainer(args: argparse.Namespace) -> Callable[[list[tuple[Any, Any]]], float
         tokens, mels = (torch.nn.utils.rnn.pad_sequence(part, batch_first=True) for part in zip(*clips))
         token_counts, frames = (torch.tensor([len(each) for each in part]) for part in zip(*clips))
         mels = functional.pad(mels, (0, 0, 0, -mels.shape[1] % args.r))
+        first = args.architecture == "tacotron"  # Its CBHGs take no lengths, and put the channels last.
         with autocast(args):
-            memory = model.encoder(model.embedding(tokens).transpose(1, 2), token_counts)
+            text = model.embedding(tokens)
+            memory = model.encoder(text) if first else model.encoder(text.transpose(1, 2), token_counts)
             decoded, _, stops = model.decoder(memory, mels, mask(token_counts, tokens.shape[1]))
-            refined = decoded + model.postnet(decoded)
+            correction = model.postnet(decoded)
+            refined = decoded + (correction.transpose(1, 2) if first else correction)
         real, steps = mask(frames, mels.shape[1]), (frames + args.r - 1) // args.r
         loss = (
             sum(
@@ -137,7 +145,7 @@ def epoch_work(args: argparse.Namespace) -> Work:
 
 
 def speech_work(args: argparse.Namespace) -> Work:
-    model, tokens = coqui_model(args.r).eval(), torch.randint(SYMBOLS, [1, args.tokens])
+    model, tokens = coqui_model(args).eval(), torch.randint(SYMBOLS, [1, args.tokens])
     model.decoder.stop_threshold = 2  # Never, so that it makes as many frames as tacodca does.
 
     def speak(frames: int = args.frames) -> float:
@@ -196,6 +204,8 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--work", choices=works)
     parser.add_argument("--precision", default="fp32")
+    parser.add_argument("--architecture", choices=("tacotron2", "tacotron"), default="tacotron2")
+    parser.add_argument("--attention", choices=COQUI_ATTENTIONS, default="dca")
     parser.add_argument("--corpus", type=Path)
     parser.add_argument("--text")
     for flag, default in (("--batch", 16), ("--tokens", 100), ("--frames", 564), ("-r", 2), ("--threads", 1)):

@@ -29,8 +29,14 @@ struct GmmScratch : ScratchLayout {
 template <class Executor>
 class GmmKernel {
  public:
-  TACODCA_BODY GmmKernel(const Executor& executor, const AttentionModel& model, const AttentionRow& row, float* scratch)
-      : executor_(executor), model_(model), row_(row), at_(model.gmm, row.tokens), scratch_(scratch), count_(model.gmm.components) {}
+  TACODCA_BODY GmmKernel(const Executor& executor, const AttentionModel& model, const AttentionRow& row,
+                         float* scratch)
+      : executor_(executor),
+        model_(model),
+        row_(row),
+        at_(model.gmm, row.tokens),
+        scratch_(scratch),
+        count_(model.gmm.components) {}
 
   TACODCA_BODY void forward() const {
     executor_.each(model_.width, [&](auto lane) {
@@ -73,8 +79,11 @@ class GmmKernel {
                  Executor::zero_under(softplus<Executor>(lane.load(raw(2))), kLeastDeviation,
                                       d_deviation * Executor::sigmoid(lane.load(raw(2)))));
     });
-    executor_.each(3 * count_, [&](auto lane) { lane.store(grad.weights, lane.load(grad.weights) + lane.load(grad.output)); });
-    executor_.matmul({grad.key, 0, grad.output, 0, 1, model_.gmm.output, model_.width, 1, model_.width, 3 * count_});
+    executor_.each(3 * count_, [&](auto lane) {
+      lane.store(grad.weights, lane.load(grad.weights) + lane.load(grad.output));
+    });
+    executor_.matmul(
+        {grad.key, 0, grad.output, 0, 1, model_.gmm.output, model_.width, 1, model_.width, 3 * count_});
     executor_.each(model_.width, [&](auto lane) {
       const Value hidden = lane.load(row_.key);
       lane.store(grad.key, lane.load(grad.key) * (Value(1.0F) - hidden * hidden));
@@ -90,19 +99,24 @@ class GmmKernel {
   /// From component k's mean, in deviations.
   template <class Lane>
   TACODCA_BODY Value distance(Lane lane, int k) const {
-    return (lane.load(scratch_ + at_.positions) - Value(row_.carried[k])) * Value(scratch_[at_.precisions + k]);
+    return (lane.load(scratch_ + at_.positions) - Value(row_.carried[k])) *
+           Value(scratch_[at_.precisions + k]);
   }
 
   TACODCA_BODY void compute_mixture() const {
     constexpr float kUnitHeight = 0.3989422804F;  // Of the standard normal density.
-    executor_.each_scalar(row_.tokens, [&](int token) { scratch_[at_.positions + token] = static_cast<float>(token); });
+    executor_.each_scalar(row_.tokens,
+                          [&](int token) { scratch_[at_.positions + token] = static_cast<float>(token); });
     executor_.each(3 * count_, [&](auto lane) { lane.store(raw(0), lane.load(model_.gmm.output_bias)); });
-    executor_.matmul({raw(0), 0, row_.key, 0, 1, model_.gmm.output_transpose, 3 * count_, 1, 3 * count_, model_.width, true});
+    executor_.matmul({raw(0), 0, row_.key, 0, 1, model_.gmm.output_transpose, 3 * count_, 1, 3 * count_,
+                      model_.width, true});
     const Value peak(executor_.max(count_, [&](auto lane) { return lane.load(raw(0)); }));
-    const Value total(executor_.sum(count_, [&](auto lane) { return Executor::exp(lane.load(raw(0)) - peak); }));
+    const Value total(
+        executor_.sum(count_, [&](auto lane) { return Executor::exp(lane.load(raw(0)) - peak); }));
     executor_.each(count_, [&](auto lane) {
       const Value weight = exp_or_zero<Executor>(lane.load(raw(0)) - peak) / total;
-      const Value precision = Value(1.0F) / Executor::larger(softplus<Executor>(lane.load(raw(2))), Value(float{kLeastDeviation}));
+      const Value precision = Value(1.0F) / Executor::larger(softplus<Executor>(lane.load(raw(2))),
+                                                             Value(float{kLeastDeviation}));
       lane.store(scratch_ + at_.weights, weight);
       lane.store(scratch_ + at_.precisions, precision);
       lane.store(scratch_ + at_.heights, Value(kUnitHeight) * weight * precision);

@@ -38,7 +38,8 @@ struct LocationScratch : ScratchLayout {
 template <class Executor>
 class LocationKernel {
  public:
-  TACODCA_BODY LocationKernel(const Executor& executor, const AttentionModel& model, const AttentionRow& row, float* scratch)
+  TACODCA_BODY LocationKernel(const Executor& executor, const AttentionModel& model, const AttentionRow& row,
+                              float* scratch)
       : executor_(executor),
         model_(model),
         row_(row),
@@ -54,7 +55,8 @@ class LocationKernel {
       return model_.location.sigmoid ? -softplus<Executor>(-energy) : energy;
     };
     const Value peak(executor_.max(row_.tokens, logit));
-    const Value total(executor_.sum(row_.tokens, [&](auto lane) { return Executor::exp(logit(lane) - peak); }));
+    const Value total(
+        executor_.sum(row_.tokens, [&](auto lane) { return Executor::exp(logit(lane) - peak); }));
     executor_.each(row_.tokens, [&](auto lane) {
       const Value weight = exp_or_zero<Executor>(logit(lane) - peak) / total;
       lane.store(row_.alignment, weight);
@@ -77,7 +79,9 @@ class LocationKernel {
  private:
   using Value = typename Executor::Value;
 
-  TACODCA_BODY float* layer_row(int unit) const { return scratch_ + at_.layer + std::int64_t{unit} * at_.stride; }
+  TACODCA_BODY float* layer_row(int unit) const {
+    return scratch_ + at_.layer + std::int64_t{unit} * at_.stride;
+  }
   TACODCA_BODY float* channel(int index) const { return scratch_ + at_.channels + index * at_.wide_stride; }
   TACODCA_BODY void fill(float* values, std::int64_t count) const {
     executor_.each(count, [&](auto lane) { lane.store(values, Value(0.0F)); });
@@ -95,7 +99,8 @@ class LocationKernel {
       executor_.matmul({features, at_.stride, location.filters + index * length_, 2 * length_, 1,
                         channel(index) - length_ / 2, 1, filters_, at_.stride, length_, index > 0});
     }
-    executor_.matmul({layer_row(0), at_.stride, location.mix, filters_, 1, features, at_.stride, model_.width, at_.stride, filters_});
+    executor_.matmul({layer_row(0), at_.stride, location.mix, filters_, 1, features, at_.stride, model_.width,
+                      at_.stride, filters_});
     executor_.each(at_.stride, [&](auto lane) {
       Value sum(location.energy_bias[0]);
       for (int unit = 0; unit < model_.width; ++unit) {
@@ -115,7 +120,8 @@ class LocationKernel {
     const auto d_weight = [&](auto lane) {
       return lane.load(from_context) + lane.load(grad.carried_alignment) + lane.load(grad.carried);
     };
-    const Value total(executor_.sum(row_.tokens, [&](auto lane) { return d_weight(lane) * lane.load(row_.alignment); }));
+    const Value total(
+        executor_.sum(row_.tokens, [&](auto lane) { return d_weight(lane) * lane.load(row_.alignment); }));
     fill(scratch_ + at_.d_energy, at_.stride);
     executor_.each(row_.tokens, [&](auto lane) {
       Value d_energy = lane.load(row_.alignment) * (d_weight(lane) - total);
@@ -142,12 +148,15 @@ class LocationKernel {
       return d_energy * value;
     });
     fill(grad.key, model_.width);
-    executor_.add_row_sums(grad.key, model_.width, at_.stride, [&](int unit, auto lane) { return lane.load(layer_row(unit)); });
+    executor_.add_row_sums(grad.key, model_.width, at_.stride,
+                           [&](int unit, auto lane) { return lane.load(layer_row(unit)); });
     executor_.each_scalar(row_.tokens, [&](int token) {
       for (int f = 0; f < filters_; ++f) transpose[token * filters_ + f] = features[f * at_.stride + token];
     });
-    executor_.matmul({d_mix, filters_, layer_row(0), at_.stride, 1, transpose, filters_, model_.width, filters_, row_.tokens, true});
-    executor_.matmul({features, at_.stride, model_.location.mix, 1, filters_, layer_row(0), at_.stride, filters_, at_.stride, model_.width});
+    executor_.matmul({d_mix, filters_, layer_row(0), at_.stride, 1, transpose, filters_, model_.width,
+                      filters_, row_.tokens, true});
+    executor_.matmul({features, at_.stride, model_.location.mix, 1, filters_, layer_row(0), at_.stride,
+                      filters_, at_.stride, model_.width});
   }
 
   /// Adds to the gradients of one channel's filters, and of the channel itself.
@@ -155,17 +164,20 @@ class LocationKernel {
     const float* d_features = scratch_ + at_.features;
     float* d_filters = scratch_ + at_.d_filters;
     float* d_taps = scratch_ + at_.d_taps;
-    executor_.matmul({d_filters, at_.margin, d_features, at_.stride, 1, channel(index) - length_ / 2, 1, filters_, at_.margin, row_.tokens});
+    executor_.matmul({d_filters, at_.margin, d_features, at_.stride, 1, channel(index) - length_ / 2, 1,
+                      filters_, at_.margin, row_.tokens});
     executor_.each(length_, [&](auto lane) {
       for (int f = 0; f < filters_; ++f) {
         float* sum = d_weights + (2 * f + index) * length_;
         lane.store(sum, lane.load(sum) + lane.load(d_filters + f * at_.margin));
       }
     });
-    executor_.matmul({d_taps, at_.wide_stride, model_.location.filters + index * length_, 1, 2 * length_, d_features, at_.stride, length_, at_.stride, filters_});
+    executor_.matmul({d_taps, at_.wide_stride, model_.location.filters + index * length_, 1, 2 * length_,
+                      d_features, at_.stride, length_, at_.stride, filters_});
     executor_.each(row_.tokens, [&](auto lane) {
       Value sum = lane.load(d_channel);
-      for (int tap = 0; tap < length_; ++tap) sum += lane.load(d_taps + std::int64_t{tap} * at_.wide_stride + length_ / 2 - tap);
+      for (int tap = 0; tap < length_; ++tap)
+        sum += lane.load(d_taps + std::int64_t{tap} * at_.wide_stride + length_ / 2 - tap);
       lane.store(d_channel, sum);
     });
   }

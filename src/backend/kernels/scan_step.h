@@ -80,9 +80,12 @@ class ScanStep {
   TACODCA_BODY LstmCell lstm_cell() const {
     const LstmPlan& lstm = plan_.lstm;
     const int width = buffers_.width;
-    return {width, previous_row_ < 0 ? lstm.zeros : lstm.cell + previous_row_ * width,
+    return {width,
+            previous_row_ < 0 ? lstm.zeros : lstm.cell + previous_row_ * width,
             lstm.hidden_mask ? lstm.hidden_mask + row_ * width : nullptr,
-            lstm.cell_mask ? lstm.cell_mask + row_ * width : nullptr, lstm.gates + row_ * 4 * width, lstm.kind};
+            lstm.cell_mask ? lstm.cell_mask + row_ * width : nullptr,
+            lstm.gates + row_ * 4 * width,
+            lstm.kind};
   }
 
   TACODCA_BODY float* scratch(const AttentionModel& model, const AttentionRow& row) const {

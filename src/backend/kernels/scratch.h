@@ -30,18 +30,23 @@ TACODCA_BODY typename Executor::Value softplus(typename Executor::Value x) {
 }
 
 template <class Executor>
-TACODCA_BODY void context_forward(const Executor& executor, const AttentionModel& model, const AttentionRow& row) {
-  executor.matmul({row.context, 0, row.alignment, 0, 1, row.memory, model.memory_width, 1, model.memory_width, row.tokens});
+TACODCA_BODY void context_forward(const Executor& executor, const AttentionModel& model,
+                                  const AttentionRow& row) {
+  executor.matmul({row.context, 0, row.alignment, 0, 1, row.memory, model.memory_width, 1, model.memory_width,
+                   row.tokens});
 }
 
 /// The gradient of the alignment from the context and from the loss: [padded_tokens(tokens)].
 template <class Executor>
-TACODCA_BODY void context_backward(const Executor& executor, const AttentionModel& model, const AttentionRow& row,
-                                   const AttentionGradients& grad, float* d_alignment) {
+TACODCA_BODY void context_backward(const Executor& executor, const AttentionModel& model,
+                                   const AttentionRow& row, const AttentionGradients& grad,
+                                   float* d_alignment) {
   executor.matmul({d_alignment, 0, grad.context, 0, 1, grad.memory_transpose, row.memory_stride, 1,
                    padded_tokens(row.tokens), model.memory_width});
   if (!grad.alignment) return;
-  executor.each(row.tokens, [&](auto lane) { lane.store(d_alignment, lane.load(d_alignment) + lane.load(grad.alignment)); });
+  executor.each(row.tokens, [&](auto lane) {
+    lane.store(d_alignment, lane.load(d_alignment) + lane.load(grad.alignment));
+  });
 }
 
 }  // namespace tacodca::kernels

@@ -36,10 +36,12 @@ struct MaxPool : torch::autograd::Function<MaxPool> {
   }
 };
 
-std::vector<Tensor> make_bank(ops::Parameters& parameters, const std::string& name, const Cbhg::Sizes& sizes) {
+std::vector<Tensor> make_bank(ops::Parameters& parameters, const std::string& name,
+                              const Cbhg::Sizes& sizes) {
   std::vector<Tensor> bank;
   for (int taps = 1; taps <= sizes.bank; ++taps)
-    bank.push_back(ops::convolution_weight(parameters, name + ".bank.weight" + std::to_string(taps), taps, sizes.inputs, sizes.channels));
+    bank.push_back(ops::convolution_weight(parameters, name + ".bank.weight" + std::to_string(taps), taps,
+                                           sizes.inputs, sizes.channels));
   return bank;
 }
 
@@ -55,9 +57,11 @@ Tensor max_pool(const Tensor& values, const ops::Ragged& ragged) {
 Cbhg::Cbhg(ops::Parameters& parameters, const std::string& name, const Sizes& s, double dropout)
     : bank_(make_bank(parameters, name, s)),
       bank_norm_(parameters, name + ".bank", s.bank * s.channels, ops::Activation::kRelu, 0),
-      first_projection_(ops::convolution_weight(parameters, name + ".convolution0.weight", kProjectionTaps, s.bank * s.channels, s.projection)),
+      first_projection_(ops::convolution_weight(parameters, name + ".convolution0.weight", kProjectionTaps,
+                                                s.bank * s.channels, s.projection)),
       first_norm_(parameters, name + ".convolution0", s.projection, ops::Activation::kRelu, dropout),
-      second_projection_(ops::convolution_weight(parameters, name + ".convolution1.weight", kProjectionTaps, s.projection, s.inputs)),
+      second_projection_(ops::convolution_weight(parameters, name + ".convolution1.weight", kProjectionTaps,
+                                                 s.projection, s.inputs)),
       second_norm_(parameters, name + ".convolution1", s.inputs, ops::Activation::kNone, 0) {
   if (s.inputs != s.channels) to_channels_.emplace(parameters, name + ".to_channels", s.inputs, s.channels);
   for (int layer = 0; layer < kHighways; ++layer) {
@@ -70,7 +74,8 @@ Cbhg::Cbhg(ops::Parameters& parameters, const std::string& name, const Sizes& s,
 Tensor Cbhg::operator()(const Tensor& input, const ops::Ragged& ragged, const ops::Pass& pass) const {
   const auto convolve = [&](const Tensor& values, const Tensor& weight) {
     const bool odd = weight.size(0) % 2 == 1;
-    return ops::convolve(values, odd ? weight : at::constant_pad_nd(weight, {0, 0, 0, 0, 0, 1}), ragged, pass.context);
+    return ops::convolve(values, odd ? weight : at::constant_pad_nd(weight, {0, 0, 0, 0, 0, 1}), ragged,
+                         pass.context);
   };
   std::vector<Tensor> stacked;
   stacked.reserve(bank_.size());

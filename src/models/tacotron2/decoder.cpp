@@ -7,7 +7,8 @@ namespace {
 /// About the log-odds that a step is an utterance's last, so an untrained model does not stop by chance.
 constexpr float kInitialStopLogit = -4.5F;
 
-Tensor make_prenet_bias(ops::Parameters& parameters, const std::string& name, const config::ModelSettings& s, int width) {
+Tensor make_prenet_bias(ops::Parameters& parameters, const std::string& name, const config::ModelSettings& s,
+                        int width) {
   return s.prenet_bias ? parameters.weight(name, at::zeros({width})) : Tensor();
 }
 
@@ -49,7 +50,8 @@ Decoder::Decoder(ops::Parameters& parameters, const std::string& prefix, const c
               parameters.glorot(prefix + "prenet.layer1", {layers.prenet_output_dim, s.prenet_dim})},
       prenet_bias_{make_prenet_bias(parameters, prefix + "prenet.bias0", s, s.prenet_dim),
                    make_prenet_bias(parameters, prefix + "prenet.bias1", s, layers.prenet_output_dim)},
-      attention_rnn_(parameters, prefix + "attention_" + name_of(layers.cell), layers.prenet_output_dim, memory_dim, s.attention_rnn_dim, layers.cell),
+      attention_rnn_(parameters, prefix + "attention_" + name_of(layers.cell), layers.prenet_output_dim,
+                     memory_dim, s.attention_rnn_dim, layers.cell),
       attention_(make_attention(parameters, prefix + "attention", s, s.attention_rnn_dim, memory_dim)) {
   const std::string rnn = prefix + "decoder_" + name_of(layers.cell);
   const int width = s.decoder_rnn_dim;
@@ -64,7 +66,8 @@ Decoder::Decoder(ops::Parameters& parameters, const std::string& prefix, const c
     decoder_rnn_.emplace_back(parameters, name, width, 0, width, layers.cell);
     hidden_dropout_.emplace_back(name, s.rnn_dropout);
   }
-  projection_ = parameters.glorot(prefix + "projection.weight", {max_r * bands, to_residual_ ? width : width + memory_dim});
+  projection_ = parameters.glorot(prefix + "projection.weight",
+                                  {max_r * bands, to_residual_ ? width : width + memory_dim});
   projection_bias_ = parameters.weight(prefix + "projection.bias", at::zeros({max_r * bands}));
   stop_ = parameters.weight(prefix + "stop.weight", at::zeros({1, width + max_r * bands}));
   stop_bias_ = parameters.weight(prefix + "stop.bias", at::full({1}, kInitialStopLogit));
@@ -85,17 +88,20 @@ attention::AttentionOutputs Decoder::attend(const Tensor& inputs, const attentio
     return dropout.mask(pass, layout, attention_rnn_.width());
   };
   const attention::LstmFeed feed =
-      attention_rnn_.feed(inputs, pass.context, mask(query_dropout_), attention_rnn_.is_gru() ? Tensor() : mask(query_cell_dropout_));
+      attention_rnn_.feed(inputs, pass.context, mask(query_dropout_),
+                          attention_rnn_.is_gru() ? Tensor() : mask(query_cell_dropout_));
   return attention_->scan(feed, attention_rnn_.recurrent_gates(), memory, layout, pass.context);
 }
 
-Tensor Decoder::run_decoder_rnn(const attention::AttentionOutputs& attended, const ops::StepLayout& layout, const ops::Pass& pass) const {
+Tensor Decoder::run_decoder_rnn(const attention::AttentionOutputs& attended, const ops::StepLayout& layout,
+                                const ops::Pass& pass) const {
   Tensor values = at::cat({attended.queries, attended.contexts}, 1);
   if (to_residual_) values = (*to_residual_)(values, pass.context);
   for (std::size_t layer = 0; layer < decoder_rnn_.size(); ++layer) {
     const LstmWeights& rnn = decoder_rnn_[layer];
-    const Tensor hidden = attention::lstm_scan(rnn.feed(values, pass.context, hidden_dropout_[layer].mask(pass, layout, rnn.width())),
-                                               rnn.recurrent_gates(), layout, pass.context);
+    const Tensor hidden = attention::lstm_scan(
+        rnn.feed(values, pass.context, hidden_dropout_[layer].mask(pass, layout, rnn.width())),
+        rnn.recurrent_gates(), layout, pass.context);
     values = to_residual_ ? values + hidden : at::cat({hidden, attended.contexts}, 1);
   }
   return values;

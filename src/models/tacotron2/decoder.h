@@ -56,7 +56,8 @@ class Decoder {
   attention::AttentionOutputs attend(const Tensor& inputs, const attention::Memory& memory,
                                      const ops::StepLayout& layout, const ops::Pass& pass) const;
   /// What the projection reads.
-  Tensor run_decoder_rnn(const attention::AttentionOutputs& attended, const ops::StepLayout& layout, const ops::Pass& pass) const;
+  Tensor run_decoder_rnn(const attention::AttentionOutputs& attended, const ops::StepLayout& layout,
+                         const ops::Pass& pass) const;
 
   int bands_;
   int memory_dim_;

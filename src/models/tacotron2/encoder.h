@@ -7,8 +7,8 @@ namespace tacodca::model {
 /// The embedding, and the architecture's layers.
 class Encoder {
  public:
-  /// Tacotron2's convolutions start near the identity. Random ones blur each token with its neighbours, and attention
-  /// then settles, and drifts, a token or two beside the one being spoken.
+  /// Tacotron2's convolutions start near the identity. Random ones blur each token with its neighbours, and
+  /// attention then settles, and drifts, a token or two beside the one being spoken.
   static constexpr double kIdentityGain = 5;
 
   Encoder(ops::Parameters& parameters, const config::ModelSettings& settings, int symbols);

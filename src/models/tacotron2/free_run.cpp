@@ -8,12 +8,15 @@ PackedDecoder::PackedDecoder(const Decoder& decoder, int r, const ops::Execution
       prenet_dropout_(decoder.prenet_dropout_),
       prenet_{attention::LinearStepper(decoder.prenet_[0], decoder.prenet_bias_[0], context.fp32()),
               attention::LinearStepper(decoder.prenet_[1], decoder.prenet_bias_[1], context.fp32())},
-      attention_rnn_(decoder.attention_rnn_.joined(), decoder.attention_rnn_.bias, context, decoder.attention_rnn_.kind),
+      attention_rnn_(decoder.attention_rnn_.joined(), decoder.attention_rnn_.bias, context,
+                     decoder.attention_rnn_.kind),
       mechanism_(decoder.attention_),
       attend_(mechanism_->stepper(decoder.memory_dim_, context)),
       output_(output_layer(decoder, r, context.fp32())) {
-  if (decoder.to_residual_) to_residual_.emplace(decoder.to_residual_->weight, decoder.to_residual_->bias, context);
-  for (const LstmWeights& rnn : decoder.decoder_rnn_) decoder_rnn_.emplace_back(rnn.joined(), rnn.bias, context, rnn.kind);
+  if (decoder.to_residual_)
+    to_residual_.emplace(decoder.to_residual_->weight, decoder.to_residual_->bias, context);
+  for (const LstmWeights& rnn : decoder.decoder_rnn_)
+    decoder_rnn_.emplace_back(rnn.joined(), rnn.bias, context, rnn.kind);
 }
 
 attention::LinearStepper PackedDecoder::output_layer(const Decoder& decoder, int r,
@@ -31,7 +34,8 @@ FreeRun::FreeRun(const PackedDecoder& decoder, AttentionWindow window, ops::Pass
       last_frame_(window_.memory().values.new_zeros({std::ssize(window_.utterances()), decoder.bands_})),
       query_(decoder.attention_rnn_.initial(last_frame_.size(0))),
       attention_(decoder.mechanism_->initial(window_.memory())) {
-  for (const attention::LstmStepper& rnn : decoder.decoder_rnn_) hidden_.push_back(rnn.initial(last_frame_.size(0)));
+  for (const attention::LstmStepper& rnn : decoder.decoder_rnn_)
+    hidden_.push_back(rnn.initial(last_frame_.size(0)));
 }
 
 FreeRun::Step FreeRun::advance() {

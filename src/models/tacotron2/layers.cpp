@@ -17,12 +17,14 @@ SequenceLayer in_turn(std::vector<SequenceLayer> layers) {
 SequenceLayer make_encoder(ops::Parameters& parameters, const config::ModelSettings& s) {
   std::vector<SequenceLayer> layers;
   for (int layer = 0; layer < s.encoder_layers; ++layer) {
-    const ops::ConvolutionBlock block(parameters, "encoder.convolution" + std::to_string(layer), s.encoder_dim,
-                                      s.encoder_dim, ops::Activation::kRelu, s.encoder_dropout);
+    const ops::ConvolutionBlock block(parameters, "encoder.convolution" + std::to_string(layer),
+                                      s.encoder_dim, s.encoder_dim, ops::Activation::kRelu,
+                                      s.encoder_dropout);
     block.add_identity(Encoder::kIdentityGain);
     layers.emplace_back(block);
   }
-  layers.push_back(make_bidirectional(parameters, "encoder", s.encoder_dim, s.encoder_dim / 2, kernels::CellKind::kLstm));
+  layers.push_back(
+      make_bidirectional(parameters, "encoder", s.encoder_dim, s.encoder_dim / 2, kernels::CellKind::kLstm));
   return in_turn(std::move(layers));
 }
 
@@ -34,9 +36,10 @@ Postnet make_postnet(ops::Parameters& parameters, const config::ModelSettings& s
   std::vector<SequenceLayer> layers;
   for (int layer = 0; layer < s.postnet_layers; ++layer) {
     const bool last = layer + 1 == s.postnet_layers;
-    layers.emplace_back(ops::ConvolutionBlock(parameters, "postnet.convolution" + std::to_string(layer),
-                          layer == 0 ? bands : s.postnet_dim, last ? bands : s.postnet_dim,
-                          last ? ops::Activation::kNone : ops::Activation::kTanh, last ? 0 : s.postnet_dropout));
+    layers.emplace_back(ops::ConvolutionBlock(
+        parameters, "postnet.convolution" + std::to_string(layer), layer == 0 ? bands : s.postnet_dim,
+        last ? bands : s.postnet_dim, last ? ops::Activation::kNone : ops::Activation::kTanh,
+        last ? 0 : s.postnet_dropout));
   }
   return {in_turn(std::move(layers)), static_cast<int>(ops::ConvolutionBlock::kTaps / 2 * s.postnet_layers)};
 }

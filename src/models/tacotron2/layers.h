@@ -4,7 +4,8 @@
 
 namespace tacodca::model {
 
-/// Tacotron2 (Shen et al. 2018): convolutions and a bidirectional LSTM, two LSTMs, and a postnet of convolutions.
+/// Tacotron2 (Shen et al. 2018): convolutions and a bidirectional LSTM, two LSTMs, and a postnet of
+/// convolutions.
 Layers tacotron2_layers();
 
 }  // namespace tacodca::model

@@ -18,8 +18,10 @@ struct LstmWeights {
   LstmWeights(ops::Parameters& parameters, const std::string& name, int inputs, int fed_back, int width,
               kernels::CellKind cell = kernels::CellKind::kLstm)
       : kind(cell),
-        input(parameters.uniform(name + ".input", {(is_gru() ? 3 : 4) * width, inputs}, 1 / std::sqrt(width))),
-        recurrent(parameters.uniform(name + ".recurrent", {input.size(0), fed_back + width}, 1 / std::sqrt(width))),
+        input(
+            parameters.uniform(name + ".input", {(is_gru() ? 3 : 4) * width, inputs}, 1 / std::sqrt(width))),
+        recurrent(
+            parameters.uniform(name + ".recurrent", {input.size(0), fed_back + width}, 1 / std::sqrt(width))),
         bias(parameters.weight(name + ".bias", at::zeros({4 * width}))) {}
 
   bool is_gru() const { return kind == kernels::CellKind::kGru; }

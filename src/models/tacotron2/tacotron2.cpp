@@ -23,7 +23,8 @@ Tacotron2::Tacotron2(const Architecture& architecture, std::uint64_t seed, at::D
       mel_mean_(parameters_.statistic("mel.mean", at::zeros({architecture.bands}))),
       mel_deviation_(parameters_.statistic("mel.deviation", at::ones({architecture.bands}))) {
   const config::ModelSettings& settings = architecture.settings;
-  if (settings.postnet_layers > 0) postnet_ = layers_of(settings).postnet(parameters_, settings, architecture.bands);
+  if (settings.postnet_layers > 0)
+    postnet_ = layers_of(settings).postnet(parameters_, settings, architecture.bands);
   if (architecture.ddc_r > 0) {
     coarse_decoder_.emplace(parameters_, "coarse_decoder.", settings, settings.encoder_dim,
                             architecture.bands, architecture.ddc_r);
