@@ -194,31 +194,6 @@ void choose_fine_tuning(Draft& draft, const AudioProbe& audio) {
   draft.show("train.precision", R"(or "fp32", "bf16", "fp16")");
 }
 
-/// The settings of recipes/attentions.toml. They were measured together, so naming one leaves them all out.
-void choose_english_schedule(Draft& draft) {
-  const std::map<std::string, std::string> comments{
-      {"model.postnet_dim", ""},
-      {"model.frame_dropout", "so that the decoder has to read the text"},
-      {"train.optimizer", R"(learns in fewer steps than "adam")"},
-      {"train.learning_rate", ""},
-      {"train.weight_decay", ""},
-      {"train.cepstral_weight", "weighs the formants over the harmonics"},
-      {"train.gradual", "steps done, r, batch size"}};
-  if (!std::ranges::all_of(comments, [&](const auto& entry) { return draft.is_open(entry.first); })) return;
-  for (const auto& [key, comment] : comments) draft.show(key, comment);
-  draft.recipe.model.postnet_dim = 64;
-  draft.recipe.model.frame_dropout = 0.2;
-  config::TrainSettings& train = draft.recipe.train;
-  if (draft.is_open("train.steps")) train.steps = 3000;
-  draft.show("train.steps", "warm-up and decay follow this number");
-  train.optimizer = "soap";
-  train.learning_rate = 3e-3;
-  train.weight_decay = 0.03;
-  train.cepstral_weight = 1.5;
-  const std::int64_t last_stage = std::max<std::int64_t>(2, train.steps / 3);
-  train.gradual = {{0, 6, 16}, {std::max<std::int64_t>(1, train.steps / 10), 4, 16}, {last_stage, 3, 16}};
-}
-
 void choose_audio_and_model(Draft& draft, const AudioProbe& audio) {
   config::Recipe& recipe = draft.recipe;
   const bool mel_is_open = draft.is_open("audio.preset") && recipe.audio.mel == audio::MelSettings();
@@ -231,9 +206,6 @@ void choose_audio_and_model(Draft& draft, const AudioProbe& audio) {
   draft.show("model.size", R"("small" suits a laptop and under two hours of speech; "full" is the paper's)");
   draft.show("train.steps", "warm-up, decay and the stages of r follow this number");
   draft.show("train.precision", R"(or "fp32", "bf16", "fp16")");
-  if (is_small && recipe.model.size == "small" && recipe.model.architecture == "tacotron2" &&
-      recipe.text.input == "flite")
-    choose_english_schedule(draft);
 }
 
 }  // namespace

@@ -1,6 +1,5 @@
 #include "corpus/check/init.h"
 
-#include "config/stored.h"
 #include "tests/corpus/test_corpus.h"
 
 namespace tacodca::corpus {
@@ -61,27 +60,6 @@ TEST(Init, EnglishGetsPhonesUnlessTheUserChose) {
   EXPECT_EQ(result.utterances, 1);
   EXPECT_TRUE(contains(result.account, "because English spelling"));
   EXPECT_EQ(initialize(corpus, {"text.input=characters"}).recipe.text.input, "characters");
-}
-
-TEST(Init, EnglishFromScratchGetsTheMeasuredScheduleUnlessAPartOfItIsNamed) {
-  const TestCorpus corpus;
-  corpus.add_clips({"a1.wav"});
-  corpus.write("metadata.csv", "a1|The gate is open.\n");
-  const auto recipe = [&](const Strings& overrides) {
-    return initialize(corpus, overrides, "", /*from_scratch=*/true).recipe;
-  };
-  const config::Recipe measured =
-      config::load_recipe(TACODCA_SOURCE_DIR "/recipes/attentions.toml",
-                          {"data.path=" + corpus.path("").string(),
-                           "train.eval_every_steps=" + std::to_string(recipe({}).train.eval_every_steps)});
-  config::Recipe written = measured;
-  written.model = recipe({}).model;
-  written.train = recipe({}).train;
-  EXPECT_TRUE(config::differences(measured, written).empty());
-  EXPECT_EQ(recipe({"train.steps=600"}).train.gradual.back().first_step, 200);
-  EXPECT_EQ(recipe({"train.steps=1"}).train.optimizer, "soap");
-  for (const char* setting : {"train.learning_rate=1e-4", "text.input=characters", "model.size=tiny"})
-    EXPECT_EQ(recipe({setting}).train.optimizer, "adam") << setting;
 }
 
 TEST(Init, HoursOfSpeechGetTheFullModel) {
