@@ -5,9 +5,12 @@ import json
 from support import tones
 from support.program import ProgramTest, checkpoints, command, read_lines
 
-SCHEDULE = {"steps": 1500, "gradual": "[[0, 6, 16], [500, 3, 16]]", "precision": "fp16"}
 TACOTRON, GMM = "model.architecture=tacotron", "model.attention=gmm"
 ONE_GAUSSIAN = "model.gmm_components=1"
+SCHEDULES = {
+    TACOTRON: {"steps": 1200, "gradual": "[[0, 6, 16], [700, 3, 16], [1000, 2, 16]]"},  # As Tacotron2's.
+    GMM: {"steps": 1500, "gradual": "[[0, 6, 16], [500, 3, 16]]"},  # It has to learn its pace anew at each r.
+}
 
 
 class Models(ProgramTest):
@@ -17,7 +20,9 @@ class Models(ProgramTest):
     def trained(self, *keys):
         run = self.folder / "-".join(keys)
         options = [f"--set={key}" for key in keys]
-        result = self.json("train", self.recipe, "--out", run, "--resume", *options, **SCHEDULE)
+        result = self.json(
+            "train", self.recipe, "--out", run, "--resume", *options, precision="fp16", **SCHEDULES[keys[0]]
+        )
         self.assertEqual((result["rollbacks"], result["kernels"]), (0, "fused"))
         return run
 
@@ -54,7 +59,7 @@ class Models(ProgramTest):
         self.assertEqual(len(read_lines(self.out / "times" / "durations.jsonl")), self.clips)
         self.assertTrue(self.json("check", self.recipe, "--model", run)["suspects"])
         self.assertEqual(self.json("export", run, "--mels", self.out / "mels")["clips"], self.clips)
-        settings = {"steps": 2, "gradual": "[[0, 3, 8]]", "freeze": "decoder_gru", "learning_rate": 1e-5}
+        settings = {"steps": 2, "gradual": "[[0, 2, 8]]", "freeze": "decoder_gru", "learning_rate": 1e-5}
         tuned = self.json("train", self.recipe, "--from", run, "-o", self.out / "tuned", **settings)
         self.assertGreaterEqual(tuned["scores"]["within_one_token"], 0.95)
 
