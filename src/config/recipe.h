@@ -111,6 +111,7 @@ struct TrainSettings {
   std::string optimizer = "adam";  ///< Or "soap".
   double cepstral_weight = 0;      ///< Of the error in the mel cepstrum, against that in the mels.
   double letter_fraction = 0;      ///< The share of clips that a voice of phones reads as letters.
+  double attention_forcing = 0;    ///< The share of clips that the decoder reads by a forced alignment.
 };
 
 /// The source-filter vocoder that a run ends by training.

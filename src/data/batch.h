@@ -16,6 +16,9 @@ struct Example {
   audio::Spectrogram mel;
   std::uint64_t dropout_seed = 0;  ///< All its dropout masks derive from this, whatever batch it is in.
   int speaker = 0;                 ///< Its place among the voice's speakers.
+  /// [frames], or empty: the place in `tokens` of the one being spoken, by a forced alignment.
+  std::vector<std::int32_t> spoken_tokens;
+  bool forces_attention = false;  ///< The decoder then reads those tokens, and not what attention chooses.
 };
 
 /// Never padded: the model joins the examples end to end.

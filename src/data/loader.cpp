@@ -1,9 +1,9 @@
 #include "data/loader.h"
 
-#include <utility>
-
 #include <algorithm>
 #include <cmath>
+#include <utility>
+
 #include "audio/stretch.h"
 #include "config/schedule.h"
 #include "io/hash.h"
@@ -41,7 +41,9 @@ Loader::Loader(const Dataset& dataset, const config::TrainSettings& train, std::
       key_(key),
       shard_(shard),
       clips_(epoch_clips(dataset)),
-      sampler_(lengths(clips_), train, key) {}
+      sampler_(lengths(clips_), train, key) {
+  if (train.attention_forcing > 0) aligner_.emplace(dataset);
+}
 
 std::vector<Example> Loader::batch(std::int64_t steps_done) {
   if (steps_done != std::exchange(pending_step_, -1)) pending_ = read(steps_done);
@@ -53,14 +55,19 @@ std::vector<Example> Loader::batch(std::int64_t steps_done) {
 
 std::future<std::vector<Example>> Loader::read(std::int64_t steps_done) {
   const double tempo = config::tempo_at(train_, steps_done);
-  return std::async(std::launch::async, [&dataset = dataset_, &all = clips_, shard = shard_,
-                                         clips = sampler_.batch(steps_done),
-                                         key = io::derive_key(key_, steps_done), tempo] {
+  // It fades, so that the decoder ends used to what attention will give it in synthesis.
+  const double forced =
+      train_.attention_forcing * (1 - static_cast<double>(steps_done) / static_cast<double>(train_.steps));
+  return std::async(std::launch::async, [this, clips = sampler_.batch(steps_done),
+                                         key = io::derive_key(key_, steps_done), tempo, forced] {
     std::vector<Example> examples;
     for (std::size_t index = 0; index < clips.size(); ++index) {
-      if (!shard.has(index)) continue;
-      Example& example = examples.emplace_back(load_example(dataset, *all[clips[index]], key));
+      if (!shard_.has(index)) continue;
+      Example& example = examples.emplace_back(load_example(dataset_, *clips_[clips[index]], key));
       if (tempo > 1) example.mel = audio::Stretcher(tempo)(example.mel);
+      if (!aligner_) continue;
+      example.spoken_tokens = (*aligner_)(example);
+      example.forces_attention = static_cast<double>(example.dropout_seed) < forced * 0x1p64;
     }
     return examples;
   });

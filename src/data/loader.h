@@ -2,10 +2,12 @@
 
 #include <cstdint>
 #include <future>
+#include <optional>
 #include <vector>
 
 #include "data/batch.h"
 #include "data/dataset.h"
+#include "data/forced_aligner.h"
 #include "data/sampler.h"
 
 namespace tacodca::data {
@@ -48,6 +50,7 @@ class Loader {
   Shard shard_;
   std::vector<const Utterance*> clips_;
   Sampler sampler_;
+  std::optional<ForcedAligner> aligner_;
   std::int64_t pending_step_ = -1;
   std::future<std::vector<Example>> pending_;
 };

@@ -30,18 +30,20 @@ std::string likely_causes(Verdict verdict, const Circumstances& run) {
   if (verdict == Verdict::kNotAligning) {
     const bool ignores_text = scores.text_gain < scores.thresholds.text_gain;
     if (scores.step < kFewSteps) causes.push_back(fmt::format("too few steps ({})", scores.step));
-    if (train.gradual.front().r < 4)
+    if (train.attention_forcing == 0 && train.gradual.front().r < 4)
       causes.push_back(
           fmt::format("a first r of {}, where 6 aligns sooner (train.gradual)", train.gradual.front().r));
     if (ignores_text) causes.emplace_back("transcripts that do not match their clips (see `tacodca check`)");
     if (run.speech_minutes < kLittleSpeechMinutes) {
-      causes.push_back(fmt::format("too little speech ({:.0f} minutes), for which --from{} helps",
-                                   run.speech_minutes,
-                                   train.guided_attention > 0 ? "" : " or train.guided_attention"));
+      causes.push_back(
+          fmt::format("too little speech ({:.0f} minutes), for which --from helps", run.speech_minutes));
     }
     if (!ignores_text && run.reads_letters)
       causes.emplace_back("letters that are not spoken, which phones avoid (text.input)");
     if (!ignores_text) causes.emplace_back("pauses that the transcripts do not mark (see `tacodca check`)");
+    if (train.attention_forcing == 0)
+      causes.emplace_back(
+          "attention that has to find the speech unaided (try train.attention_forcing = 0.8)");
   }
   return fmt::format("{}", fmt::join(causes, "; "));
 }

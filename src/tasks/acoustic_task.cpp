@@ -1,9 +1,11 @@
 #include "tasks/acoustic_task.h"
 
 #include <set>
+#include "attention/metrics.h"
 #include "config/schedule.h"
 #include "io/builtin.h"
 #include "io/error.h"
+#include "models/tacotron2/attention_forcing.h"
 #include "models/tacotron2/loss.h"
 #include "tasks/acoustic_validation.h"
 #include "tasks/saved_batch.h"
@@ -13,6 +15,8 @@ namespace tacodca::tasks {
 namespace {
 
 using Examples = std::vector<data::Example>;
+
+constexpr double kForcedAlignmentWeight = 0.1;
 
 Examples longest_clips(const data::Dataset& dataset, const config::TrainSettings& train, int batch_size) {
   std::vector<const data::Utterance*> clips;
@@ -24,7 +28,11 @@ Examples longest_clips(const data::Dataset& dataset, const config::TrainSettings
     const bool over_cap =
         train.max_batch_frames > 0 && data::frame_count(batch) + clip->frames > train.max_batch_frames;
     if (std::ssize(batch) == batch_size || (over_cap && !batch.empty())) break;
-    batch.push_back(data::load_example(dataset, *clip, 0));
+    data::Example& example = batch.emplace_back(data::load_example(dataset, *clip, 0));
+    if (train.attention_forcing == 0) continue;
+    // Any alignment costs as much as the true one.
+    example.spoken_tokens = attention::straight_line(static_cast<int>(clip->tokens.size()), clip->frames);
+    example.forces_attention = batch.size() % 2 == 0;
   }
   return batch;
 }
@@ -97,8 +105,12 @@ train::ForwardPass AcousticTask::losses(const train::MicroBatch& part, const ops
       voice_.model.teacher_force(examples, settings().gradual[part.batch.stage].r, pass);
   const model::LossScope scope{std::llround(part.totals.at("frames")),
                                std::llround(part.totals.at("decoder_steps"))};
-  const model::Losses losses =
+  model::Losses losses =
       model::compute_losses(prediction, scope, settings().guided_attention, settings().cepstral_weight);
+  if (!examples.front().spoken_tokens.empty()) {
+    losses.alignment = losses.alignment + model::distance_from_spoken(prediction.decoded, examples).sum() *
+                                              (kForcedAlignmentWeight / static_cast<double>(scope.steps));
+  }
 
   train::ForwardPass forward{{{"mel", losses.mel}, {"stop", losses.stop}, {"alignment", losses.alignment}},
                              {{"the mel targets", prediction.targets},

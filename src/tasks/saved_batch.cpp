@@ -21,7 +21,9 @@ void write_examples(data::Batch batch, ops::StateDict& file) {
     rows.push_back({{"id", example.id},
                     {"tokens", example.tokens},
                     {"noise_key", example.dropout_seed},
-                    {"speaker", example.speaker}});
+                    {"speaker", example.speaker},
+                    {"spoken_tokens", example.spoken_tokens},
+                    {"forces_attention", example.forces_attention}});
   }
   file.metadata[kBatchKey] = rows.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
 }
@@ -33,8 +35,9 @@ std::vector<data::Example> read_examples(const ops::StateDict& file) {
       const Tensor stored = file.find(mel_name(batch.size()));
       audio::Spectrogram mel(static_cast<int>(stored.size(0)), static_cast<int>(stored.size(1)));
       std::copy_n(stored.const_data_ptr<float>(), mel.values.size(), mel.values.begin());
-      batch.push_back(
-          {row.at("id"), row.at("tokens"), std::move(mel), row.at("noise_key"), row.value("speaker", 0)});
+      batch.push_back({row.at("id"), row.at("tokens"), std::move(mel), row.at("noise_key"),
+                       row.value("speaker", 0), row.value("spoken_tokens", std::vector<std::int32_t>()),
+                       row.value("forces_attention", false)});
     }
   } catch (const std::exception&) {
     batch.clear();

@@ -85,13 +85,16 @@ TEST(Regressions, ASentenceThatNoLongerStopsIsOneAndIsNamed) {
 }
 
 TEST(Verdict, OnlyCausesThatApplyAreGiven) {
-  const auto causes = [](int first_r, double text_gain, double minutes) {
+  const auto causes = [](int first_r, double text_gain, double minutes, double forcing = 0.6) {
     Scores scores = healthy_but(&Scores::text_gain, text_gain);
     scores.step = 4000;
-    return likely_causes(Verdict::kNotAligning, {{.gradual = {{0, first_r, 16}}}, scores, minutes, false});
+    return likely_causes(
+        Verdict::kNotAligning,
+        {{.gradual = {{0, first_r, 16}}, .attention_forcing = forcing}, scores, minutes, false});
   };
   EXPECT_EQ(causes(6, 0.01, 60), "transcripts that do not match their clips (see `tacodca check`)");
-  EXPECT_TRUE(causes(2, 0.01, 60).starts_with("a first r of 2"));
+  EXPECT_TRUE(causes(2, 0.01, 60, 0).starts_with("a first r of 2"));
+  EXPECT_NE(causes(6, 0.01, 60, 0).find("train.attention_forcing"), std::string::npos);
   EXPECT_TRUE(causes(6, 0.5, 4).starts_with("too little speech (4 minutes)"));
   EXPECT_EQ(likely_causes(Verdict::kAligned, {{}, healthy(), 1, true}), "");
 }

@@ -80,8 +80,9 @@ class GpuTraining : public testing::OnGpu {
 INSTANTIATE_TEST_SUITE_P(Gpu, GpuTraining, testing::kGpus, testing::gpu_name);
 
 TEST_P(GpuTraining, GradientsMatchTheCpuWithEveryOption) {
-  for (const char* option : {"train.ddc_r=5", "model.attention=location", "model.attention=gmm",
-                             "model.architecture=tacotron", "train.freeze=encoder", "train.accumulate=2"}) {
+  for (const char* option :
+       {"train.ddc_r=5", "model.attention=location", "model.attention=gmm", "model.architecture=tacotron",
+        "train.freeze=encoder", "train.accumulate=2", "train.attention_forcing=0.5"}) {
     const auto gradients = [&](ops::Kernels path) {
       TinyTraining tiny(narrow({option, "train.guided_attention=1", "model.prenet_bias=true"}), device);
       std::vector<Tensor> all =
@@ -96,8 +97,9 @@ TEST_P(GpuTraining, GradientsMatchTheCpuWithEveryOption) {
 
 TEST_P(GpuTraining, AStepNeverMakesTheHostWait) {
   for (const std::string& precision : precisions()) {
-    TinyTraining tiny(
-        narrow({"train.precision=" + precision, "train.guided_attention=1", "train.accumulate=2"}), device);
+    TinyTraining tiny(narrow({"train.precision=" + precision, "train.guided_attention=1",
+                              "train.attention_forcing=0.5", "train.accumulate=2"}),
+                      device);
     tiny.state.supervisor.scaler.scale = 1024;
     tiny.step(small_batch());
     expect_no_stall([&] {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "attention/metrics.h"
 #include "tasks/acoustic_task.h"
 #include "tests/support/tiny_voice.h"
 #include "train/step.h"
@@ -12,6 +13,12 @@ struct TinyTraining {
       : voice(tiny_voice(overrides, device)), state(tasks::make_state(task, voice.recipe, device)) {}
 
   train::Batch batch(std::vector<data::Example> examples) const {
+    for (data::Example& example : examples) {
+      if (voice.recipe.train.attention_forcing == 0) break;
+      example.spoken_tokens =
+          attention::straight_line(static_cast<int>(example.tokens.size()), example.mel.frames);
+      example.forces_attention = &example != examples.data();
+    }
     return task.batch_of(std::move(examples), voice.step + 1);
   }
   train::StepReport step(std::vector<data::Example> examples) {

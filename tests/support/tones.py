@@ -11,6 +11,7 @@ from pathlib import Path
 RATE, HOP = 8000, 128
 PHONES = {name: frames for name, frames in zip("abcdefghijkl", (3, 14, 5, 9, 4, 16, 7, 3, 11, 6, 13, 4))}
 PAUSE, PAUSE_FRAMES = "pau", 6
+SILENT = "xyz"  # Written, and never spoken.
 RECIPE = """\
 [data]
 path = "{name}"
@@ -86,13 +87,25 @@ def sentence(chance, length):
     return [*phones, PAUSE]
 
 
-def write_clip(corpus, name, phones, chance):
+def with_silent_letters(phones, chance):
+    return [
+        letter
+        for phone in phones
+        for letter in [*chance.choices(SILENT, k=chance.choice((0, 0, 0, 1, 2))), phone]
+    ]
+
+
+def write_clip(corpus, name, phones, chance, unmarked_pauses=False):
     samples, times = array.array("h"), []
     for phone in phones:
-        count = round(HOP * PHONES.get(phone, PAUSE_FRAMES) * chance.uniform(0.85, 1.15))
-        times.append(f"{len(samples) / RATE} {(len(samples) + count) / RATE} {phone}\n")
-        start = chance.randrange(RATE - count)
-        samples += sound_of(phone)[start : start + count]
+        first = len(samples)
+        if phone not in SILENT:
+            count = round(HOP * PHONES.get(phone, PAUSE_FRAMES) * chance.uniform(0.85, 1.15))
+            start = chance.randrange(RATE - count)
+            samples += sound_of(phone)[start : start + count]
+            if unmarked_pauses and phone != PAUSE and chance.random() < 0.1:
+                samples += sound_of(PAUSE)[: HOP * chance.randint(10, 50)]
+        times.append(f"{first / RATE} {len(samples) / RATE} {phone}\n")
     with wave.open(str(corpus / "wavs" / f"{name}.wav"), "wb") as file:
         file.setparams((1, 2, RATE, 0, "NONE", ""))
         file.writeframes(samples.tobytes())
@@ -107,15 +120,16 @@ def read_transcripts(corpus):
     return dict(line.split("|") for line in (corpus / "metadata.csv").read_text().splitlines())
 
 
-def make_corpus(corpus: Path, clips, lengths=(8, 20), held_out=4):
-    """Returns its recipe, which lies beside it."""
+def make_corpus(corpus: Path, clips, lengths=(8, 20), held_out=4, ordinary=False):
+    """Returns its recipe, which lies beside it. `ordinary` writing has silent letters, and unmarked pauses."""
     chance = random.Random(clips)
     for folder in ("wavs", "lab"):
         (corpus / folder).mkdir(parents=True)
     texts = {}
     for number in range(clips):
         phones = sentence(chance, chance.randint(*lengths))
-        write_clip(corpus, f"clip{number}", phones, chance)
+        phones = with_silent_letters(phones, chance) if ordinary else phones
+        write_clip(corpus, f"clip{number}", phones, chance, unmarked_pauses=ordinary)
         texts[f"clip{number}"] = " ".join(phones)
     write_transcripts(corpus, texts)
     recipe = corpus.with_suffix(".toml")

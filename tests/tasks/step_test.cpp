@@ -23,8 +23,8 @@ std::vector<data::Example> ragged_batch() {
 
 TEST(Step, MicroBatchesEqualTheLargeBatch) {
   const auto run = [](const std::string& parts) {
-    const TinyTraining run(
-        {"train.accumulate=" + parts, "train.freeze_batch_norm=true", "train.guided_attention=1"});
+    const TinyTraining run({"train.accumulate=" + parts, "train.freeze_batch_norm=true",
+                            "train.guided_attention=1", "train.attention_forcing=0.5"});
     const double loss = try_batch(run.state, run.batch(ragged_batch())).loss();
     return std::pair(loss, flattened(run.voice.model.parameters().weights(), /*gradients=*/true));
   };

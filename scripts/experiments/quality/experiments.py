@@ -6,15 +6,12 @@ What has been trained or heard is not done again. Exits with 1 if a target is mi
 from __future__ import annotations
 
 import argparse
-import difflib
-import json
-import statistics
 from pathlib import Path
 
 from peer import environment
 
 from quality import picture, reading, texts, voices
-from quality.errors import Rates, error_rates, plain
+from quality.errors import Rates, error_rates
 from quality.recogniser import Recogniser
 from quality.speech import ROOT, Clip, Speaker, read_corpus
 
@@ -96,23 +93,6 @@ class Experiments:
         self.target(
             reading.reads_in_one_pass(self.speaker("dca"), self.recogniser, text, sound),
             "16,000 characters are read with no skip, no repeat and a natural stop",
-        )
-
-        ours, heard = (
-            json.loads(sound.with_suffix(".json").read_text())["words"],
-            self.recogniser.words(sound),
-        )
-        same = difflib.SequenceMatcher(
-            None, [plain(word["word"]) for word in ours], [plain(word.text) for word in heard], autojunk=False
-        )
-        apart = [
-            1000 * abs(ours[a + n]["start"] - heard[b + n].start)
-            for a, b, size in same.get_matching_blocks()
-            for n in range(size)
-        ]
-        print(
-            f"{len(apart)} words start {statistics.median(apart):.0f} ms from where they are heard; "
-            f"95% within {statistics.quantiles(apart, n=20)[-1]:.0f} ms"
         )
         return self.rates("dca, 16000 characters", [text], [sound]).characters
 

@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
+import difflib
+import json
+import statistics
 from pathlib import Path
 
 from quality import texts
-from quality.errors import error_rates, longest_gaps
+from quality.errors import error_rates, longest_gaps, plain
 from quality.recogniser import Recogniser
 from quality.speech import Speaker
 
@@ -22,6 +25,23 @@ def stops_on_hard_inputs(speaker: Speaker, out: Path) -> bool:
     return not cut_off
 
 
+def report_timestamps(recogniser: Recogniser, sound: Path) -> None:
+    ours, heard = json.loads(sound.with_suffix(".json").read_text())["words"], recogniser.words(sound)
+    same = difflib.SequenceMatcher(
+        None, [plain(word["word"]) for word in ours], [plain(word.text) for word in heard], autojunk=False
+    )
+    apart = [
+        1000 * abs(ours[a + n]["start"] - heard[b + n].start)
+        for a, b, size in same.get_matching_blocks()
+        for n in range(size)
+    ]
+    if len(apart) > 1:
+        print(
+            f"{len(apart)} words start a median of {statistics.median(apart):.0f} ms from where they are heard; "
+            f"95% within {statistics.quantiles(apart, n=20)[-1]:.0f} ms"
+        )
+
+
 def reads_in_one_pass(speaker: Speaker, recogniser: Recogniser, text: str, sound: Path) -> bool:
     """With no skip, no repeat and a natural stop. The words' times are left beside the sound, as JSON."""
     options = ["--no-split", "--drop-unknown", "-o", sound, "--words", sound.with_suffix(".json")]
@@ -30,5 +50,6 @@ def reads_in_one_pass(speaker: Speaker, recogniser: Recogniser, text: str, sound
     gaps, rates = longest_gaps(text, heard), error_rates([text], [heard])
     print(f"{result}\n{len(text)} characters in one pass: WER {rates.words:.1f}, CER {rates.characters:.1f}")
     print(f"The most letters in one place heard missing and added: {gaps}")
+    report_timestamps(recogniser, sound)
     in_order = result["skips"] == result["repeats"] == 0 and max(gaps) <= TWO_WORDS
     return bool(in_order and result["stop_reason"] == "stop")

@@ -25,7 +25,7 @@ namespace fs = std::filesystem;
 
 /// Below this, a full-size model has too little to learn from.
 constexpr double kSmallCorpusSeconds = 2 * 3600;
-constexpr std::int64_t kSmallCorpusSteps = 4000;
+constexpr std::int64_t kSmallCorpusSteps = 3000;
 /// Fine-tuning's steps and learning rate grow with the root of the minutes of speech.
 constexpr double kStepsForAMinute = 380;
 constexpr double kRateForAMinute = 6e-4;
@@ -61,6 +61,14 @@ class Draft {
   bool is_open(const std::string& key) const { return !given_.contains(key); }
   /// Has the key written out, with the value it has in `recipe`.
   void show(const std::string& key, std::string comment = "") { comments_[key] = std::move(comment); }
+  /// Sets and shows the key, whose field of `recipe` this is, unless the person has set it.
+  template <class Field>
+  void choose(const std::string& key, Field& field, std::type_identity_t<Field> value,
+              std::string comment = "") {
+    if (!is_open(key)) return;
+    field = std::move(value);
+    show(key, std::move(comment));
+  }
 
   std::string to_toml(const std::string& heading) {
     std::string text = heading;
@@ -194,6 +202,23 @@ void choose_fine_tuning(Draft& draft, const AudioProbe& audio) {
   draft.show("train.precision", R"(or "fp32", "bf16", "fp16")");
 }
 
+/// What docs/quality.md has measured for the `small` Tacotron2.
+void choose_small_schedule(Draft& draft) {
+  config::ModelSettings& model = draft.recipe.model;
+  config::TrainSettings& train = draft.recipe.train;
+  draft.choose("model.postnet_dim", model.postnet_dim, 64);
+  draft.choose("model.frame_dropout", model.frame_dropout, 0.2, "so that the decoder has to read the text");
+  draft.choose("train.cepstral_weight", train.cepstral_weight, 1.5, "weighs the formants over the harmonics");
+  draft.choose("train.eval_every_steps", train.eval_every_steps, 500);
+  draft.choose("train.optimizer", train.optimizer, "soap", R"(learns in fewer steps than "adam")");
+  if (train.optimizer == "soap") {
+    draft.choose("train.learning_rate", train.learning_rate, 3e-3);
+    draft.choose("train.weight_decay", train.weight_decay, 0.03);
+  }
+  if (train.attention_forcing > 0)  // Which needs no large r to find the speech.
+    draft.choose("train.gradual", train.gradual, {{0, 3, 16}}, "steps done, r, batch size");
+}
+
 void choose_audio_and_model(Draft& draft, const AudioProbe& audio) {
   config::Recipe& recipe = draft.recipe;
   const bool mel_is_open = draft.is_open("audio.preset") && recipe.audio.mel == audio::MelSettings();
@@ -204,8 +229,11 @@ void choose_audio_and_model(Draft& draft, const AudioProbe& audio) {
   if (is_small && draft.is_open("model.size")) recipe.model.size = "small";
   if (is_small && draft.is_open("train.steps")) recipe.train.steps = kSmallCorpusSteps;
   draft.show("model.size", R"("small" suits a laptop and under two hours of speech; "full" is the paper's)");
-  draft.show("train.steps", "warm-up, decay and the stages of r follow this number");
+  draft.show("train.steps", "the schedules follow this number");
   draft.show("train.precision", R"(or "fp32", "bf16", "fp16")");
+  draft.choose("train.attention_forcing", recipe.train.attention_forcing, 0.8,
+               "a forced alignment shows attention the way");
+  if (recipe.model.size == "small" && recipe.model.architecture == "tacotron2") choose_small_schedule(draft);
 }
 
 }  // namespace

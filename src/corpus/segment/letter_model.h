@@ -38,7 +38,9 @@ class LetterModel {
   std::uint16_t column_of(State state) const { return column_of_[state]; }
 
   /// Log-likelihoods: [frames, columns()].
-  std::vector<float> score(const Phrase& phrase) const;
+  std::vector<float> score(const Phrase& phrase) const {
+    return audio::score_frames(phrase.features, weights_);
+  }
 
  private:
   int columns_ = 0;

@@ -16,7 +16,6 @@ namespace tacodca::corpus {
 namespace {
 
 constexpr int kMelBands = 26;
-constexpr int kCepstra = kCepstralFeatures / 2;
 constexpr double kLongestPhraseSeconds = 30;
 
 struct Analysis {
@@ -54,32 +53,6 @@ Analysis analyze_recording(const std::filesystem::path& file) {
     progress.update(std::llround(analysis.mel.frames / kPhraseFramesPerSecond));
   }
   return analysis;
-}
-
-/// Frames [first, end) of the mel, as cepstra and their slopes.
-std::vector<float> cepstral_features(const audio::Spectrogram& mel, int first, int end) {
-  static const auto kCosines = [] {
-    std::array<std::array<float, kMelBands>, kCepstra> cosines{};
-    for (int order = 0; order < kCepstra; ++order) {
-      for (int band = 0; band < kMelBands; ++band)
-        cosines[order][band] =
-            static_cast<float>(std::cos(std::numbers::pi * order * (band + 0.5) / kMelBands) / kMelBands);
-    }
-    return cosines;
-  }();
-  std::vector<float> features;
-  features.reserve(static_cast<std::size_t>(end - first) * kCepstralFeatures);
-  for (int frame = first; frame < end; ++frame) {
-    for (const auto& cosines : kCosines) {
-      const auto cepstrum = [&](int at) {
-        return std::inner_product(cosines.begin(), cosines.end(),
-                                  mel.frame(std::clamp(at, 0, mel.frames - 1)), 0.0F);
-      };
-      features.push_back(cepstrum(frame));
-      features.push_back(cepstrum(frame + 1) - cepstrum(frame - 1));
-    }
-  }
-  return features;
 }
 
 void standardize(std::span<Phrase> phrases, int frames) {
@@ -134,7 +107,7 @@ std::vector<Phrase> read_phrases(const std::filesystem::path& file, int recordin
     // With a little of each pause, where faint sounds begin and end.
     const int first = std::max(0, frame_at(phrase.before.end) - 2);
     const int end = std::min(analysis.mel.frames, frame_at(phrase.after.start) + 3);
-    phrase.features = cepstral_features(analysis.mel, first, end);
+    phrase.features = audio::cepstral_features(analysis.mel, first, end);
   }
   normalize(phrases);
   return phrases;

@@ -3,13 +3,13 @@
 #include <filesystem>
 #include <vector>
 
+#include "audio/gaussians.h"
 #include "audio/pauses.h"
 
 namespace tacodca::corpus {
 
 inline constexpr double kPhraseFramesPerSecond = 50;
-/// Thirteen mel cepstra, each followed by its slope.
-inline constexpr int kCepstralFeatures = 26;
+using audio::kCepstralFeatures;
 
 /// The sound between two pauses.
 struct Phrase {

@@ -1,5 +1,6 @@
 #include "models/tacotron2/decoder.h"
 #include "models/attentions.h"
+#include "models/tacotron2/attention_forcing.h"
 
 namespace tacodca::model {
 namespace {
@@ -108,7 +109,8 @@ Tensor Decoder::run_decoder_rnn(const attention::AttentionOutputs& attended, con
 }
 
 Decoded Decoder::teacher_force(const Tensor& encoded, const ops::Ragged& text, const Tensor& targets,
-                               const ops::Ragged& speech, int r, const ops::Pass& pass) const {
+                               const ops::Ragged& speech, int r, const ops::Pass& pass,
+                               data::Batch to_force) const {
   TORCH_CHECK(r >= 1 && r * bands_ <= projection_.size(0), "r = ", r,
               " is more than this decoder's largest, ", projection_.size(0) / bands_);
   std::vector<std::int64_t> steps;
@@ -127,8 +129,9 @@ Decoded Decoder::teacher_force(const Tensor& encoded, const ops::Ragged& text, c
         ops::linear(inputs, prenet_[layer], pass.context, prenet_bias_[layer]).relu_(), pass, layout);
   }
 
-  const attention::AttentionOutputs attended =
+  attention::AttentionOutputs attended =
       attend(inputs, make_memory(encoded, text, layout.order()), layout, pass);
+  attended.contexts = force_contexts(attended.contexts, encoded, text, layout, r, to_force);
   const Tensor features = run_decoder_rnn(attended, layout, pass);
   const Tensor projected = ops::linear(features, projection_.narrow(0, 0, r * bands_), pass.context,
                                        projection_bias_.narrow(0, 0, r * bands_));

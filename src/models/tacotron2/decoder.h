@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "attention/mechanism.h"
+#include "data/batch.h"
 #include "models/architectures.h"
 #include "models/tacotron2/lstm_weights.h"
 #include "ops/linear_layer.h"
@@ -33,9 +34,11 @@ class Decoder {
 
   /// Each step is given the last true frame of the step before.
   ///
-  /// encoded: [text.rows(), memory_dim]; targets: [speech.rows(), bands], normalised.
+  /// encoded: [text.rows(), memory_dim]; targets: [speech.rows(), bands], normalised. `to_force` is the
+  /// batch, if its examples may force attention.
   Decoded teacher_force(const Tensor& encoded, const ops::Ragged& text, const Tensor& targets,
-                        const ops::Ragged& speech, int r, const ops::Pass& pass) const;
+                        const ops::Ragged& speech, int r, const ops::Pass& pass,
+                        data::Batch to_force = {}) const;
 
   const attention::Mechanism& attention() const { return *attention_; }
   /// For experiments: another formulation over the same weights.

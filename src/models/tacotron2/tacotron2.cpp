@@ -64,7 +64,7 @@ Prediction Tacotron2::teacher_force(data::Batch batch, int r, const ops::Pass& p
   const Tensor targets = ops::upload(mels, device()).sub_(mel_mean_).div_(mel_deviation_);
 
   EncodedText encoded = encode(batch, pass);
-  Decoded decoded = decoder_.teacher_force(encoded.values, encoded.text, targets, speech, r, pass);
+  Decoded decoded = decoder_.teacher_force(encoded.values, encoded.text, targets, speech, r, pass, batch);
   Tensor after_postnet = postnet(decoded.frames, speech, pass);
   std::optional<Decoded> coarse;
   if (coarse_decoder_ && pass.training) {

@@ -38,6 +38,21 @@ TEST(Init, ASmallCorpusGetsASmallModelAndARelativePath) {
   EXPECT_TRUE(contains(result.account, "3 clips, 0.6 s at 22050 Hz"));
 }
 
+TEST(Init, FromScratchItForcesAttentionAndKeepsToWhatWasNamed) {
+  const TestCorpus corpus;
+  corpus.add_rows(3);
+  const auto train = [&](const Strings& overrides) {
+    return initialize(corpus, overrides, "", /*from_scratch=*/true).recipe.train;
+  };
+  EXPECT_EQ(train({}).attention_forcing, 0.8);
+  EXPECT_EQ(train({"model.size=full"}).attention_forcing, 0.8);
+  EXPECT_EQ(train({}).optimizer, "soap");
+  EXPECT_EQ(train({"train.learning_rate=1e-4"}).learning_rate, 1e-4);
+  EXPECT_EQ(train({"train.optimizer=adam"}).learning_rate, 2e-3);
+  EXPECT_EQ(train({"train.attention_forcing=0"}).gradual.front().r, 6);
+  EXPECT_EQ(corpus.recipe().train.attention_forcing, 0) << "recipes that do not name it keep their meaning";
+}
+
 TEST(Init, ASmallCorpusFineTunesTheBaseVoiceUnlessThatIsRuledOut) {
   const TestCorpus corpus;
   corpus.add_rows(3);

@@ -1,0 +1,181 @@
+#include "data/forced_aligner.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "audio/gaussians.h"
+
+namespace tacodca::data {
+namespace {
+
+constexpr int kFeatures = audio::kCepstralFeatures;
+constexpr int kStates = 3;
+constexpr int kPause = 2;
+constexpr double kMostFrames = 110'000;
+constexpr int kIterations = 24;
+constexpr int kIterationsWithoutNeighbours = 16;
+constexpr std::int32_t kAny = -1;
+
+// What these count against a path. A silent letter takes a frame, or whole words would go missing.
+constexpr float kOneFrame = -1;
+constexpr float kNoFrame = -15;
+constexpr float kPauseAtAMark = -2;
+constexpr float kPauseInAWord = -10;
+constexpr float kNever = -1e30F;
+
+/// Every pause is the first half of the padding symbol.
+std::array<std::int32_t, 3> sound_of(std::span<const std::int32_t> tokens, int state, bool with_neighbour) {
+  const int token = state / kStates;
+  const int half = state % kStates;
+  if (half == kPause) return {text::kPaddingId, 0, kAny};
+  const int beside = token + 2 * half - 1;
+  const std::int32_t neighbour =
+      beside < 0 || beside == std::ssize(tokens) ? text::kPaddingId : tokens[beside];
+  return {tokens[token], half, with_neighbour ? neighbour : kAny};
+}
+
+/// The quietest frames are pauses, and the spoken tokens share the others evenly.
+std::vector<int> flat_states(std::span<const std::int32_t> tokens, std::span<const float> features,
+                             const std::vector<bool>& is_speech) {
+  constexpr float kPauseLevel = 0.2F;  // Of the way from the quietest frame to the loudest.
+  std::vector<int> spoken;
+  for (int token = 0; token < std::ssize(tokens); ++token) {
+    if (is_speech[tokens[token]]) spoken.insert(spoken.end(), {kStates * token, kStates * token + 1});
+  }
+  std::vector<float> levels;
+  for (std::size_t at = 0; at < features.size(); at += kFeatures) levels.push_back(features[at]);
+  const auto [least, most] = std::ranges::minmax(levels);
+  const auto is_loud = [limit = std::lerp(least, most, kPauseLevel)](float level) { return level >= limit; };
+  const std::size_t loud = std::ranges::count_if(levels, is_loud);
+  std::vector<int> states(levels.size(), kPause);
+  for (std::size_t frame = 0, taken = 0; frame < levels.size() && !spoken.empty(); ++frame) {
+    if (is_loud(levels[frame])) states[frame] = spoken[taken++ * spoken.size() / loud];
+  }
+  return states;
+}
+
+}  // namespace
+
+ForcedAligner::ForcedAligner(const Dataset& dataset) {
+  const bool given_phones = dataset.frontend.settings().input == "phones";  // Such as SAMPA's "@" and "{".
+  for (const std::string& symbol : dataset.frontend.symbols().names()) {
+    is_speech_.push_back(text::Cleaned{.tokens = {symbol}}.has_speech() ||
+                         (given_phones && symbol.find_first_of(" .,;:!?") == std::string::npos));
+  }
+  double frames = 0;
+  for (const Utterance& utterance : dataset.train) frames += utterance.frames;
+  const double stride = std::max(1.0, frames / kMostFrames);
+  std::vector<Clip> clips;
+  for (std::size_t taken = 0, index = 0; index < dataset.train.size();
+       index = static_cast<std::size_t>(stride * static_cast<double>(++taken))) {
+    const Utterance& utterance = dataset.train[index];
+    Clip& clip = clips.emplace_back(
+        Clip{utterance.tokens, audio::cepstral_features(dataset.mel(utterance), 0, utterance.frames)});
+    clip.states = flat_states(clip.tokens, clip.features, is_speech_);
+  }
+  for (int iteration = 0; iteration < kIterations; ++iteration) {
+    if (iteration > 0) {
+      for (Clip& clip : clips) clip.states = viterbi(clip);
+    }
+    estimate(clips, iteration >= kIterationsWithoutNeighbours);
+  }
+}
+
+void ForcedAligner::estimate(std::span<const Clip> clips, bool with_neighbours) {
+  const auto visit_frames = [&](bool in_context, const auto& visit) {
+    for (const Clip& clip : clips) {
+      for (std::size_t frame = 0; frame < clip.states.size(); ++frame)
+        visit(sound_of(clip.tokens, clip.states[frame], in_context), &clip.features[frame * kFeatures]);
+    }
+  };
+  audio::FrameSum all;
+  std::map<Sound, audio::FrameSum> sums;
+  for (std::int32_t symbol = 0; symbol < std::ssize(is_speech_); ++symbol) {
+    for (const int half : {0, 1}) sums[{symbol, half, kAny}];
+  }
+  visit_frames(with_neighbours, [&](const Sound& sound, const float* frame) {
+    all.add(frame);
+    sums[sound].add(frame);
+    if (sound[2] != kAny) sums[{sound[0], sound[1], kAny}].add(frame);
+  });
+  columns_.clear();
+  std::vector<audio::FeatureVector> means;
+  for (const auto& [sound, sum] : sums) {  // A sound with any neighbour comes before those with one.
+    means.push_back(
+        sum.mean(sound[2] == kAny ? all.mean({}) : means[columns_.at({sound[0], sound[1], kAny})]));
+    columns_[sound] = static_cast<int>(means.size()) - 1;
+  }
+  audio::SharedCovariance covariance;
+  visit_frames(with_neighbours, [&](const Sound& sound, const float* frame) {
+    covariance.add(frame, means[columns_.at(sound)]);
+  });
+  discriminant_ = covariance.discriminant(means);
+}
+
+std::vector<float> ForcedAligner::score(const Clip& clip) const {
+  const int states = kStates * static_cast<int>(clip.tokens.size());
+  std::vector<float> weights(static_cast<std::size_t>(kFeatures + 1) * states);
+  for (int state = 0; state < states; ++state) {
+    auto found = columns_.find(sound_of(clip.tokens, state, true));
+    if (found == columns_.end()) found = columns_.find(sound_of(clip.tokens, state, false));
+    for (int row = 0; row <= kFeatures; ++row)
+      weights[row * states + state] = discriminant_[row * columns_.size() + found->second];
+  }
+  return audio::score_frames(clip.features, weights);
+}
+
+std::vector<int> ForcedAligner::viterbi(const Clip& clip) const {
+  struct Path {
+    float score = kNever;
+    int state = -1;  // In the frame before.
+
+    Path plus(float more) const { return {score + more, state}; }
+    Path or_better(const Path& other) const { return other.score > score ? other : *this; }
+  };
+  const std::vector<float> scores = score(clip);
+  const std::size_t frames = clip.features.size() / kFeatures;
+  const std::size_t states = kStates * clip.tokens.size();
+  std::vector<float> best(states, kNever);
+  std::vector<int> origins((frames + 1) * states);
+  Path between;  // The best that stands before a token.
+  float silence_so_far = 0;
+  for (std::size_t frame = 0; frame <= frames; ++frame) {
+    const float* const row = &scores[std::min(frame, frames - 1) * states];
+    between = {silence_so_far};
+    silence_so_far += row[kPause];
+    for (int first = 0; first < static_cast<int>(states); first += kStates) {
+      const bool is_speech = is_speech_[clip.tokens[first / kStates]];
+      const auto staying = [&](int part) { return Path{best[first + part], first + part}; };
+      const Path before = between.plus(is_speech ? 0 : kNever);
+      const Path after =
+          staying(1).or_better(staying(0).plus(kOneFrame)).or_better(between.plus(is_speech ? kNoFrame : 0));
+      const float pause = first + kStates == static_cast<int>(states) ? 0
+                          : is_speech                                 ? kPauseInAWord
+                                                                      : kPauseAtAMark;
+      const std::array entering{staying(0).or_better(before),
+                                staying(1).or_better(staying(0)).or_better(before.plus(kOneFrame)),
+                                staying(kPause).or_better(after.plus(pause))};
+      between = staying(kPause).or_better(after);
+      for (int part = 0; part < kStates; ++part) {
+        best[first + part] = entering[part].score + row[first + part];
+        origins[frame * states + first + part] = entering[part].state;
+      }
+    }
+  }
+  // Silence before the first token counts as its pause.
+  std::vector<int> path(frames, kPause);
+  for (int frame = static_cast<int>(frames) - 1, state = between.state; state >= 0; --frame) {
+    path[frame] = state;
+    state = origins[frame * states + state];
+  }
+  return path;
+}
+
+std::vector<std::int32_t> ForcedAligner::operator()(const Example& example) const {
+  std::vector<int> path =
+      viterbi({example.tokens, audio::cepstral_features(example.mel, 0, example.mel.frames)});
+  for (int& state : path) state /= kStates;
+  return path;
+}
+
+}  // namespace tacodca::data

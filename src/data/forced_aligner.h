@@ -1,0 +1,44 @@
+#pragma once
+
+#include <array>
+#include <map>
+#include <span>
+#include <vector>
+
+#include "data/batch.h"
+#include "data/dataset.h"
+
+namespace tacodca::data {
+
+/// An HMM that is learnt from the training clips alone, by Viterbi training from a flat start. A token has
+/// two states, which depend on the token before and the token after, and a pause may follow it.
+class ForcedAligner {
+ public:
+  /// Takes a few seconds, as it learns from at most half an hour. The result depends on nothing but the
+  /// clips.
+  explicit ForcedAligner(const Dataset& dataset);
+
+  /// The token that is spoken in each frame. A pause belongs to the token before it.
+  std::vector<std::int32_t> operator()(const Example& example) const;
+
+ private:
+  struct Clip {
+    std::span<const std::int32_t> tokens;
+    std::vector<float> features;  ///< [frames, audio::kCepstralFeatures]
+    std::vector<int> states;      ///< [frames]: three for each token, the last of them its pause.
+  };
+
+  /// A symbol, which half of it, and its neighbour on that side or kAny.
+  using Sound = std::array<std::int32_t, 3>;
+
+  void estimate(std::span<const Clip> clips, bool with_neighbours);
+  std::vector<int> viterbi(const Clip& clip) const;
+  /// Of a clip's states: [frames, states].
+  std::vector<float> score(const Clip& clip) const;
+
+  std::vector<bool> is_speech_;  ///< [symbols]: takes time to say, unlike a space or punctuation.
+  std::map<Sound, int> columns_;
+  std::vector<float> discriminant_;
+};
+
+}  // namespace tacodca::data
