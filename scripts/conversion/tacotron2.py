@@ -98,6 +98,24 @@ def attention(weights: Weights, config: dict[str, Any], path: Path) -> tuple[Ten
     }, {"model.attention": "location", "model.location_norm": config.get("attention_norm", "sigmoid")}
 
 
+def widths(tensors: Tensors) -> dict[str, int]:
+    """No configuration has them: people who change them edit the source."""
+    layers = {
+        part: sum(name.startswith(f"{part}.convolution") and name.endswith(".weight") for name in tensors)
+        for part in ("encoder", "postnet")
+    }
+    return {
+        "model.encoder_dim": tensors["encoder.embedding"].shape[1],
+        "model.encoder_layers": layers["encoder"],
+        "model.prenet_dim": len(tensors["prenet.layer0"]),
+        "model.attention_rnn_dim": len(tensors["attention_lstm.bias"]) // 4,
+        "model.decoder_rnn_dim": len(tensors["decoder_lstm.bias"]) // 4,
+        "model.attention_dim": next(len(tensors[name]) for name in tensors if name.endswith("energy")),
+        "model.postnet_dim": len(tensors["postnet.convolution0.scale"]),
+        "model.postnet_layers": layers["postnet"],
+    }
+
+
 def convert(
     path: Path, config_path: Path, statistics: Path | None, espeak: bool
 ) -> tuple[Tensors, dict[str, Any]]:
@@ -157,6 +175,7 @@ def voice_of(
         "version": 1,
         **mels.settings,
         **attention_settings,
+        **widths(tensors),
         **{
             f"text.{key}": text[key] for key in ("input", "language", "phone_split", "normalize", "lowercase")
         },

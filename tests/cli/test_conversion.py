@@ -237,6 +237,22 @@ class Conversion(ProgramTest):
         self.assertFalse(self.vocoder.exists())
         self.assertEqual(checkpoint.read_bytes(), (GENERATOR / "generator.pth").read_bytes())
 
+    def test_a_coqui_voice_keeps_widths_that_no_configuration_states(self):
+        narrower = {128: 32, 256: 64, 512: 128, 768: 192, 1024: 256, 1184: 416, 1536: 384, 4096: 1024}
+        shapes = {
+            name: [narrower.get(size, size) for size in shape]
+            for name, shape in coqui_shapes(67, r=2).items()
+        }
+        write_zeros(self.out / "model.safetensors", shapes)
+        config = {"model": "tacotron2", "attention_type": "dynamic_convolution", "audio": {}}
+        (self.out / "config.json").write_text(json.dumps(config))
+        voice = self.out / "voice.safetensors"
+        self.assertIn(
+            "model.decoder_rnn_dim = 256",
+            self.call(convert("coqui", self.out / "model.safetensors", "-o", voice)).stdout,
+        )
+        self.assertGreater(self.json("synth", voice, "--text", "a", "--mel", self.out / "a.npy")["frames"], 0)
+
     def test_a_coqui_voice_keeps_its_symbols_its_r_and_its_mel_scale(self):
         characters = {"pad": "_", "eos": "~", "bos": "^", "characters": "cba", "punctuations": ". "}
         config = {
