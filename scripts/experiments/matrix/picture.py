@@ -1,6 +1,9 @@
-"""The matrix as an SVG picture: a panel for each group of runs, and a line for each seed."""
+"""Training curves as SVG pictures."""
 
 from __future__ import annotations
+
+import math
+from typing import Any
 
 from matrix.runs import Result
 from matrix.verdicts import by_group
@@ -50,4 +53,37 @@ def draw(results: dict[str, Result]) -> str:
             30 + index // COLUMNS * (HEIGHT + MARGIN + 10),
         )
         parts += [f'<g transform="translate({left} {top})">', *panel(name, group), "</g>"]
+    return "\n".join([*parts, "</svg>\n"])
+
+
+def draw_scores(curves: dict[str, list[dict[str, Any]]], thresholds: dict[str, float]) -> str:
+    """A panel for each score, against the logarithm of the step, with its threshold dashed."""
+    width, height = 2 * WIDTH, 1.3 * HEIGHT
+    parts = [
+        f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {len(thresholds) * (width + MARGIN) + MARGIN} '
+        f'{height + 90}" font-family="sans-serif" font-size="12">',
+        '<rect width="100%" height="100%" fill="white"/>',
+    ]
+
+    def x(step: int) -> float:
+        return round(width * math.log10(step / 100) / 2, 1)
+
+    for index, (score, threshold) in enumerate(thresholds.items()):
+        top = math.ceil(10 * max(row[score] for curve in curves.values() for row in curve)) / 10
+        parts += [
+            f'<g transform="translate({MARGIN + index * (width + MARGIN)} 30)">',
+            f'<text y="-10" font-weight="bold">{score} against the step</text>',
+        ]
+        for level, style in ((0, "#ddd"), (top, "#ddd"), (threshold, '#555" stroke-dasharray="3')):
+            y = round(height * (1 - level / top), 1)
+            parts.append(f'<path d="M0 {y}H{width}" stroke="{style}"/>')
+            parts.append(f'<text x="-5" y="{y + 4}" text-anchor="end">{level}</text>')
+        for step in (100, 300, 1000, 3000, 10000):
+            parts.append(f'<text x="{x(step)}" y="{height + 18}" text-anchor="middle">{step:,}</text>')
+        for curve, colour in zip(curves.values(), COLOURS):
+            points = " ".join(f"{x(row['step'])},{height * (1 - row[score] / top):.1f}" for row in curve)
+            parts.append(f'<polyline points="{points}" fill="none" stroke="{colour}" stroke-width="2"/>')
+        parts.append("</g>")
+    for index, (name, colour) in enumerate(zip(curves, COLOURS)):
+        parts.append(f'<text x="{MARGIN + 130 * index}" y="{height + 75}" fill="{colour}">{name}</text>')
     return "\n".join([*parts, "</svg>\n"])
