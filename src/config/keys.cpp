@@ -130,6 +130,7 @@ std::vector<Key> keys_of(Recipe& recipe) {
       {"train.cepstral_weight", &train.cepstral_weight, range(0, 1e6)},
       {"train.guided_attention", &train.guided_attention, range(0, 1e6)},
       {"train.attention_forcing", &train.attention_forcing, below_one()},
+      {"train.phone_loss", &train.phone_loss, range(0, 1e6)},
       {"train.ddc_r", &train.ddc_r, range(0, kMaxR)},
       {"train.max_rollbacks", &train.max_rollbacks, range(0, 1e6)},
       {"train.stop_if_not_aligning", &train.stop_if_not_aligning},

@@ -64,6 +64,10 @@ double tempo_at(const TrainSettings& train, std::int64_t steps_done) {
   return taken >= length ? 1 : std::pow(fall, 1 - taken / length);
 }
 
+bool has_phone_loss(const TrainSettings& train, std::int64_t steps_done) {
+  return train.phone_loss > 0 && 5 * steps_done >= 4 * train.steps;
+}
+
 double learning_rate_at(const TrainSettings& train, std::int64_t step) {
   // With no warm-up the peak is the first step.
   const std::int64_t peak = std::max<std::int64_t>(warmup_steps(train), 1);

@@ -33,4 +33,7 @@ std::int64_t vocoder_steps(const Recipe& recipe);
 /// slows to its own, within the first half of the stage. At all other times this is 1.
 double tempo_at(const TrainSettings& train, std::int64_t steps_done);
 
+/// In the last fifth of the steps: it is costly, and only sharpens what has been learnt.
+bool has_phone_loss(const TrainSettings& train, std::int64_t steps_done);
+
 }  // namespace tacodca::config

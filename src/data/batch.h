@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <span>
 #include <string>
 #include <vector>
@@ -19,6 +20,9 @@ struct Example {
   /// [frames], or empty: the place in `tokens` of the one being spoken, by a forced alignment.
   std::vector<std::int32_t> spoken_tokens;
   bool forces_attention = false;  ///< The decoder then reads those tokens, and not what attention chooses.
+  /// [frames], or empty: which of the `classifier`'s columns is being spoken.
+  std::vector<std::int32_t> phone_states;
+  std::shared_ptr<const std::vector<float>> classifier;  ///< See audio::SharedCovariance::discriminant.
 };
 
 /// Never padded: the model joins the examples end to end.

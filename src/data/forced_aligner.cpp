@@ -109,17 +109,21 @@ void ForcedAligner::estimate(std::span<const Clip> clips, bool with_neighbours) 
   visit_frames(with_neighbours, [&](const Sound& sound, const float* frame) {
     covariance.add(frame, means[columns_.at(sound)]);
   });
-  discriminant_ = covariance.discriminant(means);
+  discriminant_ = std::make_shared<const std::vector<float>>(covariance.discriminant(means));
+}
+
+int ForcedAligner::column_of(std::span<const std::int32_t> tokens, int state) const {
+  const auto found = columns_.find(sound_of(tokens, state, true));
+  return found != columns_.end() ? found->second : columns_.at(sound_of(tokens, state, false));
 }
 
 std::vector<float> ForcedAligner::score(const Clip& clip) const {
   const int states = kStates * static_cast<int>(clip.tokens.size());
   std::vector<float> weights(static_cast<std::size_t>(kFeatures + 1) * states);
   for (int state = 0; state < states; ++state) {
-    auto found = columns_.find(sound_of(clip.tokens, state, true));
-    if (found == columns_.end()) found = columns_.find(sound_of(clip.tokens, state, false));
+    const int column = column_of(clip.tokens, state);
     for (int row = 0; row <= kFeatures; ++row)
-      weights[row * states + state] = discriminant_[row * columns_.size() + found->second];
+      weights[row * states + state] = (*discriminant_)[row * columns_.size() + column];
   }
   return audio::score_frames(clip.features, weights);
 }
@@ -171,11 +175,12 @@ std::vector<int> ForcedAligner::viterbi(const Clip& clip) const {
   return path;
 }
 
-std::vector<std::int32_t> ForcedAligner::operator()(const Example& example) const {
-  std::vector<int> path =
-      viterbi({example.tokens, audio::cepstral_features(example.mel, 0, example.mel.frames)});
-  for (int& state : path) state /= kStates;
-  return path;
+void ForcedAligner::align(Example& example, bool with_states) const {
+  for (const int state : viterbi({example.tokens, audio::cepstral_features(example.mel, 0, example.mel.frames)})) {
+    example.spoken_tokens.push_back(state / kStates);
+    if (with_states) example.phone_states.push_back(column_of(example.tokens, state));
+  }
+  if (with_states) example.classifier = discriminant_;
 }
 
 }  // namespace tacodca::data

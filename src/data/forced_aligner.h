@@ -18,8 +18,9 @@ class ForcedAligner {
   /// clips.
   explicit ForcedAligner(const Dataset& dataset);
 
-  /// The token that is spoken in each frame. A pause belongs to the token before it.
-  std::vector<std::int32_t> operator()(const Example& example) const;
+  /// Gives the example its `spoken_tokens`, and if asked its `phone_states` and `classifier`. A pause belongs to
+  /// the token before it.
+  void align(Example& example, bool with_states = false) const;
 
  private:
   struct Clip {
@@ -33,12 +34,13 @@ class ForcedAligner {
 
   void estimate(std::span<const Clip> clips, bool with_neighbours);
   std::vector<int> viterbi(const Clip& clip) const;
+  int column_of(std::span<const std::int32_t> tokens, int state) const;
   /// Of a clip's states: [frames, states].
   std::vector<float> score(const Clip& clip) const;
 
   std::vector<bool> is_speech_;  ///< [symbols]: takes time to say, unlike a space or punctuation.
   std::map<Sound, int> columns_;
-  std::vector<float> discriminant_;
+  std::shared_ptr<const std::vector<float>> discriminant_;
 };
 
 }  // namespace tacodca::data

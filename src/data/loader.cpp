@@ -42,7 +42,7 @@ Loader::Loader(const Dataset& dataset, const config::TrainSettings& train, std::
       shard_(shard),
       clips_(epoch_clips(dataset)),
       sampler_(lengths(clips_), train, key) {
-  if (train.attention_forcing > 0) aligner_.emplace(dataset);
+  if (train.attention_forcing > 0 || train.phone_loss > 0) aligner_.emplace(dataset);
 }
 
 std::vector<Example> Loader::batch(std::int64_t steps_done) {
@@ -58,15 +58,16 @@ std::future<std::vector<Example>> Loader::read(std::int64_t steps_done) {
   // It fades, so that the decoder ends used to what attention will give it in synthesis.
   const double forced =
       train_.attention_forcing * (1 - static_cast<double>(steps_done) / static_cast<double>(train_.steps));
+  const bool classifies = config::has_phone_loss(train_, steps_done);
   return std::async(std::launch::async, [this, clips = sampler_.batch(steps_done),
-                                         key = io::derive_key(key_, steps_done), tempo, forced] {
+                                         key = io::derive_key(key_, steps_done), tempo, forced, classifies] {
     std::vector<Example> examples;
     for (std::size_t index = 0; index < clips.size(); ++index) {
       if (!shard_.has(index)) continue;
       Example& example = examples.emplace_back(load_example(dataset_, *clips_[clips[index]], key));
       if (tempo > 1) example.mel = audio::Stretcher(tempo)(example.mel);
       if (!aligner_) continue;
-      example.spoken_tokens = (*aligner_)(example);
+      aligner_->align(example, classifies);
       example.forces_attention = static_cast<double>(example.dropout_seed) < forced * 0x1p64;
     }
     return examples;

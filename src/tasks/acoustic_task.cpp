@@ -107,9 +107,14 @@ train::ForwardPass AcousticTask::losses(const train::MicroBatch& part, const ops
                                std::llround(part.totals.at("decoder_steps"))};
   model::Losses losses =
       model::compute_losses(prediction, scope, settings().guided_attention, settings().cepstral_weight);
-  if (!examples.front().spoken_tokens.empty()) {
+  if (settings().attention_forcing > 0 && !examples.front().spoken_tokens.empty()) {
     losses.alignment = losses.alignment + model::distance_from_spoken(prediction.decoded, examples).sum() *
                                               (kForcedAlignmentWeight / static_cast<double>(scope.steps));
+  }
+  if (examples.front().classifier) {
+    const Tensor mels = voice_.model.denormalise(prediction.after_postnet);
+    losses.alignment = losses.alignment + model::phone_error(mels, prediction.speech, examples) *
+                                              (settings().phone_loss / static_cast<double>(scope.frames));
   }
 
   train::ForwardPass forward{{{"mel", losses.mel}, {"stop", losses.stop}, {"alignment", losses.alignment}},

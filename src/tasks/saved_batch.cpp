@@ -8,6 +8,7 @@ namespace tacodca::tasks {
 namespace {
 
 constexpr const char* kBatchKey = "batch";
+constexpr const char* kClassifier = "batch.classifier";
 
 std::string mel_name(std::size_t index) { return "batch.mel" + std::to_string(index); }
 
@@ -23,8 +24,10 @@ void write_examples(data::Batch batch, ops::StateDict& file) {
                     {"noise_key", example.dropout_seed},
                     {"speaker", example.speaker},
                     {"spoken_tokens", example.spoken_tokens},
-                    {"forces_attention", example.forces_attention}});
+                    {"forces_attention", example.forces_attention},
+{"phone_states", example.phone_states}});
   }
+  if (batch.front().classifier) file.tensors.push_back({kClassifier, at::tensor(*batch.front().classifier)});
   file.metadata[kBatchKey] = rows.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
 }
 
@@ -37,7 +40,11 @@ std::vector<data::Example> read_examples(const ops::StateDict& file) {
       std::copy_n(stored.const_data_ptr<float>(), mel.values.size(), mel.values.begin());
       batch.push_back({row.at("id"), row.at("tokens"), std::move(mel), row.at("noise_key"),
                        row.value("speaker", 0), row.value("spoken_tokens", std::vector<std::int32_t>()),
-                       row.value("forces_attention", false)});
+                       row.value("forces_attention", false), row.value("phone_states", std::vector<std::int32_t>())});
+      if (batch.back().phone_states.empty()) continue;
+      const Tensor weights = file.find(kClassifier);
+      batch.back().classifier = std::make_shared<const std::vector<float>>(
+          weights.const_data_ptr<float>(), weights.const_data_ptr<float>() + weights.numel());
     }
   } catch (const std::exception&) {
     batch.clear();

@@ -55,11 +55,13 @@ class ForcedAlignment : public ::testing::Test {
 };
 
 TEST_F(ForcedAlignment, FindsTheKnownTimesOfClipsThatItNeverSaw) {
-  const ForcedAligner align(dataset);
+  const ForcedAligner aligner(dataset);
   double right = 0;
   double frames = 0;
   for (const Utterance& clip : dataset.held_out) {
-    const std::vector<std::int32_t> spoken = align(load_example(dataset, clip, 0));
+    Example example = load_example(dataset, clip, 0);
+    aligner.align(example);
+    const std::vector<std::int32_t>& spoken = example.spoken_tokens;
     const std::vector<int>& known = truth[clip.id];
     for (std::size_t frame = 0; frame < known.size(); ++frame, ++frames)
       right += spoken[frame] == known[frame] ? 1 : 0;
@@ -68,7 +70,7 @@ TEST_F(ForcedAlignment, FindsTheKnownTimesOfClipsThatItNeverSaw) {
 }
 
 TEST_F(ForcedAlignment, AnyTextAndSoundGetAPathInOrder) {
-  const ForcedAligner align(dataset);
+  const ForcedAligner aligner(dataset);
   std::mt19937 random(1);
   for (int trial = 0; trial < 200; ++trial) {
     Example example{.mel = audio::Spectrogram(static_cast<int>(1 + random() % 40), 80)};
@@ -76,7 +78,8 @@ TEST_F(ForcedAlignment, AnyTextAndSoundGetAPathInOrder) {
     example.tokens.resize(1 + random() % 40);
     for (std::int32_t& token : example.tokens)
       token = static_cast<std::int32_t>(1 + random() % (dataset.frontend.symbols().size() - 1));
-    const std::vector<std::int32_t> spoken = align(example);
+    aligner.align(example);
+    const std::vector<std::int32_t>& spoken = example.spoken_tokens;
     ASSERT_EQ(std::ssize(spoken), example.mel.frames);
     EXPECT_TRUE(std::ranges::is_sorted(spoken));
     EXPECT_TRUE(spoken.front() >= 0 && spoken.back() < std::ssize(example.tokens));
@@ -93,6 +96,14 @@ TEST_F(ForcedAlignment, TheShareOfForcedClipsFadesToNone) {
   };
   EXPECT_NEAR(forced(0), 0.74, 0.12);
   EXPECT_NEAR(forced(16), 0.1, 0.08);
+}
+
+TEST_F(ForcedAlignment, OnlyTheLastFifthOfTheStepsHasPhoneStates) {
+  Loader loader(dataset, {.steps = 20, .gradual = {{0, 3, 2}}, .phone_loss = 1}, 1);
+  EXPECT_FALSE(loader.batch(15).front().classifier);
+  const Example example = loader.batch(16).front();
+  EXPECT_EQ(std::ssize(example.phone_states), example.mel.frames);
+  EXPECT_FALSE(example.forces_attention);
 }
 
 }  // namespace

@@ -1,6 +1,9 @@
 #include "models/tacotron2/attention_forcing.h"
 
+#include "audio/gaussians.h"
+#include "models/tacotron2/loss.h"
 #include "tests/support/tensors.h"
+#include "tests/support/tiny_voice.h"
 
 namespace tacodca::model {
 namespace {
@@ -34,6 +37,27 @@ TEST(AttentionForcing, WeightOnAnyTokenOfTheStepCostsNothing) {
     for (int step = 0; step < 3; ++step)
       EXPECT_NEAR(distances[decoded.layout.row(clip, step)].item<float>(), expected[clip][step], 1e-5);
   }
+}
+
+TEST(PhoneLoss, HearsTheFeaturesThatTheAlignerHears) {
+  std::vector<data::Example> batch = testing::random_examples({{2, 7}, {2, 1}});
+  std::vector<float> weights(std::size_t{2} * (audio::kCepstralFeatures + 1));
+  for (std::size_t at = 0; at < weights.size(); ++at) weights[at] = std::sin(static_cast<float>(at * at));
+  ops::Ragged speech;
+  std::vector<Tensor> mels;
+  double expected = 0;
+  for (data::Example& example : batch) {
+    example.classifier = std::make_shared<const std::vector<float>>(weights);
+    const std::vector<float> scores =
+        audio::score_frames(audio::cepstral_features(example.mel, 0, example.mel.frames), weights);
+    for (int frame = 0; frame < example.mel.frames; ++frame) {
+      const int state = example.phone_states.emplace_back(frame % 2);
+      expected += std::log1p(std::exp(scores[2 * frame + 1 - state] - scores[2 * frame + state]));
+    }
+    speech.append(example.mel.frames);
+    mels.push_back(at::tensor(example.mel.values).view({-1, 80}));
+  }
+  EXPECT_NEAR(phone_error(at::cat(mels), speech, batch).item<double>(), expected, 1e-4);
 }
 
 }  // namespace

@@ -40,7 +40,7 @@ class OrdinaryWriting(ProgramTest):
         self.assertIn("transcripts that do not match", scores["likely_causes"])
 
     def test_a_resumed_run_is_the_run_that_was_never_stopped(self):
-        settings = {"attention_forcing": 0.8, "checkpoint_every_steps": 20}
+        settings = {"attention_forcing": 0.8, "phone_loss": 0.015, "checkpoint_every_steps": 20}
         whole, resumed = self.out / "whole", self.out / "resumed"
         for run in (whole, resumed):
             self.json("train", self.untimed, "--out", run, **settings)

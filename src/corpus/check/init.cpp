@@ -209,6 +209,8 @@ void choose_small_schedule(Draft& draft) {
   draft.choose("model.postnet_dim", model.postnet_dim, 64);
   draft.choose("model.frame_dropout", model.frame_dropout, 0.2, "so that the decoder has to read the text");
   draft.choose("train.cepstral_weight", train.cepstral_weight, 1.5, "weighs the formants over the harmonics");
+  draft.choose("train.phone_loss", train.phone_loss, 0.015, "sharpens the sounds at the end");
+  draft.choose("model.prenet_dropout_in_synthesis", model.prenet_dropout_in_synthesis, false);
   draft.choose("train.eval_every_steps", train.eval_every_steps, 500);
   draft.choose("train.optimizer", train.optimizer, "soap", R"(learns in fewer steps than "adam")");
   if (train.optimizer == "soap") {

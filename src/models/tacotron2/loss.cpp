@@ -2,6 +2,8 @@
 
 #include <numbers>
 
+#include "audio/gaussians.h"
+
 namespace tacodca::model {
 namespace {
 
@@ -32,12 +34,18 @@ Tensor stop_error(const Decoded& decoded) {
                                               logits.new_full({1}, kStopWeight), at::Reduction::Sum);
 }
 
+/// The DCT, not normalised: [bands, orders].
+Tensor cosines_for(const Tensor& mels, std::int64_t orders) {
+  const Tensor angles =
+      at::outer(at::arange(mels.size(1), mels.options()) + 0.5, at::arange(orders, mels.options()));
+  return (angles * (std::numbers::pi / static_cast<double>(mels.size(1)))).cos();
+}
+
 /// The summed absolute mel cepstrum of `errors` [frames, bands], and that of its change over time.
 Tensor cepstral_error(const Tensor& errors, const ops::Ragged& speech) {
   const auto bands = static_cast<double>(errors.size(1));
-  const Tensor angles = at::outer(at::arange(errors.size(1), errors.options()) + 0.5,
-                                  at::arange(std::min(kCepstrum, errors.size(1)), errors.options()));
-  const Tensor cepstra = errors.mm((angles * (std::numbers::pi / bands)).cos() * std::sqrt(2 / bands));
+  const Tensor cepstra =
+      errors.mm(cosines_for(errors, std::min(kCepstrum, errors.size(1))) * std::sqrt(2 / bands));
   const Tensor earlier = ops::gather_rows(cepstra, speech, [&](std::int64_t utterance, std::int64_t frame) {
     return speech.row(utterance, std::max<std::int64_t>(frame - kDeltaFrames, 0));
   });
@@ -56,6 +64,26 @@ Tensor stop_targets(const ops::StepLayout& layout) {
   return at::tensor(layout.map_rows([&](std::int64_t utterance, std::int64_t step) {
     return step + 1 == layout.length(utterance) ? 1.0F : 0.0F;
   }));
+}
+
+Tensor phone_error(const Tensor& mels, const ops::Ragged& speech, data::Batch batch) {
+  const ops::NoAutocast no_autocast;
+  constexpr int kFeatures = audio::kCepstralFeatures;
+  const Tensor cepstra = mels.mm(cosines_for(mels, kFeatures / 2) / mels.size(1));
+  const auto shifted = [&](int by) {
+    return ops::gather_rows(cepstra, speech, [&](std::int64_t utterance, std::int64_t frame) {
+      return speech.row(utterance, std::clamp<std::int64_t>(frame + by, 0, speech.length(utterance) - 1));
+    });
+  };
+  const Tensor features = at::stack({cepstra, shifted(1) - shifted(-1)}, 2).flatten(1);
+  const Tensor weights = ops::upload(*batch.front().classifier, mels.device()).view({kFeatures + 1, -1});
+  const auto states = speech.map_rows(
+      [&](std::int64_t utterance, std::int64_t frame) { return std::int64_t{batch[utterance].phone_states[frame]}; });
+  return at::addmm(weights[kFeatures], features, weights.narrow(0, 0, kFeatures))
+      .log_softmax(1)
+      .gather(1, ops::upload(states, mels.device()).unsqueeze(1))
+      .sum()
+      .neg();
 }
 
 Tensor off_diagonal_weight(const Decoded& decoded, const ops::Ragged& text) {

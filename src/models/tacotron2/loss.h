@@ -17,7 +17,7 @@ struct LossScope {
 struct Losses {
   Tensor mel;        ///< Mean absolute error, before and after the postnet.
   Tensor stop;       ///< Cross-entropy of the stop token, whose one target is an utterance's last step.
-  Tensor alignment;  ///< Guided attention, attention forcing and the second decoder; zero without them.
+  Tensor alignment;  ///< Guided attention, the second decoder, and what a forced alignment teaches; zero without them.
 
   Tensor total() const { return mel + stop + alignment; }
 };
@@ -25,6 +25,10 @@ struct Losses {
 /// With a `cepstral_weight`, the mel loss is a weighted mean of the errors in the mels and in their cepstrum.
 Losses compute_losses(const Prediction& prediction, const LossScope& scope, double guided_attention_weight,
                       double cepstral_weight = 0);
+
+/// The summed cross-entropy of the batch's `phone_states`, as its `classifier` hears the log-mels
+/// [speech.rows(), bands]. An absolute error settles for the mean of the sounds that may come; this does not.
+Tensor phone_error(const Tensor& mels, const ops::Ragged& speech, data::Batch batch);
 
 /// For each row, the weight that lies away from its own utterance's diagonal, from 0 to 1.
 Tensor off_diagonal_weight(const Decoded& decoded, const ops::Ragged& text);

@@ -81,8 +81,7 @@ void Tacotron2::set_mel_statistics(const std::vector<float>& mean, const std::ve
 }
 
 audio::Spectrogram Tacotron2::to_spectrogram(const Tensor& normalised_frames) const {
-  const Tensor frames =
-      at::addcmul(mel_mean_, normalised_frames.to(device()), mel_deviation_).cpu().contiguous();
+  const Tensor frames = denormalise(normalised_frames.to(device())).cpu().contiguous();
   audio::Spectrogram mel(static_cast<int>(frames.size(0)), architecture_.bands);
   std::copy_n(frames.const_data_ptr<float>(), mel.values.size(), mel.values.begin());
   return mel;

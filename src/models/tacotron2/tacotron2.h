@@ -62,6 +62,7 @@ class Tacotron2 {
 
   /// The model works on mels with zero mean and unit deviation in each band.
   void set_mel_statistics(const std::vector<float>& mean, const std::vector<float>& deviation);
+  Tensor denormalise(const Tensor& frames) const { return at::addcmul(mel_mean_, frames, mel_deviation_); }
   audio::Spectrogram to_spectrogram(const Tensor& normalised_frames) const;
 
   at::Device device() const { return parameters_.device(); }
