@@ -112,7 +112,7 @@ struct TrainSettings {
   double cepstral_weight = 0;      ///< Of the error in the mel cepstrum, against that in the mels.
   double letter_fraction = 0;      ///< The share of clips that a voice of phones reads as letters.
   double attention_forcing = 0;    ///< The share of clips that the decoder reads by a forced alignment.
-  double phone_loss = 0;  ///< Weight of the aligner's cross-entropy on the predicted frames.
+  double phone_loss = 0;           ///< Weight of the aligner's cross-entropy on the predicted frames.
 };
 
 /// The source-filter vocoder that a run ends by training.

@@ -98,6 +98,12 @@ void ForcedAligner::estimate(std::span<const Clip> clips, bool with_neighbours) 
     sums[sound].add(frame);
     if (sound[2] != kAny) sums[{sound[0], sound[1], kAny}].add(frame);
   });
+  std::vector<double> counts(kMostPairs + 1);
+  for (const auto& [sound, sum] : sums) counts.push_back(sound[2] == kAny ? 0 : sum.count);
+  std::ranges::nth_element(counts, counts.begin() + kMostPairs, std::greater{});
+  std::erase_if(sums, [&](const auto& each) {
+    return each.first[2] != kAny && each.second.count <= counts[kMostPairs];
+  });
   columns_.clear();
   std::vector<audio::FeatureVector> means;
   for (const auto& [sound, sum] : sums) {  // A sound with any neighbour comes before those with one.
@@ -107,21 +113,21 @@ void ForcedAligner::estimate(std::span<const Clip> clips, bool with_neighbours) 
   }
   audio::SharedCovariance covariance;
   visit_frames(with_neighbours, [&](const Sound& sound, const float* frame) {
-    covariance.add(frame, means[columns_.at(sound)]);
+    covariance.add(frame, means[column_of(sound)]);
   });
   discriminant_ = std::make_shared<const std::vector<float>>(covariance.discriminant(means));
 }
 
-int ForcedAligner::column_of(std::span<const std::int32_t> tokens, int state) const {
-  const auto found = columns_.find(sound_of(tokens, state, true));
-  return found != columns_.end() ? found->second : columns_.at(sound_of(tokens, state, false));
+int ForcedAligner::column_of(Sound sound) const {
+  if (!columns_.contains(sound)) sound[2] = kAny;
+  return columns_.at(sound);
 }
 
 std::vector<float> ForcedAligner::score(const Clip& clip) const {
   const int states = kStates * static_cast<int>(clip.tokens.size());
   std::vector<float> weights(static_cast<std::size_t>(kFeatures + 1) * states);
   for (int state = 0; state < states; ++state) {
-    const int column = column_of(clip.tokens, state);
+    const int column = column_of(sound_of(clip.tokens, state, true));
     for (int row = 0; row <= kFeatures; ++row)
       weights[row * states + state] = (*discriminant_)[row * columns_.size() + column];
   }
@@ -176,9 +182,10 @@ std::vector<int> ForcedAligner::viterbi(const Clip& clip) const {
 }
 
 void ForcedAligner::align(Example& example, bool with_states) const {
-  for (const int state : viterbi({example.tokens, audio::cepstral_features(example.mel, 0, example.mel.frames)})) {
+  for (const int state :
+       viterbi({example.tokens, audio::cepstral_features(example.mel, 0, example.mel.frames)})) {
     example.spoken_tokens.push_back(state / kStates);
-    if (with_states) example.phone_states.push_back(column_of(example.tokens, state));
+    if (with_states) example.phone_states.push_back(column_of(sound_of(example.tokens, state, true)));
   }
   if (with_states) example.classifier = discriminant_;
 }

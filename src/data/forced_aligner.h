@@ -14,12 +14,15 @@ namespace tacodca::data {
 /// two states, which depend on the token before and the token after, and a pause may follow it.
 class ForcedAligner {
  public:
+  /// Of the states that depend on a neighbour, only the commonest are kept apart.
+  static constexpr std::size_t kMostPairs = 4096;
+
   /// Takes a few seconds, as it learns from at most half an hour. The result depends on nothing but the
   /// clips.
   explicit ForcedAligner(const Dataset& dataset);
 
-  /// Gives the example its `spoken_tokens`, and if asked its `phone_states` and `classifier`. A pause belongs to
-  /// the token before it.
+  /// Gives the example its `spoken_tokens`, and if asked its `phone_states` and `classifier`. A pause belongs
+  /// to the token before it.
   void align(Example& example, bool with_states = false) const;
 
  private:
@@ -34,7 +37,7 @@ class ForcedAligner {
 
   void estimate(std::span<const Clip> clips, bool with_neighbours);
   std::vector<int> viterbi(const Clip& clip) const;
-  int column_of(std::span<const std::int32_t> tokens, int state) const;
+  int column_of(Sound sound) const;
   /// Of a clip's states: [frames, states].
   std::vector<float> score(const Clip& clip) const;
 

@@ -2,6 +2,7 @@
 
 #include <set>
 #include "attention/metrics.h"
+#include "audio/gaussians.h"
 #include "config/schedule.h"
 #include "io/builtin.h"
 #include "io/error.h"
@@ -29,10 +30,18 @@ Examples longest_clips(const data::Dataset& dataset, const config::TrainSettings
         train.max_batch_frames > 0 && data::frame_count(batch) + clip->frames > train.max_batch_frames;
     if (std::ssize(batch) == batch_size || (over_cap && !batch.empty())) break;
     data::Example& example = batch.emplace_back(data::load_example(dataset, *clip, 0));
-    if (train.attention_forcing == 0) continue;
-    // Any alignment costs as much as the true one.
-    example.spoken_tokens = attention::straight_line(static_cast<int>(clip->tokens.size()), clip->frames);
-    example.forces_attention = batch.size() % 2 == 0;
+    // Any alignment takes as much memory as the true one, and so does any classifier of its size.
+    if (train.attention_forcing > 0) {
+      example.spoken_tokens = attention::straight_line(static_cast<int>(clip->tokens.size()), clip->frames);
+      example.forces_attention = batch.size() % 2 == 0;
+    }
+    if (train.phone_loss > 0) {
+      const std::size_t columns =
+          data::ForcedAligner::kMostPairs + 2 * dataset.frontend.symbols().names().size();
+      example.phone_states.resize(clip->frames);
+      example.classifier =
+          std::make_shared<const std::vector<float>>(columns * (audio::kCepstralFeatures + 1));
+    }
   }
   return batch;
 }

@@ -25,7 +25,7 @@ void write_examples(data::Batch batch, ops::StateDict& file) {
                     {"speaker", example.speaker},
                     {"spoken_tokens", example.spoken_tokens},
                     {"forces_attention", example.forces_attention},
-{"phone_states", example.phone_states}});
+                    {"phone_states", example.phone_states}});
   }
   if (batch.front().classifier) file.tensors.push_back({kClassifier, at::tensor(*batch.front().classifier)});
   file.metadata[kBatchKey] = rows.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
@@ -40,7 +40,8 @@ std::vector<data::Example> read_examples(const ops::StateDict& file) {
       std::copy_n(stored.const_data_ptr<float>(), mel.values.size(), mel.values.begin());
       batch.push_back({row.at("id"), row.at("tokens"), std::move(mel), row.at("noise_key"),
                        row.value("speaker", 0), row.value("spoken_tokens", std::vector<std::int32_t>()),
-                       row.value("forces_attention", false), row.value("phone_states", std::vector<std::int32_t>())});
+                       row.value("forces_attention", false),
+                       row.value("phone_states", std::vector<std::int32_t>())});
       if (batch.back().phone_states.empty()) continue;
       const Tensor weights = file.find(kClassifier);
       batch.back().classifier = std::make_shared<const std::vector<float>>(

@@ -2,6 +2,7 @@
 
 #include <gtest/gtest.h>
 
+#include "audio/gaussians.h"
 #include "data/loader.h"
 #include "tests/corpus/test_corpus.h"
 
@@ -104,6 +105,23 @@ TEST_F(ForcedAlignment, OnlyTheLastFifthOfTheStepsHasPhoneStates) {
   const Example example = loader.batch(16).front();
   EXPECT_EQ(std::ssize(example.phone_states), example.mel.frames);
   EXPECT_FALSE(example.forces_attention);
+}
+
+TEST(ForcedAligner, ALargeAlphabetGetsAClassifierOfLimitedSize) {
+  const corpus::TestCorpus corpus;
+  std::mt19937 random(1);
+  std::string metadata;
+  for (int clip = 0; clip < 40; ++clip) {
+    corpus.write("wavs/c" + std::to_string(clip) + ".wav", corpus::babble(clip, 2.5));
+    metadata += "c" + std::to_string(clip) + "|";
+    for (int token = 0; token < 90; ++token) metadata += "p" + std::to_string(random() % 200) + " ";
+    metadata += "\n";
+  }
+  corpus.write("metadata.csv", metadata);
+  const Dataset dataset = corpus.check({"text.input=phones", "text.phone_split=spaces"}).dataset;
+  Example example = load_example(dataset, dataset.train.at(0), 0);
+  ForcedAligner(dataset).align(example, /*with_states=*/true);
+  EXPECT_LE(example.classifier->size() / (audio::kCepstralFeatures + 1), ForcedAligner::kMostPairs + 402);
 }
 
 }  // namespace

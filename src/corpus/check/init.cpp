@@ -207,7 +207,6 @@ void choose_small_schedule(Draft& draft) {
   config::ModelSettings& model = draft.recipe.model;
   config::TrainSettings& train = draft.recipe.train;
   draft.choose("model.postnet_dim", model.postnet_dim, 64);
-  draft.choose("model.frame_dropout", model.frame_dropout, 0.2, "so that the decoder has to read the text");
   draft.choose("train.cepstral_weight", train.cepstral_weight, 1.5, "weighs the formants over the harmonics");
   draft.choose("train.phone_loss", train.phone_loss, 0.015, "sharpens the sounds at the end");
   draft.choose("model.prenet_dropout_in_synthesis", model.prenet_dropout_in_synthesis, false);
@@ -235,6 +234,8 @@ void choose_audio_and_model(Draft& draft, const AudioProbe& audio) {
   draft.show("train.precision", R"(or "fp32", "bf16", "fp16")");
   draft.choose("train.attention_forcing", recipe.train.attention_forcing, 0.8,
                "a forced alignment shows attention the way");
+  draft.choose("model.frame_dropout", recipe.model.frame_dropout, 0.2,
+               "so that the decoder has to read the text");
   if (recipe.model.size == "small" && recipe.model.architecture == "tacotron2") choose_small_schedule(draft);
 }
 

@@ -77,8 +77,9 @@ Tensor phone_error(const Tensor& mels, const ops::Ragged& speech, data::Batch ba
   };
   const Tensor features = at::stack({cepstra, shifted(1) - shifted(-1)}, 2).flatten(1);
   const Tensor weights = ops::upload(*batch.front().classifier, mels.device()).view({kFeatures + 1, -1});
-  const auto states = speech.map_rows(
-      [&](std::int64_t utterance, std::int64_t frame) { return std::int64_t{batch[utterance].phone_states[frame]}; });
+  const auto states = speech.map_rows([&](std::int64_t utterance, std::int64_t frame) {
+    return std::int64_t{batch[utterance].phone_states[frame]};
+  });
   return at::addmm(weights[kFeatures], features, weights.narrow(0, 0, kFeatures))
       .log_softmax(1)
       .gather(1, ops::upload(states, mels.device()).unsqueeze(1))

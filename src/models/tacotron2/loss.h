@@ -17,7 +17,8 @@ struct LossScope {
 struct Losses {
   Tensor mel;        ///< Mean absolute error, before and after the postnet.
   Tensor stop;       ///< Cross-entropy of the stop token, whose one target is an utterance's last step.
-  Tensor alignment;  ///< Guided attention, the second decoder, and what a forced alignment teaches; zero without them.
+  Tensor alignment;  ///< Guided attention, the second decoder, and what a forced alignment teaches; zero
+                     ///< without them.
 
   Tensor total() const { return mel + stop + alignment; }
 };
