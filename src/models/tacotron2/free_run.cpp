@@ -1,5 +1,7 @@
 #include "models/tacotron2/free_run.h"
 
+#include "ops/rows.h"
+
 namespace tacodca::model {
 
 // The layers that touch the spectrogram stay FP32: they are small, and their rounding would be heard first.
@@ -33,7 +35,8 @@ FreeRun::FreeRun(const PackedDecoder& decoder, AttentionWindow window, ops::Pass
       pass_(std::move(pass)),
       last_frame_(window_.memory().values.new_zeros({std::ssize(window_.utterances()), decoder.bands_})),
       query_(decoder.attention_rnn_.initial(last_frame_.size(0))),
-      attention_(decoder.mechanism_->initial(window_.memory())) {
+      attention_(decoder.mechanism_->initial(window_.memory())),
+      progress_(window_.utterances().size()) {
   for (const attention::LstmStepper& rnn : decoder.decoder_rnn_)
     hidden_.push_back(rnn.initial(last_frame_.size(0)));
 }
@@ -41,7 +44,7 @@ FreeRun::FreeRun(const PackedDecoder& decoder, AttentionWindow window, ops::Pass
 FreeRun::Step FreeRun::advance() {
   Tensor input = last_frame_;
   for (std::size_t layer = 0; layer < decoder_.prenet_.size(); ++layer) {
-    input = decoder_.prenet_dropout_[layer](decoder_.prenet_[layer](input).relu_(), pass_, *this);
+    input = prenet_dropout(layer, decoder_.prenet_[layer](input).relu_());
   }
   query_ = decoder_.attention_rnn_(at::cat({input, attention_.context}, 1), query_);
   window_.follow(*decoder_.mechanism_, attention_);
@@ -59,7 +62,35 @@ FreeRun::Step FreeRun::advance() {
   last_frame_ = output.narrow(1, width - decoder_.bands_, decoder_.bands_);
   ++step_;
   const Tensor on_host = output.cpu();
-  return {on_host.narrow(1, 0, width), on_host.select(1, width).sigmoid(), attention_.alignment.cpu()};
+  Step step{on_host.narrow(1, 0, width), on_host.select(1, width).sigmoid(), attention_.alignment.cpu()};
+  note_progress(step);
+  return step;
+}
+
+// Without dropout a pause can be a fixed point, so a row that stalls gets it whatever the recipe says.
+Tensor FreeRun::prenet_dropout(std::size_t layer, const Tensor& values) const {
+  constexpr std::int64_t kStalledFrames = 48;
+  const ops::Dropout& dropout = decoder_.prenet_dropout_[layer];
+  Tensor usual = dropout(values, pass_, *this);
+  const auto stalled = map_rows([&](std::int64_t utterance, std::int64_t) {
+    return progress_[utterance].frames_since >= kStalledFrames ? 1.0F : 0.0F;
+  });
+  if (!usual.is_same(values) || std::ranges::count(stalled, 1.0F) == 0) return usual;
+  ops::Pass training = pass_;
+  training.training = true;
+  return at::where(ops::upload(stalled, values.device()).unsqueeze(1) > 0, dropout(values, training, *this),
+                   values);
+}
+
+void FreeRun::note_progress(const Step& step) {
+  const ops::Rows rows(step.alignments);
+  for (std::int64_t row = 0; row < step.alignments.size(0); ++row) {
+    const std::int64_t token = window_.first_token(row) +
+                               (std::max_element(rows[row], rows[row] + step.alignments.size(1)) - rows[row]);
+    Progress& progress = progress_[window_.utterances()[row]];
+    progress.frames_since += step.frames.size(1) / decoder_.bands_;
+    if (token > progress.furthest_token) progress = {token, 0};
+  }
 }
 
 void FreeRun::keep(const std::vector<std::int64_t>& rows) {

@@ -56,6 +56,14 @@ class FreeRun {
   }
 
  private:
+  struct Progress {
+    std::int64_t furthest_token = 0;
+    std::int64_t frames_since = 0;
+  };
+
+  Tensor prenet_dropout(std::size_t layer, const Tensor& values) const;
+  void note_progress(const Step& step);
+
   const PackedDecoder& decoder_;
   AttentionWindow window_;
   ops::Pass pass_;
@@ -64,6 +72,7 @@ class FreeRun {
   attention::LstmState query_;
   attention::State attention_;
   std::vector<attention::LstmState> hidden_;
+  std::vector<Progress> progress_;  // For each utterance, ended or not.
 };
 
 }  // namespace tacodca::model
