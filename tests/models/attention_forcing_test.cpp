@@ -39,6 +39,12 @@ TEST(AttentionForcing, WeightOnAnyTokenOfTheStepCostsNothing) {
   }
 }
 
+TEST(AttentionForcing, NoWeightAtAllCostsMoreThanWeightNearby) {
+  Decoded decoded{.r = 2, .layout = ops::StepLayout(std::vector<std::int64_t>{3, 3})};
+  decoded.alignments = at::zeros({6, 4});
+  EXPECT_GT(distance_from_spoken(decoded, aligned_examples()).min().item<float>(), std::log1p(10));
+}
+
 TEST(PhoneLoss, HearsTheFeaturesThatTheAlignerHears) {
   std::vector<data::Example> batch = testing::random_examples({{2, 7}, {2, 1}});
   std::vector<float> weights(std::size_t{2} * (audio::kCepstralFeatures + 1));

@@ -121,7 +121,7 @@ def read_transcripts(corpus):
 
 
 def make_corpus(corpus: Path, clips, lengths=(8, 20), held_out=4, ordinary=False):
-    """Returns its recipe, which lies beside it. `ordinary` writing has silent letters, and unmarked pauses."""
+    """Returns its recipe, which lies beside it. `ordinary` adds silent letters and unmarked pauses."""
     chance = random.Random(clips)
     for folder in ("wavs", "lab"):
         (corpus / folder).mkdir(parents=True)

@@ -37,7 +37,7 @@ def report_timestamps(recogniser: Recogniser, sound: Path) -> None:
     ]
     if len(apart) > 1:
         print(
-            f"{len(apart)} words start a median of {statistics.median(apart):.0f} ms from where they are heard; "
+            f"{len(apart)} words start a median of {statistics.median(apart):.0f} ms from where heard; "
             f"95% within {statistics.quantiles(apart, n=20)[-1]:.0f} ms"
         )
 

@@ -34,8 +34,11 @@ Tensor distance_from_spoken(const Decoded& decoded, data::Batch batch) {
   };
   const Tensor places = at::arange(weights.size(1), weights.options());
   const Tensor distances = at::maximum(spoken_in(0) - places, places - spoken_in(decoded.r - 1)).relu_();
-  // GMM attention's weights need not sum to 1.
-  return (weights * distances.log1p_()).sum(1) / weights.sum(1).clamp_min(0.1);
+  // GMM attention's weights need not sum to 1, and it would rather leave the text than be wrong.
+  constexpr double kCostOfMissingWeight = 4;
+  const Tensor total = weights.sum(1);
+  return (weights * distances.log1p_()).sum(1) / total.clamp_min(0.1) +
+         kCostOfMissingWeight * (0.9 - total).relu();
 }
 
 }  // namespace tacodca::model
