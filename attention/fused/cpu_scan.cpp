@@ -27,11 +27,14 @@ class CpuScan : public FusedScan {
       (*attend)(*record_, state.hidden, layout_.first_row(step), previous_row(step));
       context = step_rows(record_->contexts(), layout_, step);
     }
+    lstm_record_.operand = lstm_record_.operand.to(in_.saved_type);
+    if (in_.saved_type != at::kFloat) convert_gates_and_masks(at::kHalf);
     if (!record_) return {lstm_record_.state.hidden};
     return {lstm_record_.state.hidden, record_->contexts(), record_->alignments()};
   }
 
   std::vector<Tensor> backward(const std::vector<Tensor>& d_outputs) override {
+    convert_gates_and_masks(at::kFloat);
     FusedLstmBackward lstm(in_.weight, in_.context, layout_);
     const Tensor& d_hidden = d_outputs[0];
     if (!record_) {
@@ -57,6 +60,13 @@ class CpuScan : public FusedScan {
   }
 
  private:
+  /// They wait for the backward pass in FP16 in a BF16 run too: a sigmoid's slope needs the digits near 1.
+  void convert_gates_and_masks(at::ScalarType type) {
+    for (Tensor* values : {&in_.feed.hidden_mask, &in_.feed.cell_mask, &lstm_record_.gates}) {
+      if (values->defined()) *values = values->to(type);
+    }
+  }
+
   std::int64_t previous_row(std::int64_t step) const { return step == 0 ? -1 : layout_.first_row(step - 1); }
 
   Tensor d_memory(const Tensor& d_contexts) const {

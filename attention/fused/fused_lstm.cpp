@@ -93,7 +93,7 @@ void FusedLstmBackward::add_input_gradient(const Tensor& d_input) const {
 }
 
 Tensor FusedLstmBackward::d_weight(const LstmRecord& record) const {
-  return ops::matmul(record.gates.t(), record.operand, context_);
+  return ops::matmul(record.gates.t(), record.operand.to(at::kFloat), context_);
 }
 
 }  // namespace tacodca::attention

@@ -18,6 +18,7 @@ struct ScanInputs {
   std::optional<KernelWeights> attention;
   Memory memory;
   State initial;
+  at::ScalarType saved_type = context.saved_type();
 };
 
 /// One run of an LSTM, with or without attention, and all that its backward pass needs.

@@ -40,7 +40,11 @@ void interleave_bf16(const float* from, std::uint32_t* to, int rows) {
 }
 
 [[gnu::flatten]] void multiply_int8(const Matmul& matmul, const std::int8_t* panel) {
-  Blocks<Executor>::multiply_int8(matmul, panel);
+  Blocks<Executor>::multiply_narrow(matmul, panel);
+}
+
+[[gnu::flatten]] void multiply_bf16(const Matmul& matmul, const std::uint32_t* panel) {
+  Blocks<Executor>::multiply_narrow(matmul, panel);
 }
 
 [[gnu::flatten]] void run_activation_forward(const ActivationRow& row, float* out) {
@@ -78,6 +82,7 @@ const CpuKernels& TACODCA_KERNELS() {
                                        narrow_bf16,
                                        interleave_bf16,
                                        multiply_int8,
+                                       multiply_bf16,
                                        dropout,
                                        run_activation_forward,
                                        run_activation_backward,

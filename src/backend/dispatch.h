@@ -18,6 +18,8 @@ struct CpuKernels {
   /// The same for rows of a panel, with each even row's values beside those of the row below.
   void (*interleave_bf16)(const float* from, std::uint32_t* to, int rows);
   void (*multiply_int8)(const Matmul&, const std::int8_t* panel);
+  /// For a CPU without BF16 instructions. `panel` is as interleave_bf16 writes it.
+  void (*multiply_bf16)(const Matmul&, const std::uint32_t* panel);
   /// Multiplies each value by 0 or 1 / (1 - rate), as a pure function of `key` and its index.
   void (*dropout)(const float* from, float* to, int count, std::uint64_t key, float rate);
   void (*activation_forward)(const ActivationRow&, float* out);

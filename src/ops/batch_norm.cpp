@@ -15,6 +15,7 @@ struct Normalizer : torch::CustomClassHolder {
   bool of_this_batch = false;
   Activation activation = Activation::kNone;
   DropoutMask mask;
+  at::ScalarType saved_type = at::kFloat;
   const kernels::CpuKernels* cpu = nullptr;
 
   /// Calls kernel(row, arguments) for each row of `values`.
@@ -34,7 +35,7 @@ struct Normalizer : torch::CustomClassHolder {
 struct Normalize : torch::autograd::Function<Normalize> {
   static Tensor forward(torch::autograd::AutogradContext* node, const Tensor& values, const Tensor& scale,
                         const Tensor& shift, const c10::intrusive_ptr<Normalizer>& normalizer) {
-    node->save_for_backward({values, scale, shift});
+    node->save_for_backward({values.to(normalizer->saved_type), scale, shift});
     node->saved_data["normalizer"] = c10::IValue::make_capsule(normalizer);
     Tensor result = at::empty(values.sizes(), at::kFloat);
     const Rows out(result);
@@ -51,16 +52,17 @@ struct Normalize : torch::autograd::Function<Normalize> {
     const auto normalizer =
         c10::static_intrusive_pointer_cast<Normalizer>(node->saved_data["normalizer"].toCapsule());
     const std::vector<Tensor> saved = node->get_saved_variables();
+    const Tensor values = saved[0].to(at::kFloat);
     const Tensor d_result = gradients[0].contiguous();
     const Tensor d_normalized = at::empty(d_result.sizes(), at::kFloat);
     const Rows from(d_result), to(d_normalized);
-    normalizer->for_each_row(saved[0], saved[1], saved[2],
+    normalizer->for_each_row(values, saved[1], saved[2],
                              [&](std::int64_t row, const kernels::ActivationRow& arguments) {
                                normalizer->mask.apply(row, from[row], to[row], arguments.width);
                                normalizer->cpu->activation_backward(arguments, to[row]);
                              });
     const auto [d_values, d_scale, d_shift] = at::native_batch_norm_backward(
-        d_normalized, saved[0], saved[1], normalizer->mean, normalizer->variance, normalizer->mean,
+        d_normalized, values, saved[1], normalizer->mean, normalizer->variance, normalizer->mean,
         (normalizer->variance + kEpsilon).rsqrt(), normalizer->of_this_batch, kEpsilon, {true, true, true});
     return {d_values, d_scale, d_shift, Tensor()};
   }
@@ -95,6 +97,7 @@ Tensor BatchNorm::operator()(const Tensor& values, const Ragged& ragged, const P
                     : std::tuple(mean_, variance_);
   normalizer->of_this_batch = of_this_batch;
   normalizer->activation = activation_;
+  normalizer->saved_type = pass.context.saved_type();
   normalizer->cpu = pass.context.cpu;
   normalizer->mask = dropout_.draw(pass, ragged);
   return Normalize::apply(values, scale_, shift_, normalizer);

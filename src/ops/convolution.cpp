@@ -48,11 +48,11 @@ class Gaps {
 
 struct Convolution : torch::autograd::Function<Convolution> {
   static Tensor forward(AutogradContext* node, const Tensor& input, const Tensor& weight,
-                        const Ragged& ragged, const ExecutionContext& context) {
+                        const Ragged& ragged, const ExecutionContext& context, at::ScalarType saved_type) {
     const NoAutocast no_autocast;
     const Gaps gaps(ragged.lengths(), weight.size(0));
     const Tensor gapped = gaps.insert(input);
-    node->save_for_backward({gapped, weight});
+    node->save_for_backward({saved_type == at::kFloat ? gapped : gapped.to(saved_type), weight});
     node->saved_data["lengths"] = ragged.lengths();
     save(node, "context", context);
     return gaps.remove(matmul(gaps.windows(gapped), weight.flatten(0, 1), context));
@@ -65,11 +65,12 @@ struct Convolution : torch::autograd::Function<Convolution> {
     const Tensor& weight = operands[1];
     const Gaps gaps(node->saved_data["lengths"].toIntVector(), weight.size(0));
     const Tensor gradient = gaps.insert(gradients[0]);
+    const Tensor d_weight =
+        matmul(gaps.windows(operands[0].to(gradient.dtype())).t(), gaps.inner(gradient), context);
     std::vector<Tensor> taps = weight.unbind();
     std::ranges::reverse(taps);
     return {gaps.remove(matmul(gaps.windows(gradient), at::cat(taps, 1).t(), context)),
-            matmul(gaps.windows(operands[0]).t(), gaps.inner(gradient), context).view_as(weight), Tensor(),
-            Tensor()};
+            d_weight.view_as(weight), Tensor(), Tensor(), Tensor()};
   }
 };
 
@@ -77,7 +78,7 @@ struct Convolution : torch::autograd::Function<Convolution> {
 
 Tensor convolve(const Tensor& input, const Tensor& weight, const Ragged& ragged,
                 const ExecutionContext& context) {
-  return Convolution::apply(input, weight, ragged, context);
+  return Convolution::apply(input, weight, ragged, context, context.saved_type());
 }
 
 Tensor convolution_weight(Parameters& parameters, const std::string& name, std::int64_t taps, int in,

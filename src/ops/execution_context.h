@@ -19,13 +19,18 @@ inline const char* name_of(Kernels choice) { return choice == Kernels::kFused ? 
 struct ExecutionContext {
   at::Device device = at::kCPU;
   Kernels kernels = Kernels::kFused;
-  amp::Precision precision = amp::Precision::kFp32;  ///< Of matmuls. Tensors are FP32 throughout.
+  amp::Precision precision = amp::Precision::kFp32;  ///< Of matmuls. Their tensors are FP32.
   bool int8_weights = false;                         ///< For synthesis on the CPU.
   bool cuda_graphs = true;
   const kernels::CpuKernels* cpu = &kernels::cpu_kernels();
 
   bool fused() const { return kernels == Kernels::kFused; }
   MatmulPrecision matmul_precision() const;
+  /// What a matmul's operands and results are kept in for the backward pass. It rounds them to this anyway.
+  /// FP32 where gradients are off, as they are inside an autograd function.
+  at::ScalarType saved_type() const {
+    return fused() && at::GradMode::is_enabled() ? matmul_precision().type() : at::kFloat;
+  }
   /// The same, with nothing rounded.
   ExecutionContext fp32() const;
 };

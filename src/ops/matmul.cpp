@@ -11,8 +11,9 @@ using torch::autograd::variable_list;
 
 struct Linear : torch::autograd::Function<Linear> {
   static Tensor forward(AutogradContext* node, const Tensor& input, const Tensor& weight,
-                        const std::optional<Tensor>& bias, const ExecutionContext& context) {
-    node->save_for_backward({input, weight});
+                        const std::optional<Tensor>& bias, const ExecutionContext& context,
+                        at::ScalarType saved_type) {
+    node->save_for_backward({saved_type == at::kFloat ? input : input.to(saved_type), weight});
     node->saved_data["biased"] = bias.has_value();
     save(node, "context", context);
     return matmul(input, weight.t(), context, bias.value_or(Tensor()));
@@ -23,8 +24,9 @@ struct Linear : torch::autograd::Function<Linear> {
     const variable_list operands = node->get_saved_variables();
     const Tensor& gradient = gradients[0];
     return {node->needs_input_grad(0) ? matmul(gradient, operands[1], context) : Tensor(),
-            node->needs_input_grad(1) ? matmul(gradient.t(), operands[0], context) : Tensor(),
-            node->saved_data["biased"].toBool() ? gradient.sum(0) : Tensor(), Tensor()};
+            node->needs_input_grad(1) ? matmul(gradient.t(), operands[0].to(gradient.dtype()), context)
+                                      : Tensor(),
+            node->saved_data["biased"].toBool() ? gradient.sum(0) : Tensor(), Tensor(), Tensor()};
   }
 };
 
@@ -42,7 +44,8 @@ Tensor matmul(const Tensor& left, const Tensor& right, const ExecutionContext& c
 
 Tensor linear(const Tensor& input, const Tensor& weight, const ExecutionContext& context,
               const Tensor& bias) {
-  return Linear::apply(input, weight, bias.defined() ? std::optional(bias) : std::nullopt, context);
+  return Linear::apply(input, weight, bias.defined() ? std::optional(bias) : std::nullopt, context,
+                       context.saved_type());
 }
 
 }  // namespace tacodca::ops

@@ -19,9 +19,11 @@ struct MatmulPrecision {
     return {half ? kernels::Rounding::kFloat16 : kernels::Rounding::kBFloat16};
   }
 
-  /// Whether operands are stored, and multiplied, in 16 bits.
+  /// Whether the right-hand side is stored in 16 bits.
+  bool bf16_weights() const { return rounding == kernels::Rounding::kBFloat16 && !int8_weights; }
+  /// Whether both operands are stored, and multiplied, in 16 bits.
   bool native_bf16(const kernels::CpuKernels& cpu = kernels::cpu_kernels()) const {
-    return rounding == kernels::Rounding::kBFloat16 && !int8_weights && kernels::has_bf16_instructions(cpu);
+    return bf16_weights() && kernels::has_bf16_instructions(cpu);
   }
 
   at::ScalarType type() const {

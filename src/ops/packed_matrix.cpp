@@ -51,7 +51,7 @@ PackedMatrix::PackedMatrix(const Tensor& matrix, const ExecutionContext& context
       depth_(matrix.size(0)),
       columns_(matrix.size(1)),
       panels_(at::empty({ceil_div(columns_, kPanelColumns), round_up(depth_, kDepthUnit), kPanelColumns},
-                        native_bf16_ ? at::kBFloat16 : at::kFloat)) {
+                        precision_.bf16_weights() ? at::kBFloat16 : at::kFloat)) {
   pack(matrix);
   if (precision_.int8_weights) quantize();
 }
@@ -62,6 +62,7 @@ void PackedMatrix::pack(const Tensor& matrix) {
   const std::int64_t tiles = panels_.size(1) / kDepthUnit;
   const bool along_rows = matrix.stride(1) == 1;  // Tiles are taken in the order that memory has them.
   void* packed = panels_.data_ptr();
+  const bool narrows = precision_.bf16_weights();
   parallel_for_each(panels * tiles, 4 * kTile, [&](std::int64_t index) {
     const std::int64_t panel = along_rows ? index % panels : index / tiles;
     const std::int64_t tile = along_rows ? index / panels : index % tiles;
@@ -69,13 +70,13 @@ void PackedMatrix::pack(const Tensor& matrix) {
     alignas(64) std::array<float, kTile> wide;
     copy_padded(
         *cpu_, matrix, tile * kDepthUnit, panel * kPanelColumns,
-        {.to = native_bf16_ ? wide.data() : static_cast<float*>(packed) + offset,
+        {.to = narrows ? wide.data() : static_cast<float*>(packed) + offset,
          .to_stride = kPanelColumns,
          .rows = static_cast<int>(std::min<std::int64_t>(kDepthUnit, depth_ - tile * kDepthUnit)),
          .columns = static_cast<int>(std::min<std::int64_t>(kPanelColumns, columns_ - panel * kPanelColumns)),
          .rounding = precision_.rounding},
         kDepthUnit, kPanelColumns);
-    if (native_bf16_)
+    if (narrows)
       cpu_->interleave_bf16(wide.data(), static_cast<std::uint32_t*>(packed) + offset / 2, kDepthUnit);
   });
 }
@@ -130,16 +131,19 @@ void PackedMatrix::multiply_panel(const void* staged, int rows, std::int64_t pan
                             static_cast<const Stored*>(staged) + left,
                             static_cast<const Stored*>(packed) + right, sums);
     };
+    const kernels::Matmul widened{.out = sums,
+                                  .left = native_bf16_ ? nullptr : static_cast<const float*>(staged) + left,
+                                  .left_stride = kStagedStride,
+                                  .rows = rows,
+                                  .columns = static_cast<int>(columns),
+                                  .depth = depth,
+                                  .accumulate = first > 0};
     if (precision_.int8_weights) {
-      cpu_->multiply_int8({.out = sums,
-                           .left = static_cast<const float*>(staged) + left,
-                           .left_stride = kStagedStride,
-                           .rows = rows,
-                           .depth = depth,
-                           .accumulate = first > 0},
-                          static_cast<const std::int8_t*>(packed) + right);
+      cpu_->multiply_int8(widened, static_cast<const std::int8_t*>(packed) + right);
     } else if (native_bf16_) {
       run(at::BFloat16());
+    } else if (precision_.bf16_weights()) {
+      cpu_->multiply_bf16(widened, static_cast<const std::uint32_t*>(packed) + right / 2);
     } else {
       run(float());
     }

@@ -36,6 +36,11 @@ TEST_P(OnEachInstructionSet, MatchesAroundEveryVectorWidth) {
 
 TEST_P(OnEachInstructionSet, MatchesWithAFlooredPrior) { expect_paths_agree(Problem({.floor = 1e-3})); }
 
+TEST_P(OnEachInstructionSet, MatchesOverSeveralTilesOfTokens) {
+  // The floor gives far tokens weight from the first step.
+  expect_paths_agree(Problem({.steps = {4, 3, 2}, .tokens = {300, 129, 256}, .floor = 1e-2}));
+}
+
 TEST_P(OnEachInstructionSet, MatchesOnRandomShapes) {
   std::mt19937 random(7);
   const auto up_to = [&](int most) { return static_cast<int>(1 + random() % most); };

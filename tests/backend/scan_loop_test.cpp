@@ -102,6 +102,11 @@ TEST(ScanLoop, ATextTooLongForSharedMemoryGivesTheSameResult) {
   }
 }
 
+TEST(ScanLoop, AnyClipsTextFitsTheSharedMemoryOfAnRtxCard) {
+  const AttentionModel full = testing::dca_sizes({128, 8, 8, 21, 11, 512, 2 * kNoMass});
+  EXPECT_LE(4 * (kReductionFloats + scratch_floats(full, 320)), 99 * 1024);
+}
+
 TEST(ScanLoop, SixteenBitProductsDifferByRoundingOnly) {
   const testing::Arrays exact = Scans().run({5, 2}, {6, 9}, true);
   for (const Rounding rounding : {Rounding::kFloat16, Rounding::kBFloat16}) {

@@ -1,4 +1,5 @@
 #include "ops/convolution.h"
+#include "ops/matmul.h"
 #include "tests/support/tensors.h"
 
 namespace tacodca::ops {
@@ -44,6 +45,29 @@ TEST(BatchNorm, FusedMatchesTheReferenceWithBatchAndWithRunningStatistics) {
     };
     const std::vector<Tensor> fused = run(Kernels::kFused), reference = run(Kernels::kReference);
     for (std::size_t i = 0; i < fused.size(); ++i) EXPECT_TRUE(close(fused[i], reference[i])) << i;
+  }
+}
+
+TEST(MixedPrecision, LayersLetGoOfTheirFp32InputAndGiveTheSameGradients) {
+  at::manual_seed(1);
+  Parameters parameters(1, at::kCPU);
+  const BatchNorm batch_norm(parameters, "n", 6, Activation::kTanh, 0);
+  const Tensor leaf = at::randn({9, 6}).requires_grad_(), weight = at::randn({6, 6}).requires_grad_();
+  const Tensor upstream = at::randn({9, 6});
+  for (const bool normalizes : {false, true}) {
+    const auto run = [&](amp::Precision precision) {
+      const ExecutionContext context{.precision = precision};
+      Tensor input = 2 * leaf;
+      const Tensor output = normalizes ? batch_norm(input, ragged({9}), {context, true, {1, 2}})
+                                       : linear(input, weight, context);
+      const auto storage = input.storage().getWeakStorageImpl();
+      input.reset();
+      EXPECT_EQ(storage.expired(), precision != amp::Precision::kFp32);
+      return torch::autograd::grad({output}, {normalizes ? leaf : weight}, {upstream})[0];
+    };
+    const Tensor exact = run(amp::Precision::kFp32);
+    EXPECT_TRUE(close(run(amp::Precision::kFp16), exact, 3e-3));
+    EXPECT_TRUE(close(run(amp::Precision::kBf16), exact, 3e-2));
   }
 }
 

@@ -12,7 +12,11 @@ namespace tacodca::kernels {
 
 /// Offsets into the caller's scratch. Tokens run along rows of `stride` values; F is the number of filters.
 struct DcaScratch : ScratchLayout {
+  /// The tanh layer is made for this many tokens at a time, so that a sentence fits a GPU's shared memory.
+  static constexpr int kMostTileTokens = 128;
+
   int stride;
+  int tile;
   int filter_stride;
   int wide_stride;  ///< A row with room for the filter or the prior to hang over both ends.
   int margin;
@@ -21,15 +25,16 @@ struct DcaScratch : ScratchLayout {
   std::int64_t log_alignment;  ///< Wide; no mass outside the tokens.
   std::int64_t filters;        ///< [F, L]
   std::int64_t features;       ///< [F, stride]
-  std::int64_t layer;          ///< [W, stride]: the tanh layer's input, and in backward its gradient.
+  std::int64_t layer;          ///< [W, tile]: the tanh layer's input, and in backward its gradient.
   std::int64_t prior;          ///< Wide; before the floor.
   std::int64_t energy;         ///< Wide; in backward its gradient.
-  std::int64_t transpose;      ///< [stride, F]
+  std::int64_t transpose;      ///< [tile, F], or [stride]
   std::int64_t d_filters;      ///< [F, filter_stride]
-  std::int64_t d_taps;         ///< [L, wide_stride]
+  std::int64_t d_taps;         ///< [L, wide_stride], over `layer`
 
   constexpr DcaScratch(const DcaModel& model, int tokens)
       : stride(padded_tokens(tokens)),
+        tile(stride < kMostTileTokens ? stride : kMostTileTokens),
         filter_stride(padded_tokens(model.filter_length)),
         wide_stride(stride + 2 * padded_tokens(model.filter_length + model.prior_length)),
         margin((wide_stride - stride) / 2),
@@ -37,12 +42,15 @@ struct DcaScratch : ScratchLayout {
         log_alignment(take(1, wide_stride) + margin),
         filters(take(model.static_count + model.dynamic_count, filter_stride)),
         features(take(model.static_count + model.dynamic_count, stride)),
-        layer(take(model.width, stride)),
+        layer(take(
+            1, larger(std::int64_t{model.width} * tile, std::int64_t{model.filter_length} * wide_stride))),
         prior(take(1, wide_stride) + margin),
         energy(take(1, wide_stride) + margin),
-        transpose(take(model.static_count + model.dynamic_count, stride)),
+        transpose(take(1, larger(std::int64_t{model.static_count + model.dynamic_count} * tile, stride))),
         d_filters(take(model.static_count + model.dynamic_count, filter_stride)),
-        d_taps(take(model.filter_length, wide_stride) + margin) {}
+        d_taps(layer + margin) {}
+
+  static constexpr std::int64_t larger(std::int64_t a, std::int64_t b) { return a < b ? b : a; }
 };
 
 template <class Executor>
@@ -61,15 +69,18 @@ class DcaKernel {
     executor_.each(model_.width, [&](auto lane) {
       lane.store(row_.key, Executor::tanh(lane.load(row_.key) + lane.load(model_.query_bias)));
     });
-    compute_layer_and_prior();
+    compute_features_and_prior();
 
     float* energy = scratch_ + at_.energy;
-    executor_.each(at_.stride, [&](auto lane) {
-      Value sum(0.0F);
-      for (int unit = 0; unit < model_.width; ++unit)
-        sum += Value(model_.energy[unit]) * activation(lane, unit);
-      lane.store(energy, sum + Executor::larger(lane.load(scratch_ + at_.prior), Value(model_.log_floor)));
-    });
+    for (int first = 0; first < at_.stride; first += at_.tile) {
+      executor_.each(compute_layer(first), [&](auto lane) {
+        Value sum(0.0F);
+        for (int unit = 0; unit < model_.width; ++unit)
+          sum += Value(model_.energy[unit]) * activation(lane, unit);
+        const Value prior = lane.load(scratch_ + at_.prior + first);
+        lane.store(energy + first, sum + Executor::larger(prior, Value(model_.log_floor)));
+      });
+    }
     const Value peak(executor_.max(row_.tokens, [&](auto lane) { return lane.load(energy); }));
     const Value log_total(std::log(
         executor_.sum(row_.tokens, [&](auto lane) { return Executor::exp(lane.load(energy) - peak); })));
@@ -84,9 +95,9 @@ class DcaKernel {
 
   /// Recomputes the tanh layer, which is far too large to keep for every step.
   TACODCA_BODY void backward(const DcaGradients& grad) const {
-    compute_layer_and_prior();
+    compute_features_and_prior();
     softmax_backward(grad);
-    layer_backward(grad);
+    for (int first = 0; first < at_.stride; first += at_.tile) layer_backward(grad, first);
     filters_backward(grad);
     carry_backward(grad);
   }
@@ -99,7 +110,7 @@ class DcaKernel {
     return Executor::tanh(lane.load(layer_row(unit)) + Value(model_.mix_bias[unit]));
   }
   TACODCA_BODY float* layer_row(int unit) const {
-    return scratch_ + at_.layer + std::int64_t{unit} * at_.stride;
+    return scratch_ + at_.layer + std::int64_t{unit} * at_.tile;
   }
 
   TACODCA_BODY void fill_wide(std::int64_t offset, int rows, float value) const {
@@ -110,7 +121,7 @@ class DcaKernel {
     executor_.each(count, [&](auto lane) { lane.store(to, lane.load(from)); });
   }
 
-  TACODCA_BODY void compute_layer_and_prior() const {
+  TACODCA_BODY void compute_features_and_prior() const {
     const int length = model_.filter_length;
     const int dynamic_size = model_.dynamic_count * length;
     float* filters = scratch_ + at_.filters;
@@ -126,8 +137,6 @@ class DcaKernel {
                       dynamic_size, 1, dynamic_size, model_.width});
     executor_.matmul({features, at_.stride, filters, length, 1, scratch_ + at_.alignment - half_, 1, filters_,
                       at_.stride, length});
-    executor_.matmul({layer_row(0), at_.stride, model_.mix, filters_, 1, features, at_.stride, model_.width,
-                      at_.stride, filters_});
 
     fill_wide(at_.prior, 1, 0.0F);
     executor_.each(at_.stride, [&](auto lane) {
@@ -138,6 +147,14 @@ class DcaKernel {
       for (int tap = 0; tap < model_.prior_length; ++tap) sum += Executor::exp(term(tap) - peak);
       lane.store(scratch_ + at_.prior, peak + Executor::log(sum));
     });
+  }
+
+  /// For the tile that starts at token `first`. Returns its length, with padding.
+  TACODCA_BODY int compute_layer(int first) const {
+    const int count = at_.stride - first < at_.tile ? at_.stride - first : at_.tile;
+    executor_.matmul({layer_row(0), at_.tile, model_.mix, filters_, 1, scratch_ + at_.features + first,
+                      at_.stride, model_.width, count, filters_});
+    return count;
   }
 
   /// Leaves the gradient of the energies in scratch, zero outside the tokens.
@@ -159,25 +176,27 @@ class DcaKernel {
     });
   }
 
-  /// Replaces the features with their gradient.
-  TACODCA_BODY void layer_backward(const DcaGradients& grad) const {
-    float* features = scratch_ + at_.features;
+  /// Replaces a tile's features with their gradient.
+  TACODCA_BODY void layer_backward(const DcaGradients& grad, int first) const {
+    float* features = scratch_ + at_.features + first;
     float* transpose = scratch_ + at_.transpose;
-    executor_.add_row_sums(grad.energy, model_.width, at_.stride, [&](int unit, auto lane) {
+    const int count = compute_layer(first);
+    const int tokens = row_.tokens - first < count ? row_.tokens - first : count;
+    executor_.add_row_sums(grad.energy, model_.width, count, [&](int unit, auto lane) {
       const Value value = activation(lane, unit);
-      const Value d_energy = lane.load(scratch_ + at_.energy);
+      const Value d_energy = lane.load(scratch_ + at_.energy + first);
       lane.store(layer_row(unit), d_energy * Value(model_.energy[unit]) * (Value(1.0F) - value * value));
       return d_energy * value;
     });
-    executor_.add_row_sums(grad.mix_bias, model_.width, at_.stride,
+    executor_.add_row_sums(grad.mix_bias, model_.width, count,
                            [&](int unit, auto lane) { return lane.load(layer_row(unit)); });
-    executor_.each_scalar(row_.tokens, [&](int token) {
+    executor_.each_scalar(tokens, [&](int token) {
       for (int f = 0; f < filters_; ++f) transpose[token * filters_ + f] = features[f * at_.stride + token];
     });
-    executor_.matmul({grad.mix, filters_, layer_row(0), at_.stride, 1, transpose, filters_, model_.width,
-                      filters_, row_.tokens, true});
-    executor_.matmul({features, at_.stride, model_.mix, 1, filters_, layer_row(0), at_.stride, filters_,
-                      at_.stride, model_.width});
+    executor_.matmul({grad.mix, filters_, layer_row(0), at_.tile, 1, transpose, filters_, model_.width,
+                      filters_, tokens, true});
+    executor_.matmul({features, at_.stride, model_.mix, 1, filters_, layer_row(0), at_.tile, filters_, count,
+                      model_.width});
   }
 
   TACODCA_BODY void filters_backward(const DcaGradients& grad) const {
