@@ -16,6 +16,7 @@
 #include "corpus/string_tools.h"
 #include "io/builtin.h"
 #include "io/error.h"
+#include "text/language.h"
 #include "text/resolve.h"
 
 namespace tacodca::corpus {
@@ -26,6 +27,7 @@ namespace fs = std::filesystem;
 /// Below this, a full-size model has too little to learn from.
 constexpr double kSmallCorpusSeconds = 2 * 3600;
 constexpr std::int64_t kSmallCorpusSteps = 3000;
+constexpr std::int64_t kEnglishSpellingSteps = 5000;
 /// Fine-tuning's steps and learning rate grow with the root of the minutes of speech.
 constexpr double kStepsForAMinute = 380;
 constexpr double kRateForAMinute = 6e-4;
@@ -228,7 +230,9 @@ void choose_audio_and_model(Draft& draft, const AudioProbe& audio) {
 
   const bool is_small = audio.seconds < kSmallCorpusSeconds;
   if (is_small && draft.is_open("model.size")) recipe.model.size = "small";
-  if (is_small && draft.is_open("train.steps")) recipe.train.steps = kSmallCorpusSteps;
+  const bool spells_english = recipe.text.input == "characters" && text::is_english(recipe.text.language);
+  if (is_small && draft.is_open("train.steps"))
+    recipe.train.steps = spells_english ? kEnglishSpellingSteps : kSmallCorpusSteps;
   draft.show("model.size", R"("small" suits a laptop and under two hours of speech; "full" is the paper's)");
   draft.show("train.steps", "the schedules follow this number");
   draft.show("train.precision", R"(or "fp32", "bf16", "fp16")");

@@ -49,6 +49,9 @@ TEST(Init, FromScratchItForcesAttentionAndKeepsToWhatWasNamed) {
   EXPECT_EQ(train({}).optimizer, "soap");
   EXPECT_EQ(train({"train.learning_rate=1e-4"}).learning_rate, 1e-4);
   EXPECT_EQ(train({"train.optimizer=adam"}).learning_rate, 2e-3);
+  EXPECT_EQ(train({"text.input=characters", "text.language=en-gb"}).steps, 5000);
+  EXPECT_EQ(train({"text.input=characters", "text.language=es"}).steps, 3000);
+  EXPECT_EQ(train({"text.input=flite", "text.language=en"}).steps, 3000);
   EXPECT_EQ(train({"train.attention_forcing=0"}).gradual.front().r, 6);
   EXPECT_EQ(corpus.recipe().train.attention_forcing, 0) << "recipes that do not name it keep their meaning";
 }
