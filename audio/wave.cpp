@@ -108,12 +108,14 @@ DecodedAudio decode_audio(std::string_view bytes, const fs::path& name_for_error
 Wave read_audio(const fs::path& path) { return decode_audio(read_audio_bytes(path), path).wave; }
 
 std::string encode_pcm(std::span<const float> samples, float full_scale) {
-  std::string bytes;
-  bytes.reserve(2 * samples.size());
+  std::string bytes(2 * samples.size(), '\0');
+  char* next = bytes.data();
   for (const float sample : samples) {
     const float level =
         std::isfinite(sample) ? std::clamp(sample / full_scale * 32768, -32768.0F, 32767.0F) : 0;
-    append_little_endian(bytes, static_cast<std::uint16_t>(std::lrint(level)), 2);
+    const auto bits = static_cast<std::uint16_t>(static_cast<int>(std::rint(level)));
+    *next++ = static_cast<char>(bits);
+    *next++ = static_cast<char>(bits >> 8);
   }
   return bytes;
 }

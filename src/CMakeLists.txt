@@ -16,8 +16,9 @@ target_compile_options(tacodca_segment PRIVATE -ftree-vectorize)  # For the Vite
 tacodca_library(report report tacodca_io)
 tacodca_library(distributed distributed tacodca_io)
 if(mpi_FOUND)
-  target_link_libraries(tacodca_distributed PRIVATE PkgConfig::mpi)
-  target_compile_definitions(tacodca_distributed PRIVATE TACODCA_MPI OMPI_SKIP_MPICXX MPICH_SKIP_MPICXX)
+  target_include_directories(tacodca_distributed SYSTEM PRIVATE ${mpi_INCLUDE_DIRS})
+  target_link_directories(tacodca_distributed INTERFACE ${mpi_LIBRARY_DIRS})  # For the program's run path.
+  target_compile_definitions(tacodca_distributed PRIVATE TACODCA_MPI="${mpi_soname}" OMPI_SKIP_MPICXX)
 endif()
 if(mpi_FOUND AND TACODCA_CUDA AND NCCL_INCLUDE_DIR AND NCCL_LIBRARY)
   target_include_directories(tacodca_distributed SYSTEM PRIVATE ${NCCL_INCLUDE_DIR} ${CUDAToolkit_INCLUDE_DIRS})
@@ -57,7 +58,7 @@ add_executable(tacodca ${cli_sources})
 # FFTW comes before LibTorch, whose MKL exports the same symbols.
 target_link_libraries(tacodca PRIVATE PkgConfig::fftw tacodca_bench tacodca_segment tacodca_serve CLI11::CLI11)
 target_compile_definitions(tacodca PRIVATE TACODCA_VERSION="${PROJECT_VERSION}")
-target_compile_options(tacodca PRIVATE -O0)  # No time is spent here, and it compiles twice as fast.
+target_compile_options(tacodca PRIVATE -O1)  # Not -O0: LibTorch would start up on this file's std::string.
 set_target_properties(tacodca PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 add_custom_command(TARGET tacodca POST_BUILD WORKING_DIRECTORY ${PROJECT_BINARY_DIR}
   COMMAND tacodca manual man > tacodca.1

@@ -26,6 +26,12 @@ target_compile_definitions(tacodca_synth INTERFACE "$<INSTALL_INTERFACE:TACODCA_
 install(FILES README.md LICENSE TYPE DOC COMPONENT program)
 install(DIRECTORY docs TYPE DOC COMPONENT program)
 
+if(mpi_FOUND)
+  add_library(open_mpi SHARED IMPORTED)
+  set_target_properties(open_mpi PROPERTIES IMPORTED_LOCATION ${mpi_file} IMPORTED_SONAME ${mpi_soname})
+  install(IMPORTED_RUNTIME_ARTIFACTS open_mpi RUNTIME_DEPENDENCY_SET loaded
+    LIBRARY DESTINATION ${runtime_folder} COMPONENT runtime)
+endif()
 install(RUNTIME_DEPENDENCY_SET loaded
   PRE_EXCLUDE_REGEXES "^(ld-linux.*|lib(c|m|dl|rt|pthread|util|resolv|mvec|cuda)\\.so)"
   DIRECTORIES ${torch_library_dir}

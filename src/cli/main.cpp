@@ -4,6 +4,7 @@
 #include <CLI/CLI.hpp>
 #include <algorithm>
 #include <csignal>
+#include <cstdlib>
 
 #include "cli/command.h"
 #include "cli/help.h"
@@ -98,14 +99,8 @@ Status run(int argc, char** argv, Common& common) {
   return chosen->run(common);
 }
 
-}  // namespace
-}  // namespace tacodca::cli
-
-int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape): only printing an error is unguarded.
-  using namespace tacodca::cli;
-  tacodca::io::fill_standard_descriptors();
-  std::signal(SIGXFSZ, SIG_IGN);  // A limit on file size is then an error like a full disk.
-  Common common{.threads = tacodca::distributed::default_threads()};
+Status run_or_fail(int argc, char** argv) {
+  Common common{.threads = distributed::default_threads()};
   try {
     return checked_output(run(argc, argv, common));
   } catch (const std::invalid_argument& error) {
@@ -113,4 +108,15 @@ int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape): only pr
   } catch (const std::exception& error) {
     return fail(common, error.what(), kFailed);
   }
+}
+
+}  // namespace
+}  // namespace tacodca::cli
+
+int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape): only printing an error is unguarded.
+  tacodca::io::fill_standard_descriptors();
+  std::signal(SIGXFSZ, SIG_IGN);  // A limit on file size is then an error like a full disk.
+  const int status = tacodca::cli::run_or_fail(argc, argv);
+  std::fflush(nullptr);
+  std::_Exit(status);  // LibTorch's destructors would take its operators out one by one.
 }

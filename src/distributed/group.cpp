@@ -11,9 +11,8 @@
 #include "io/parallel.h"
 
 #ifdef TACODCA_MPI
-#include <mpi.h>
-
 #include "distributed/nccl_link.h"
+#include "distributed/open_mpi.h"
 #include "distributed/watchdog.h"
 #endif
 
@@ -40,33 +39,34 @@ class Group::Connection {
  public:
   Connection(double timeout_seconds, Group& group) : watchdog_(timeout_seconds) {
     int provided = 0;
-    watchdog_.guard([&] { MPI_Init_thread(nullptr, nullptr, MPI_THREAD_FUNNELED, &provided); });
-    MPI_Comm_rank(MPI_COMM_WORLD, &group.rank_);
-    MPI_Comm_size(MPI_COMM_WORLD, &group.size_);
+    watchdog_.guard([&] { mpi_.init_thread(nullptr, nullptr, MPI_THREAD_FUNNELED, &provided); });
+    mpi_.comm_rank(mpi_.world, &group.rank_);
+    mpi_.comm_size(mpi_.world, &group.size_);
   }
   /// A rank that fails leaves without the others, which makes the launcher end them too.
   ~Connection() {
-    if (std::uncaught_exceptions() == 0) watchdog_.guard(MPI_Finalize);
+    if (std::uncaught_exceptions() == 0) watchdog_.guard(mpi_.finalize);
   }
 
   template <class Number>
   void all_reduce(std::span<Number> values) {
-    MPI_Datatype type = sizeof(Number) == sizeof(float) ? MPI_FLOAT : MPI_DOUBLE;
+    MPI_Datatype type = sizeof(Number) == sizeof(float) ? mpi_.floats : mpi_.doubles;
     watchdog_.guard([&] {
-      MPI_Allreduce(MPI_IN_PLACE, values.data(), static_cast<int>(values.size()), type, MPI_SUM,
-                    MPI_COMM_WORLD);
+      mpi_.allreduce(MPI_IN_PLACE, values.data(), static_cast<int>(values.size()), type, mpi_.sum,
+                     mpi_.world);
     });
   }
   void all_reduce_on_gpu(const Group& group, GpuArray values, void* stream) {
     watchdog_.guard([&] {
-      if (!nccl_) nccl_.emplace(group.rank_, group.size_);
+      if (!nccl_) nccl_.emplace(mpi_, group.rank_, group.size_);
       nccl_->all_reduce(values, stream);
     });
   }
   void watch(const std::function<void()>& wait) { watchdog_.guard(wait); }
-  static void wait() { MPI_Barrier(MPI_COMM_WORLD); }
+  void wait() const { mpi_.barrier(mpi_.world); }
 
  private:
+  OpenMpi mpi_;
   Watchdog watchdog_;
   std::optional<NcclLink> nccl_;
 };
@@ -127,7 +127,7 @@ void Group::watch(const std::function<void()>& wait) const {
 }
 
 void Group::wait_without_limit() const {
-  if (connection_) Connection::wait();
+  if (connection_) connection_->wait();
 }
 
 bool has_nccl() {

@@ -1,11 +1,10 @@
 #pragma once
 
-#include <mpi.h>
-
 #include <stdexcept>
 #include <string>
 
 #include "distributed/group.h"
+#include "distributed/open_mpi.h"
 
 #ifdef TACODCA_NCCL
 #include <nccl.h>
@@ -18,10 +17,10 @@ namespace tacodca::distributed {
 /// The GPUs of all MPI ranks. It is left for the process's end to close, since closing waits for every rank.
 class NcclLink {
  public:
-  NcclLink(int rank, int size) {
+  NcclLink(const OpenMpi& mpi, int rank, int size) {
     ncclUniqueId id{};
     if (rank == 0) check(ncclGetUniqueId(&id));
-    MPI_Bcast(&id, sizeof(id), MPI_BYTE, 0, MPI_COMM_WORLD);
+    mpi.bcast(&id, sizeof(id), mpi.bytes, 0, mpi.world);
     check(ncclCommInitRank(&communicator_, size, id, rank));
   }
 
@@ -44,7 +43,9 @@ class NcclLink {
 
 class NcclLink {
  public:
-  NcclLink(int /*rank*/, int /*size*/) { throw std::logic_error("this build has no NCCL"); }
+  NcclLink(const OpenMpi& /*mpi*/, int /*rank*/, int /*size*/) {
+    throw std::logic_error("this build has no NCCL");
+  }
   void all_reduce(GpuArray /*values*/, void* /*stream*/) const {}
 };
 

@@ -8,6 +8,7 @@
 
 #include "io/parallel.h"
 #include "io/progress.h"
+#include "ops/rows.h"
 #include "synth/pause.h"
 #include "synth/wave_file.h"
 #include "text/documents/written.h"
@@ -165,18 +166,25 @@ void Narrator::follow_words(Passage& passage, const text::Sentence& sentence) co
 
 void Narrator::play(std::span<const Passage> passages, const SoundSink& sink) const {
   const int hop = form_.settings.hop_size;
-  // A neural vocoder uses every thread for one sentence; Griffin-Lim takes a sentence to a thread.
-  const std::size_t at_once = vocoder_.is_neural() ? 1 : 32;
+  // HiFi-GAN uses every thread for one sentence; the others take a sentence to a thread.
+  const std::size_t at_once = vocoder_.is_neural() && !vocoder_.is_source_filter() ? 1 : 32;
+  const auto streams = [&](const Passage& passage) {
+    constexpr int kMostFramesHeld = 2048;
+    return vocoder_.is_source_filter() && passage.prosody.empty() &&
+           passage.piece.mel.frames > kMostFramesHeld;
+  };
   for (std::size_t first = 0; first < passages.size(); first += at_once) {
     const auto some = passages.subspan(first, std::min(at_once, passages.size() - first));
-    const auto streams = [&](const Passage& passage) {
-      return vocoder_.is_source_filter() && passage.prosody.empty();
-    };
     std::vector<std::vector<float>> sounds(some.size());
-    io::parallel_for(some.size(), options_.threads, [&](std::size_t i) {
+    const auto vocode = [&](std::size_t i) {
       if (!streams(some[i]))
         sounds[i] = vocode_with(some[i].piece.mel, some[i].prosody, vocoder_, options_.semitones, hop);
-    });
+    };
+    if (vocoder_.is_neural()) {  // On LibTorch's threads, where its operations start no more.
+      ops::parallel_for_each(std::ssize(some), /*multiplies_each=*/100'000'000, vocode);
+    } else {
+      io::parallel_for(some.size(), options_.threads, vocode);
+    }
     for (std::size_t i = 0; i < some.size(); ++i) {
       sink(std::vector<float>(static_cast<std::size_t>(some[i].silence_frames) * hop));
       streams(some[i]) ? stream_mel(some[i].piece.mel, vocoder_, sink) : sink(sounds[i]);

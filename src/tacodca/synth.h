@@ -1,7 +1,7 @@
 #pragma once
 
 // Text to speech with a trained voice. Link tacodca::synth.
-//   synth::Speaker, Vocoder and time_words, and audio::encode_wav for what it says
+//   synth::Synthesizer, Vocoder and time_words, and audio::encode_wav for what it says
 //   synth::Narrator and write_narration for Markdown, SSML, subtitles and books
 
 #include "io/builtin.h"

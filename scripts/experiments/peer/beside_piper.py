@@ -83,7 +83,7 @@ def make_timers(program: Path, threads: int) -> dict[str, Timer]:
     return {
         "sentence": ServerTimer([program, "serve", *ours, "--port", 0, "--json"]),
         "piper sentence": piper(SENTENCE),
-        "document": PipeTimer(synth, document),
+        "document": PipeTimer([program, "synth", *ours, "-o", "-"], document),
         "piper document": piper(document),
         "first sound": PipeTimer(synth, SENTENCE, to_first_byte=True),
         "piper first sound": PipeTimer(

@@ -57,6 +57,17 @@ class Timer:
         return f"{self.seconds:.3g} s ({min(self.times()):.3g} to {max(self.times()):.3g})"
 
 
+class CrowdedTimer(Timer):
+    """The same beside one process that keeps a core busy."""
+
+    def measure(self) -> dict[str, Any]:
+        with subprocess.Popen(["sh", "-c", "while :; do :; done"]) as busy:
+            try:
+                return super().measure()
+            finally:
+                busy.kill()
+
+
 class WallTimer(Timer):
     """Times a whole `tacodca synth`, which an untrained voice ends with status 3."""
 
