@@ -1,5 +1,7 @@
 #include "attention/fused/attention_record.h"
 
+#include "backend/block_executor.h"
+#include "backend/kernels/attention_step.h"
 #include "ops/device.h"
 
 namespace tacodca::attention {
@@ -26,6 +28,14 @@ AttentionRecord::AttentionRecord(const KernelWeights& weights, const Memory& mem
       .first_row = {tokens, floats(memory.values), floats(memory_keys(initial)),
                     kernels::padded_tokens(tokens), floats(initial.carried[0]), floats(initial.alignment),
                     floats(keys_), floats(carried_), floats(alignments_), floats(contexts_)}};
+}
+
+const kernels::AttentionPlan& AttentionRecord::plan_for_gpu() {
+  plan_.scratch_floats = kernels::scratch_floats(plan_.model, plan_.tokens);
+  if (kernels::kReductionFloats + plan_.scratch_floats > ops::accelerator(keys_.device()).shared_floats())
+    scratch_ = keys_.new_empty({memory_.values.size(0), plan_.scratch_floats});
+  plan_.scratch = floats(scratch_);
+  return plan_;
 }
 
 void AttentionRecord::begin_backward(const Tensor& d_contexts, const Tensor& d_alignments) {

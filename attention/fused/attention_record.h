@@ -16,6 +16,8 @@ class AttentionRecord {
                   std::int64_t rows);
 
   const kernels::AttentionPlan& plan() const { return plan_; }
+  /// The same, with scratch in global memory if a text is too long for shared memory.
+  const kernels::AttentionPlan& plan_for_gpu();
   const Tensor& keys() const { return keys_; }
   const Tensor& carried() const { return carried_; }
   const Tensor& alignments() const { return alignments_; }
@@ -31,7 +33,7 @@ class AttentionRecord {
  private:
   const KernelWeights& weights_;
   const Memory& memory_;
-  Tensor lengths_, keys_, carried_, alignments_, contexts_;
+  Tensor lengths_, keys_, carried_, alignments_, contexts_, scratch_;
   kernels::AttentionPlan plan_;
 
   Tensor memory_transpose_, d_carried_, d_carried_alignment_, d_keys_, d_outputs_, d_memory_keys_;

@@ -26,10 +26,10 @@ class FusedMechanism : public Mechanism {
  public:
   bool has_fused_scan() const override { return true; }
   Stepper stepper(std::int64_t memory_width, const ops::ExecutionContext& context) const override;
-
- protected:
   /// Throws unless the weights' shapes fit together.
   virtual KernelWeights kernel_weights(int memory_width) const = 0;
+
+ protected:
   AttentionOutputs fused_scan(const LstmFeed& feed, const Tensor& weight, const Memory& memory,
                               const StepLayout& layout, const ops::ExecutionContext& context) const override;
 };

@@ -1,7 +1,5 @@
 #include "attention/fused/attention_record.h"
 #include "attention/fused/scan_workspace.h"
-#include "backend/block_executor.h"
-#include "backend/kernels/attention_step.h"
 #include "ops/device.h"
 
 namespace tacodca::attention {
@@ -23,7 +21,9 @@ class GpuScan : public FusedScan {
     plan_.lstm = {floats(in_.feed.hidden_mask), floats(in_.feed.cell_mask), floats(zeros_),
                   floats(in_.feed.gates),       floats(state_.hidden),      floats(state_.cell)};
     plan_.lstm.kind = in_.feed.kind;
-    if (in_.attention) plan_attention();
+    if (in_.attention)
+      plan_.attention =
+          record_.emplace(*in_.attention, in_.memory, in_.initial, layout_.rows()).plan_for_gpu();
   }
 
   std::vector<Tensor> forward() override {
@@ -53,15 +53,6 @@ class GpuScan : public FusedScan {
   }
 
  private:
-  void plan_attention() {
-    kernels::AttentionPlan& plan = plan_.attention;
-    plan = record_.emplace(*in_.attention, in_.memory, in_.initial, layout_.rows()).plan();
-    plan.scratch_floats = kernels::scratch_floats(plan.model, plan.tokens);
-    if (kernels::kReductionFloats + plan.scratch_floats > ops::accelerator(device_).shared_floats())
-      scratch_ = zeros_.new_empty({layout_.sequences(), plan.scratch_floats});
-    plan.scratch = floats(scratch_);
-  }
-
   /// `carried` is what each row passed to the next step's matmul. The first step was given zeros.
   Tensor d_weight(const Tensor& carried) const {
     if (layout_.steps() == 1) return at::zeros_like(in_.weight);
@@ -95,7 +86,6 @@ class GpuScan : public FusedScan {
   Tensor zeros_;
   LstmState state_;
   std::optional<AttentionRecord> record_;
-  Tensor scratch_;
 };
 
 }  // namespace

@@ -1,7 +1,6 @@
 #include "attention/fused/scan_workspace.h"
 
 #include <list>
-#include <mutex>
 
 #include "ops/device.h"
 
@@ -61,8 +60,12 @@ class Workspace {
 
 }  // namespace
 
-void run_in_workspace(const ScanInputs& inputs, const kernels::ScanPlan& plan, kernels::Direction direction) {
+std::mutex& accelerator_mutex() {
   static std::mutex mutex;
+  return mutex;
+}
+
+void run_in_workspace(const ScanInputs& inputs, const kernels::ScanPlan& plan, kernels::Direction direction) {
   static auto* recent = new std::list<Workspace>;  // The latest first. CUDA is gone before destructors run.
   const auto width = static_cast<int>(inputs.weight.size(0) / 4);
   const WorkspaceKey key{inputs.weight.device(), inputs.context.matmul_precision().rounding, width,
@@ -70,7 +73,7 @@ void run_in_workspace(const ScanInputs& inputs, const kernels::ScanPlan& plan, k
                          inputs.attention ? static_cast<int>(inputs.attention->query.size(0)) : 0};
   const int rows = kernels::ScanLoop::bucket(inputs.layout.sequences());
 
-  const std::lock_guard lock(mutex);
+  const std::lock_guard lock(accelerator_mutex());
   const c10::DeviceGuard guard(key.device);
   recent->remove_if([&](const Workspace& old) { return old.key() == key && old.rows() < rows; });
   if (const auto found = std::ranges::find(*recent, key, &Workspace::key); found != recent->end()) {

@@ -37,6 +37,8 @@ def run(program: Path, dry_run: bool) -> bool:
     full, *halves = (speeds(1, 128, precision, "--fused-only")[0] for precision in PRECISIONS)
     half = max(halves)
     speeds(1, 128, "fp16", "--fused-only", "--no-graphs")
+    for model in ("attention=gmm", "attention=location", "architecture=tacotron"):
+        speeds(2, 64, "bf16", "--fused-only", f"--set=model.{model}")
     targets |= {
         "frames/s at r = 1 and batch 128": (half, 300_000),
         "times fp32 in 16 bits": (half / full, 1.3),

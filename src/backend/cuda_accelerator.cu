@@ -76,7 +76,8 @@ class CudaAccelerator : public Accelerator {
                                   "); docs/gpu.md says how to build for it, or use --device cpu");
     }
     for (const auto kernel :
-         {scan_kernel<ScanKernel::kAttentionForward>, scan_kernel<ScanKernel::kAttentionBackward>}) {
+         {scan_kernel<ScanKernel::kAttentionForward>, scan_kernel<ScanKernel::kAttentionBackward>,
+          scan_kernel<ScanKernel::kDecoderLayer>}) {
       check(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
                                  shared_floats() * sizeof(float)));
     }
@@ -122,6 +123,9 @@ class CudaAccelerator : public Accelerator {
         break;
       case ScanKernel::kLstmBackward:
         start(scan_kernel<ScanKernel::kLstmBackward>, 0);
+        break;
+      case ScanKernel::kDecoderLayer:
+        start(scan_kernel<ScanKernel::kDecoderLayer>, shared_floats());
         break;
     }
     check(cudaGetLastError());

@@ -88,6 +88,41 @@ struct AttentionPlan {
   }
 };
 
+/// A step of a sequence reads `width` values at rows + (step * sequences + sequence) * stride.
+struct LayerInput {
+  const float* rows;
+  int width;
+  int stride;
+};
+
+enum class LayerKind { kLinear, kPrenet, kRnn, kAttention };
+
+/// A matmul of a free-running decoder, and what follows it. Its records have a row for each sequence before
+/// the first step, and after each.
+struct DecoderLayer {
+  LayerKind kind;
+  CellKind cell_kind;
+  int operands;
+  int products;
+  LayerInput inputs[3];  // NOLINT(modernize-avoid-c-arrays): device code reads it.
+  const float* bias;     ///< [products], or null.
+  const float* mask;     ///< A prenet's dropout: [steps * sequences, products].
+  float* out;            ///< A record, as are the rest. Of an RNN, its hidden state.
+  float* cell;
+  const float* residual;  ///< Or null. `sum` is this and the hidden state.
+  float* sum;
+};
+
+inline constexpr int kMostDecoderLayers = 8;
+
+struct DecoderPlan {
+  int sequences;
+  int layer_count;
+  float* operand;                           ///< [sequences, the coming layer's operands]
+  float* product;                           ///< [sequences, the last layer's products]
+  DecoderLayer layers[kMostDecoderLayers];  // NOLINT(modernize-avoid-c-arrays)
+};
+
 struct ScanPlan {
   ScanBuffers buffers;
   int steps;
@@ -95,8 +130,9 @@ struct ScanPlan {
   const std::int64_t* first_rows;  ///< [steps + 1]
   LstmPlan lstm;
   AttentionPlan attention;
+  DecoderPlan decoder;  ///< Free running needs only this, `steps` and `attention`.
 };
 
-enum class ScanKernel { kLstmForward, kAttentionForward, kAttentionBackward, kLstmBackward };
+enum class ScanKernel { kLstmForward, kAttentionForward, kAttentionBackward, kLstmBackward, kDecoderLayer };
 
 }  // namespace tacodca::kernels

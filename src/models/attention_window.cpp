@@ -1,6 +1,7 @@
 #include "models/attention_window.h"
 
 #include "attention/metrics.h"
+#include "ops/device.h"
 #include "ops/rows.h"
 
 namespace tacodca::model {
@@ -23,19 +24,30 @@ void AttentionWindow::fill(std::int64_t row) {
       .copy_(encoded_.narrow(0, text_.row(utterances_[row], first_tokens_[row]), count));
 }
 
+std::int64_t AttentionWindow::shift_for(std::int64_t row, const float* alignment) const {
+  const std::int64_t count = memory_.lengths[row];
+  const std::int64_t ahead = text_.length(utterances_[row]) - first_tokens_[row] - count;
+  if (ahead == 0) return 0;
+  const std::int64_t peak = attention::strongest_token(alignment, static_cast<int>(count)).value_or(0);
+  return peak <= count / 2 ? 0 : std::min(ahead, peak - count * 3 / 8);
+}
+
+bool AttentionWindow::would_move(const Tensor& alignments) const {
+  const ops::Rows rows(alignments);
+  for (std::int64_t row = 0; row < std::ssize(utterances_); ++row) {
+    if (shift_for(row, rows[row]) > 0) return true;
+  }
+  return false;
+}
+
 void AttentionWindow::follow(const attention::Mechanism& mechanism, const attention::State& state) {
   if (memory_.values.size(1) == std::ranges::max(text_.lengths())) return;
   const Tensor on_host = state.alignment.cpu();
   const ops::Rows alignments(on_host);
   for (std::int64_t row = 0; row < std::ssize(utterances_); ++row) {
-    const std::int64_t count = memory_.lengths[row];
-    const std::int64_t ahead = text_.length(utterances_[row]) - first_tokens_[row] - count;
-    if (ahead == 0) continue;
-    const std::int64_t peak =
-        attention::strongest_token(alignments[row], static_cast<int>(count)).value_or(0);
-    if (peak <= count / 2) continue;
-    const std::int64_t shift = std::min(ahead, peak - count * 3 / 8);
-    mechanism.shift_window(state, row, count, shift);
+    const std::int64_t shift = shift_for(row, alignments[row]);
+    if (shift == 0) continue;
+    mechanism.shift_window(state, row, memory_.lengths[row], shift);
     first_tokens_[row] += shift;
     fill(row);
   }
@@ -46,7 +58,7 @@ void AttentionWindow::keep(const std::vector<std::int64_t>& rows) {
     for (std::size_t index = 0; index < rows.size(); ++index) (*values)[index] = (*values)[rows[index]];
     values->resize(rows.size());
   }
-  memory_.values = memory_.values.index_select(0, at::tensor(rows, at::kLong).to(encoded_.device()));
+  memory_.values = memory_.values.index_select(0, ops::upload(rows, encoded_.device()));
 }
 
 }  // namespace tacodca::model

@@ -19,11 +19,14 @@ class AttentionWindow {
 
   /// Moves the rows whose strongest token has passed the middle, and their part of `state` with them.
   void follow(const attention::Mechanism& mechanism, const attention::State& state);
+  /// Whether follow() would move any, given the alignments on the host.
+  bool would_move(const Tensor& alignments) const;
   /// Goes on with these rows only, which are in rising order.
   void keep(const std::vector<std::int64_t>& rows);
 
  private:
   void fill(std::int64_t row);
+  std::int64_t shift_for(std::int64_t row, const float* alignment) const;
 
   Tensor encoded_;
   ops::Ragged text_;

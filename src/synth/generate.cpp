@@ -17,11 +17,8 @@ model::PackedDecoder pack(const model::Voice& voice, const std::string& weights,
   context.device = voice.model.device();
   context.precision = weights == "bf16" ? amp::Precision::kBf16 : amp::Precision::kFp32;
   context.int8_weights = weights == "int8";
-  if (!context.device.is_cpu()) {
-    if (weights != "fp32")
-      throw std::invalid_argument(weights + " weights are for the CPU; add --device cpu");
-    context.kernels = ops::Kernels::kReference;
-  }
+  if (!context.device.is_cpu() && weights != "fp32")
+    throw std::invalid_argument(weights + " weights are for the CPU; add --device cpu");
   return {voice.model.decoder(), voice.r, context};
 }
 

@@ -123,6 +123,7 @@ class SimulatedAccelerator : public EmulatedAccelerator<EmulatedBlock<4, 4>> {
   }
   void launch(kernels::ScanKernel kernel, const kernels::ScanPlan* plan, int offset, int sequences,
               kernels::Stream stream) override {
+    if (gpu().skips_decoder_layers && kernel == kernels::ScanKernel::kDecoderLayer) return;
     if (gpu().skips_dca_backward && kernel == kernels::ScanKernel::kAttentionBackward)
       kernel = kernels::ScanKernel::kAttentionForward;
     EmulatedAccelerator::launch(kernel, plan, offset, sequences, stream);
@@ -132,7 +133,8 @@ class SimulatedAccelerator : public EmulatedAccelerator<EmulatedBlock<4, 4>> {
 Tensor host_alias(const Tensor& tensor) {
   if (tensor.is_cpu()) return tensor;
   if (tensor.numel() == 0) return at::empty(tensor.sizes(), tensor.dtype());
-  return at::from_blob(tensor.data_ptr(), tensor.sizes(), tensor.strides(), tensor.dtype());
+  const Tensor alias = at::from_blob(tensor.data_ptr(), tensor.sizes(), tensor.strides(), tensor.dtype());
+  return tensor.is_conj() ? alias.conj() : alias;
 }
 
 Tensor make_strided(at::IntArrayRef size, at::IntArrayRef stride, std::optional<at::ScalarType> type,
@@ -191,6 +193,11 @@ TORCH_LIBRARY_IMPL(_, PrivateUse1, library) {
   library.fallback(torch::CppFunction::makeFromBoxedFunction<&run_on_host>());
 }
 
+// Or a conjugate view would be copied in order to be copied, without end.
+TORCH_LIBRARY_IMPL(aten, Conjugate, library) {
+  library.impl("_copy_from", torch::CppFunction::makeFallthrough());
+}
+
 TORCH_LIBRARY_IMPL(aten, PrivateUse1, library) {
   library.impl("empty.memory_format", make_empty);
   library.impl("empty_strided", make_strided);
@@ -198,6 +205,8 @@ TORCH_LIBRARY_IMPL(aten, PrivateUse1, library) {
   library.impl("as_strided", at::native::as_strided_tensorimpl);
   library.impl("view", at::native::view);
   library.impl("_reshape_alias", at::native::_reshape_alias);
+  library.impl("view_as_real", at::native::view_as_real);
+  library.impl("view_as_complex", at::native::view_as_complex);
   library.impl("unfold", at::native::unfold);
   library.impl("record_stream", [](Tensor& /*tensor*/, c10::Stream /*stream*/) {});
   library.impl("_copy_from", copy_from);

@@ -22,6 +22,7 @@ struct SimulatedGpu {
   std::size_t peak_bytes = 0;
   std::size_t capacity_bytes = SIZE_MAX;
   bool skips_dca_backward = false;  ///< A faulty kernel.
+  bool skips_decoder_layers = false;
 };
 
 }  // namespace tacodca::testing

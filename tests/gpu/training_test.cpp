@@ -1,7 +1,7 @@
 #include <c10/util/ScopeExit.h>
 
 #include "io/run_layout.h"
-#include "synth/generate.h"
+#include "synth/vocoder.h"
 #include "tasks/train.h"
 #include "tests/gpu/on_gpu.h"
 #include "tests/support/error_of.h"
@@ -168,17 +168,24 @@ TEST_P(GpuTraining, ARunTakesTheSameStepsAsTheCpusAroundAFault) {
   expect_same_steps("gpu", "cpu");
 }
 
-TEST_P(GpuTraining, SpeechMatchesTheCpus) {
-  for (const char* attention : {"model.attention=dca", "model.attention=location", "model.attention=gmm",
-                                "model.architecture=tacotron"}) {
-    const auto speak = [&] {
-      const model::Voice voice = testing::tiny_voice(narrow({attention}), device);
-      const auto generated = synth::Generator(
-          voice, {"fp32", 2, /*band_tokens=*/24})(testing::random_examples({{3, 0}, {40, 0}}));
-      return at::cat({at::tensor(generated[0].mel.values), at::tensor(generated[1].mel.values)});
-    };
-    EXPECT_TRUE(testing::close(speak(), on_cpu(speak), 1e-3)) << attention;
-  }
+TEST_P(GpuTraining, TheVocoderLearnsAndSpeaksAsOnTheCpu) {
+  const std::vector<std::string> settings{"train.steps=1", "train.precision=fp32", "vocoder.steps=4"};
+  on_cpu([&] { return run("cpu", settings); });
+  run("gpu", settings);
+  const auto steps_of = [&](const char* name) {
+    return testing::json_lines(io::RunLayout{folder / name}.vocoder().metrics());
+  };
+  const auto steps = steps_of("gpu"), expected = steps_of("cpu");
+  ASSERT_EQ(steps.size(), 4);
+  for (std::size_t i = 0; i < steps.size(); ++i)
+    EXPECT_NEAR(steps[i]["loss"].get<double>() / expected.at(i)["loss"].get<double>(), 1, 0.01) << i;
+
+  audio::Spectrogram mel(12, 80);
+  std::ranges::fill(mel.values, -4.0F);
+  const auto speak = [&] {
+    return at::tensor(synth::Vocoder({}, folder / "cpu", device.str())(mel).samples);
+  };
+  EXPECT_TRUE(testing::close(speak(), on_cpu(speak), 1e-2));
 }
 
 TEST_P(GpuTraining, AFaultyKernelIsCaughtOnTheFirstBatch) {
@@ -216,12 +223,12 @@ TEST_P(GpuTraining, ALaterStageThatWouldNotFitIsSplitFromTheStart) {
   const auto restore = c10::make_scope_exit([&] { gpu.capacity_bytes = SIZE_MAX; });
   const std::vector<std::string> settings{"train.steps=2", "train.precision=fp32",
                                           "train.freeze_batch_norm=true",
-                                          "train.gradual=[[0, 6, 1], [1, 2, 7]]"};
+                                          "train.gradual=[[0, 2, 1], [1, 1, 7]]"};
   gpu.peak_bytes = 0;
   run("roomy", settings);
   gpu.capacity_bytes = gpu.peak_bytes * 3 / 4;
   EXPECT_EQ(run("cramped", settings).stop_reason, StopReason::kFinished);
-  EXPECT_TRUE(contains(messages, "do not fit in memory at r = 2, so each batch there is split into"));
+  EXPECT_TRUE(contains(messages, "do not fit in memory at r = 1, so each batch there is split into"));
   expect_same_steps("cramped", "roomy");
 }
 

@@ -28,12 +28,11 @@ class EmulatedAccelerator : public kernels::Accelerator {
   void launch(kernels::ScanKernel kernel, const kernels::ScanPlan* plan, int offset, int sequences,
               kernels::Stream stream) override {
     const bool attends =
-        kernel == kernels::ScanKernel::kAttentionForward || kernel == kernels::ScanKernel::kAttentionBackward;
+        kernel != kernels::ScanKernel::kLstmForward && kernel != kernels::ScanKernel::kLstmBackward;
     queue(stream, [=, this] {
       for (int sequence = sequences - 1; sequence >= 0; --sequence) {
         // Starting fibers is slow, so of the blocks with no work only one is run.
-        if (sequence + 1 < sequences && !kernels::is_running(*plan, plan->chunk_start + offset, sequence))
-          continue;
+        if (sequence + 1 < sequences && !kernels::has_work(kernel, *plan, offset, sequence)) continue;
         block_.run(attends ? shared_size : 0,
                    [&] { kernels::run_scan_kernel(kernel, block_, *plan, offset, sequence); });
       }

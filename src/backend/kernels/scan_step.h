@@ -3,16 +3,18 @@
 // What one block does for one sequence at one step: it finds its rows in the plan, takes the last matmul
 // from cuBLAS's buffers, runs the body that the CPU runs too, and leaves the next matmul's operand.
 
-#include "backend/block_executor.h"
-#include "backend/kernels/attention_step.h"
-#include "backend/kernels/cells.h"
-#include "backend/scan_plan.h"
+#include "backend/kernels/decoder_step.h"
 
 namespace tacodca::kernels {
 
 /// Whether a sequence has this step. Graphs are launched for more sequences and steps than there are.
 constexpr bool is_running(const ScanPlan& plan, int step, int sequence) {
   return step < plan.steps && sequence < plan.first_rows[step + 1] - plan.first_rows[step];
+}
+
+constexpr bool has_work(ScanKernel kernel, const ScanPlan& plan, int offset, int sequence) {
+  return kernel == ScanKernel::kDecoderLayer ? sequence < plan.decoder.sequences
+                                             : is_running(plan, plan.chunk_start + offset, sequence);
 }
 
 template <class Block>
@@ -47,7 +49,7 @@ class ScanStep {
     const AttentionRow row = plan_.attention.row_of(sequence_, row_, previous_row_);
     executor_.each_scalar(model.width,
                           [&](int i) { row.key[i] = buffers_.keys[sequence_ * model.width + i]; });
-    attention_forward(executor_, model, row, scratch(model, row));
+    attention_forward(executor_, model, row, attention_scratch(block_, plan_.attention, row, sequence_));
     executor_.each_scalar(model.memory_width,
                           [&](int i) { store(buffers_.operand, operand_ + i, row.context[i]); });
   }
@@ -58,7 +60,8 @@ class ScanStep {
     float* d_context = plan_.attention.d_contexts + row_ * model.memory_width;
     executor_.each_scalar(model.memory_width, [&](int i) { d_context[i] += carried(i); });
     const AttentionGradients grad = plan_.attention.gradients_of(sequence_, row_);
-    attention_backward(executor_, model, row, grad, scratch(model, row));
+    attention_backward(executor_, model, row, grad,
+                       attention_scratch(block_, plan_.attention, row, sequence_));
     executor_.each_scalar(model.width,
                           [&](int i) { buffers_.keys[sequence_ * model.width + i] = grad.key[i]; });
   }
@@ -86,12 +89,6 @@ class ScanStep {
             lstm.cell_mask ? lstm.cell_mask + row_ * width : nullptr,
             lstm.gates + row_ * 4 * width,
             lstm.kind};
-  }
-
-  TACODCA_BODY float* scratch(const AttentionModel& model, const AttentionRow& row) const {
-    const bool fits = kReductionFloats + scratch_floats(model, row.tokens) <= block_.shared_floats();
-    return fits ? block_.shared() + kReductionFloats
-                : plan_.attention.scratch + sequence_ * plan_.attention.scratch_floats;
   }
 
   /// The gradient of what the next step was given. After a sequence's end, the buffer holds leftovers.
@@ -125,9 +122,9 @@ class ScanStep {
 template <class Block>
 TACODCA_BODY void run_scan_kernel(ScanKernel kernel, const Block& block, const ScanPlan& plan, int offset,
                                   int sequence) {
-  const int step = plan.chunk_start + offset;
-  if (!is_running(plan, step, sequence)) return;
-  const ScanStep<Block> work(block, plan, step, sequence);
+  if (!has_work(kernel, plan, offset, sequence)) return;
+  if (kernel == ScanKernel::kDecoderLayer) return DecoderStep<Block>(block, plan, sequence).run(offset);
+  const ScanStep<Block> work(block, plan, plan.chunk_start + offset, sequence);
   if (kernel == ScanKernel::kLstmForward) work.run_lstm_forward();
   if (kernel == ScanKernel::kAttentionForward) work.run_attention_forward();
   if (kernel == ScanKernel::kAttentionBackward) work.run_attention_backward();

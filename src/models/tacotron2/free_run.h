@@ -3,20 +3,25 @@
 #include "attention/steppers.h"
 #include "models/attention_window.h"
 #include "models/tacotron2/decoder.h"
+#include "models/tacotron2/gpu_decoder.h"
 
 namespace tacodca::model {
 
 /// A copy of a decoder's weights, laid out for taking one step at a time.
 class PackedDecoder {
  public:
-  /// The context's precision is that of the RNNs. On a GPU its kernels must be the reference.
+  /// The context's precision is that of the RNNs.
   PackedDecoder(const Decoder& decoder, int r, const ops::ExecutionContext& context);
 
  private:
   friend class FreeRun;
 
-  static attention::LinearStepper output_layer(const Decoder& decoder, int r,
-                                               const ops::ExecutionContext& context);
+  /// `stepwise` is for one step at a time.
+  PackedDecoder(const Decoder& decoder, const ops::ExecutionContext& stepwise,
+                const GpuDecoder::Layer& output);
+
+  static GpuDecoder::Layer output_layer(const Decoder& decoder, int r);
+  static std::shared_ptr<GpuDecoder> gpu_decoder(const Decoder& decoder, int r, bool use_graphs);
 
   int bands_;
   std::array<ops::Dropout, 2> prenet_dropout_;
@@ -27,6 +32,7 @@ class PackedDecoder {
   std::optional<attention::LinearStepper> to_residual_;
   std::vector<attention::LstmStepper> decoder_rnn_;
   attention::LinearStepper output_;  // The frames, then the stop logit.
+  std::shared_ptr<GpuDecoder> gpu_;  // With fused kernels on a GPU.
 };
 
 /// A decoder that is fed its own frames, one step at a time, for a batch that shrinks as utterances end.
@@ -46,12 +52,14 @@ class FreeRun {
   /// Goes on with these rows only.
   void keep(const std::vector<std::int64_t>& rows);
 
-  /// The layout of the coming step, for dropout.
+  /// The layout of the coming step, or on a GPU the coming chunk, for dropout.
   template <class Function>
   auto map_rows(const Function& function) const {
     std::vector<decltype(function(0, 0))> values;
-    values.reserve(window_.utterances().size());
-    for (const std::int64_t utterance : window_.utterances()) values.push_back(function(utterance, step_));
+    for (int ahead = 0; ahead < (in_chunks_ ? DecodedChunk::kSteps : 1); ++ahead) {
+      for (const std::int64_t utterance : window_.utterances())
+        values.push_back(function(utterance, step_ + ahead));
+    }
     return values;
   }
 
@@ -59,8 +67,14 @@ class FreeRun {
   struct Progress {
     std::int64_t furthest_token = 0;
     std::int64_t frames_since = 0;
+
+    bool has_stalled() const { return frames_since >= 48; }
   };
 
+  /// Both give the output layer's result and the alignments, on the host.
+  std::pair<Tensor, Tensor> step_alone();
+  std::pair<Tensor, Tensor> step_in_chunk();
+  bool chunks_match_single_steps() const;
   Tensor prenet_dropout(std::size_t layer, const Tensor& values) const;
   void note_progress(const Step& step);
 
@@ -68,11 +82,11 @@ class FreeRun {
   AttentionWindow window_;
   ops::Pass pass_;
   std::int64_t step_ = 0;
-  Tensor last_frame_;
-  attention::LstmState query_;
-  attention::State attention_;
-  std::vector<attention::LstmState> hidden_;
+  DecoderState state_;              // While there is a chunk, from before it.
   std::vector<Progress> progress_;  // For each utterance, ended or not.
+  bool in_chunks_ = false;
+  std::optional<DecodedChunk> chunk_;
+  bool chunk_is_outdated_ = false;  // Its next step should have had another window, or other dropout.
 };
 
 }  // namespace tacodca::model
