@@ -166,7 +166,9 @@ void expect_the_same_with_autocast(const Problem& problem) {
     const std::vector<Tensor> off = problem.run(path);
     for (const Precision precision : {Precision::kBf16, Precision::kFp16}) {
       const std::vector<Tensor> on = problem.run(path, precision);
-      for (std::size_t i = 0; i + 1 < on.size(); ++i) EXPECT_TRUE(at::equal(on[i], off[i])) << i;
+      const std::size_t d_gates = on.size() - 3;  // The RNN's gates wait for backward in 16 bits.
+      for (std::size_t i = 0; i + 1 < on.size(); ++i)
+        EXPECT_TRUE(i == d_gates ? testing::close(on[i], off[i], 5e-3) : at::equal(on[i], off[i])) << i;
       EXPECT_FALSE(at::equal(on.back(), off.back())) << "the RNN's matmuls should follow autocast";
     }
   }
