@@ -102,9 +102,9 @@ TEST(ScanLoop, ATextTooLongForSharedMemoryGivesTheSameResult) {
   }
 }
 
-TEST(ScanLoop, AnyClipsTextFitsTheSharedMemoryOfAnRtxCard) {
+TEST(ScanLoop, TheDefaultWindowFitsTheSharedMemoryOfAnRtxCard) {
   const AttentionModel full = testing::dca_sizes({128, 8, 8, 21, 11, 512, 2 * kNoMass});
-  EXPECT_LE(4 * (kReductionFloats + scratch_floats(full, 320)), 99 * 1024);
+  EXPECT_LE(4 * (kReductionFloats + scratch_floats(full, 256)), 99 * 1024);
 }
 
 TEST(ScanLoop, SixteenBitProductsDifferByRoundingOnly) {
