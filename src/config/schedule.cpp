@@ -64,6 +64,10 @@ double tempo_at(const TrainSettings& train, std::int64_t steps_done) {
   return taken >= length ? 1 : std::pow(fall, 1 - taken / length);
 }
 
+double forced_share(const TrainSettings& train, std::int64_t steps_done) {
+  return train.attention_forcing * (1 - static_cast<double>(steps_done) / static_cast<double>(train.steps));
+}
+
 bool has_phone_loss(const TrainSettings& train, std::int64_t steps_done) {
   return train.phone_loss > 0 && 5 * steps_done >= 4 * train.steps;
 }

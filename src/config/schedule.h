@@ -33,6 +33,10 @@ std::int64_t vocoder_steps(const Recipe& recipe);
 /// slows to its own, within the first half of the stage. At all other times this is 1.
 double tempo_at(const TrainSettings& train, std::int64_t steps_done);
 
+/// The share of clips under attention forcing. It falls in a line to none, so that the decoder ends used to
+/// what attention will give it in synthesis.
+double forced_share(const TrainSettings& train, std::int64_t steps_done);
+
 /// In the last fifth of the steps: it is costly, and only sharpens what has been learnt.
 bool has_phone_loss(const TrainSettings& train, std::int64_t steps_done);
 

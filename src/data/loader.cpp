@@ -55,9 +55,7 @@ std::vector<Example> Loader::batch(std::int64_t steps_done) {
 
 std::future<std::vector<Example>> Loader::read(std::int64_t steps_done) {
   const double tempo = config::tempo_at(train_, steps_done);
-  // It fades, so that the decoder ends used to what attention will give it in synthesis.
-  const double forced =
-      train_.attention_forcing * (1 - static_cast<double>(steps_done) / static_cast<double>(train_.steps));
+  const double forced = config::forced_share(train_, steps_done);
   const bool classifies = config::has_phone_loss(train_, steps_done);
   return std::async(std::launch::async, [this, clips = sampler_.batch(steps_done),
                                          key = io::derive_key(key_, steps_done), tempo, forced, classifies] {

@@ -69,6 +69,17 @@ TEST(Schedule, WarmUpFollowsTheLengthOfTheRun) {
   EXPECT_EQ(warmup_steps({.steps = 500000}), 4000);
 }
 
+TEST(Schedule, ForcingFadesOutAndThePhoneLossJoinsLate) {
+  TrainSettings train{.steps = 1000};
+  train.attention_forcing = 0.8;
+  train.phone_loss = 0.015;
+  EXPECT_DOUBLE_EQ(forced_share(train, 0), 0.8);
+  EXPECT_DOUBLE_EQ(forced_share(train, 750), 0.2);
+  EXPECT_DOUBLE_EQ(forced_share(train, 1000), 0);
+  EXPECT_FALSE(has_phone_loss(train, 799));
+  EXPECT_TRUE(has_phone_loss(train, 800));
+}
+
 TEST(Schedule, ARunWithNoWarmUpOrNoDecayStillLearns) {
   EXPECT_EQ(learning_rate_at({.steps = 1}, 1), 1e-3);
   EXPECT_EQ(learning_rate_at({.steps = 10, .warmup_steps = 0}, 1), 1e-3);

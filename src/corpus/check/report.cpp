@@ -70,7 +70,7 @@ std::string describe_problems(const std::vector<Problem>& problems, std::size_t 
 }
 
 std::string describe_symbols(const std::vector<SymbolSummary>& symbols) {
-  std::string text = fmt::format("{}\n  {:<8} {:<14} {:>9}  first seen\n", counted(symbols.size(), "symbol"),
+  std::string text = fmt::format("{}\n  {:<8} {:<20} {:>9}  first seen\n", counted(symbols.size(), "symbol"),
                                  "symbol", "code point", "count");
   std::size_t hidden = 0;
   for (std::size_t index = 0; index < symbols.size(); ++index) {
@@ -79,7 +79,7 @@ std::string describe_symbols(const std::vector<SymbolSummary>& symbols) {
       ++hidden;
       continue;
     }
-    text += fmt::format("  {:<8} {:<14} {:>9}  {}{}\n", excerpt(symbol.symbol),
+    text += fmt::format("  {:<8} {:<20} {:>9}  {}{}\n", excerpt(symbol.symbol),
                         text::code_points_of(symbol.symbol), symbol.count,
                         place_name(symbol.file.filename(), symbol.line), symbol.known ? "" : "  unknown");
   }

@@ -1,5 +1,6 @@
 #include "models/tacotron2/free_run.h"
 
+#include "attention/metrics.h"
 #include "io/console.h"
 #include "ops/device.h"
 #include "ops/rows.h"
@@ -148,12 +149,12 @@ Tensor FreeRun::prenet_dropout(std::size_t layer, const Tensor& values) const {
 void FreeRun::note_progress(const Step& step) {
   const ops::Rows rows(step.alignments);
   for (std::int64_t row = 0; row < step.alignments.size(0); ++row) {
-    const std::int64_t token = window_.first_token(row) +
-                               (std::max_element(rows[row], rows[row] + step.alignments.size(1)) - rows[row]);
+    const auto peak = attention::strongest_token(rows[row], static_cast<int>(step.alignments.size(1)));
     Progress& progress = progress_[window_.utterances()[row]];
     const bool had_stalled = progress.has_stalled();
     progress.frames_since += step.frames.size(1) / decoder_.bands_;
-    if (token > progress.furthest_token) progress = {token, 0};
+    if (peak && window_.first_token(row) + *peak > progress.furthest_token)
+      progress = {window_.first_token(row) + *peak, 0};
     if (progress.has_stalled() != had_stalled) chunk_is_outdated_ = true;
   }
 }
