@@ -41,6 +41,7 @@ endif()
 
 tacodca_torch_library(model "models;models/tacotron;models/tacotron2" tacodca_attention tacodca_data)
 tacodca_torch_library(vocoders models/vocoders tacodca_model)
+set_source_files_properties(models/vocoders/filter_spectra.cpp PROPERTIES COMPILE_OPTIONS -ftree-vectorize)
 tacodca_torch_library(synth synth tacodca_vocoders tacodca_documents)
 tacodca_torch_library(eval eval tacodca_synth tacodca_check)
 tacodca_torch_library(train train tacodca_ops tacodca_distributed tacodca_report)

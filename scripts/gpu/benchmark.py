@@ -39,6 +39,7 @@ def run(program: Path, dry_run: bool) -> bool:
     speeds(1, 128, "fp16", "--fused-only", "--no-graphs")
     for model in ("attention=gmm", "attention=location", "architecture=tacotron"):
         speeds(2, 64, "bf16", "--fused-only", f"--set=model.{model}")
+    speeds(2, 64, "bf16", "--work=vocoder", "--set=vocoder.batch_size=64")
     targets |= {
         "frames/s at r = 1 and batch 128": (half, 300_000),
         "times fp32 in 16 bits": (half / full, 1.3),

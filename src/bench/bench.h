@@ -37,6 +37,9 @@ struct Timings {
 /// Forward, backward, clip and update on random data, on the two paths in turn.
 Timings training_step(const Options& options, const distributed::Group& group);
 
+/// The same for the vocoder, with the cutting of its segments. Only the fused path is timed.
+Timings vocoder_step(const Options& options);
+
 /// One pass over a recipe's training clips at its first stage, loading included.
 Timings training_epoch(const config::Recipe& recipe, const Options& options, int threads);
 

@@ -7,21 +7,6 @@
 namespace tacodca::bench {
 namespace {
 
-/// On two short clips, since the reference path's memory would otherwise be taken for the fused path's.
-double check_gradients(train::State& state, const train::Batch& batch) {
-  const amp::Precision precision = state.supervisor.precision;
-  const auto gradients = [&](ops::Kernels path) {
-    return train::gradients_on(path, precision, state, batch);
-  };
-  return checked_difference(gradients(ops::Kernels::kFused), gradients(ops::Kernels::kReference),
-                            precision == amp::Precision::kFp32);
-}
-
-/// A skipped step does less work, so it must not be timed.
-void expect_update(const train::StepReport& report) {
-  if (report.skipped()) throw std::runtime_error("a step was skipped because " + report.skip_reason);
-}
-
 /// The mean over a few steps on a GPU, where each is queued while the one before runs, as in training.
 double seconds_per_step(train::State& state, const train::Batch& batch, const distributed::Group& group) {
   const int steps = state.context.device.is_cpu() ? 1 : 4;
@@ -45,6 +30,7 @@ Timings training_step(const Options& options, const distributed::Group& group) {
   tasks::AcousticTask task(voice, no_corpus);
   train::State state = tasks::make_state(task, voice.recipe, voice.model.device());
   state.supervisor.scaler.scale = 1024;  // As after the first steps of a run.
+  // Two short clips, since the reference path's memory would otherwise be taken for the fused path's.
   Timings timings{.frames = 1.0 * options.batch_size * options.frames,
                   .difference = check_gradients(state, task.batch_of(random_batch(2, 12, 8 * voice.r), 1))};
   std::vector<data::Example> shard;

@@ -10,18 +10,23 @@
 #include "config/load.h"
 #include "models/voice.h"
 #include "train/parity.h"
+#include "train/step.h"
 
 namespace tacodca::bench {
 
 inline constexpr int kSymbols = 64;
 
-inline model::Voice random_voice(const Options& options, const std::string& precision) {
+inline config::Recipe bench_recipe(const Options& options, const std::string& precision) {
   std::vector<std::string> settings{"data.path=none", "model.size=" + options.size,
                                     "train.precision=" + precision,
                                     fmt::format("train.gradual=[[0, {}, {}]]", options.r, options.batch_size),
                                     fmt::format("train.cuda_graphs={}", options.graphs)};
   settings.insert(settings.end(), options.overrides.begin(), options.overrides.end());
-  const config::Recipe recipe = config::parse_recipe("", "bench", settings);
+  return config::parse_recipe("", "bench", settings);
+}
+
+inline model::Voice random_voice(const Options& options, const std::string& precision) {
+  const config::Recipe recipe = bench_recipe(options, precision);
   return {recipe, text::Frontend(),
           model::Tacotron2({recipe.model, kSymbols, recipe.audio.mel.bands, options.r}, 1,
                            ops::open_device(options.device)),
@@ -64,6 +69,20 @@ inline double checked_difference(const std::vector<Tensor>& fused, const std::ve
       fmt::format("the fused path differs from the reference by {:.2g}, over {}; "
                   "train with --set train.kernels=reference",
                   difference, tolerance));
+}
+
+inline double check_gradients(train::State& state, const train::Batch& batch) {
+  const amp::Precision precision = state.supervisor.precision;
+  const auto gradients = [&](ops::Kernels path) {
+    return train::gradients_on(path, precision, state, batch);
+  };
+  return checked_difference(gradients(ops::Kernels::kFused), gradients(ops::Kernels::kReference),
+                            precision == amp::Precision::kFp32);
+}
+
+/// A skipped step does less work, so it must not be timed.
+inline void expect_update(const train::StepReport& report) {
+  if (report.skipped()) throw std::runtime_error("a step was skipped because " + report.skip_reason);
 }
 
 }  // namespace tacodca::bench

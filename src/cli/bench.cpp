@@ -27,7 +27,7 @@ class Bench : public Command {
              "What to time (default: step)",
              "WORK",
              false,
-             {"step", "speech", "epoch", "features"}},
+             {"step", "vocoder", "speech", "epoch", "features"}},
             {"--size", &options_.size, "The model (default: full)", "SIZE", false, {"tiny", "small", "full"}},
             {"--precision",
              &options_.precision,
@@ -93,6 +93,7 @@ class Bench : public Command {
       throw io::InputError("--recipe goes with --work epoch or --work features, and they need it");
     }
     if (work_ == "step") return bench::training_step(options_, group);
+    if (work_ == "vocoder") return bench::vocoder_step(options_);
     if (work_ == "speech") return bench::speech(options_);
     const config::Recipe recipe = config::load_recipe(recipe_, options_.overrides);
     return work_ == "epoch" ? bench::training_epoch(recipe, options_, threads)

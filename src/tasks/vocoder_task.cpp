@@ -89,14 +89,17 @@ VocoderTask::Segment VocoderTask::cut_segment(const VocoderClip& clip, bool pred
   const auto periods_at = [&](std::int64_t place) {
     return clip.phase.at(static_cast<double>(place) / settings.sample_rate);
   };
+  double periods = periods_at(start - 1);
+  audio::PulseTrain pulse_train(settings.sample_rate, std::remainder(periods, 1));
   for (int index = 0; index < count; ++index) {
     const std::int64_t place = start + index;
     if (place >= 0 && place < std::ssize(clip.wave.samples)) sound[index] = clip.wave.samples[place];
-    hz[index] = static_cast<float>((periods_at(place) - periods_at(place - 1)) * settings.sample_rate);
+    const double before = std::exchange(periods, periods_at(place));
+    hz[index] = static_cast<float>((periods - before) * settings.sample_rate);
   }
   std::vector<float> pulses(count);
   std::vector<float> noise(count);
-  audio::PulseTrain(settings.sample_rate, std::remainder(periods_at(start - 1), 1)).generate(hz, pulses);
+  pulse_train.generate(hz, pulses);
   audio::white_noise(key, 0, noise);
 
   const int subframes = vocoder_.filter().subframes();

@@ -169,5 +169,6 @@ class Commands(ProgramTest):
         step = self.json("bench", *toy, "--batch", 3, "--precision", "bf16")
         self.assertEqual((len(step["seconds"]), len(step["reference_seconds"])), (1, 1))
         self.assertEqual(self.json("bench", "--work", "speech", *toy, "--precision", "int8")["frames"], 40)
+        self.assertEqual(self.json("bench", "--work", "vocoder", "--repeats", 1)["frames"], 392)
         for work in ("epoch", "features"):
             self.assertGreater(self.json("bench", "--work", work, "--recipe", self.recipe)["frames"], 0)

@@ -146,6 +146,26 @@ TEST(MixedExcitation, AFlatFilterPassesEitherSourceUnchanged) {
   }
 }
 
+TEST(MixedExcitation, FusedMatchesTheReferenceWithItsGradients) {
+  at::manual_seed(1);
+  const MixedExcitation filter({}, at::kCPU);
+  const auto random = [&](const Tensor& hz) {
+    return at::randn({2, 5 * filter.subframes(), hz.size(0)}).requires_grad_();
+  };
+  const FilterControls controls{random(filter.envelope_hz()), random(filter.aperiodicity_hz()),
+                                random(filter.phase_hz())};
+  const Tensor sounds = at::randn({3, 2, 5 * 256});
+  const auto run = [&](ops::Kernels choice) {
+    const Tensor sound = filter(controls, sounds[0], sounds[1], {.kernels = choice});
+    std::vector<Tensor> results = torch::autograd::grad(
+        {sound}, {controls.envelope, controls.aperiodicity, controls.excess_phase}, {sounds[2]});
+    results.push_back(sound);
+    return results;
+  };
+  const std::vector<Tensor> fused = run(ops::Kernels::kFused), reference = run(ops::Kernels::kReference);
+  for (std::size_t i = 0; i < fused.size(); ++i) EXPECT_TRUE(testing::close(fused[i], reference[i])) << i;
+}
+
 TEST(SpectralLoss, IsZeroForTheSameSoundAndGrowsWithTheDifference) {
   const SpectralLoss loss(16000, at::kCPU);
   const Tensor sound =

@@ -3,7 +3,9 @@
 #include <cmath>
 #include <numbers>
 
+#include "models/vocoders/filter_spectra.h"
 #include "models/vocoders/frequency_grid.h"
+#include "ops/fourier.h"
 #include "ops/matmul.h"
 
 namespace tacodca::model {
@@ -42,20 +44,16 @@ MixedExcitation::MixedExcitation(const audio::MelSettings& settings, at::Device 
   const Tensor bins = bin_hz(fft_size_, settings.sample_rate);
   const Tensor to_bins = interpolation(envelope_hz_, bins);
   to_envelope_ = interpolation(aperiodicity_hz_, envelope_hz_).to(device);
-  const auto for_both_parts = [&](const Tensor& by_bin) {
-    return by_bin.repeat_interleave(2, -1).to(device);
-  };
-  to_bins_ = for_both_parts(to_bins);
-  to_phase_ = for_both_parts(at::cat({minimum_phase(to_bins, fft_size_), interpolation(phase_hz_, bins)}));
-  phase_offsets_ = for_both_parts(bins * (-2 * std::numbers::pi * advance_ / settings.sample_rate));
-  phase_offsets_.slice(0, 1, std::nullopt, 2) -= std::numbers::pi / 2;
+  to_bins_ = to_bins.to(device);
+  to_phase_ = at::cat({minimum_phase(to_bins, fft_size_), interpolation(phase_hz_, bins)}).to(device);
+  delay_ = (bins * (-2 * std::numbers::pi * advance_ / settings.sample_rate)).to(device);
 }
 
-/// Returns [batch * frames * subframes, 2 * bins].
+/// Returns [batch * frames * subframes, bins], complex.
 Tensor MixedExcitation::spectra(const Tensor& source) const {
   const Tensor frames =
       at::constant_pad_nd(source, {margin_, margin_}).unfold(1, windows_.size(1), hop_size_);
-  return at::view_as_real(at::fft_rfft((frames.unsqueeze(2) * windows_).flatten(0, 2), fft_size_)).flatten(1);
+  return at::fft_rfft((frames.unsqueeze(2) * windows_).flatten(0, 2), fft_size_);
 }
 
 Tensor MixedExcitation::operator()(const FilterControls& controls, const Tensor& pulses, const Tensor& noise,
@@ -67,20 +65,13 @@ Tensor MixedExcitation::operator()(const FilterControls& controls, const Tensor&
     return ops::linear((controls.envelope + 0.5 * log_share).exp().flatten(0, 1), to_bins_.t(),
                        context.fp32());
   };
-  const Tensor mixed = at::addcmul(spectra(pulses) * gain(at::log_sigmoid(-logits)), spectra(noise),
-                                   gain(at::log_sigmoid(logits)));
-  const Tensor rotation = ops::linear(at::cat({controls.envelope, controls.excess_phase}, 2).flatten(0, 1),
-                                      to_phase_.t(), context.fp32(), phase_offsets_)
-                              .cos();
-  const auto by_subframe = [&](const Tensor& parts) {
-    return at::view_as_complex(parts.view({batch, frames, subframes(), -1, 2}));
-  };
-  const Tensor by_frame = at::view_as_real(by_subframe(mixed) * by_subframe(rotation)).sum(2);
-  const Tensor sounds = at::fft_irfft(at::view_as_complex(by_frame), fft_size_);
-  // The gradient of cutting into frames is overlap-add.
-  const Tensor sound =
-      at::unfold_backward(sounds, {batch, (frames - 1) * hop_size_ + fft_size_}, 1, fft_size_, hop_size_);
-  return sound.narrow(1, margin_ + advance_, frames * hop_size_);
+  const Tensor phase = ops::linear(at::cat({controls.envelope, controls.excess_phase}, 2).flatten(0, 1),
+                                   to_phase_.t(), context.fp32(), delay_);
+  const Tensor by_frame = filter_spectra(
+      {spectra(pulses), spectra(noise), gain(at::log_sigmoid(-logits)), gain(at::log_sigmoid(logits)), phase},
+      subframes(), context);
+  return ops::overlap_add(at::fft_irfft(by_frame, fft_size_).view({batch, frames, -1}), hop_size_)
+      .narrow(1, margin_ + advance_, frames * hop_size_);
 }
 
 }  // namespace tacodca::model

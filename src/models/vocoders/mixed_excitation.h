@@ -50,11 +50,9 @@ class MixedExcitation {
   Tensor phase_hz_;
   Tensor windows_;      // [subframes, hop + 2 * margin]
   Tensor to_envelope_;  // From the aperiodicity's points to the envelope's.
-  // These three have two columns for each bin, as a spectrum's real and imaginary parts lie in memory.
-  Tensor to_bins_;   // From the envelope's points.
+  Tensor to_bins_;      // From the envelope's points.
   Tensor to_phase_;  // From the envelope's and the excess phase's. Minimum phase is linear in the log gain.
-  Tensor phase_offsets_;  // A delay of advance_ samples, and a quarter turn that makes every other cosine a
-                          // sine.
+  Tensor delay_;     // The phase of advance_ samples, [bins].
 };
 
 }  // namespace tacodca::model

@@ -30,6 +30,17 @@ std::vector<Tensor> shifted(const Tensor& values, int count) {
   return views;
 }
 
+/// values: [batch, frames, channels], weight: [taps, channels]. Nothing is padded.
+Tensor depthwise_convolution(const Tensor& values, const Tensor& weight) {
+  const ops::NoAutocast no_autocast;
+  const std::int64_t channels = weight.size(1);
+  const Tensor channels_last = values.unsqueeze(1).permute({0, 3, 1, 2});
+  return at::conv2d(channels_last, weight.t().reshape({channels, 1, 1, -1}), {}, 1, at::IntArrayRef{0}, 1,
+                    channels)
+      .permute({0, 2, 3, 1})
+      .squeeze(1);
+}
+
 /// Triangles that average the power of the bands about each point, and are wide enough to span two harmonics
 /// of a speaking voice. They are scaled to give the gain that a source of power 1 needs.
 Tensor band_smoothing(const audio::MelSettings& settings, const Tensor& point_hz) {
@@ -99,11 +110,8 @@ VocoderControls SourceFilter::predict(const Tensor& mel, const ops::ExecutionCon
   const Tensor bounded = mel.clamp(-16 / unit, 6 / unit);  // Past digital silence and full scale.
   Tensor hidden = input_(at::cat(shifted((bounded - mean_) / deviation_, 3), 2), context);
   for (const Block& block : blocks_) {
-    const std::vector<Tensor> views = shifted(hidden, kDepthwiseTaps);
-    const std::vector<Tensor> taps = block.depthwise.unbind();
-    Tensor mixed = views[0] * taps[0];
-    for (int tap = 1; tap < kDepthwiseTaps; ++tap) mixed = at::addcmul(mixed, views[tap], taps[tap]);
-    hidden = views[kDepthwiseTaps / 2] +
+    const Tensor mixed = depthwise_convolution(hidden, block.depthwise);
+    hidden = hidden.narrow(1, kDepthwiseTaps / 2, mixed.size(1)) +
              block.contract(at::gelu(block.expand(at::layer_norm(mixed, {shape_.dim}), context)), context);
   }
   hidden = at::layer_norm(hidden, {shape_.dim});

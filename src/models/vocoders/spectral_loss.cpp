@@ -3,6 +3,7 @@
 #include <array>
 
 #include "models/vocoders/frequency_grid.h"
+#include "ops/fourier.h"
 
 namespace tacodca::model {
 namespace {
@@ -10,12 +11,9 @@ namespace {
 constexpr std::size_t kPhaseResolution = 1;
 constexpr double kHighestPhaseHz = 4400;
 
-/// Both are [batch, frames, bins, real and imaginary].
+/// Both are [real and imaginary, batch, frames, bins].
 Tensor phase_distance(const Tensor& heard, const Tensor& wanted) {
-  const auto dot = [](const Tensor& first, const Tensor& second) {
-    const std::vector<Tensor> parts = (first * second).unbind(3);
-    return parts[0] + parts[1] + 1e-10;
-  };
+  const auto dot = [](const Tensor& first, const Tensor& second) { return (first * second).sum(0) + 1e-10; };
   const Tensor power = dot(heard, heard);
   const Tensor wanted_power = dot(wanted, wanted);
   const Tensor cosine = dot(heard, wanted) * power.rsqrt() * wanted_power.rsqrt();
@@ -44,7 +42,7 @@ SpectralLoss::SpectralLoss(int sample_rate, at::Device device) {
 Tensor SpectralLoss::Resolution::stft(const Tensor& sound) const {
   const std::int64_t size = window.size(0);
   const Tensor padded = sound.size(1) < size ? at::constant_pad_nd(sound, {0, size - sound.size(1)}) : sound;
-  return at::view_as_real(at::fft_rfft(padded.unfold(1, size, size / 2) * window));
+  return ops::stft(padded, window, size / 2);
 }
 
 Tensor SpectralLoss::Resolution::magnitude_distance(const Tensor& heard, const Tensor& wanted) const {
@@ -62,12 +60,14 @@ Tensor SpectralLoss::Resolution::magnitude_distance(const Tensor& heard, const T
 SpectralDistances SpectralLoss::operator()(const Tensor& sound, const Tensor& target) const {
   std::vector<Tensor> magnitudes;
   Tensor phase;
+  const auto low_bins = [&](const Tensor& spectra) {
+    return spectra.slice(2, 0, phase_bins_).movedim(3, 0).contiguous();
+  };
   for (std::size_t index = 0; index < resolutions_.size(); ++index) {
     const Tensor heard = resolutions_[index].stft(sound);
     const Tensor wanted = resolutions_[index].stft(target);
     magnitudes.push_back(resolutions_[index].magnitude_distance(heard, wanted));
-    if (index == kPhaseResolution)
-      phase = phase_distance(heard.slice(2, 0, phase_bins_), wanted.slice(2, 0, phase_bins_));
+    if (index == kPhaseResolution) phase = phase_distance(low_bins(heard), low_bins(wanted));
   }
   return {at::stack(magnitudes).mean(), phase};
 }
