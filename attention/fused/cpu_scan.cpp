@@ -29,7 +29,7 @@ class CpuScan : public FusedScan {
     }
     lstm_record_.operand = lstm_record_.operand.to(in_.saved_type);
     if (in_.saved_type != at::kFloat) convert_gates_and_masks(at::kHalf);
-    if (!record_) return {lstm_record_.state.hidden};
+    if (!record_) return {std::exchange(lstm_record_.state.hidden, {})};
     return {lstm_record_.state.hidden, record_->contexts(), record_->alignments()};
   }
 

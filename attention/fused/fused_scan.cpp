@@ -27,9 +27,12 @@ struct ScanNode : torch::autograd::Function<ScanNode> {
     node->set_materialize_grads(false);
     variable_list outputs = scan->forward();
     node->saved_data["scan"] = c10::IValue::make_capsule(scan);
-    node->saved_data["outputs"] = outputs;
-    // Aliases, because an output points to the scan through its autograd node.
-    for (Tensor& output : outputs) output = output.detach();
+    variable_list zeros;
+    for (Tensor& output : outputs) {
+      zeros.push_back(output.new_zeros({}).expand_as(output));
+      output = output.detach();  // An alias, because an output points to the scan through its autograd node.
+    }
+    node->saved_data["zeros"] = zeros;
     return outputs;
   }
 
@@ -37,15 +40,12 @@ struct ScanNode : torch::autograd::Function<ScanNode> {
     const ops::NoAutocast no_autocast;
     const c10::IValue saved = std::exchange(node->saved_data["scan"], {});
     TORCH_CHECK(saved.isCapsule(), "the fused scan has one backward pass; use the reference path for more");
-    const variable_list outputs = std::exchange(node->saved_data["outputs"], {}).toTensorVector();
-    for (std::size_t index = 0; index < outputs.size(); ++index) {
+    const variable_list zeros = node->saved_data["zeros"].toTensorVector();
+    for (std::size_t index = 0; index < zeros.size(); ++index) {
       Tensor& gradient = d_outputs[index];
-      if (index == 2) {
-        gradient = plain(gradient);
-      } else {
-        gradient = gradient.defined() ? gradient.clone(at::MemoryFormat::Contiguous)
-                                      : at::zeros_like(outputs[index]);
-      }
+      gradient = index == 2
+                     ? plain(gradient)
+                     : (gradient.defined() ? gradient : zeros[index]).clone(at::MemoryFormat::Contiguous);
     }
     variable_list gradients =
         c10::static_intrusive_pointer_cast<FusedScan>(saved.toCapsule())->backward(d_outputs);

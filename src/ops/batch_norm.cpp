@@ -15,7 +15,6 @@ struct Normalizer : torch::CustomClassHolder {
   bool of_this_batch = false;
   Activation activation = Activation::kNone;
   DropoutMask mask;
-  at::ScalarType saved_type = at::kFloat;
   const kernels::CpuKernels* cpu = nullptr;
 
   /// Calls kernel(row, arguments) for each row of `values`.
@@ -30,21 +29,25 @@ struct Normalizer : torch::CustomClassHolder {
       kernel(row, kernels::ActivationRow{width, activation, inputs[row], gains[0], offsets[0]});
     });
   }
+
+  Tensor operator()(const Tensor& values, const Tensor& scale, const Tensor& shift) const {
+    Tensor result = at::empty(values.sizes(), at::kFloat);
+    const Rows out(result);
+    for_each_row(values, scale, shift, [&](std::int64_t row, const kernels::ActivationRow& arguments) {
+      cpu->activation_forward(arguments, out[row]);
+      mask.apply(row, out[row], out[row], arguments.width);
+    });
+    return result;
+  }
 };
 
 struct Normalize : torch::autograd::Function<Normalize> {
   static Tensor forward(torch::autograd::AutogradContext* node, const Tensor& values, const Tensor& scale,
-                        const Tensor& shift, const c10::intrusive_ptr<Normalizer>& normalizer) {
-    node->save_for_backward({values.to(normalizer->saved_type), scale, shift});
+                        const Tensor& shift, const Tensor& saved_values,
+                        const c10::intrusive_ptr<Normalizer>& normalizer) {
+    node->save_for_backward({saved_values, scale, shift});
     node->saved_data["normalizer"] = c10::IValue::make_capsule(normalizer);
-    Tensor result = at::empty(values.sizes(), at::kFloat);
-    const Rows out(result);
-    normalizer->for_each_row(values, scale, shift,
-                             [&](std::int64_t row, const kernels::ActivationRow& arguments) {
-                               normalizer->cpu->activation_forward(arguments, out[row]);
-                               normalizer->mask.apply(row, out[row], out[row], arguments.width);
-                             });
-    return result;
+    return (*normalizer)(values, scale, shift);
   }
 
   static std::vector<Tensor> backward(torch::autograd::AutogradContext* node,
@@ -64,7 +67,7 @@ struct Normalize : torch::autograd::Function<Normalize> {
     const auto [d_values, d_scale, d_shift] = at::native_batch_norm_backward(
         d_normalized, values, saved[1], normalizer->mean, normalizer->variance, normalizer->mean,
         (normalizer->variance + kEpsilon).rsqrt(), normalizer->of_this_batch, kEpsilon, {true, true, true});
-    return {d_values, d_scale, d_shift, Tensor()};
+    return {d_values, d_scale, d_shift, Tensor(), Tensor()};
   }
 };
 
@@ -81,7 +84,7 @@ BatchNorm::BatchNorm(Parameters& parameters, const std::string& name, int width,
       mean_(parameters.statistic(name + ".mean", at::zeros({width}))),
       variance_(parameters.statistic(name + ".variance", at::ones({width}))) {}
 
-Tensor BatchNorm::operator()(const Tensor& values, const Ragged& ragged, const Pass& pass) const {
+Recomputable BatchNorm::recomputable(const Tensor& values, const Ragged& ragged, const Pass& pass) const {
   const bool of_this_batch =
       pass.training && !pass.frozen_statistics && scale_.requires_grad() && ragged.rows() > 1;
   if (!pass.context.fused() || !values.is_cpu()) {
@@ -89,7 +92,7 @@ Tensor BatchNorm::operator()(const Tensor& values, const Ragged& ragged, const P
                                    kEpsilon, /*cudnn_enabled=*/false);
     if (activation_ == Activation::kRelu) result.relu_();
     if (activation_ == Activation::kTanh) result.tanh_();
-    return dropout_(result, pass, ragged);
+    return {dropout_(result, pass, ragged)};
   }
   const auto normalizer = c10::make_intrusive<Normalizer>();
   std::tie(normalizer->mean, normalizer->variance) =
@@ -97,10 +100,13 @@ Tensor BatchNorm::operator()(const Tensor& values, const Ragged& ragged, const P
                     : std::tuple(mean_, variance_);
   normalizer->of_this_batch = of_this_batch;
   normalizer->activation = activation_;
-  normalizer->saved_type = pass.context.saved_type();
   normalizer->cpu = pass.context.cpu;
   normalizer->mask = dropout_.draw(pass, ragged);
-  return Normalize::apply(values, scale_, shift_, normalizer);
+  const Tensor source = values.detach().to(pass.context.saved_type());
+  return {Normalize::apply(values, scale_, shift_, source, normalizer), source,
+          [normalizer, scale = scale_, shift = shift_](const Tensor& saved) {
+            return (*normalizer)(saved.to(at::kFloat), scale, shift);
+          }};
 }
 
 }  // namespace tacodca::ops

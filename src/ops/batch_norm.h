@@ -1,5 +1,7 @@
 #pragma once
 
+#include <functional>
+
 #include "ops/dropout.h"
 #include "ops/parameters.h"
 #include "ops/ragged.h"
@@ -7,6 +9,13 @@
 namespace tacodca::ops {
 
 using kernels::Activation;
+
+/// Values that the next layer need not keep for its backward pass, since they are `recompute(source)`.
+struct Recomputable {
+  Tensor values;
+  Tensor source;  ///< Undefined if they must be kept after all.
+  std::function<Tensor(const Tensor&)> recompute;
+};
 
 /// Batch norm, an activation and dropout. The CPU's fused path makes one pass, and keeps only its input for
 /// backward.
@@ -16,7 +25,10 @@ class BatchNorm {
             double dropout);
 
   /// values: [ragged.rows(), width]
-  Tensor operator()(const Tensor& values, const Ragged& ragged, const Pass& pass) const;
+  Tensor operator()(const Tensor& values, const Ragged& ragged, const Pass& pass) const {
+    return recomputable(values, ragged, pass).values;
+  }
+  Recomputable recomputable(const Tensor& values, const Ragged& ragged, const Pass& pass) const;
 
  private:
   Activation activation_;

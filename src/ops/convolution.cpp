@@ -30,8 +30,10 @@ class Gaps {
                              {gapped.size(1), 1});
   }
 
-  /// Joins the utterances of the inner rows again.
-  Tensor remove(const Tensor& inner_rows) const {
+  /// Multiplies the windows, and joins the utterances again. It lets go of `gapped` before that copy.
+  Tensor multiply(Tensor gapped, const Tensor& right, const ExecutionContext& context) const {
+    const Tensor inner_rows = matmul(windows(gapped), right, context);
+    gapped.reset();
     std::vector<Tensor> parts;
     std::int64_t row = 0;
     for (const std::int64_t length : lengths_) {
@@ -47,15 +49,17 @@ class Gaps {
 };
 
 struct Convolution : torch::autograd::Function<Convolution> {
+  using Recompute = decltype(Recomputable::recompute);
+
   static Tensor forward(AutogradContext* node, const Tensor& input, const Tensor& weight,
-                        const Ragged& ragged, const ExecutionContext& context, at::ScalarType saved_type) {
+                        const Recomputable& kept, const Ragged& ragged, const ExecutionContext& context) {
     const NoAutocast no_autocast;
     const Gaps gaps(ragged.lengths(), weight.size(0));
-    const Tensor gapped = gaps.insert(input);
-    node->save_for_backward({saved_type == at::kFloat ? gapped : gapped.to(saved_type), weight});
+    node->save_for_backward({kept.source, weight});
     node->saved_data["lengths"] = ragged.lengths();
+    save(node, "recompute", kept.recompute);
     save(node, "context", context);
-    return gaps.remove(matmul(gaps.windows(gapped), weight.flatten(0, 1), context));
+    return gaps.multiply(gaps.insert(input), weight.flatten(0, 1), context);
   }
 
   static variable_list backward(AutogradContext* node, const variable_list& gradients) {
@@ -64,21 +68,32 @@ struct Convolution : torch::autograd::Function<Convolution> {
     const variable_list operands = node->get_saved_variables();
     const Tensor& weight = operands[1];
     const Gaps gaps(node->saved_data["lengths"].toIntVector(), weight.size(0));
-    const Tensor gradient = gaps.insert(gradients[0]);
-    const Tensor d_weight =
-        matmul(gaps.windows(operands[0].to(gradient.dtype())).t(), gaps.inner(gradient), context);
+    Tensor gradient = gaps.insert(gradients[0]);
+    Tensor input = gaps.insert(saved<Recompute>(node, "recompute")(operands[0]));
+    const Tensor d_weight = matmul(gaps.windows(input).t(), gaps.inner(gradient), context);
+    input.reset();
     std::vector<Tensor> taps = weight.unbind();
     std::ranges::reverse(taps);
-    return {gaps.remove(matmul(gaps.windows(gradient), at::cat(taps, 1).t(), context)),
-            d_weight.view_as(weight), Tensor(), Tensor(), Tensor()};
+    return {gaps.multiply(std::move(gradient), at::cat(taps, 1).t(), context), d_weight.view_as(weight),
+            Tensor(), Tensor(), Tensor()};
   }
 };
+
+Tensor convolve_recomputable(Recomputable input, const Tensor& weight, const Ragged& ragged,
+                             const ExecutionContext& context) {
+  if (!input.source.defined()) {
+    const at::ScalarType type = input.values.scalar_type();
+    input.source = input.values.detach().to(context.saved_type() == at::kFloat ? type : context.saved_type());
+    input.recompute = [type](const Tensor& saved) { return saved.to(type); };
+  }
+  return Convolution::apply(input.values, weight, input, ragged, context);
+}
 
 }  // namespace
 
 Tensor convolve(const Tensor& input, const Tensor& weight, const Ragged& ragged,
                 const ExecutionContext& context) {
-  return Convolution::apply(input, weight, ragged, context, context.saved_type());
+  return convolve_recomputable({input}, weight, ragged, context);
 }
 
 Tensor convolution_weight(Parameters& parameters, const std::string& name, std::int64_t taps, int in,
@@ -92,7 +107,18 @@ ConvolutionBlock::ConvolutionBlock(Parameters& parameters, const std::string& na
       batch_norm_(parameters, name, out, activation, dropout) {}
 
 Tensor ConvolutionBlock::operator()(const Tensor& input, const Ragged& ragged, const Pass& pass) const {
-  return batch_norm_(convolve(input, weight_, ragged, pass.context), ragged, pass);
+  return in_turn({this, 1}, input, ragged, pass);
+}
+
+Tensor ConvolutionBlock::in_turn(std::span<const ConvolutionBlock> blocks, const Tensor& input,
+                                 const Ragged& ragged, const Pass& pass) {
+  Recomputable current{input};
+  for (const ConvolutionBlock& block : blocks) {
+    const Tensor convolved =
+        convolve_recomputable(std::exchange(current, {}), block.weight_, ragged, pass.context);
+    current = block.batch_norm_.recomputable(convolved, ragged, pass);
+  }
+  return current.values;
 }
 
 }  // namespace tacodca::ops

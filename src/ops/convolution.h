@@ -1,5 +1,7 @@
 #pragma once
 
+#include <span>
+
 #include "ops/batch_norm.h"
 
 namespace tacodca::ops {
@@ -26,6 +28,9 @@ class ConvolutionBlock {
   void add_identity(double gain) const { weight_.detach()[kTaps / 2].diagonal().add_(gain); }
 
   Tensor operator()(const Tensor& input, const Ragged& ragged, const Pass& pass) const;
+  /// The same for each block in turn, in less memory: the backward pass recomputes what passes between them.
+  static Tensor in_turn(std::span<const ConvolutionBlock> blocks, const Tensor& input, const Ragged& ragged,
+                        const Pass& pass);
 
  private:
   Tensor weight_;  // No bias: the norm would subtract it.

@@ -48,6 +48,27 @@ TEST(BatchNorm, FusedMatchesTheReferenceWithBatchAndWithRunningStatistics) {
   }
 }
 
+TEST(ConvolutionBlock, RecomputingWhatPassesBetweenBlocksChangesNoGradient) {
+  at::manual_seed(1);
+  Parameters parameters(1, at::kCPU);
+  const std::array blocks{ConvolutionBlock(parameters, "a", 6, 19, Activation::kTanh, 0.5),
+                          ConvolutionBlock(parameters, "b", 19, 19, Activation::kRelu, 0.2),
+                          ConvolutionBlock(parameters, "c", 19, 4, Activation::kNone, 0)};
+  const Ragged speech = ragged({20, 3});
+  const Tensor input = at::randn({23, 6}), upstream = at::randn({23, 4});
+  for (const amp::Precision precision : {amp::Precision::kFp32, amp::Precision::kBf16}) {
+    const Pass pass{{.precision = precision}, true, {1, 2}};
+    const auto gradients = [&](const Tensor& output) {
+      return torch::autograd::grad({output}, tensors_of(parameters.weights()), {upstream});
+    };
+    Tensor one_by_one = input;
+    for (const ConvolutionBlock& block : blocks) one_by_one = block(one_by_one, speech, pass);
+    const auto kept = gradients(one_by_one);
+    const auto recomputed = gradients(ConvolutionBlock::in_turn(blocks, input, speech, pass));
+    for (std::size_t i = 0; i < kept.size(); ++i) EXPECT_TRUE(recomputed[i].equal(kept[i])) << i;
+  }
+}
+
 TEST(MixedPrecision, LayersLetGoOfTheirFp32InputAndGiveTheSameGradients) {
   at::manual_seed(1);
   Parameters parameters(1, at::kCPU);

@@ -7,25 +7,23 @@
 namespace tacodca::model {
 namespace {
 
-SequenceLayer in_turn(std::vector<SequenceLayer> layers) {
-  return [layers = std::move(layers)](Tensor values, const ops::Ragged& ragged, const ops::Pass& pass) {
-    for (const SequenceLayer& layer : layers) values = layer(values, ragged, pass);
-    return values;
-  };
+SequenceLayer in_turn(std::vector<ops::ConvolutionBlock> blocks) {
+  return std::bind_front(ops::ConvolutionBlock::in_turn, std::move(blocks));
 }
 
 SequenceLayer make_encoder(ops::Parameters& parameters, const config::ModelSettings& s) {
-  std::vector<SequenceLayer> layers;
+  std::vector<ops::ConvolutionBlock> blocks;
   for (int layer = 0; layer < s.encoder_layers; ++layer) {
-    const ops::ConvolutionBlock block(parameters, "encoder.convolution" + std::to_string(layer),
-                                      s.encoder_dim, s.encoder_dim, ops::Activation::kRelu,
-                                      s.encoder_dropout);
-    block.add_identity(Encoder::kIdentityGain);
-    layers.emplace_back(block);
+    blocks.emplace_back(parameters, "encoder.convolution" + std::to_string(layer), s.encoder_dim,
+                        s.encoder_dim, ops::Activation::kRelu, s.encoder_dropout);
+    blocks.back().add_identity(Encoder::kIdentityGain);
   }
-  layers.push_back(
-      make_bidirectional(parameters, "encoder", s.encoder_dim, s.encoder_dim / 2, kernels::CellKind::kLstm));
-  return in_turn(std::move(layers));
+  return [convolutions = in_turn(std::move(blocks)),
+          lstm = make_bidirectional(parameters, "encoder", s.encoder_dim, s.encoder_dim / 2,
+                                    kernels::CellKind::kLstm)](
+             const Tensor& values, const ops::Ragged& ragged, const ops::Pass& pass) {
+    return lstm(convolutions(values, ragged, pass), ragged, pass);
+  };
 }
 
 DecoderLayers describe_decoder(const config::ModelSettings& s) {
@@ -33,15 +31,14 @@ DecoderLayers describe_decoder(const config::ModelSettings& s) {
 }
 
 Postnet make_postnet(ops::Parameters& parameters, const config::ModelSettings& s, int bands) {
-  std::vector<SequenceLayer> layers;
+  std::vector<ops::ConvolutionBlock> blocks;
   for (int layer = 0; layer < s.postnet_layers; ++layer) {
     const bool last = layer + 1 == s.postnet_layers;
-    layers.emplace_back(ops::ConvolutionBlock(
-        parameters, "postnet.convolution" + std::to_string(layer), layer == 0 ? bands : s.postnet_dim,
-        last ? bands : s.postnet_dim, last ? ops::Activation::kNone : ops::Activation::kTanh,
-        last ? 0 : s.postnet_dropout));
+    blocks.emplace_back(parameters, "postnet.convolution" + std::to_string(layer),
+                        layer == 0 ? bands : s.postnet_dim, last ? bands : s.postnet_dim,
+                        last ? ops::Activation::kNone : ops::Activation::kTanh, last ? 0 : s.postnet_dropout);
   }
-  return {in_turn(std::move(layers)), static_cast<int>(ops::ConvolutionBlock::kTaps / 2 * s.postnet_layers)};
+  return {in_turn(std::move(blocks)), static_cast<int>(ops::ConvolutionBlock::kTaps / 2 * s.postnet_layers)};
 }
 
 }  // namespace
