@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from pathlib import Path
 
-from peer.timers import PeerTimer, Timer
+from peer.timers import PeerTimer, Timer, bench_command
 
 MODELS = {
     "Tacotron, DCA": ("architecture", "tacotron"),
@@ -16,20 +16,9 @@ MODELS = {
 def make_timers(program: Path, threads: int) -> dict[str, Timer]:
     timers: dict[str, Timer] = {}
     for name, (key, value) in MODELS.items():
-        options = ["--work", "step", "--threads", threads]
-        timers[name] = Timer(
-            [
-                program,
-                "bench",
-                "--json",
-                "--fused-only",
-                "--repeats",
-                1,
-                *options,
-                f"--set=model.{key}={value}",
-            ]
-        )
-        timers[f"Coqui's {name}"] = PeerTimer([*options, f"--{key}", value], OMP_NUM_THREADS=str(threads))
+        timers[name] = Timer(bench_command(program, threads, "--repeats", 1, f"--set=model.{key}={value}"))
+        options = ["--work", "step", "--threads", threads, f"--{key}", value]
+        timers[f"Coqui's {name}"] = PeerTimer(options, OMP_NUM_THREADS=str(threads))
     return timers
 
 

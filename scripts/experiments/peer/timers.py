@@ -21,6 +21,10 @@ def peer_has_bf16() -> bool:
     return subprocess.check_output([PEERS / "bin" / "python", "-c", question], text=True).strip() == "True"
 
 
+def bench_command(program: Path, threads: int, *options: object) -> Words:
+    return [program, "bench", "--json", "--fused-only", "--threads", threads, *options]
+
+
 class Timer:
     """Runs a command that prints what `tacodca bench --json` prints."""
 

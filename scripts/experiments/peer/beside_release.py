@@ -1,0 +1,75 @@
+"""The time to a voice from scratch, beside the first release with its defaults, on Kathleen's espeak-ng phones."""
+
+from __future__ import annotations
+
+import json
+import re
+import shutil
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+from typing import Any
+
+from peer.timers import ROOT, Timer, Words
+
+RELEASE = "d672e3858a44d3d28686352853465b252f59fe87"
+CORPUS = ROOT / "corpora" / "kathleen"
+STEPS = 1000
+
+
+def run(*words: object) -> str:
+    return subprocess.check_output([str(word) for word in words], text=True)
+
+
+def build_release() -> Path:
+    folder = ROOT / ".cache" / "release"
+    folder.mkdir(exist_ok=True)
+    archive = subprocess.check_output(["git", "-C", ROOT, "archive", RELEASE])
+    subprocess.run(["tar", "-x", "-C", folder], input=archive, check=True)
+    run(folder / "scripts" / "setup", "--cpu")
+    return folder / "build" / "tacodca"
+
+
+class TrainingTimer(Timer):
+    """Times `train` on the recipe that `init` writes, in the first round alone. `judge` scores the voice."""
+
+    def __init__(self, program: Path, judge: Path, threads: int, options: Words) -> None:
+        super().__init__([program, "init", CORPUS, *options])
+        self.judge, self.threads = judge, threads
+
+    def measure(self) -> dict[str, Any]:
+        if self.rounds:
+            return self.rounds[0]
+        with tempfile.TemporaryDirectory() as scratch:
+            recipe, voice = f"{scratch}/recipe.toml", f"{scratch}/run"
+            run(*self.command, "-o", recipe, f"--set=data.cache_dir={scratch}/cache")
+            start = time.perf_counter()
+            run(self.command[0], "train", recipe, "--out", voice, "--threads", self.threads)
+            seconds = time.perf_counter() - start
+            last = json.loads(Path(voice, "evaluations.jsonl").read_text().splitlines()[-1])
+            listen = [ROOT / "scripts" / "experiments" / "listen", "--program", self.judge, "--only-wer"]
+            heard = run(*listen, voice, "--vocoder", "griffin-lim")
+        return dict(last, seconds=[seconds], wer=float(re.findall(r"WER ([\d.]+)", heard)[-1]))
+
+
+def make_timers(program: Path, threads: int) -> dict[str, Timer]:
+    if not CORPUS.is_dir() or not shutil.which("espeak-ng"):
+        print(f"skipped: the time to a voice needs espeak-ng and {CORPUS}", file=sys.stderr)
+        return {}
+    both = [f"--set=data.held_out_list={CORPUS}/held_out.txt", "--set=text.input=espeak"]
+    both.append("--set=text.language=en-us")
+    today = ["--from-scratch", f"--set=train.steps={STEPS}", "--set=vocoder.steps=0"]
+    return {
+        "The first release": TrainingTimer(build_release(), program, threads, both),
+        "tacodca": TrainingTimer(program, program, threads, both + today),
+    }
+
+
+def print_table(timers: dict[str, Timer]) -> None:
+    print("| From scratch | Steps | Minutes | `mcd_dtw` | WER | Times as fast |\n" + "| --- " * 6 + "|")
+    for name, timer in timers.items():
+        ratio = timers["The first release"].seconds / timer.seconds
+        scores = f"{timer.most('mcd_dtw'):.2f} | {timer.most('wer'):.1f}"
+        print(f"| {name} | {timer.most('step'):,.0f} | {timer.seconds / 60:.1f} | {scores} | {ratio:.1f} |")
