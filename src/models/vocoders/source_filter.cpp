@@ -32,6 +32,8 @@ std::vector<Tensor> shifted(const Tensor& values, int count) {
 
 /// values: [batch, frames, channels], weight: [taps, channels]. Nothing is padded.
 Tensor depthwise_convolution(const Tensor& values, const Tensor& weight) {
+  // cuDNN would round to TF32.
+  if (!values.is_cpu()) return (values.unfold(1, weight.size(0), 1) * weight.t()).sum(3);
   const ops::NoAutocast no_autocast;
   const std::int64_t channels = weight.size(1);
   const Tensor channels_last = values.unsqueeze(1).permute({0, 3, 1, 2});
