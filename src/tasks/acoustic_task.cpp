@@ -188,6 +188,7 @@ std::vector<train::Batch> AcousticTask::largest_batches(std::int64_t step, int r
   for (const config::Stage& stage : stages) {
     Examples clips = longest_clips(dataset_, settings(), stage.batch_size);
     clips.resize((clips.size() + ranks - 1) / ranks);
+    std::ranges::reverse(clips);
     batches.push_back(batch_of(std::move(clips), stage.first_step + 1));
   }
   return batches;

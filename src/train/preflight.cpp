@@ -65,7 +65,7 @@ void probe_memory(State& state, int ranks) {
         throw io::InputError(
             fmt::format("the clip {} does not fit in memory at {}, even alone; lower "
                         "data.max_seconds, or choose a smaller model.size",
-                        batch.names.front(), stage_name(batch)));
+                        batch.names.back(), stage_name(batch)));
       }
       ops::release_spare_memory();
       state.micro_batches[batch.stage] = std::min(2 * parts, size);

@@ -87,6 +87,7 @@ class Trainable {
   virtual void finish_step(std::int64_t /*step*/, bool /*updated*/) {}
 
   /// For the memory probe: a rank's largest batch in each stage from `step` on, the most demanding first.
+  /// Its longest examples come last, since the last micro-batch is the largest.
   virtual std::vector<Batch> largest_batches(std::int64_t /*step*/, int /*ranks*/) { return {}; }
   /// Adds a batch to the checkpoint of a failed step, for `tacodca replay`. False if the model has no such
   /// form.
