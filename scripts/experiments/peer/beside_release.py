@@ -1,4 +1,4 @@
-"""The time to a voice from scratch, beside the first release with its defaults, on Kathleen's espeak-ng phones."""
+"""The time to a voice from scratch, on espeak-ng's phones, beside the first release with its defaults."""
 
 from __future__ import annotations
 
