@@ -16,7 +16,8 @@ from peer.timers import ROOT, Timer, Words
 
 RELEASE = "d672e3858a44d3d28686352853465b252f59fe87"
 CORPUS = ROOT / "corpora" / "kathleen"
-STEPS = 1000
+# Neither the postnet nor the phone loss repays its cost in so short a run, and the release has no vocoder.
+SHORT_RUN = ["train.steps=1400", "model.postnet_layers=0", "train.phone_loss=0", "vocoder.steps=0"]
 
 
 def run(*words: object) -> str:
@@ -60,7 +61,7 @@ def make_timers(program: Path, threads: int) -> dict[str, Timer]:
         return {}
     both = [f"--set=data.held_out_list={CORPUS}/held_out.txt", "--set=text.input=espeak"]
     both.append("--set=text.language=en-us")
-    today = ["--from-scratch", f"--set=train.steps={STEPS}", "--set=vocoder.steps=0"]
+    today = ["--from-scratch", *(f"--set={setting}" for setting in SHORT_RUN)]
     return {
         "The first release": TrainingTimer(build_release(), program, threads, both),
         "tacodca": TrainingTimer(program, program, threads, both + today),
