@@ -16,9 +16,8 @@ Words = list[Any]
 
 
 def peer_has_bf16() -> bool:
-    """Without instructions for it, PyTorch's oneDNN refuses bf16 matmuls."""
-    question = "import torch; print(torch.ops.mkldnn._is_mkldnn_bf16_supported())"
-    return subprocess.check_output([PEERS / "bin" / "python", "-c", question], text=True).strip() == "True"
+    """Without instructions for it, PyTorch's oneDNN refuses bf16 matmuls, or emulates them slowly."""
+    return "bf16" in Path("/proc/cpuinfo").read_text()
 
 
 def bench_command(program: Path, threads: int, *options: object) -> Words:
