@@ -80,6 +80,7 @@ if(TACODCA_TORCH)
     endforeach()
     add_library(torch::cuda INTERFACE IMPORTED)
     target_include_directories(torch::cuda INTERFACE ${CUDAToolkit_INCLUDE_DIRS})
+    target_link_options(torch::cuda INTERFACE LINKER:--disable-new-dtags)  # Ahead of LD_LIBRARY_PATH.
     # Nothing calls torch_cuda by name: it registers its operations when it is loaded.
     target_link_libraries(torch::cuda INTERFACE -Wl,--push-state,--no-as-needed ${TORCH_CUDA_LIBRARY} -Wl,--pop-state
       ${TORCH_C10_CUDA_LIBRARY} ${TORCH_cudart_LIBRARY} ${TORCH_cublas_LIBRARY})
