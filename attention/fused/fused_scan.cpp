@@ -43,9 +43,11 @@ struct ScanNode : torch::autograd::Function<ScanNode> {
     const variable_list zeros = node->saved_data["zeros"].toTensorVector();
     for (std::size_t index = 0; index < zeros.size(); ++index) {
       Tensor& gradient = d_outputs[index];
-      gradient = index == 2
-                     ? plain(gradient)
-                     : (gradient.defined() ? gradient : zeros[index]).clone(at::MemoryFormat::Contiguous);
+      if (index == 2) {
+        gradient = plain(gradient);
+      } else {
+        gradient = (gradient.defined() ? gradient : zeros[index]).clone(at::MemoryFormat::Contiguous);
+      }
     }
     variable_list gradients =
         c10::static_intrusive_pointer_cast<FusedScan>(saved.toCapsule())->backward(d_outputs);

@@ -1,7 +1,7 @@
 #pragma once
 
 // Short-time Fourier transforms under autograd. LibTorch's own gradients of `unfold` and `fft_rfft` take a
-// scalar loop and a complex FFT, which are several times slower than these.
+// scalar loop and a complex FFT, which these avoid.
 
 #include "ops/torch.h"
 

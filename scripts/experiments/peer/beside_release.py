@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 import re
 import shutil
 import subprocess
@@ -11,6 +10,8 @@ import tempfile
 import time
 from pathlib import Path
 from typing import Any
+
+from matrix.runs import read_lines
 
 from peer.timers import ROOT, Timer, Words
 
@@ -49,7 +50,7 @@ class TrainingTimer(Timer):
             start = time.perf_counter()
             run(self.command[0], "train", recipe, "--out", voice, "--threads", self.threads)
             seconds = time.perf_counter() - start
-            last = json.loads(Path(voice, "evaluations.jsonl").read_text().splitlines()[-1])
+            last = read_lines(Path(voice, "evaluations.jsonl"))[-1]
             listen = [ROOT / "scripts" / "experiments" / "listen", "--program", self.judge, "--only-wer"]
             heard = run(*listen, voice, "--vocoder", "griffin-lim")
         return dict(last, seconds=[seconds], wer=float(re.findall(r"WER ([\d.]+)", heard)[-1]))
