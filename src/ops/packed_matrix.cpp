@@ -163,15 +163,16 @@ void PackedMatrix::multiply(const Tensor& left, const Tensor& out, const Tensor&
   const std::int64_t block_rows = round_up(ceil_div(rows, ceil_div(rows, kRowBlock)), kRowUnit);
   // Few rows are bound by reading the panel, which costs about as much as eight rows of arithmetic.
   const std::int64_t cost = std::clamp<std::int64_t>(rows, 8, block_rows) * depth_ * kPanelColumns / 4;
-  parallel_for_ranges(ceil_div(rows, block_rows) * panels, cost, [&](std::int64_t begin, std::int64_t end) {
+  parallel_workers(ceil_div(rows, block_rows) * panels, cost, [&](auto next) {
     alignas(64) std::array<float, kRowBlock * kPanelColumns> sums;
     const void* staged = nullptr;
-    for (std::int64_t index = begin; index < end; ++index) {
-      const std::int64_t first_row = index / panels * block_rows;
+    std::int64_t staged_row = -1;
+    while (const auto index = next()) {
+      const std::int64_t first_row = *index / panels * block_rows;
       const auto count = static_cast<int>(std::min(block_rows, rows - first_row));
-      const std::int64_t panel = index % panels;
+      const std::int64_t panel = *index % panels;
       const std::int64_t first_column = panel * kPanelColumns;
-      if (index == begin || panel == 0) staged = stage(left, first_row, count);
+      if (std::exchange(staged_row, first_row) != first_row) staged = stage(left, first_row, count);
       multiply_panel(staged, count, panel, sums.data());
       cpu_->finish_block(
           {sums.data(), kPanelColumns, 1, outputs[first_row] + first_column, outputs.stride(), count,

@@ -4,6 +4,7 @@
 
 #include "backend/dispatch.h"
 #include "ops/torch.h"
+#include "ops/work_stealing.h"
 
 namespace tacodca::ops {
 
@@ -25,18 +26,26 @@ class Rows {
   std::int64_t stride_ = 0;
 };
 
-/// function(begin, end) over `count` work items, on LibTorch's threads when the work repays waking them.
-template <class Function>
-void parallel_for_ranges(std::int64_t count, std::int64_t multiplies_each, const Function& function) {
+/// Runs worker(next) on LibTorch's threads, when the work repays waking them. next() gives each of `count`
+/// indices once, and then nullopt.
+template <class Worker>
+void parallel_workers(std::int64_t count, std::int64_t multiplies_each, const Worker& worker) {
   constexpr std::int64_t kLeastMultiplies = 100'000;
-  at::parallel_for(0, count, 1 + kLeastMultiplies / multiplies_each, function);
+  const std::int64_t grain = 1 + kLeastMultiplies / multiplies_each;
+  const std::int64_t threads =
+      at::in_parallel_region()
+          ? 1
+          : std::clamp<std::int64_t>((count + grain - 1) / grain, 1, at::get_num_threads());
+  WorkStealing work(count, threads);
+  at::parallel_for(0, threads, 1,
+                   [&](std::int64_t thread, std::int64_t /*end*/) { worker(work.taker(thread)); });
 }
 
 /// The same, with function(index).
 template <class Function>
 void parallel_for_each(std::int64_t count, std::int64_t multiplies_each, const Function& function) {
-  parallel_for_ranges(count, multiplies_each, [&](std::int64_t begin, std::int64_t end) {
-    for (std::int64_t index = begin; index < end; ++index) function(index);
+  parallel_workers(count, multiplies_each, [&](auto next) {
+    while (const auto index = next()) function(*index);
   });
 }
 
