@@ -12,7 +12,7 @@ using ops::StepLayout;
 
 /// What an LSTM is given from outside. kernels::CellKind has the order of the gates.
 struct LstmFeed {
-  Tensor gates;        ///< [rows, 4H]: the projected inputs, with the bias.
+  Tensor gates;        ///< [rows, 4H]: the projected inputs, with the bias, in FP32 or the context's 16 bits.
   Tensor hidden_mask;  ///< [rows, H] dropout, or undefined.
   Tensor cell_mask;
   bool disposable = false;  ///< The fused path may then work in the memory of `gates`, which is large.

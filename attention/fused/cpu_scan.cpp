@@ -13,35 +13,36 @@ class CpuScan : public FusedScan {
 
   std::vector<Tensor> forward() override {
     const FusedLstm lstm(in_.weight, in_.context);
-    lstm_record_ = lstm.allocate(std::exchange(in_.feed.gates, {}));
+    lstm_record_ = lstm.allocate(in_.feed.gates.view(activation_type()));
     const Tensor zeros = at::zeros({layout_.sequences(), in_.weight.size(0) / 4}, at::kFloat);
     LstmState state{zeros, zeros};
     std::optional<CpuAttention> attend;
     if (record_) attend.emplace(*in_.attention, in_.context);
     Tensor context = in_.initial.context;
     for (std::int64_t step = 0; step < layout_.steps(); ++step) {
-      const LstmRecord lstm_next = lstm_record_.at_step(layout_, step);
-      lstm.step(in_.feed.at_step(layout_, step), context, state, lstm_next);
+      const LstmFeed feed = in_.feed.at_step(layout_, step);
+      LstmRecord lstm_next = lstm_record_.at_step(layout_, step);
+      const Tensor saved_gates = std::exchange(lstm_next.gates, feed.gates.to(at::kFloat));
+      lstm.step(feed, context, state, lstm_next);
+      saved_gates.copy_(lstm_next.gates);
       state = lstm_next.state;
       if (!record_) continue;
       (*attend)(*record_, state.hidden, layout_.first_row(step), previous_row(step));
       context = step_rows(record_->contexts(), layout_, step);
     }
-    lstm_record_.operand = lstm_record_.operand.to(in_.saved_type);
-    if (in_.saved_type != at::kFloat) convert_gates_and_masks(at::kHalf);
+    if (is_narrow()) narrow_for_backward();
     if (!record_) return {std::exchange(lstm_record_.state.hidden, {})};
     return {lstm_record_.state.hidden, record_->contexts(), record_->alignments()};
   }
 
   std::vector<Tensor> backward(const std::vector<Tensor>& d_outputs) override {
-    convert_gates_and_masks(at::kFloat);
     FusedLstmBackward lstm(in_.weight, in_.context, layout_);
     const Tensor& d_hidden = d_outputs[0];
     if (!record_) {
       for (std::int64_t step = layout_.steps() - 1; step >= 0; --step) {
         lstm.step(step, in_.feed, lstm_record_, step_rows(d_hidden, layout_, step));
       }
-      return {lstm_record_.gates, lstm.d_weight(lstm_record_)};
+      return {in_.feed.gates, lstm.d_weight(in_.feed, lstm_record_)};
     }
 
     const CpuAttentionBackward attend(*in_.attention, in_.context);
@@ -55,16 +56,23 @@ class CpuScan : public FusedScan {
     }
     std::vector<Tensor> gradients = record_->gradients(lstm_record_.state.hidden, in_.context);
     gradients.insert(gradients.begin(),
-                     {lstm_record_.gates, lstm.d_weight(lstm_record_), d_memory(d_contexts)});
+                     {in_.feed.gates, lstm.d_weight(in_.feed, lstm_record_), d_memory(d_contexts)});
     return gradients;
   }
 
  private:
-  /// They wait for the backward pass in FP16 in a BF16 run too: a sigmoid's slope needs the digits near 1.
-  void convert_gates_and_masks(at::ScalarType type) {
-    for (Tensor* values : {&in_.feed.hidden_mask, &in_.feed.cell_mask, &lstm_record_.gates}) {
-      if (values->defined()) *values = values->to(type);
+  bool is_narrow() const { return in_.feed.gates.scalar_type() != at::kFloat; }
+  /// FP16 in a BF16 run too: a sigmoid's slope needs the digits near 1.
+  at::ScalarType activation_type() const { return is_narrow() ? at::kHalf : at::kFloat; }
+
+  void narrow_for_backward() {
+    // Dropout's rescaling can grow a cell past FP16's range, long after its tanh has lost all slope.
+    const float largest = std::numeric_limits<at::Half>::max();
+    lstm_record_.state.cell.clamp_(-largest, largest);
+    for (Tensor* values : {&in_.feed.hidden_mask, &in_.feed.cell_mask, &lstm_record_.state.cell}) {
+      if (values->defined()) *values = values->to(activation_type());
     }
+    lstm_record_.operand = lstm_record_.operand.to(in_.feed.gates.scalar_type());
   }
 
   std::int64_t previous_row(std::int64_t step) const { return step == 0 ? -1 : layout_.first_row(step - 1); }

@@ -70,7 +70,6 @@ FusedLstmBackward::FusedLstmBackward(const Tensor& weight, const ops::ExecutionC
       layout_(layout),
       d_operand_(at::zeros({layout.sequences(), weight.size(1)}, at::kFloat)),
       d_cell_(at::zeros({layout.sequences(), weight.size(0) / 4}, at::kFloat)),
-
       first_cell_(at::zeros_like(d_cell_)) {}
 
 void FusedLstmBackward::step(std::int64_t step, const LstmFeed& feed, const LstmRecord& record,
@@ -78,22 +77,28 @@ void FusedLstmBackward::step(std::int64_t step, const LstmFeed& feed, const Lstm
   const std::int64_t rows = layout_.running(step);
   const std::int64_t width = d_cell_.size(1);
   const std::int64_t input_width = d_operand_.size(1) - width;
-  const Tensor previous_cell = step == 0 ? first_cell_ : step_rows(record.state.cell, layout_, step - 1);
-  const Tensor gates = step_rows(record.gates, layout_, step);
-  const Cells cells(feed.at_step(layout_, step), previous_cell, gates);
+  const auto widened = [&](const Tensor& all, std::int64_t at) {
+    return all.defined() ? step_rows(all, layout_, at).to(at::kFloat) : all;
+  };
+  const Tensor previous_cell = step == 0 ? first_cell_ : widened(record.state.cell, step - 1);
+  const LstmFeed wide{widened(record.gates, step), widened(feed.hidden_mask, step),
+                      widened(feed.cell_mask, step),
+                      /*disposable=*/true, feed.kind};
+  const Cells cells(wide, previous_cell, wide.gates);
   const ops::Rows hidden(d_hidden), carried(d_operand_), cell(d_cell_);
   ops::parallel_for_each(rows, kCellCost * width / 2, [&](std::int64_t row) {
     context_.cpu->lstm_backward(cells[row], {hidden[row], carried[row] + input_width, cell[row]});
   });
-  if (step > 0) weight_.multiply(gates, d_operand_.narrow(0, 0, rows));
+  step_rows(feed.gates, layout_, step).copy_(wide.gates);
+  if (step > 0) weight_.multiply(wide.gates, d_operand_.narrow(0, 0, rows));
 }
 
 void FusedLstmBackward::add_input_gradient(const Tensor& d_input) const {
   d_input.add_(d_operand_.narrow(0, 0, d_input.size(0)).narrow(1, 0, d_input.size(1)));
 }
 
-Tensor FusedLstmBackward::d_weight(const LstmRecord& record) const {
-  return ops::matmul(record.gates.t(), record.operand.to(at::kFloat), context_);
+Tensor FusedLstmBackward::d_weight(const LstmFeed& feed, const LstmRecord& record) const {
+  return ops::matmul(feed.gates.t(), record.operand, context_);
 }
 
 }  // namespace tacodca::attention

@@ -11,7 +11,7 @@ namespace tacodca::attention {
 /// What LSTM steps write, a row for each sequence and step.
 struct LstmRecord {
   Tensor operand;  ///< The [input, previous hidden] that was multiplied.
-  Tensor gates;    ///< Activations, which the backward pass replaces with gradients.
+  Tensor gates;    ///< Activations.
   LstmState state;
 
   LstmRecord at_step(const StepLayout& layout, std::int64_t step) const;
@@ -39,13 +39,14 @@ class FusedLstmBackward {
  public:
   FusedLstmBackward(const Tensor& weight, const ops::ExecutionContext& context, const StepLayout& layout);
 
-  /// `feed` and `record` are the whole scan's; d_hidden is this step's.
+  /// `feed` and `record` are the whole scan's; d_hidden is this step's. The feed's gates, whose memory the
+  /// record's may share, are replaced with their gradients.
   void step(std::int64_t step, const LstmFeed& feed, const LstmRecord& record, const Tensor& d_hidden);
   /// Adds the gradient of the last step taken's `input` to the rows of `d_input`.
   void add_input_gradient(const Tensor& d_input) const;
 
   /// One large matmul, after the last step.
-  Tensor d_weight(const LstmRecord& record) const;
+  Tensor d_weight(const LstmFeed& feed, const LstmRecord& record) const;
 
  private:
   ops::PackedMatrix weight_;

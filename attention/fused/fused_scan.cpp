@@ -12,10 +12,12 @@ Tensor plain(const Tensor& tensor) {
 
 ScanInputs lstm_inputs(const LstmFeed& feed, const Tensor& weight, const StepLayout& layout,
                        const ops::ExecutionContext& context) {
+  const bool narrow = weight.is_cpu() && at::isReducedFloatingType(feed.gates.scalar_type());
+  const Tensor gates = narrow ? feed.gates.detach().contiguous() : plain(feed.gates);
   return {context,
           layout,
-          {feed.disposable ? plain(feed.gates) : plain(feed.gates).clone(), plain(feed.hidden_mask),
-           plain(feed.cell_mask), /*disposable=*/true, feed.kind},
+          {feed.disposable ? gates : gates.clone(), plain(feed.hidden_mask), plain(feed.cell_mask),
+           /*disposable=*/true, feed.kind},
           plain(weight)};
 }
 

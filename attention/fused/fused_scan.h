@@ -9,7 +9,8 @@
 
 namespace tacodca::attention {
 
-/// Contiguous FP32, and cut from autograd. The scan may write over the gates.
+/// Contiguous, cut from autograd, and FP32. The scan may write over the gates. On the CPU they may have 16
+/// bits, and then so has all that the LSTM keeps for the backward pass.
 struct ScanInputs {
   ops::ExecutionContext context;
   StepLayout layout;
@@ -18,7 +19,6 @@ struct ScanInputs {
   std::optional<KernelWeights> attention;
   Memory memory;
   State initial;
-  at::ScalarType saved_type = context.saved_type();
 };
 
 /// One run of an LSTM, with or without attention, and all that its backward pass needs.

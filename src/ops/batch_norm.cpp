@@ -57,16 +57,26 @@ struct Normalize : torch::autograd::Function<Normalize> {
     const std::vector<Tensor> saved = node->get_saved_variables();
     const Tensor values = saved[0].to(at::kFloat);
     const Tensor d_result = gradients[0].contiguous();
-    const Tensor d_normalized = at::empty(d_result.sizes(), at::kFloat);
-    const Rows from(d_result), to(d_normalized);
+    const Tensor d_values = at::empty(d_result.sizes(), at::kFloat);
+    const Rows from(d_result), to(d_values);
     normalizer->for_each_row(values, saved[1], saved[2],
                              [&](std::int64_t row, const kernels::ActivationRow& arguments) {
                                normalizer->mask.apply(row, from[row], to[row], arguments.width);
                                normalizer->cpu->activation_backward(arguments, to[row]);
                              });
-    const auto [d_values, d_scale, d_shift] = at::native_batch_norm_backward(
-        d_normalized, values, saved[1], normalizer->mean, normalizer->variance, normalizer->mean,
-        (normalizer->variance + kEpsilon).rsqrt(), normalizer->of_this_batch, kEpsilon, {true, true, true});
+    const Tensor& mean = normalizer->mean;
+    const Tensor inverse_deviation = (normalizer->variance + kEpsilon).rsqrt();
+    const auto [unused, d_scale, d_shift] = at::native_batch_norm_backward(
+        d_values, values, saved[1], mean, normalizer->variance, mean, inverse_deviation,
+        normalizer->of_this_batch, kEpsilon, {false, true, true});
+    // The rest is done in place, since the postnet's backward pass is where a step's memory peaks.
+    const Tensor gain = saved[1] * inverse_deviation;
+    d_values.mul_(gain);
+    if (normalizer->of_this_batch) {
+      const Tensor share = gain / -values.size(0);
+      const Tensor slope = share * inverse_deviation * d_scale;
+      d_values.addcmul_(values, slope).add_(share * d_shift - slope * mean);
+    }
     return {d_values, d_scale, d_shift, Tensor(), Tensor()};
   }
 };

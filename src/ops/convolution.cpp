@@ -68,8 +68,8 @@ struct Convolution : torch::autograd::Function<Convolution> {
     const variable_list operands = node->get_saved_variables();
     const Tensor& weight = operands[1];
     const Gaps gaps(node->saved_data["lengths"].toIntVector(), weight.size(0));
-    Tensor gradient = gaps.insert(gradients[0]);
     Tensor input = gaps.insert(saved<Recompute>(node, "recompute")(operands[0]));
+    Tensor gradient = gaps.insert(gradients[0]);
     const Tensor d_weight = matmul(gaps.windows(input).t(), gaps.inner(gradient), context);
     input.reset();
     std::vector<Tensor> taps = weight.unbind();

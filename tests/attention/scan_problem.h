@@ -24,6 +24,7 @@ struct Shape {
   kernels::AttentionKind kind = kernels::AttentionKind::kDca;
   kernels::CellKind cell = kernels::CellKind::kLstm;
   bool sigmoid = false;
+  at::ScalarType gates = at::kFloat;
 };
 
 /// The shape with each mechanism, on each cell.
@@ -63,6 +64,7 @@ struct Problem {
     };
     const std::int64_t longest = std::ranges::max(s.tokens);
     feed = {leaf({layout.rows(), 4 * s.lstm}, 1), mask(), mask(), /*disposable=*/false, s.cell};
+    feed.gates = feed.gates.detach().to(s.gates).requires_grad_();
     weight = leaf({4 * s.lstm, s.memory + s.lstm}, 0.2);
     dca = {leaf({s.width, s.lstm}, 0.5),
            leaf({s.width}, 0.3),

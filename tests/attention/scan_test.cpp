@@ -60,6 +60,24 @@ TEST_P(OnEachInstructionSet, MatchesInSixteenBits) {
   expect_each_mechanism_agrees({}, Precision::kBf16, 4e-2);
 }
 
+TEST_P(OnEachInstructionSet, MatchesWithSixteenBitGates) {
+  expect_each_mechanism_agrees({.gates = at::kHalf}, Precision::kFp16, 5e-3);
+  expect_each_mechanism_agrees({.gates = at::kBFloat16}, Precision::kBf16, 4e-2);
+}
+
+TEST(Fused, ACellThatOutgrowsFp16StillGivesTheReferencesGradients) {
+  // Open gates, and a mask that drops nothing: the cell passes 65,504 at about the 40th step.
+  const StepLayout layout({60});
+  const Tensor gates = at::full({60, 4}, 12, at::kHalf).requires_grad_(), weight = at::zeros({4, 1});
+  const LstmFeed feed{gates, {}, at::full({60, 1}, 1.25F)};
+  const auto gradient = [&](ops::Kernels kernels) {
+    const Tensor hidden =
+        lstm_scan(feed, weight, layout, {.kernels = kernels, .precision = Precision::kFp16});
+    return torch::autograd::grad({hidden.sum()}, {gates})[0].to(at::kFloat);
+  };
+  EXPECT_TRUE(at::allclose(gradient(ops::Kernels::kFused), gradient(ops::Kernels::kReference), 0, 1e-4));
+}
+
 TEST_P(OnEachInstructionSet, PlainLstmMatchesLibTorchs) {
   const Problem problem({.steps = {6, 6, 6}, .lstm = 17});
   const Tensor weight = (at::randn({68, 17}) * 0.3).requires_grad_();
@@ -166,9 +184,7 @@ void expect_the_same_with_autocast(const Problem& problem) {
     const std::vector<Tensor> off = problem.run(path);
     for (const Precision precision : {Precision::kBf16, Precision::kFp16}) {
       const std::vector<Tensor> on = problem.run(path, precision);
-      const std::size_t d_gates = on.size() - 3;  // The RNN's gates wait for backward in 16 bits.
-      for (std::size_t i = 0; i + 1 < on.size(); ++i)
-        EXPECT_TRUE(i == d_gates ? testing::close(on[i], off[i], 5e-3) : at::equal(on[i], off[i])) << i;
+      for (std::size_t i = 0; i + 1 < on.size(); ++i) EXPECT_TRUE(at::equal(on[i], off[i])) << i;
       EXPECT_FALSE(at::equal(on.back(), off.back())) << "the RNN's matmuls should follow autocast";
     }
   }

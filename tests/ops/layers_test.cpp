@@ -92,6 +92,28 @@ TEST(MixedPrecision, LayersLetGoOfTheirFp32InputAndGiveTheSameGradients) {
   }
 }
 
+TEST(MixedPrecision, ALinearLayerMayTakeAndGiveSixteenBits) {
+  at::manual_seed(1);
+  for (const amp::Precision precision : {amp::Precision::kBf16, amp::Precision::kFp16}) {
+    const ExecutionContext context{.precision = precision};
+    const at::ScalarType narrow = context.saved_type();
+    // More rows, and more outputs, than are widened at a time.
+    const Tensor input = at::randn({801, 7}, narrow).requires_grad_(),
+                 upstream = at::randn({801, 390}, narrow);
+    const Tensor weight = at::randn({390, 7}).requires_grad_(), bias = at::randn({390}).requires_grad_();
+    const auto run = [&](at::ScalarType type) {
+      const Tensor output = linear(input.to(type), weight, context, bias, type);
+      EXPECT_EQ(output.scalar_type(), type);
+      std::vector<Tensor> results =
+          torch::autograd::grad({output}, {input, weight, bias}, {upstream.to(type)});
+      results.push_back(output.to(narrow));
+      return results;
+    };
+    const std::vector<Tensor> ours = run(narrow), wide = run(at::kFloat);
+    for (std::size_t i = 0; i < wide.size(); ++i) EXPECT_TRUE(close(ours[i], wide[i], 1e-6)) << i;
+  }
+}
+
 TEST(Dropout, DropsItsShareIndependentlyAtEachPlace) {
   const Pass pass{{}, true, {1, 2}};
   const Tensor mask = Dropout("here", 0.3).mask(pass, ragged({300, 300}), 256);

@@ -132,7 +132,9 @@ Decoded Decoder::teacher_force(const Tensor& encoded, const ops::Ragged& text, c
   attention::AttentionOutputs attended =
       attend(inputs, make_memory(encoded, text, layout.order()), layout, pass);
   attended.contexts = force_contexts(attended.contexts, encoded, text, layout, r, to_force);
-  const Tensor features = run_decoder_rnn(attended, layout, pass);
+  Tensor features = run_decoder_rnn(attended, layout, pass);
+  // The projection and the stop layer then keep one 16-bit copy between them.
+  if (pass.context.saved_type() != at::kFloat) features = features.to(pass.context.saved_type());
   const Tensor projected = ops::linear(features, projection_.narrow(0, 0, r * bands_), pass.context,
                                        projection_bias_.narrow(0, 0, r * bands_));
   Tensor frames =
@@ -142,7 +144,7 @@ Decoded Decoder::teacher_force(const Tensor& encoded, const ops::Ragged& text, c
 
   const ops::NoAutocast no_autocast;
   const auto [stop_weight, stop_bias] = folded_stop_layer();
-  Tensor stop_logits = at::mv(features.detach(), stop_weight[0]) + stop_bias;
+  Tensor stop_logits = ops::linear(features.detach(), stop_weight, pass.context.fp32(), stop_bias).squeeze(1);
   return {r, std::move(layout), std::move(frames), std::move(stop_logits), attended.alignments};
 }
 

@@ -39,7 +39,8 @@ struct LstmWeights {
 
   attention::LstmFeed feed(const Tensor& sequence, const ops::ExecutionContext& context,
                            Tensor hidden_mask = {}, Tensor cell_mask = {}) const {
-    return {ops::linear(sequence, input_gates(), context, bias), std::move(hidden_mask), std::move(cell_mask),
+    return {ops::linear(sequence, input_gates(), context, bias, context.saved_type()), std::move(hidden_mask),
+            std::move(cell_mask),
             /*disposable=*/true, kind};
   }
   /// For one step at a time: [4H, inputs + fed back + H].
