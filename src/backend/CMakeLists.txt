@@ -10,6 +10,12 @@ function(tacodca_instruction_set name)
   # GCC's own AVX-512 headers trip its warnings about uninitialised values.
   target_compile_options(tacodca_kernels_${name} PRIVATE -O3 ${ARGN}
     $<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized -Wno-uninitialized>)
+  if(CMAKE_CXX_FLAGS MATCHES "-fsanitize=")
+    # These checks keep every vector in memory, which makes the code seven times as large. Bounds are still
+    # checked, and tests/backend runs the same bodies with every check.
+    target_compile_options(tacodca_kernels_${name} PRIVATE -fno-sanitize-address-use-after-scope
+      -fno-sanitize=null,alignment,pointer-overflow,object-size,vptr,nonnull-attribute)
+  endif()
   target_link_libraries(tacodca_kernels_${name} PRIVATE tacodca_options xsimd)
   target_sources(tacodca_kernels PRIVATE $<TARGET_OBJECTS:tacodca_kernels_${name}>)
 endfunction()
