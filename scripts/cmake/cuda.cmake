@@ -13,7 +13,10 @@ if(NOT TACODCA_CUDA)
   endif()
 endif()
 
-if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
+if(NOT "$ENV{CUDAARCHS}" STREQUAL "")
+  # CMake reads it only in a new build folder.
+  set(CMAKE_CUDA_ARCHITECTURES "$ENV{CUDAARCHS}" CACHE STRING "CUDA architectures")
+elseif(NOT DEFINED CMAKE_CUDA_ARCHITECTURES)
   # The last has PTX too, which the driver compiles for newer GPUs.
   set(CMAKE_CUDA_ARCHITECTURES 75-real 80-real 86-real 89-real 90)
 endif()
