@@ -2,7 +2,6 @@
 
 import asyncio
 import base64
-import site
 import subprocess
 import sys
 import unittest
@@ -35,7 +34,8 @@ def setUpModule():
             if result.returncode != 0:
                 raise unittest.SkipTest(f"the official clients are not run: {result.stdout}{result.stderr}")
         stamp.write_text(wanted)
-    sys.path[:0] = site.getsitepackages([str(CLIENTS)])
+    # Not from `site`, which on Debian names dist-packages.
+    sys.path[:0] = map(str, CLIENTS.glob("lib/python*/site-packages"))
 
 
 class OfficialClients(ServerTest):
