@@ -12,7 +12,7 @@ Tensor matmul(const Tensor& left, const Tensor& right, const ExecutionContext& c
               const Tensor& bias = {}, at::ScalarType result_type = at::kFloat);
 
 /// input [rows, in] times weight [out, in], plus an optional bias, under autograd.
-/// Gradients come back as FP32, so a weight used at many steps accumulates in FP32.
+/// The weight's gradient comes back as FP32, so one used at many steps accumulates in FP32.
 Tensor linear(const Tensor& input, const Tensor& weight, const ExecutionContext& context,
               const Tensor& bias = {}, at::ScalarType result_type = at::kFloat);
 
