@@ -4,10 +4,13 @@
 set(runtime_folder ${CMAKE_INSTALL_LIBDIR}/tacodca)
 # The old kind of path, because it also serves the libraries that those load.
 target_link_options(tacodca PRIVATE LINKER:--disable-new-dtags)
-set_target_properties(tacodca PROPERTIES INSTALL_RPATH "$ORIGIN/../${runtime_folder}")
 
-install(TARGETS tacodca RUNTIME_DEPENDENCY_SET loaded RUNTIME COMPONENT program)
-# conda's compiler adds its own library folder to the path, behind CMake's back.
+# install(TARGETS) would pad the built program's path with empty entries, and those mean the working folder.
+# So it is installed as a file, and a folder of the build makes room for the path that it then gets.
+set_property(TARGET tacodca APPEND PROPERTY BUILD_RPATH "$ORIGIN/CMakeFiles/${runtime_folder}")
+add_executable(built_program IMPORTED)
+set_target_properties(built_program PROPERTIES IMPORTED_LOCATION ${PROJECT_BINARY_DIR}/tacodca)
+install(IMPORTED_RUNTIME_ARTIFACTS built_program RUNTIME_DEPENDENCY_SET loaded RUNTIME COMPONENT program)
 install(CODE "file(RPATH_SET FILE \"\$ENV{DESTDIR}\${CMAKE_INSTALL_PREFIX}/${CMAKE_INSTALL_BINDIR}/tacodca\"
                 NEW_RPATH \"$ORIGIN/../${runtime_folder}\")" COMPONENT program)
 install(FILES ${PROJECT_BINARY_DIR}/tacodca.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1 COMPONENT program)
@@ -31,6 +34,9 @@ if(mpi_FOUND)
   set_target_properties(open_mpi PROPERTIES IMPORTED_LOCATION ${mpi_file} IMPORTED_SONAME ${mpi_soname})
   install(IMPORTED_RUNTIME_ARTIFACTS open_mpi RUNTIME_DEPENDENCY_SET loaded
     LIBRARY DESTINATION ${runtime_folder} COMPONENT runtime)
+endif()
+if(POLICY CMP0207)
+  cmake_policy(SET CMP0207 NEW)  # Or each of conda's paths with a doubled slash gets a warning.
 endif()
 install(RUNTIME_DEPENDENCY_SET loaded
   PRE_EXCLUDE_REGEXES "^(ld-linux.*|lib(c|m|dl|rt|pthread|util|resolv|mvec|cuda)\\.so)"

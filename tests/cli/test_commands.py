@@ -144,6 +144,12 @@ class Commands(ProgramTest):
         self.assertEqual([line for line in bindings if "libfftw3" not in line], [])
         self.assertEqual(npy_shape(self.out)[0], 80)
 
+    def test_no_library_is_loaded_from_the_working_folder(self):
+        self.out.mkdir()
+        for name in ("libc.so.6", "libm.so.6"):
+            (self.out / name).write_text("This came with a corpus.")
+        self.assertIn("tacodca", self.call([PROGRAM, "--version"], cwd=self.out).stdout)
+
     def test_bad_input_is_one_line_that_says_where_and_what_to_do(self):
         typo = self.folder / "typo.toml"
         typo.write_text('[data]\npath = "tones"\n[train]\nprecison = "fp16"\n')
