@@ -1,5 +1,7 @@
 #include "train/trainer.h"
 
+#include <malloc.h>
+
 #include "io/console.h"
 #include "io/random.h"
 #include "train/failure.h"
@@ -119,6 +121,7 @@ std::optional<std::string> Trainer::validate() {
     }
     monitor_->publish(state_.progress.step, validation, is_best);
     options_.on_publish();
+    malloc_trim(0);  // The heap would keep the size of the report, which grows with the run.
   }
   return group_.any(!validation.give_up.empty()) ? std::optional(validation.give_up) : std::nullopt;
 }
