@@ -36,6 +36,7 @@ Result Trainer::train_until_stopped() {
       return result(StopReason::kDiverged,
                     "the weights give a loss that is not finite, or is over ten times its best");
     const std::optional<std::string> give_up = keeps && validates ? validate() : std::nullopt;
+    if (validates) malloc_trim(0);  // Or the heap keeps the size of its pictures, and of the growing report.
     if (keeps && (saves || give_up)) save();
     if (give_up) return result(StopReason::kGaveUp, *give_up);
     if (stops && step < options_.steps) return result(StopReason::kStopped);
@@ -121,7 +122,6 @@ std::optional<std::string> Trainer::validate() {
     }
     monitor_->publish(state_.progress.step, validation, is_best);
     options_.on_publish();
-    malloc_trim(0);  // The heap would keep the size of the report, which grows with the run.
   }
   return group_.any(!validation.give_up.empty()) ? std::optional(validation.give_up) : std::nullopt;
 }
