@@ -29,8 +29,9 @@ class Installed(unittest.TestCase):
         self.folder, cmake = Path(scratch.name), setting("CMAKE_COMMAND")
         package, consumer = self.folder / "package", self.folder / "consumer"
         self.call(cmake, "--install", BUILD, "--prefix", package, "--component", "library")
-        same = ("CMAKE_CXX_COMPILER", "CMAKE_CXX_FLAGS", "CMAKE_BUILD_RPATH", "CMAKE_MAKE_PROGRAM")
-        options = [f"-D{name}={setting(name)}" for name in same] + ["-G", setting("CMAKE_GENERATOR")]
+        same = ("CXX_COMPILER", "CXX_FLAGS", "EXE_LINKER_FLAGS", "BUILD_RPATH", "MAKE_PROGRAM")
+        options = [f"-DCMAKE_{name}={setting(f'CMAKE_{name}')}" for name in same]
+        options += ["-G", setting("CMAKE_GENERATOR")]
         self.call(
             cmake,
             "-S",
