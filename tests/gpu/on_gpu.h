@@ -6,6 +6,7 @@
 #include "ops/execution_context.h"
 #include "ops/runtime.h"
 #include "tests/gpu/simulated_gpu.h"
+#include "tests/support/emulated_block.h"
 
 namespace tacodca::testing {
 
@@ -15,6 +16,8 @@ class OnGpu : public ::testing::TestWithParam<std::string> {
  protected:
   void SetUp() override {
     if (GetParam() == "simulated") {
+      // ASan prints a notice at the first switch of fibers, which must not be taken for our own messages.
+      EmulatedBlock<4, 4>().run(0, [] {});
       device = SimulatedGpu::get().device;
       return;
     }
