@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <string>
 
@@ -17,25 +18,26 @@ class SpeechResponse {
   SpeechResponse(Service& service, SpeechRequest request);
 
   std::string media_type() const;
-  /// Raised when next() has something.
-  const Flag& ready() const { return job_.ready(); }
-  /// The next bytes, which may be none.
+  /// Raised when next() has something. Neither may be called once it has ended.
+  const Flag& ready() const { return job_->ready(); }
+  /// The next bytes, which may be none. The request's place is free before the last ones are returned, since
+  /// a client that has them may ask again at once.
   std::string next();
-  bool ended() const { return ended_; }
+  bool ended() const { return job_ == nullptr; }
 
  private:
-  std::string encode(std::span<const float> samples);
+  std::string encode(const synth::Portion& portion);
+  std::string as_events(std::string_view sound, synth::Portion portion);
   Json alignment_event(synth::SpokenPiece piece);
 
   SpeechRequest request_;
-  Job job_;
+  std::unique_ptr<Job> job_;
   std::string encoded_;
   std::optional<audio::Encoder> encoder_;
   std::optional<audio::Resampler> resampler_;  // Where there is no encoder.
   std::int64_t tokens_ = 0;
   std::int64_t steps_ = 0;
   std::int64_t frames_before_ = 0;  // The next alignment's sentence.
-  bool ended_ = false;
 };
 
 }  // namespace tacodca::serve

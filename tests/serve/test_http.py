@@ -217,14 +217,19 @@ class Http(ServerTest):
         self.server.wait_until_idle()
         self.assertLess(self.server.get("/health")["sentences"] - before, 100)
 
-    def test_requests_and_connections_past_the_limits_are_refused(self):
-        server = self.another_server("--max-requests", 1, "--max-connections", 8, "--drop-unknown")
+    def test_requests_past_the_limit_are_refused(self):
+        server = self.another_server("--max-requests", 1, "--drop-unknown")
         with server.open("POST", SPEECH, {"input": LONG, "response_format": "wav"}):
             self.assertIn("--max-requests", self.refused(429, {"input": "Hi"}, server)["message"])
         server.wait_until_idle()
         self.assertTrue(server.speak("Hi привет") == self.server.speak("Hi"))
-        idle = [socket.create_connection(("127.0.0.1", server.port), PATIENCE) for _ in range(10)]
-        wait_until(lambda: server.ask("GET", "/health")[0] == 503, server.process)
+
+    def test_connections_past_the_limit_are_refused(self):
+        server = self.another_server(
+            "--max-connections", 8
+        )  # A new one, so that no closed connection counts.
+        idle = [socket.create_connection(("127.0.0.1", server.port), PATIENCE) for _ in range(9)]
+        self.assertEqual(server.ask("GET", "/health")[0], 503)
         self.assertIn(b"--max-connections", idle[-1].recv(1000))
         for connection in idle:
             connection.close()
