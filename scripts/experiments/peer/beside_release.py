@@ -17,8 +17,19 @@ from peer.timers import ROOT, Timer, Words
 
 RELEASE = "d672e3858a44d3d28686352853465b252f59fe87"
 CORPUS = ROOT / "corpora" / "kathleen"
-# Neither the postnet nor the phone loss repays its cost in so short a run, and the release has no vocoder.
-SHORT_RUN = ["train.steps=1400", "model.postnet_layers=0", "train.phone_loss=0", "vocoder.steps=0"]
+# Chosen on other sentences than the test's. The release has no vocoder, and validates as often.
+SHORT_RUN = {
+    "model.attention_rnn_dim": 128,
+    "model.prenet_dim": 64,
+    "model.postnet_layers": 0,
+    "train.steps": 2200,
+    "train.gradual": [[0, 2, 8]],
+    "train.attention_forcing": 0.9,
+    "train.cepstral_weight": 4,
+    "train.phone_loss": 0,
+    "train.eval_every_steps": 1000,
+    "vocoder.steps": 0,
+}
 
 
 def run(*words: object) -> str:
@@ -62,7 +73,7 @@ def make_timers(program: Path, threads: int) -> dict[str, Timer]:
         return {}
     both = [f"--set=data.held_out_list={CORPUS}/held_out.txt", "--set=text.input=espeak"]
     both.append("--set=text.language=en-us")
-    today = ["--from-scratch", *(f"--set={setting}" for setting in SHORT_RUN)]
+    today = ["--from-scratch", *(f"--set={key}={value}" for key, value in SHORT_RUN.items())]
     return {
         "The first release": TrainingTimer(build_release(), program, threads, both),
         "tacodca": TrainingTimer(program, program, threads, both + today),
