@@ -225,9 +225,8 @@ class Http(ServerTest):
         self.assertTrue(server.speak("Hi привет") == self.server.speak("Hi"))
 
     def test_connections_past_the_limit_are_refused(self):
-        server = self.another_server(
-            "--max-connections", 8
-        )  # A new one, so that no closed connection counts.
+        # A new server, since a connection that has just closed may still count.
+        server = self.another_server("--max-connections", 8)
         idle = [socket.create_connection(("127.0.0.1", server.port), PATIENCE) for _ in range(9)]
         self.assertEqual(server.ask("GET", "/health")[0], 503)
         self.assertIn(b"--max-connections", idle[-1].recv(1000))
