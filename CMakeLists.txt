@@ -35,6 +35,11 @@ if(mpi_FOUND)  # It is loaded by name, and not linked.
   file(REAL_PATH ${mpi_library} mpi_file)
   string(REGEX MATCH "libmpi\\.so\\.[0-9]+" mpi_soname ${mpi_file})
 endif()
+# FFmpeg is also loaded by name, and only for a file that needs it, since it brings some eighty libraries.
+find_path(AVFORMAT_INCLUDE_DIR libavformat/avformat.h REQUIRED)
+find_library(AVFORMAT_LIBRARY avformat REQUIRED)
+file(REAL_PATH ${AVFORMAT_LIBRARY} avformat_file)
+string(REGEX MATCH "libavformat\\.so\\.[0-9]+" avformat_soname ${avformat_file})
 include(scripts/cmake/targets.cmake)
 if(TACODCA_TORCH AND (TACODCA_CUDA OR NOT SKBUILD))
   include(scripts/cmake/cuda.cmake)

@@ -45,14 +45,14 @@ struct DecodedAudio {
   double full_scale = 1;   ///< What floats stored at an integer's scale, such as 32768, were divided by.
 };
 
-/// Decodes WAV, FLAC, Ogg, MP3 and whatever else libsndfile recognises by content, and mixes it to mono.
+/// Decodes WAV, FLAC, Ogg, MP3, M4A, WebM, a video's sound and more, known by content, and mixes it to mono.
 /// Throws AudioError; its message starts with `name_for_errors` unless that is empty.
 DecodedAudio decode_audio(std::string_view bytes, const std::filesystem::path& name_for_errors = {});
 
 /// The bytes of an audio file or pipe. One whose size or header is past a limit is refused unread.
 std::string read_audio_bytes(const std::filesystem::path& path);
 
-/// decode_audio() of a file. A file that was cut off gives the part that is there.
+/// decode_audio() of a file. A file that is cut off or damaged is refused.
 Wave read_audio(const std::filesystem::path& path);
 
 /// Signed 16-bit little-endian samples with no header, clipped at `full_scale`.

@@ -8,6 +8,8 @@
 #include <variant>
 #include <vector>
 
+#include "io/outputs.h"
+
 namespace tacodca::cli {
 
 enum Status { kSuccess = 0, kFailed = 1, kBadInput = 2, kLengthLimit = 3 };
@@ -32,6 +34,7 @@ struct Common {
   int threads = 1;
   std::string device = "auto";  ///< By the time that a command runs, "cpu" or "cuda:N".
   bool json = false;
+  io::Outputs* outputs = nullptr;  ///< A command commits them before it prints its result.
 
   std::vector<Option> options() {
     return {{"--threads",
@@ -57,6 +60,8 @@ class Command {
   virtual bool prefers_gpu() const { return false; }
   /// The files that it was asked to write, which are checked before it starts. Empty names are ignored.
   virtual std::vector<std::string> outputs() const { return {}; }
+  /// Names what it reads, and then what it writes. That is checked before it starts.
+  virtual void declare(io::Outputs& /*files*/) const {}
   /// Each points at a member, which is filled before run().
   virtual std::vector<Option> options() = 0;
   virtual Status run(const Common& common) = 0;
@@ -102,6 +107,14 @@ inline Option vocoder_option(std::string& vocoder) {
           "griffin-lim, a MODEL that has a vocoder, or a HiFi-GAN from scripts/convert (default: the voice's "
           "own, or griffin-lim)",
           "V"};
+}
+
+inline Option force_option(bool& force) {
+  return {"--force", &force, "Replace all the files of that kind that the folder holds"};
+}
+
+inline Option encoding_option(std::string& encoding) {
+  return {"--encoding", &encoding, "The text's encoding, such as windows-1252 (default: UTF-8)", "NAME"};
 }
 
 inline Option set_option(std::vector<std::string>& overrides) {

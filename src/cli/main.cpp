@@ -13,6 +13,7 @@
 #include "io/console.h"
 #include "io/error.h"
 #include "io/file.h"
+#include "io/partial_files.h"
 #include "ops/runtime.h"
 
 namespace tacodca::cli {
@@ -96,7 +97,14 @@ Status run(int argc, char** argv, Common& common) {
   for (const std::string& output : chosen->outputs()) {
     if (!output.empty()) io::require_writable(output);
   }
-  return chosen->run(common);
+  io::Outputs outputs;
+  chosen->declare(outputs);
+  io::remove_partial_files_on_signals();
+  outputs.begin();
+  common.outputs = &outputs;
+  const Status status = chosen->run(common);
+  outputs.commit();
+  return status;
 }
 
 Status run_or_fail(int argc, char** argv) {

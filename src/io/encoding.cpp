@@ -1,12 +1,11 @@
 #include "io/encoding.h"
 
 #include <unicode/ucnv.h>
-#include <unicode/ucsdet.h>
 
 #include <algorithm>
 #include <array>
+#include <cctype>
 #include <memory>
-#include <span>
 
 namespace tacodca::io {
 
@@ -48,24 +47,20 @@ std::string marked_encoding(std::string_view bytes) {
   return name == nullptr || name == std::string_view("UTF-7") ? "" : name;  // Whose mark is plain "+/v8".
 }
 
-std::string detected_encoding(std::string_view bytes) {
-  constexpr int kChance = 20;  // Of 100: what ICU may give any bytes.
-  constexpr std::string_view kLatin[] = {"ISO-8859-1", "ISO-8859-2", "ISO-8859-9", "windows-1250",
-                                         "windows-1254"};
-  bytes = bytes.substr(0, 1 << 16);
-  UErrorCode status = U_ZERO_ERROR;
-  const icu::LocalUCharsetDetectorPointer detector(ucsdet_open(&status));
-  ucsdet_setText(detector.getAlias(), bytes.begin(), std::ssize(bytes), &status);
-  std::int32_t count = 0;
-  const UCharsetMatch** matches = ucsdet_detectAll(detector.getAlias(), &count, &status);
-  std::string best;
-  for (const UCharsetMatch* match : std::span(matches, U_SUCCESS(status) ? count : 0)) {
-    if (ucsdet_getConfidence(match, &status) <= kChance) break;
-    std::string name = ucsdet_getName(match, &status);
-    if (name.starts_with("UTF-")) return name;  // Known by its form, and the rest only by their language.
-    if (best.empty()) best = name;
-  }
-  return best.empty() || std::ranges::count(kLatin, best) > 0 ? "windows-1252" : best;
+std::string declared_encoding(std::string_view bytes) {
+  constexpr std::size_t kSearchedBytes = 1024;  // As in the HTML standard.
+  std::string start(bytes.substr(0, kSearchedBytes));
+  for (char& c : start) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
+  start.erase(0, start.find_first_not_of(" \t\r\n"));
+  std::size_t at = std::string::npos;
+  if (start.starts_with("<?xml")) at = start.substr(0, start.find('>')).find("encoding");
+  if (start.starts_with("<!doctype html") || start.starts_with("<html"))
+    at = start.find("charset", start.find("<meta"));
+  at = start.find_first_not_of("= \t\r\n\"'", start.find('=', at));
+  if (at == std::string::npos) return "";
+  const std::string name = start.substr(at, start.find_first_of("\"' \t\r\n;/>?", at) - at);
+  // Programs declare UTF-16 and then save UTF-8. A declaration that could be read here is in no wide form.
+  return name.starts_with("utf") ? "UTF-8" : name;
 }
 
 }  // namespace tacodca::io

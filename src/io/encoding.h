@@ -18,8 +18,7 @@ std::optional<Conversion> convert_to_utf8(std::string_view bytes, const std::str
 /// The encoding that a byte-order mark at the start names; empty without one.
 std::string marked_encoding(std::string_view bytes);
 
-/// What ICU's detector takes the bytes for. Windows-1252 stands for all of its Latin code pages, which it
-/// confuses, and for text too short to judge.
-std::string detected_encoding(std::string_view bytes);
+/// The encoding that an XML declaration or an HTML <meta> tag at the start names; empty without one.
+std::string declared_encoding(std::string_view bytes);
 
 }  // namespace tacodca::io

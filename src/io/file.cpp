@@ -12,6 +12,7 @@
 #include <utility>
 
 #include "io/error.h"
+#include "io/outputs.h"
 #include "io/partial_files.h"
 
 namespace tacodca::io {
@@ -97,6 +98,7 @@ fs::path follow_links(fs::path path) {
 }  // namespace
 
 std::string read_file_start(const fs::path& path, std::size_t count) {
+  require_not_output(path);
   const Descriptor file(path, O_RDONLY);
   struct stat status{};
   if (!file.is_open() || ::fstat(file.number(), &status) != 0) fail_to_read(path, errno);
@@ -135,6 +137,16 @@ void require_writable(const fs::path& path) {
   if (::access((folder / ".").c_str(), W_OK) != 0) fail_to_write(path, errno);
 }
 
+fs::path resolved_path(const fs::path& path) try {
+  // The first pass drops "absent/..", which may hide a link.
+  const fs::path resolved = fs::weakly_canonical(follow_links(fs::weakly_canonical(fs::absolute(path))));
+  return resolved.has_filename() ? resolved : resolved.parent_path();
+} catch (const fs::filesystem_error& error) {
+  fail_to_write(path, error.code().value());
+}
+
+void sync_folder(const fs::path& folder) { sync(Descriptor(folder, O_RDONLY | O_DIRECTORY)); }
+
 void stream_file_atomically(const fs::path& path, const std::function<void(const ByteSink&)>& produce,
                             bool durable) {
   stream_seekable_file_atomically(
@@ -147,7 +159,8 @@ void stream_seekable_file_atomically(
   if (path.empty()) throw InputError("the name of the file to write is empty");
   struct stat existing{};
   const bool exists = ::stat(path.c_str(), &existing) == 0;
-  if (exists && !S_ISREG(existing.st_mode)) {
+  const fs::path staged = staged_path(path);
+  if (staged.empty() && exists && !S_ISREG(existing.st_mode)) {
     Descriptor device(path, O_WRONLY);
     if (!device.is_open()) fail_to_write(path, errno);
     produce(sink_of(device, path), {});
@@ -156,7 +169,7 @@ void stream_seekable_file_atomically(
   }
   if (!path.has_filename()) fail_to_write(path, EISDIR);
 
-  const fs::path target = follow_links(path);
+  const fs::path target = staged.empty() ? follow_links(path) : staged;
   const fs::path folder = target.has_parent_path() ? target.parent_path() : ".";
   std::error_code folder_error;
   fs::create_directories(folder, folder_error);
@@ -180,7 +193,7 @@ void stream_seekable_file_atomically(
       throw;
     }
   }
-  if (durable) sync(Descriptor(folder, O_RDONLY | O_DIRECTORY));  // Makes the rename itself last.
+  if (durable && staged.empty()) sync_folder(folder);
 }
 
 void write_file_atomically(const fs::path& path, Parts parts, bool durable) {

@@ -19,8 +19,15 @@ std::string read_file_start(const std::filesystem::path& path, std::size_t count
 /// nothing.
 void require_writable(const std::filesystem::path& path);
 
+/// Absolute and without links, whether or not the file exists yet.
+std::filesystem::path resolved_path(const std::filesystem::path& path);
+
+/// Waits until the renames in a folder are on the disk.
+void sync_folder(const std::filesystem::path& folder);
+
 /// Replaces a file so that a reader, or a crash, sees either the old content or all of the new.
 /// Makes the folders above it, and follows a symbolic link. A device or pipe is written in place.
+/// An output that a command has declared appears only at its commit (io/outputs.h).
 /// With `durable` false the disk is not waited for, which suits files that can be made again.
 ///
 /// Throws InputError for a path that cannot be written, and std::runtime_error when the disk fails or fills.

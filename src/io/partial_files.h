@@ -4,7 +4,8 @@
 
 namespace tacodca::io {
 
-/// While this lives, the file is one that a signal should not leave behind. Past 16 at once, it may.
+/// While this lives, the file or folder is one that a signal should not leave behind. Past 32 at once, it
+/// may.
 class PartialFile {
  public:
   explicit PartialFile(const std::filesystem::path& path);
@@ -19,5 +20,14 @@ class PartialFile {
 /// From now on SIGINT, SIGTERM, SIGHUP and SIGPIPE first remove those files, where they would end the
 /// program.
 void remove_partial_files_on_signals();
+
+/// While this lives, those signals wait, whichever thread they reach.
+class DeferredSignals {
+ public:
+  DeferredSignals();
+  ~DeferredSignals();
+  DeferredSignals(const DeferredSignals&) = delete;
+  DeferredSignals& operator=(const DeferredSignals&) = delete;
+};
 
 }  // namespace tacodca::io

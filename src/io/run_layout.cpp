@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <charconv>
 
 #include "io/builtin.h"
@@ -17,6 +18,40 @@ constexpr std::string_view kPrefix = "step-";
 
 std::string step_name(std::int64_t step, std::string_view extension) {
   return fmt::format("{}{:09}{}", kPrefix, step, extension);
+}
+
+bool has_been_trained_in(const RunLayout& run) {
+  std::error_code absent;
+  return std::ranges::any_of(
+             std::array{run.status(), run.metrics(), run.vocoder().status(), run.source_vocoder()},
+             [&](const fs::path& file) { return fs::exists(file, absent); }) ||
+         !run.checkpoints().empty();
+}
+
+bool has_place_in(const RunLayout& run, const fs::path& path) {
+  for (const fs::path& own :
+       {run.metrics(), run.evaluations(), run.rollbacks(), run.status(), run.recipe(), run.best_voice(),
+        run.source_vocoder(), run.vocoder().folder, run.vocoder().best_voice(), run.folder / ".lock"}) {
+    if (path == own) return true;
+  }
+  for (const fs::path& folder : {run.tensorboard(), run.recording("any").parent_path()}) {
+    if (path == folder || path.parent_path() == folder) return true;
+  }
+  for (const fs::path& file :
+       {run.checkpoint(0), run.alignment_picture(0), run.sample(0, 0), run.failure(0)}) {
+    const fs::path folder = file.parent_path();
+    if (path == folder || (path.parent_path() == folder && path.filename().native().starts_with(kPrefix)))
+      return true;
+  }
+  return false;
+}
+
+/// The run that has a place for `path`, which is at most one folder down.
+std::optional<RunLayout> run_around(const fs::path& path) {
+  for (const RunLayout& run : {RunLayout{path.parent_path()}, RunLayout{path.parent_path().parent_path()}}) {
+    if (has_place_in(run, path) && has_been_trained_in(run)) return run;
+  }
+  return std::nullopt;
 }
 
 }  // namespace
@@ -66,6 +101,18 @@ std::vector<CheckpointFile> RunLayout::checkpoints() const {
   }
   std::ranges::sort(files, {}, &CheckpointFile::step);
   return files;
+}
+
+bool belongs_to_a_run(const fs::path& path) {
+  // A folder with nothing but a best voice can still be named as a run.
+  return run_around(path) || (path == RunLayout{path.parent_path()}.best_voice() && fs::exists(path));
+}
+
+std::optional<RunLayout> run_of(const fs::path& model) {
+  std::error_code absent;
+  if (fs::is_directory(model, absent)) return RunLayout{model};
+  const fs::path file = fs::canonical(model, absent);
+  return absent ? std::nullopt : run_around(file);
 }
 
 fs::path model_file(const fs::path& model) {

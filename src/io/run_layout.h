@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -20,11 +21,14 @@ struct RunLayout {
   std::filesystem::path evaluations() const { return folder / "evaluations.jsonl"; }
   std::filesystem::path rollbacks() const { return folder / "rollbacks.jsonl"; }
   std::filesystem::path status() const { return folder / "run.json"; }
+  std::filesystem::path recipe() const { return folder / "recipe.toml"; }
   std::filesystem::path report() const { return folder / "report.html"; }
   std::filesystem::path tensorboard() const { return folder / "tensorboard"; }
   std::filesystem::path best_voice() const { return folder / "best.safetensors"; }
   /// The vocoder's stage is a run of its own, inside this one.
   RunLayout vocoder() const { return {folder / "vocoder"}; }
+  /// A copy of the vocoder of the voice that the run started from.
+  std::filesystem::path source_vocoder() const { return vocoder().folder / "source.safetensors"; }
   std::filesystem::path checkpoint_folder() const { return folder / "checkpoints"; }
   std::filesystem::path checkpoint(std::int64_t step) const;
   std::filesystem::path alignment_picture(std::int64_t step) const;
@@ -42,6 +46,13 @@ struct RunLayout {
   /// Oldest first.
   std::vector<CheckpointFile> checkpoints() const;
 };
+
+/// Whether a path without links is one of the files or folders that a run keeps, or will. Its report, which
+/// can be made again, is not.
+bool belongs_to_a_run(const std::filesystem::path& path);
+
+/// The run that a MODEL is, or whose best voice or checkpoint it is, by any link.
+std::optional<RunLayout> run_of(const std::filesystem::path& model);
 
 /// What a MODEL argument means: a file, a builtin voice, or a run folder's best voice or else its newest
 /// checkpoint.

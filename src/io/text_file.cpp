@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
 #include <utility>
 
 #include "io/encoding.h"
@@ -15,20 +14,40 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr std::string_view kRemedy = "save it as UTF-8, or name its encoding (data.encoding, --encoding)";
 constexpr std::string_view kUtf8Mark = "\xEF\xBB\xBF";
 
+/// In single quotes, unless a shell would take it as it is.
+std::string shell_word(const std::string& word) {
+  if (word.find_first_of(" \t\n'\"\\$`!*?[]{}()<>|&;#~") == std::string::npos) return word;
+  std::string quoted = "'";
+  for (const char c : word) quoted += c == '\'' ? std::string("'\\''") : std::string(1, c);
+  return quoted + '\'';
+}
+
 void refuse_other_formats(std::string_view bytes, const fs::path& name) {
-  static constexpr std::array<std::pair<std::string_view, std::string_view>, 5> kFormats{{
-      {"PK\x03\x04", "a zip archive, spreadsheet or Word document; save it as CSV or plain text"},
-      {"\xD0\xCF\x11\xE0", "an Excel or Word document; save it as CSV or plain text"},
-      {"\x1F\x8B", "compressed; unpack it with gunzip"},
-      {"{\\rtf", "rich text; save it as plain text"},
-      {"%PDF-", "a PDF document; save it as plain text"},
-  }};
-  for (const auto& [signature, advice] : kFormats) {
-    if (bytes.starts_with(signature)) throw InputError(name, fmt::format("is {}", advice));
-  }
+  const auto refuse = [&](std::string_view kind, fmt::format_string<std::string, std::string> command,
+                          const char* extension) {
+    throw InputError(name, fmt::format("is {}; convert it with `{}`", kind,
+                                       fmt::format(command, shell_word(name),
+                                                   shell_word(fs::path(name).replace_extension(extension)))));
+  };
+  const bool is_zip = bytes.starts_with("PK\x03\x04");
+  const auto holds = [&](std::string_view part) {
+    return is_zip && bytes.find(part) != std::string_view::npos;
+  };
+  if (holds("application/epub+zip") || holds("META-INF/container.xml") ||
+      (is_zip && name.extension() == ".epub"))
+    refuse("an EPUB book", "pandoc {} -t gfm -o {}", ".md");
+  if (holds("word/document.xml") || holds("opendocument.text"))
+    refuse("a word processor's document", "pandoc {} -t plain -o {}", ".txt");
+  if (bytes.starts_with("{\\rtf")) refuse("rich text", "pandoc -f rtf {} -t plain -o {}", ".txt");
+  if (bytes.starts_with("%PDF-")) refuse("a PDF document", "pdftotext {} {}", ".txt");
+  if (bytes.substr(0, 16).find("[Script Info]") != std::string_view::npos)
+    refuse("SubStation Alpha subtitles", "ffmpeg -i {} {}", ".srt");
+  if (is_zip) throw InputError(name, "is a zip archive or a spreadsheet; unpack it, or save it as CSV");
+  if (bytes.starts_with("\xD0\xCF\x11\xE0"))
+    throw InputError(name, "is an Excel or Word document; save it as CSV or plain text");
+  if (bytes.starts_with("\x1F\x8B")) throw InputError(name, "is compressed; unpack it with gunzip");
 }
 
 /// The length of the line end at the start of `text`, or 0.
@@ -67,17 +86,14 @@ std::string unify_line_ends(std::string_view text) {
 
 long lines_in(std::string_view text) { return std::ranges::count(unify_line_ends(text), '\n'); }
 
-/// ICU is shown the text from where it stops being ASCII. A first word there in UTF-8 settles it, so that a
-/// pipe, which cannot look ahead, reads as a file does.
-std::string unnamed_encoding(std::string_view bytes) {
-  const std::size_t plain =
-      std::ranges::find_if(bytes, [](char byte) { return byte == 0 || !is_ascii(byte); }) - bytes.begin();
-  const std::size_t begin = plain - plain % sizeof(char32_t);
-  const std::string_view word = bytes.substr(begin, bytes.find_first_of(" \t\n", plain) - begin);
-  return detected_encoding(word) == "UTF-8" ? "UTF-8" : detected_encoding(bytes.substr(begin));
+std::string remedy_for(std::string_view setting, std::string_view example) {
+  if (setting.empty()) return "save it as UTF-8";
+  return fmt::format(
+      "save it as UTF-8, or name its encoding, as in {}{}", setting,
+      setting.starts_with('-') ? fmt::format(" {}", example) : fmt::format(R"( = "{}")", example));
 }
 
-void check_lines(std::string_view text, const fs::path& name, long first_line) {
+void check_lines(std::string_view text, const fs::path& name, std::string_view setting, long first_line) {
   for (long number = first_line; !text.empty(); ++number) {
     const std::string_view line = text.substr(0, text.find('\n'));
     if (line.size() > kMaxTextLineBytes) {
@@ -85,9 +101,15 @@ void check_lines(std::string_view text, const fs::path& name, long first_line) {
           name, number,
           fmt::format("the line is longer than the limit of {} MiB; break it up", kMaxTextLineBytes >> 20));
     }
+    // These two encodings can pass for valid UTF-8.
     if (line.find('\0') != std::string_view::npos) {
-      throw InputError(name, number,
-                       "holds a zero byte, so it is damaged or is not text; restore it, or save it as UTF-8");
+      throw EncodingError(
+          name, number,
+          "holds a zero byte, so it is damaged or is not UTF-8; " + remedy_for(setting, "utf-16"));
+    }
+    if (line.find("\x1B$") != std::string_view::npos) {
+      throw EncodingError(name, number,
+                          "switches to another character set; " + remedy_for(setting, "iso-2022-jp"));
     }
     text.remove_prefix(std::min(text.size(), line.size() + 1));
   }
@@ -96,38 +118,38 @@ void check_lines(std::string_view text, const fs::path& name, long first_line) {
 }  // namespace
 
 std::string decode_text(std::string_view bytes, const fs::path& name_for_errors, std::string_view encoding,
-                        long first_line) {
+                        std::string_view setting, long first_line) {
   if (bytes.size() > kMaxTextFileBytes) {
     throw InputError(name_for_errors, fmt::format("is larger than the limit of {} bytes", kMaxTextFileBytes));
   }
   refuse_other_formats(bytes, name_for_errors);
 
   std::string chosen = marked_encoding(bytes);
-  if (!chosen.empty()) {
-    // DOS tools end even a wide file with a one-byte Ctrl-Z.
-    if (bytes.size() % 2 == 1 && bytes.ends_with('\x1A')) bytes.remove_suffix(1);
-  } else if (encoding == "auto" || encoding.empty()) {
-    chosen = unnamed_encoding(bytes);
-  } else {
-    chosen = encoding;
-  }
+  // DOS tools end even a wide file with a one-byte Ctrl-Z.
+  if (!chosen.empty() && bytes.size() % 2 == 1 && bytes.ends_with('\x1A')) bytes.remove_suffix(1);
+  if (!chosen.empty()) setting = "";
+  if (chosen.empty() && encoding != "auto") chosen = encoding;
+  if (chosen.empty()) chosen = declared_encoding(bytes);
+  if (chosen.empty()) chosen = "UTF-8";
 
   const std::optional<Conversion> conversion = convert_to_utf8(bytes, chosen);
   if (!conversion) {
-    throw InputError(name_for_errors,
-                     fmt::format(R"(unknown encoding "{}"; give a name such as "windows-1251")", chosen));
+    throw EncodingError(name_for_errors, fmt::format(R"(unknown encoding "{}"; {})", chosen,
+                                                     remedy_for(setting, "windows-1252")));
   }
   if (!conversion->complete) {
-    throw InputError(name_for_errors, first_line + lines_in(conversion->text),
-                     fmt::format("has a character that is not valid {}; correct it, or {}", chosen, kRemedy));
+    const bool is_wide = bytes.find('\0') != std::string_view::npos;
+    throw EncodingError(name_for_errors, first_line + lines_in(conversion->text),
+                        fmt::format("has a character that is not valid {}; {}", chosen,
+                                    remedy_for(setting, is_wide ? "utf-16" : "windows-1252")));
   }
   std::string text = unify_line_ends(conversion->text);
-  check_lines(text, name_for_errors, first_line);
+  check_lines(text, name_for_errors, setting, first_line);
   return text;
 }
 
-std::string read_text_file(const fs::path& path, std::string_view encoding) {
-  return decode_text(read_file(path, kMaxTextFileBytes), path, encoding);
+std::string read_text_file(const fs::path& path, std::string_view encoding, std::string_view setting) {
+  return decode_text(read_file(path, kMaxTextFileBytes), path, encoding, setting);
 }
 
 }  // namespace tacodca::io

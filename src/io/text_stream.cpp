@@ -27,15 +27,15 @@ void TextStream::read_more() {
 
 std::size_t TextStream::ready_bytes() const {
   constexpr std::string_view kCuts = " \t\n";  // Not a carriage return, which may be half of a line end.
+  if (ended_) return held_.size();
   const std::size_t words = held_.find_last_of(kCuts) + 1;
-  std::size_t ready = 0;
-  if (encoding_ == "UTF-8" || (encoding_ == "auto" && held_.find('\0') == std::string::npos)) {
-    const Conversion valid = *convert_to_utf8(std::string_view(held_).substr(0, words), "UTF-8");
-    ready = valid.text.find_last_of(kCuts) + 1;
-  }
-  if (ready > 0) return ready;
-  // A broken word in UTF-8 is an error already, and need not wait for the end.
-  return ended_ ? held_.size() : encoding_ == "UTF-8" ? words : 0;
+  if (encoding_ == "UTF-8") return words;
+  // The start says what the text is. XML and HTML may yet declare an encoding.
+  const bool is_plain = !held_.starts_with("<?") && !held_.starts_with("<!") && !held_.starts_with("<html");
+  const std::string marked = marked_encoding(held_);
+  const bool is_utf8 =
+      marked.empty() ? encoding_ == "utf-8" || (encoding_ == "auto" && is_plain) : marked == "UTF-8";
+  return is_utf8 ? words : 0;
 }
 
 std::optional<std::string> TextStream::next() {
@@ -43,8 +43,8 @@ std::optional<std::string> TextStream::next() {
   for (; ready == 0 && !ended_; ready = ready_bytes()) read_more();
   if (ready == 0) return std::nullopt;
   const std::string_view bytes = std::string_view(held_).substr(0, ready);
-  std::string text = decode_text(bytes, name_, encoding_, line_);
-  if (!std::ranges::all_of(bytes, is_ascii)) encoding_ = "UTF-8";
+  std::string text = decode_text(bytes, name_, encoding_, "--encoding", line_);
+  encoding_ = "UTF-8";
   line_ += std::ranges::count(text, '\n');
   held_.erase(0, ready);
   return text;

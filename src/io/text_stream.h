@@ -12,7 +12,7 @@ class TextStream {
       : descriptor_(descriptor), name_(std::move(name)), encoding_(std::move(encoding)) {}
 
   /// Waits for more, and returns it up to the last white space; nothing at the end.
-  /// From its first word that is not UTF-8, or in another named encoding, text comes whole at its end.
+  /// Text in another encoding than UTF-8 comes whole at its end.
   std::optional<std::string> next();
 
  private:
