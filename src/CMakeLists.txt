@@ -8,7 +8,7 @@ tacodca_library(text "text;text/english" tacodca_io flite::lexicon ${CMAKE_DL_LI
 tacodca_library(documents text/documents tacodca_text)
 target_link_libraries(tacodca_documents PRIVATE pugixml::pugixml cmark::gfm)
 tacodca_library(config config tacodca_audio tacodca_text tomlplusplus::tomlplusplus)
-tacodca_library(corpus "corpus;corpus/timed" tacodca_config)
+tacodca_library(corpus "corpus;corpus/timed" tacodca_config tacodca_documents)
 tacodca_library(data data tacodca_corpus)
 tacodca_library(check corpus/check tacodca_data)
 tacodca_library(segment corpus/segment tacodca_corpus)

@@ -35,6 +35,11 @@ if(mpi_FOUND)
   install(IMPORTED_RUNTIME_ARTIFACTS open_mpi RUNTIME_DEPENDENCY_SET loaded
     LIBRARY DESTINATION ${runtime_folder} COMPONENT runtime)
 endif()
+# Like Open MPI, FFmpeg is loaded by name.
+add_library(avformat SHARED IMPORTED)
+set_target_properties(avformat PROPERTIES IMPORTED_LOCATION ${avformat_file} IMPORTED_SONAME ${avformat_soname})
+install(IMPORTED_RUNTIME_ARTIFACTS avformat RUNTIME_DEPENDENCY_SET loaded
+  LIBRARY DESTINATION ${runtime_folder} COMPONENT runtime)
 if(POLICY CMP0207)
   cmake_policy(SET CMP0207 NEW)  # Or each of conda's paths with a doubled slash gets a warning.
 endif()

@@ -1,6 +1,8 @@
 """Copies the extension module into a wheel, with private copies of the libraries that it loads.
 
-    bundle.py MODULE FOLDER
+    bundle.py MODULE FOLDER [LIBRARY...]
+
+Each LIBRARY is one that the module opens by name when it needs it, as it does FFmpeg.
 
 A process has one library of each name, and PyTorch's are named as LibTorch's are. Under names of their own,
 ours live beside any version of `torch`, and beside a libstdc++ that is older than the one they need.
@@ -93,10 +95,13 @@ def copy_privately(source: Path, target: Path, names: dict[str, str], search_pat
         subprocess.run(["patchelf", *change, target], check=True)
 
 
-def main(module: Path, package: Path) -> None:
+def main(module: Path, package: Path, *opened: Path) -> None:
     folder = package / "libs"
     folder.mkdir(parents=True, exist_ok=True)
-    libraries = loaded_by(module)
+    libraries: dict[str, Path] = {}
+    for library in opened:
+        libraries |= {library.name: library.resolve(), **loaded_by(library)}
+    libraries |= loaded_by(module)
     # MKL's parts find each other by their symbols, so a second copy would mix with the first. It is shared.
     mkl = {name: libraries.pop(name) for name in list(libraries) if name.startswith("libmkl_")}
     for home in {path.parent for path in mkl.values()}:
