@@ -138,7 +138,7 @@ bool Cleaned::has_speech() const {
 }
 
 Frontend::Frontend(TextSettings settings) : settings_(std::move(settings)), symbols_(settings_.symbols) {
-  lexicon_ = std::make_shared<const Lexicon>(read_lexicon(settings_.lexicon));
+  lexicon_ = std::make_shared<const Lexicon>(read_lexicon(settings_.lexicon, settings_.lexicon_encoding));
 }
 
 Cleaned Frontend::clean(std::string_view raw) const {
@@ -196,9 +196,6 @@ Encoded Frontend::encode(std::span<const std::string> tokens) const {
 }
 
 std::string Frontend::espeak_warning() const {
-  if (!trained_flite_lexicon_.empty() && trained_flite_lexicon_ != flite_lexicon_checksum())
-    return "the voice was trained with another version of flite's lexicon, so some words may get other "
-           "phones";
   if (trained_espeak_version_.empty() || trained_espeak_version_ == espeak_version()) return {};
   return fmt::format(
       "the voice was trained with espeak-ng {} and this is {}, so some words may get other phones",

@@ -14,9 +14,18 @@ namespace tacodca::text {
 
 class Lexicon;
 
+/// A word as the English dictionary, the voice's lexicon or the letter-to-sound model reads it.
+struct Pronunciation {
+  std::string spelling;
+  std::string ipa;
+  bool guessed = false;
+  int first_token = 0;  ///< Among the tokens as `clean` gave them.
+};
+
 struct Cleaned {
   std::string text;  ///< What will be said, for people to read.
   std::vector<std::string> tokens;
+  std::vector<Pronunciation> words;  ///< Empty unless the settings use the dictionary.
 
   /// False when there is only punctuation, or nothing.
   bool has_speech() const;
@@ -54,7 +63,7 @@ class Frontend {
   /// Throws io::InputError on damaged text or a newer version.
   static Frontend from_json(std::string_view json);
 
-  /// Says so when this machine's espeak-ng, or flite's lexicon, is not the one the voice was trained with.
+  /// Says so when this machine's espeak-ng is not the one the voice was trained with.
   std::string espeak_warning() const;
 
  private:
@@ -62,7 +71,6 @@ class Frontend {
   std::shared_ptr<const Lexicon> lexicon_;
   SymbolTable symbols_;
   std::string trained_espeak_version_;
-  std::string trained_flite_lexicon_;
 };
 
 }  // namespace tacodca::text

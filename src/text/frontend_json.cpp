@@ -6,7 +6,6 @@
 
 #include "io/error.h"
 #include "text/espeak.h"
-#include "text/flite.h"
 #include "text/frontend.h"
 #include "text/language.h"
 #include "text/lexicon.h"
@@ -71,10 +70,6 @@ std::string Frontend::to_json() const {
   if (settings_.input == "espeak") {
     root["espeak_version"] = trained_espeak_version_.empty() ? espeak_version() : trained_espeak_version_;
   }
-  if (settings_.input == "flite") {
-    root["flite_lexicon"] =
-        trained_flite_lexicon_.empty() ? flite_lexicon_checksum() : trained_flite_lexicon_;
-  }
   return root.dump(-1, ' ', false, Json::error_handler_t::replace);
 }
 
@@ -92,7 +87,6 @@ Frontend Frontend::from_json(std::string_view json) {
     frontend.lexicon_ = std::make_shared<const Lexicon>(lexicon_in(root));
     frontend.symbols_ = SymbolTable(root.at("symbols").get<std::vector<std::string>>());
     frontend.trained_espeak_version_ = root.value("espeak_version", "");
-    frontend.trained_flite_lexicon_ = root.value("flite_lexicon", "");
     return frontend;
   } catch (const Json::exception& error) {
     refuse(error.what());

@@ -26,8 +26,8 @@ struct LexiconEntry {
 /// Reads UTF-8 text in any of the forms in docs/text.md. Throws io::InputError with `file` and the line.
 std::vector<LexiconEntry> parse_lexicon(std::string_view text, const std::filesystem::path& file);
 
-/// The same from a file in any encoding. An empty path gives no entries.
-std::vector<LexiconEntry> read_lexicon(const std::filesystem::path& file);
+/// The same from a file. An empty path gives no entries.
+std::vector<LexiconEntry> read_lexicon(const std::filesystem::path& file, std::string_view encoding = "auto");
 
 /// Replaces whole words. The longest match wins, then the one in the same letter case, then the first.
 class Lexicon {

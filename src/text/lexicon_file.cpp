@@ -213,9 +213,10 @@ std::vector<LexiconEntry> parse_lexicon(std::string_view text, const std::filesy
   return entries;
 }
 
-std::vector<LexiconEntry> read_lexicon(const std::filesystem::path& file) {
+std::vector<LexiconEntry> read_lexicon(const std::filesystem::path& file, std::string_view encoding) {
   if (file.empty()) return {};
-  return parse_lexicon(io::decode_text(io::read_file(file, kMaxLexiconBytes), file), file);
+  const std::string bytes = io::read_file(file, kMaxLexiconBytes);
+  return parse_lexicon(io::decode_text(bytes, file, encoding, "text.lexicon_encoding"), file);
 }
 
 }  // namespace tacodca::text

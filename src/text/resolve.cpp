@@ -50,9 +50,10 @@ std::string resolve_language(TextSettings& settings, std::span<const std::string
 }
 
 bool has_arpabet_lexicon(const TextSettings& settings) {
-  return std::ranges::all_of(read_lexicon(settings.lexicon), [](const LexiconEntry& entry) {
-    return entry.is_respelling || is_arpabet_only(to_utf32(entry.pronunciation));
-  });
+  return std::ranges::all_of(read_lexicon(settings.lexicon, settings.lexicon_encoding),
+                             [](const LexiconEntry& entry) {
+                               return entry.is_respelling || is_arpabet_only(to_utf32(entry.pronunciation));
+                             });
 }
 
 /// Empty if espeak-ng is the better choice.

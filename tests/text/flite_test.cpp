@@ -73,15 +73,6 @@ TEST(Flite, EveryPhoneThatTheCorpusLackedHasAStandIn) {
       contains(testing::error_of([&] { said(voice_trained_on("the cat"), "the дом"); }), "in \"дом\""));
 }
 
-TEST(Flite, AVoiceReadsTheSameOnAnyMachineOrSaysSo) {
-  EXPECT_EQ(flite_lexicon_checksum(), "59e386a2e8e6b81e");
-  std::string json = voice_trained_on("the cat").to_json();
-  EXPECT_EQ(shown(Frontend::from_json(json).clean("cat").tokens), "K AE1 T");
-  EXPECT_EQ(Frontend::from_json(json).espeak_warning(), "");
-  json.replace(json.find(flite_lexicon_checksum()), 1, "x");
-  EXPECT_TRUE(contains(Frontend::from_json(json).espeak_warning(), "another version of flite's lexicon"));
-}
-
 TEST(Flite, GivesTheSameFromManyThreadsAndForAWordOfAnyLength) {
   const std::vector<std::string> texts(100, "The 21 gates are open. " + std::string(300, 'e'));
   for (const Cleaned& result : Frontend({.input = "flite"}).clean_all(texts, 4))
