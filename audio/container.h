@@ -9,11 +9,18 @@ namespace tacodca::audio {
 /// Whether a WAV, AIFF or Ogg file stops short of its own end. libsndfile reads such files without a word.
 bool container_is_cut_off(std::string_view bytes);
 
-/// Where a WAV file's header gives its data a size of 0 though samples follow, as a program that streams or
-/// was stopped leaves it. `start` is the file's first bytes.
-std::optional<std::size_t> unset_data_size(std::string_view start, std::size_t file_size);
+/// Where a WAV file's header gives its data a size that samples follow, as a program that streams or was
+/// stopped leaves it.
+std::optional<std::size_t> unset_data_size(std::string_view bytes);
 
-/// Whether an MP3 file records its length. If not, the length that libsndfile reports is a guess.
+/// Whether a frame of MP3 comes first, after any tag.
+bool is_mp3(std::string_view bytes);
+
+/// Whether an MP3 file has a Xing header that counts all of its frames.
 bool mp3_states_its_length(std::string_view bytes);
+
+/// Removes from `bytes` the first of the files that were joined end to end, and returns it. That is usually
+/// all of them. Decoders stop at such a seam without a word.
+std::string_view take_recording(std::string_view& bytes);
 
 }  // namespace tacodca::audio

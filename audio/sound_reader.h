@@ -7,13 +7,22 @@
 #include <span>
 #include <string_view>
 
+#include "audio/wave.h"
+
 namespace tacodca::audio {
 
+/// The file ends early or is damaged. SoundReader throws this in place of the end.
+class TruncatedAudio : public AudioError {
+ public:
+  TruncatedAudio(const std::filesystem::path& file, double decoded_seconds);
+};
+
 /// Decodes a recording to mono a block at a time, so that hours of it need little memory.
+/// Files that were joined end to end, as `cat` does, are one recording at the sample rate of the first.
 /// Every member throws AudioError, whose message starts with the file's name unless that is empty.
 class SoundReader {
  public:
-  /// Reads only the header. The file must be one that can be sought in.
+  /// The file must be one that can be sought in.
   explicit SoundReader(const std::filesystem::path& file);
   /// `bytes` must outlive the reader.
   SoundReader(std::string_view bytes, const std::filesystem::path& name_for_errors);
@@ -23,8 +32,7 @@ class SoundReader {
 
   int sample_rate() const;
   int channels() const;
-  bool is_mp3() const;
-  /// Samples a channel, by the header. An MP3's may be a guess.
+  /// Samples a channel, if a header gives their exact number.
   std::optional<std::int64_t> stated_samples() const;
 
   /// The next samples, valid until the next call; empty at the end.
@@ -33,7 +41,6 @@ class SoundReader {
 
  private:
   struct State;
-  void open();
 
   std::unique_ptr<State> state_;
 };

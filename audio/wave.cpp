@@ -11,7 +11,6 @@
 #include <memory>
 #include <system_error>
 
-#include "audio/container.h"
 #include "audio/sound_reader.h"
 
 namespace tacodca::audio {
@@ -28,24 +27,16 @@ void require_within_limit(std::size_t samples, const fs::path& name) {
 }
 
 /// Reads until the data ends, because the length in a header may be wrong or missing.
-std::vector<float> read_mono(SoundReader& reader, const fs::path& name) {
+void read_mono(SoundReader& reader, const fs::path& name, std::vector<float>& mono) {
   const auto stated =
       static_cast<std::size_t>(std::max<std::int64_t>(reader.stated_samples().value_or(0), 0));
   require_within_limit(stated, name);
-  std::vector<float> mono;
   for (std::span<const float> block; !(block = reader.read()).empty();) {
     require_within_limit(mono.size() + block.size(), name);
     // The header is believed once the data has gone on for more than a block.
     if (!mono.empty() && stated > mono.capacity()) mono.reserve(stated);
     mono.insert(mono.end(), block.begin(), block.end());
   }
-  return mono;
-}
-
-bool is_shorter_than_stated(const Wave& wave, const SoundReader& reader, std::string_view bytes) {
-  constexpr std::int64_t kEncoderDelay = 2304;
-  const std::int64_t missing = reader.stated_samples().value_or(0) - std::ssize(wave.samples);
-  return reader.is_mp3() ? mp3_states_its_length(bytes) && missing > kEncoderDelay : missing > 0;
 }
 
 /// Brings floats that hold 16-, 24- or 32-bit values down to a full scale of 1, and returns the divisor.
@@ -95,17 +86,28 @@ std::string read_audio_bytes(const fs::path& path) {
 
 DecodedAudio decode_audio(std::string_view bytes, const fs::path& name_for_errors) {
   SoundReader reader(bytes, name_for_errors);
-  Wave wave{reader.sample_rate(), read_mono(reader, name_for_errors)};
+  Wave wave{reader.sample_rate(), {}};
+  bool truncated = false;
+  try {
+    read_mono(reader, name_for_errors, wave.samples);
+  } catch (const TruncatedAudio&) {
+    constexpr std::size_t kMaxHeaderBytes = 1024;
+    if (wave.samples.empty() && bytes.size() > kMaxHeaderBytes) throw;
+    truncated = true;
+  }
   if (wave.samples.empty()) {
     throw AudioError(Kind::Empty, name_for_errors,
                      "is empty (a header with no samples); copy or record it again");
   }
   const double full_scale = undo_integer_scale(wave.samples);
-  const bool truncated = container_is_cut_off(bytes) || is_shorter_than_stated(wave, reader, bytes);
   return {std::move(wave), reader.channels(), truncated, full_scale};
 }
 
-Wave read_audio(const fs::path& path) { return decode_audio(read_audio_bytes(path), path).wave; }
+Wave read_audio(const fs::path& path) {
+  DecodedAudio decoded = decode_audio(read_audio_bytes(path), path);
+  if (decoded.truncated) throw TruncatedAudio(path, decoded.wave.seconds());
+  return std::move(decoded.wave);
+}
 
 std::string encode_pcm(std::span<const float> samples, float full_scale) {
   std::string bytes(2 * samples.size(), '\0');

@@ -104,6 +104,7 @@ class AudioIndex {
         Entry& entry = by_ending_.try_emplace(std::move(ending), Entry{index}).first->second;
         // One clip in two formats is no reason to doubt.
         entry.ambiguous = entry.ambiguous || without_audio_extension(files_[entry.file]) != stem;
+        if (audio_rank(files_[index]) < audio_rank(files_[entry.file])) entry.file = index;
       }
     }
   }

@@ -6,6 +6,7 @@
 #include <array>
 #include <deque>
 #include <set>
+#include <span>
 
 #include "audio/sound_reader.h"
 #include "corpus/manifest.h"
@@ -17,9 +18,19 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr std::array<std::string_view, 15> kAudioExtensions = {".wav", ".flac", ".mp3",  ".ogg", ".opus",
-                                                               ".oga", ".aif",  ".aiff", ".au",  ".caf",
-                                                               ".sph", ".w64",  ".m4a",  ".aac", ".webm"};
+constexpr auto kAudioExtensions = std::to_array<std::string_view>(
+    {".wav", ".flac", ".mp3", ".ogg", ".opus", ".oga", ".aif", ".aiff", ".au", ".caf", ".sph", ".w64"});
+/// What phones and browsers record. A file of another kind beside one was converted from it.
+constexpr auto kPhoneExtensions = std::to_array<std::string_view>(
+    {".m4a", ".m4b", ".aac", ".amr", ".3gp", ".webm", ".weba", ".mka", ".wma"});
+constexpr auto kVideoExtensions = std::to_array<std::string_view>(
+    {".mp4", ".m4v", ".mov", ".mkv", ".avi", ".wmv", ".flv", ".mpg", ".mts", ".ogv"});
+
+bool has_one_of(std::span<const std::string_view> extensions, std::string_view name) {
+  const std::size_t dot = name.rfind('.');
+  return dot != std::string_view::npos && name.size() - dot <= 5 &&
+         std::ranges::find(extensions, folded(name.substr(dot))) != extensions.end();
+}
 
 template <class Visitor>
 void visit_entries(const fs::path& folder, const Visitor& visit) {
@@ -33,18 +44,28 @@ void visit_entries(const fs::path& folder, const Visitor& visit) {
 }  // namespace
 
 std::string_view without_audio_extension(std::string_view name) {
-  const std::size_t dot = name.rfind('.');
-  if (dot == std::string_view::npos || name.size() - dot > 5) return name;
-  const bool known = std::ranges::find(kAudioExtensions, folded(name.substr(dot))) != kAudioExtensions.end();
-  return known ? name.substr(0, dot) : name;
+  return has_audio_extension(name) ? name.substr(0, name.rfind('.')) : name;
 }
 
-bool has_audio_extension(std::string_view name) { return without_audio_extension(name).size() < name.size(); }
+bool has_audio_extension(std::string_view name) {
+  return has_one_of(kAudioExtensions, name) || has_one_of(kPhoneExtensions, name) || is_video(name);
+}
+
+bool is_video(std::string_view name) { return has_one_of(kVideoExtensions, name); }
+
+int audio_rank(std::string_view name) {
+  if (has_one_of(std::span(kAudioExtensions).first(1), name)) return 0;
+  if (has_one_of(kAudioExtensions, name)) return 1;
+  return is_video(name) ? 3 : 2;
+}
 
 double stated_seconds(const fs::path& audio) {
   try {
-    const audio::SoundReader reader(audio);
-    return static_cast<double>(reader.stated_samples().value_or(0)) / reader.sample_rate();
+    audio::SoundReader reader(audio);
+    std::int64_t samples = reader.stated_samples().value_or(0);
+    for (std::size_t more = 0; !reader.stated_samples() && (more = reader.read().size()) > 0;)
+      samples += static_cast<std::int64_t>(more);
+    return static_cast<double>(samples) / reader.sample_rate();
   } catch (const std::invalid_argument&) {
     return 0;  // `check` reports it.
   }

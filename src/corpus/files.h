@@ -10,11 +10,17 @@ namespace tacodca::corpus {
 
 inline constexpr int kMaxFolderDepth = 8;
 
-/// In any letter case. Also true for formats that cannot be decoded, so that such files get a clear message.
+/// In any letter case. A video counts, for its sound track.
 bool has_audio_extension(std::string_view name);
 std::string_view without_audio_extension(std::string_view name);
 
-/// A recording's length by its header; 0 if that cannot be read.
+bool is_video(std::string_view name);
+
+/// Where one recording is there in several formats, the lowest is taken: WAV, then other sound files, then
+/// videos.
+int audio_rank(std::string_view name);
+
+/// A recording's length by its header, or else by decoding it; 0 if it cannot be read.
 double stated_seconds(const std::filesystem::path& audio);
 
 /// Such as README.txt or LICENSE.

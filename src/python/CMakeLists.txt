@@ -26,8 +26,10 @@ set_target_properties(nanobind-static PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
 
 set(base_voice ${PROJECT_SOURCE_DIR}/recipes/base-voice/en.safetensors)
 if(SKBUILD)
+  cmake_path(GET avformat_file PARENT_PATH avformat_folder)
   install(CODE "execute_process(COMMAND \"${Python_EXECUTABLE}\" \"${CMAKE_CURRENT_SOURCE_DIR}/bundle.py\"
-                  \"$<TARGET_FILE:tacodca_python>\" \"\${CMAKE_INSTALL_PREFIX}/tacodca\" COMMAND_ERROR_IS_FATAL ANY)"
+                  \"$<TARGET_FILE:tacodca_python>\" \"\${CMAKE_INSTALL_PREFIX}/tacodca\"
+                  \"${avformat_folder}/${avformat_soname}\" COMMAND_ERROR_IS_FATAL ANY)"
     COMPONENT python)
   install(FILES ${base_voice} DESTINATION tacodca/voices COMPONENT python)
   install(FILES ${PROJECT_SOURCE_DIR}/LICENSE DESTINATION ${SKBUILD_METADATA_DIR}/licenses COMPONENT python)

@@ -134,6 +134,38 @@ TEST(Wave, CutOffDataIsNoticedInEveryFormat) {
     const DecodedAudio cut = decode_audio(bytes.substr(0, bytes.size() * 3 / 4));
     EXPECT_TRUE(cut.truncated) << format;
     EXPECT_LT(cut.wave.seconds(), 3.5) << format;
+    const TempDir dir;
+    const auto file = dir.write("cut", bytes.substr(0, bytes.size() * 3 / 4));
+    EXPECT_THROW(read_audio(file), TruncatedAudio) << format;
+  }
+}
+
+TEST(Wave, FilesJoinedEndToEndGiveTheSamplesOfBoth) {
+  for (const int format : {kWav16, SF_FORMAT_AIFF | SF_FORMAT_PCM_16, kFlac, kOgg, kMp3}) {
+    const std::string first = encoded(hiss(0.5, -20, 22050), format);
+    const std::string second = encoded(tone(440, 1, -12, 22050), format);
+    std::vector<float> both = decode_audio(first).wave.samples;
+    std::ranges::copy(decode_audio(second).wave.samples, std::back_inserter(both));
+    const DecodedAudio joined = decode_audio(first + second);
+    EXPECT_FALSE(joined.truncated) << format;
+    EXPECT_TRUE(joined.wave.samples == both) << format;
+    EXPECT_NEAR(decode_audio(first + encoded(tone(440, 1, -12, 44100), format) + first).wave.seconds(), 2,
+                0.01)
+        << format;
+  }
+}
+
+TEST(Wave, TagsAfterTheSoundAreNotSound) {
+  using namespace std::string_literals;
+  const std::string ape = "APETAGEX\xD0\7\0\0\x20\0\0\0"s + std::string(16, '\0');
+  const std::string id3 = "ID3\4\0\0\0\0\x40\0"s + std::string(8192, 'a');
+  for (const int format : {kWav16, kMp3}) {
+    const std::string bytes = encoded(tone(440, 1, -12, 22050), format);
+    for (const std::string& tag : {"TAG" + std::string(125, ' '), ape, id3, std::string(8192, '\0')}) {
+      const DecodedAudio tagged = decode_audio(bytes + tag);
+      EXPECT_FALSE(tagged.truncated) << format << tag.substr(0, 3);
+      EXPECT_NEAR(tagged.wave.seconds(), 1, 0.03) << format << tag.substr(0, 3);
+    }
   }
 }
 
@@ -148,7 +180,7 @@ std::string with_data_size(std::string bytes, std::uint32_t size) {
 TEST(Wave, AFileWrittenAsAStreamIsReadToItsEnd) {
   const TempDir dir;
   const std::string whole = encode_wav(tone(440, 1, -12, 8000));
-  for (const std::uint32_t size : {0U, 1U << 30, 2'000'000'000U, 0x7FFFFFFFU, 0xFFFFFFFFU}) {
+  for (const std::uint32_t size : {0U, 2000U, 1U << 30, 2'000'000'000U, 0x7FFFFFFFU, 0xFFFFFFFFU}) {
     const DecodedAudio audio = decode_audio(with_data_size(whole, size));
     EXPECT_FALSE(audio.truncated) << size;
     EXPECT_EQ(audio.wave.samples, decode_audio(whole).wave.samples) << size;
