@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "cli/command.h"
+#include "corpus/running_text.h"
 #include "io/console.h"
 #include "io/error.h"
 #include "io/file.h"
@@ -31,8 +32,8 @@ class TextSource {
  public:
   std::vector<Option> options() {
     return {{"--text", &text_, "The text; without this or --text-file, stdin is read", "TEXT"},
-            {"--text-file", &file_, "A file of text, in UTF-8, UTF-16 or Windows-1252", "FILE"},
-            {"--encoding", &encoding_, "The file's encoding, where it is another", "NAME"},
+            {"--text-file", &file_, "A file of text, Markdown, SSML, HTML or subtitles", "FILE"},
+            encoding_option(encoding_),
             {"--format",
              &format_,
              "text, markdown or ssml (default: by the file's extension, or else text)",
@@ -52,15 +53,26 @@ class TextSource {
   /// For messages.
   std::string name() const { return !text_.empty() ? "--text" : is_stdin() ? "stdin" : file_; }
 
+  /// Empty for --text.
+  std::string file() const { return !text_.empty() ? "" : is_stdin() ? "/dev/stdin" : file_; }
+
   std::string read() const { return read_up_to(text::kMaxSpeechBytes); }
   /// Where each line is spoken alone, and the limit is on each.
   std::string read_lines() const { return read_up_to(io::kMaxTextFileBytes); }
 
   /// Stdin as it comes, and any other text at once.
   std::function<std::optional<std::string>()> feed() const {
-    if (text_.empty() && is_stdin())
-      return [stream = io::TextStream(STDIN_FILENO, "stdin", encoding_)]() mutable { return stream.next(); };
-    return [whole = std::optional(read())]() mutable { return std::exchange(whole, std::nullopt); };
+    if (!text_.empty() || !is_stdin())
+      return [whole = std::optional(read())]() mutable { return std::exchange(whole, std::nullopt); };
+    return [this, stream = io::TextStream(STDIN_FILENO, "stdin", encoding_), is_first = true]() mutable {
+      std::optional<std::string> text = stream.next();
+      if (!std::exchange(is_first, false) || !text || !format_.empty()) return text;
+      // A page or subtitles must be read to the end first.
+      const bool waits = corpus::begins_as_page_or_subtitles(*text);
+      for (std::optional<std::string> more; waits && (more = stream.next());)
+        text::check_speech_size((*text += *more).size());
+      return std::optional(words_of(std::move(*text)));
+    };
   }
 
  private:
@@ -69,13 +81,25 @@ class TextSource {
   std::string read_up_to(std::size_t max_bytes) const {
     if (text_.size() + (file_.empty() ? 0 : 1) > 1)
       throw io::InputError("give one --text or one --text-file");
-    if (!text_.empty()) return io::decode_text(text_.front(), "--text");
+    if (!text_.empty())
+      return io::decode_text(text_.front(), "--text", encoding_ == "auto" ? "UTF-8" : encoding_,
+                             "--encoding");
     if (file_.empty() && isatty(STDIN_FILENO) != 0) {
       throw io::InputError("no text; give --text or --text-file, or pipe it in");
     }
-    const std::string bytes = io::read_file_start(is_stdin() ? "/dev/stdin" : file_, max_bytes + 1);
+    const std::string bytes = io::read_file_start(file(), max_bytes + 1);
     if (bytes.size() > max_bytes) text::check_speech_size(bytes.size());
-    return io::decode_text(bytes, name(), encoding_);
+    return words_of(io::decode_text(bytes, name(), encoding_, "--encoding"));
+  }
+
+  /// Unless --format says otherwise, a file's tags and times are not read aloud.
+  std::string words_of(std::string text) const {
+    if (!format_.empty() || markup() != text::Markup::kText) return text;
+    if (std::optional<std::string> words = corpus::running_text(text, name())) return std::move(*words);
+    if (text.starts_with("<speak") || text.starts_with("<?xml"))
+      throw io::InputError(name(),
+                           "begins as XML does; give --format ssml, or --format text to hear its tags");
+    return text;
   }
 
   std::vector<std::string> text_;  // A list, to tell an empty text from none.

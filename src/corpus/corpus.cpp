@@ -14,6 +14,7 @@
 #include "corpus/string_tools.h"
 #include "io/error.h"
 #include "io/hash.h"
+#include "io/outputs.h"
 
 namespace tacodca::corpus {
 namespace {
@@ -203,6 +204,7 @@ Corpus read_corpus(const config::Recipe& recipe) {
 
   Manifest all;
   for (Manifest& manifest : manifests) all.append(std::move(manifest));
+  for (const Row& row : all.rows) io::require_not_output(row.audio);
   corpus.rows = std::move(all.rows);
   corpus.problems = std::move(all.problems);
   corpus.speakers = count_speakers(corpus.rows);

@@ -17,6 +17,7 @@
 #include "corpus/timed/recordings.h"
 #include "corpus/timed/timed_text.h"
 #include "corpus/times.h"
+#include "io/encoding.h"
 #include "io/error.h"
 #include "io/file.h"
 #include "io/text_file.h"
@@ -101,7 +102,7 @@ class CorpusReader {
     if (has_extension(file, {".xlsx", ".xls", ".ods", ".numbers"})) {
       throw io::InputError(file, "this is a spreadsheet; save it as CSV (UTF-8)");
     }
-    const std::string text = io::read_text_file(file, settings_.encoding);
+    const std::string text = io::read_text_file(file, settings_.encoding, "data.encoding");
     if (auto timed = read_if_timed(text, file)) return std::move(*timed);
     Manifest manifest = parse_metadata(text, file, options_);
     if (manifest.layout == "LJSpeech" && is_folder(folder / "wav")) manifest.layout = "Piper";
@@ -139,7 +140,9 @@ class CorpusReader {
   bool may_be(Reader reader) const { return reader_ == Reader::kAny || reader_ == reader; }
 
   Manifest read_kaldi(const fs::path& folder) const {
-    const auto read = [&](const char* name) { return io::read_text_file(folder / name, settings_.encoding); };
+    const auto read = [&](const char* name) {
+      return io::read_text_file(folder / name, settings_.encoding, "data.encoding");
+    };
     const auto read_if_there = [&](const char* name) { return is_file(folder / name) ? read(name) : ""; };
     Manifest manifest = parse_kaldi(
         {read("text"), read("wav.scp"), read_if_there("utt2spk"), read_if_there("segments")}, folder);
@@ -187,7 +190,9 @@ class CorpusReader {
   /// Whether the first column of an unreadable table is the audio's.
   bool names_clips(const fs::path& file) const {
     try {
-      const std::string text = io::decode_text(io::read_file_start(file, kMaxRowBytes), file, "ISO-8859-1");
+      std::string start = io::read_file_start(file, kMaxRowBytes);
+      if (io::marked_encoding(start).empty()) std::erase(start, '\0');  // The names show even in UTF-16.
+      const std::string text = io::decode_text(start, file, "ISO-8859-1");
       Manifest manifest;
       for (const Record& record : split_table(text, file).records) {
         manifest.add({.audio_name = std::string(record.cell(0)), .text = "any"});

@@ -6,6 +6,7 @@
 #include <iterator>
 
 #include "corpus/string_tools.h"
+#include "io/encoding.h"
 #include "io/error.h"
 
 namespace tacodca::corpus {
@@ -14,7 +15,7 @@ void Manifest::add(Row row) {
   if (rows.size() + problems.size() >= kMaxRows) {
     throw io::InputError(row.file, row.line, fmt::format("more than {} rows, which is the limit", kMaxRows));
   }
-  row.text = trim(row.text);
+  row.text = trim(io::without_colour_codes(row.text));  // JSON may have held them in escapes.
   std::ranges::replace(row.text, '\n', ' ');
   if (row.audio_name.empty()) {
     reject(row, "bad_row", "the row names no audio");

@@ -72,7 +72,7 @@ std::map<std::string, Pair> pair_files(SidecarLayout layout, const std::vector<s
       }
       // The files are sorted, so the first microphone wins.
       Pair& pair = pairs[pairing_key(stem)];
-      if (pair.audio.empty() || folded(file).ends_with(".wav")) pair.audio = file;
+      if (pair.audio.empty() || audio_rank(file) < audio_rank(pair.audio)) pair.audio = file;
       continue;
     }
     for (std::size_t rank = 0; rank < endings.size(); ++rank) {
@@ -101,8 +101,11 @@ std::string speaker_of(SidecarLayout layout, const fs::path& key, const std::str
 
 void add_pair(Row row, std::string_view encoding, Manifest& manifest) {
   try {
-    const std::string text = io::decode_text(io::read_file(row.file, kMaxRowBytes), row.file, encoding);
+    const std::string text =
+        io::decode_text(io::read_file(row.file, kMaxRowBytes), row.file, encoding, "data.encoding");
     for (const Line& line : filled_lines(text)) (row.text += line.text) += ' ';
+  } catch (const io::EncodingError&) {
+    throw;  // Leaving out such rows would leave out every word with an accent.
   } catch (const io::InputError& error) {
     manifest.reject(row, "no_text", fmt::format("the transcript cannot be read: {}", error.what()));
     return;
@@ -123,6 +126,8 @@ std::optional<Manifest> read_timed_pair(SidecarLayout layout, const fs::path& ro
   }
   try {
     return read_timed_files(std::move(files), root / pair.audio, settings.encoding);
+  } catch (const io::EncodingError&) {
+    throw;
   } catch (const io::InputError& error) {
     Manifest manifest;
     manifest.reject({root / pair.maybe_timed[0], 1}, "no_text",
@@ -168,6 +173,7 @@ Manifest read_sidecars(SidecarLayout layout, const fs::path& root, const std::ve
   for (const auto& [key, pair] : pairs) {
     const fs::path transcript = pair.transcript;
     if (transcript.empty()) {
+      if (is_video(pair.audio)) continue;  // Such as the one that the clips were cut from.
       manifest.reject(
           {.file = root / pair.audio, .speaker = speaker_of(layout, key, fs::path(pair.audio).stem())},
           "no_text",

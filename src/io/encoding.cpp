@@ -63,4 +63,16 @@ std::string declared_encoding(std::string_view bytes) {
   return name.starts_with("utf") ? "UTF-8" : name;
 }
 
+std::string without_colour_codes(std::string_view text) {
+  std::string plain;
+  for (std::size_t at = 0; (at = text.find("\x1B[")) != std::string_view::npos;) {
+    const std::size_t end = text.find_first_not_of("0123456789;:", at + 2);
+    const bool is_code =
+        end != std::string_view::npos && (text[end] == 'm' || text[end] == 'K');  // grep adds a K.
+    plain += text.substr(0, is_code ? at : at + 1);
+    text.remove_prefix((is_code ? end : at) + 1);
+  }
+  return plain += text;
+}
+
 }  // namespace tacodca::io

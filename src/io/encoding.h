@@ -21,4 +21,7 @@ std::string marked_encoding(std::string_view bytes);
 /// The encoding that an XML declaration or an HTML <meta> tag at the start names; empty without one.
 std::string declared_encoding(std::string_view bytes);
 
+/// Without a terminal's colour codes, which the saved output of other programs holds.
+std::string without_colour_codes(std::string_view text);
+
 }  // namespace tacodca::io

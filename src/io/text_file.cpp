@@ -88,9 +88,9 @@ long lines_in(std::string_view text) { return std::ranges::count(unify_line_ends
 
 std::string remedy_for(std::string_view setting, std::string_view example) {
   if (setting.empty()) return "save it as UTF-8";
-  return fmt::format(
-      "save it as UTF-8, or name its encoding, as in {}{}", setting,
-      setting.starts_with('-') ? fmt::format(" {}", example) : fmt::format(R"( = "{}")", example));
+  return "save it as UTF-8, or name its encoding, as in " +
+         (setting.starts_with('-') ? fmt::format("{} {}", setting, example)
+                                   : fmt::format(R"({0} = "{1}" or --set {0}={1})", setting, example));
 }
 
 void check_lines(std::string_view text, const fs::path& name, std::string_view setting, long first_line) {
@@ -143,7 +143,7 @@ std::string decode_text(std::string_view bytes, const fs::path& name_for_errors,
                         fmt::format("has a character that is not valid {}; {}", chosen,
                                     remedy_for(setting, is_wide ? "utf-16" : "windows-1252")));
   }
-  std::string text = unify_line_ends(conversion->text);
+  std::string text = unify_line_ends(without_colour_codes(conversion->text));
   check_lines(text, name_for_errors, setting, first_line);
   return text;
 }

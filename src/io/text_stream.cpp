@@ -43,7 +43,8 @@ std::optional<std::string> TextStream::next() {
   for (; ready == 0 && !ended_; ready = ready_bytes()) read_more();
   if (ready == 0) return std::nullopt;
   const std::string_view bytes = std::string_view(held_).substr(0, ready);
-  std::string text = decode_text(bytes, name_, encoding_, "--encoding", line_);
+  std::string text = decode_text(bytes, name_, encoding_, setting_, line_);
+  if (!marked_encoding(bytes).empty()) setting_.clear();
   encoding_ = "UTF-8";
   line_ += std::ranges::count(text, '\n');
   held_.erase(0, ready);

@@ -23,6 +23,7 @@ class TextStream {
   std::string name_;
   std::string encoding_;
   std::string held_;
+  std::string setting_ = "--encoding";  // Empty once a byte-order mark has overruled it.
   long line_ = 1;
   bool ended_ = false;
 };

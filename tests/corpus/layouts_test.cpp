@@ -181,10 +181,42 @@ TEST(Encodings, WindowsFilesReadAsTheCleanOne) {
     const TestCorpus corpus;
     corpus.add_clips({"wavs/a1.wav", "wavs/a2.wav"});
     corpus.write("metadata.csv", bytes);
-    const CheckResult result = corpus.check({"text.language=fr"});
+    const CheckResult result = corpus.check({"text.language=fr", "data.encoding=windows-1252"});
     ASSERT_EQ(texts_of(result), (Strings{"good morning.", "café."}));
     EXPECT_EQ(all_utterances(result)[1].source_line, 3);
   }
+}
+
+TEST(Encodings, ACorpusInAnUnnamedCodePageIsRefusedWhole) {
+  for (const auto& [name, bytes] :
+       std::map<std::string, std::string>{{"metadata.csv", "a1|Go.\na2|\xD8\x65ka\n"},
+                                          {"list.txt", "a1|Go.\na2|\xD8\x65ka\n"},
+                                          {"a2.txt", "\n\xD8\x65ka"}}) {
+    const TestCorpus corpus;
+    corpus.add_clips({"a1.wav", "a2.wav"});
+    corpus.write("a1.txt", "Go.");
+    corpus.write(name, bytes);
+    EXPECT_TRUE(contains(corpus.refusal(), name + ":2: has a character that is not valid UTF-8"));
+    EXPECT_EQ(texts_of(corpus.check({"text.language=cs", "data.encoding=windows-1250"})),
+              (Strings{"go.", "řeka"}));
+  }
+}
+
+TEST(Encodings, AColourCodeIsNoPartOfATranscript) {
+  const TestCorpus corpus;
+  corpus.add_clips({"a1.wav"});
+  corpus.write("metadata.jsonl", R"({"audio_filepath": "a1.wav", "text": "\u001b[31mGo\u001b[0m on."})");
+  EXPECT_EQ(all_utterances(corpus.check()).at(0).written, "Go on.");
+}
+
+TEST(AudioNames, ASoundFileIsTakenBeforeWhatItWasConvertedFrom) {
+  const TestCorpus corpus;
+  corpus.add_clips({"a1.m4a", "a1.mkv", "a1.mp3", "a2.avi", "a2.webm", "film.mp4"});
+  for (const char* name : {"a1.txt", "a2.txt"}) corpus.write(name, "Go on.");
+  const CheckResult result = corpus.check();
+  EXPECT_EQ(left_out(result), Strings{});
+  EXPECT_EQ(all_utterances(result).at(0).audio.filename(), "a1.mp3");
+  EXPECT_EQ(all_utterances(result).at(1).audio.filename(), "a2.webm");
 }
 
 TEST(AudioNames, AreFoundHoweverTheyAreWritten) {

@@ -14,7 +14,7 @@ using namespace tacodca::testing;
 using namespace std::string_literals;
 
 std::string decoded(std::string_view bytes, std::string_view encoding = "auto") {
-  return decode_text(bytes, "list.csv", encoding);
+  return decode_text(bytes, "list.csv", encoding, "data.encoding");
 }
 
 std::string refusal(std::string_view bytes, std::string_view encoding = "auto") {
@@ -37,16 +37,16 @@ void expect_all_forms_agree(const std::string& utf8, const std::u16string& utf16
   EXPECT_EQ(decoded(utf8), utf8);
   EXPECT_EQ(decoded("\uFEFF" + utf8), utf8);
   for (const bool big_endian : {false, true}) {
-    EXPECT_EQ(decoded(bytes_of(utf16, big_endian)), utf8);
+    EXPECT_EQ(decoded(bytes_of(utf16, big_endian), big_endian ? "utf-16be" : "utf-16"), utf8);
     EXPECT_EQ(decoded(bytes_of(u"\uFEFF" + utf16, big_endian)), utf8);
-    EXPECT_EQ(decoded(bytes_of(utf32, big_endian)), utf8);
+    EXPECT_EQ(decoded(bytes_of(utf32, big_endian), big_endian ? "utf-32be" : "utf-32"), utf8);
     EXPECT_EQ(decoded(bytes_of(U"\uFEFF" + utf32, big_endian)), utf8);
   }
 }
 
 #define EXPECT_ALL_FORMS_AGREE(text) expect_all_forms_agree(text, u##text, U##text)
 
-TEST(TextFile, EveryUnicodeFormReadsAlikeWithOrWithoutAMark) {
+TEST(TextFile, EveryUnicodeFormReadsAlikeByItsMarkOrItsName) {
   EXPECT_ALL_FORMS_AGREE("");
   EXPECT_ALL_FORMS_AGREE("Hi");
   EXPECT_ALL_FORMS_AGREE("a1|Good morning.\n\na2|Żółw 🐢\n");
@@ -70,15 +70,32 @@ TEST(TextFile, JoinedFilesLoseTheirMarksAndCtrlZ) {
   EXPECT_EQ(decoded(bytes_of(u"\uFEFFone\r\n"s, false) + "\x1A"), "one\n");
 }
 
-TEST(TextFile, WesternTextInWindows1252NeedsNoSetting) {
-  EXPECT_EQ(decoded("caf\xE9"), "café");
-  EXPECT_EQ(decoded("\x93It\x92s \x80 5\x85\x94"), "“It’s € 5…”");
-  EXPECT_EQ(decoded("\x84Gr\xF6\xDF\x65r Gru\xDF\x93"), "„Größer Gruß“");
-  EXPECT_EQ(decoded("\xAB\xA0l\x92\xE9t\xE9\xA0\xBB"), "«\u00A0l’été\u00A0»");
-  EXPECT_EQ(decoded("\xBFQu\xE9? A\xE7\xF5\x65s"), "¿Qué? Ações");
+TEST(TextFile, NoEncodingIsGuessed) {
+  for (const std::string& bytes : {"caf\xE9"s, "\xD8\x65ka te\xE8\x65"s, "\xC4\xEE\xEC \xF1\xF2\xEE\xE8\xF2"s,
+                                   "don\xD5t"s, bytes_of(u"one"s, false), "\x1B$B$\"\x1B(B"s}) {
+    EXPECT_TRUE(contains(refusal("a\n" + bytes), "list.csv:2: "));
+    EXPECT_TRUE(contains(refusal("a\n" + bytes), "--set data.encoding="));
+  }
+}
+
+TEST(TextFile, ADeclaredEncodingIsFollowedUnlessAMarkOrTheUserSaysOtherwise) {
+  for (const std::string start :
+       {"<?xml version='1.0' encoding = 'ISO-8859-2'?>", "<!DOCTYPE html><meta charset=windows-1250>",
+        R"(<html><meta http-equiv="Content-Type" content="text/html; charset=cp1250">)"}) {
+    EXPECT_EQ(decoded(start + "\xD8"), start + "Ř");
+    EXPECT_EQ(decoded(start + "\xD8", "windows-1252"), start + "Ø");
+    EXPECT_EQ(decoded("\uFEFF" + start + "Ř"), start + "Ř");
+  }
+  const std::string from_dotnet = R"(<?xml version="1.0" encoding="utf-16"?>Ř)";
+  EXPECT_EQ(decoded(from_dotnet), from_dotnet);
+}
+
+TEST(TextFile, ColourCodesAreLeftOut) {
+  EXPECT_EQ(decoded("\x1B[1;31m\x1B[Ka1\x1B[m|Go [31m"), "a1|Go [31m");
 }
 
 TEST(TextFile, OtherEncodingsAreReadByName) {
+  EXPECT_EQ(decoded("\x93It\x92s \x80 5\x85\x94", "windows-1252"), "“It’s € 5…”");
   EXPECT_EQ(decoded("\xE4\xCF\xCD \xD3\xD4\xCF\xC9\xD4", "koi8-r"), "Дом стоит");
   EXPECT_EQ(decoded("\xAF\xF3\xB3w by\xB3y", "cp1250"), "Żółw były");
   EXPECT_EQ(decoded("\x82\xA8\x82\xCD\x82\xE6\x82\xA4", "shift_jis"), "おはよう");
@@ -87,16 +104,12 @@ TEST(TextFile, OtherEncodingsAreReadByName) {
   EXPECT_EQ(decoded(bytes_of(u"猫"s, false), "utf-16"), "猫");
 }
 
-TEST(TextFile, AnotherScriptsCodePageNeedsNoSetting) {
-  EXPECT_EQ(decoded("a\n\xC4\xEE\xEC \xF1\xF2\xEE\xE8\xF2"), "a\nДом стоит");
-}
-
 TEST(TextFile, OneAccentIsEnoughHoweverLateItComes) {
   for (const int lines : {1, 3000}) {
     std::string text;
     for (int line = 0; line < lines; ++line) text += "It is one of the best in the town, and that is the ";
     EXPECT_TRUE(decoded(text + "café of it.") == text + "café of it.");
-    EXPECT_TRUE(decoded(text + "caf\xE9 of it.") == text + "café of it.");
+    EXPECT_TRUE(contains(refusal(text + "caf\xE9 of it."), "not valid UTF-8"));
   }
 }
 
@@ -134,7 +147,7 @@ TEST(TextFile, AnyBytesGiveAnErrorOrCleanText) {
   const std::string alphabet = "ab \n\r\0\x1A\xFF\xFE\xC3\xA9\xE2\x80\xD8\xDC"s;
   std::mt19937 random(1);
   int accepted = 0;
-  for (int trial = 0; trial < 3000; ++trial) {
+  for (int trial = 0; trial < 4000; ++trial) {
     std::string bytes(random() % 12, ' ');
     for (char& byte : bytes) byte = alphabet[random() % alphabet.size()];
     if (refusal(bytes) != "no error") continue;

@@ -37,7 +37,8 @@ TEST(TextStream, ReadsAsAFileDoesHoweverTheBytesArrive) {
         "café\ntwo\ncaf\xE9 x\nfour\n"s, "one\ncaf\xE9 x\ncafé y\n"s, "\xFF\xFEo\0n\0 \0\xE9\0\n\0"s,
         "o\0n\0e\0 \0t\0\n\0"s, "\uFEFFa b\nc\xE9 d"s}) {
     std::string text;
-    const std::string error = testing::error_of([&] { text = decode_text(bytes, "stdin"); });
+    const std::string error =
+        testing::error_of([&] { text = decode_text(bytes, "stdin", "auto", "--encoding"); });
     for (const std::size_t step : {1, 2, 3, 7, 100})
       EXPECT_EQ(streamed(bytes, step), error == "no error" ? text : error) << step;
   }

@@ -2,33 +2,18 @@
 
 #include <algorithm>
 #include <array>
-#include <charconv>
 #include <map>
 #include <optional>
 
 #include "corpus/annotations.h"
 #include "corpus/string_tools.h"
+#include "text/documents/html.h"
 
 namespace tacodca::corpus {
 namespace {
 
 constexpr std::size_t kMaxTagBytes = 200;
 constexpr std::size_t kMaxNameBytes = 40;
-
-/// name: what stands between '&' and ';'.
-std::optional<std::string> entity_named(std::string_view name) {
-  static const std::map<std::string_view, std::string> kEntities = {
-      {"amp", "&"},  {"lt", "<"},   {"gt", ">"}, {"quot", "\""},
-      {"apos", "'"}, {"nbsp", " "}, {"lrm", ""}, {"rlm", ""}};
-  if (const auto found = kEntities.find(name); found != kEntities.end()) return found->second;
-  if (!name.starts_with('#')) return std::nullopt;
-  const bool is_hex = name.starts_with("#x") || name.starts_with("#X");
-  const std::string_view digits = name.substr(is_hex ? 2 : 1);
-  unsigned code = 0;
-  std::from_chars(digits.data(), digits.data() + digits.size(), code, is_hex ? 16 : 10);
-  const bool is_character = code >= ' ' && code <= 0x10FFFF && (code < 0xD800 || code > 0xDFFF);
-  return is_character ? text::to_utf8(static_cast<char32_t>(code)) : " ";
-}
 
 bool is_in_capitals(std::string_view words) {
   const std::u32string letters = text::to_utf32(words);
@@ -128,14 +113,18 @@ std::string without_markup(std::string_view line) {
   std::string plain;
   while (!line.empty()) {
     const char closing = line[0] == '<' ? '>' : line.starts_with("{\\") ? '}' : line[0] == '&' ? ';' : '\0';
-    const std::size_t end =
-        closing != '\0' ? line.substr(0, kMaxTagBytes).find(closing) : std::string_view::npos;
+    std::size_t end = closing != '\0' ? line.substr(0, kMaxTagBytes).find(closing) : std::string_view::npos;
     std::optional<std::string> replacement;
     if (end != std::string_view::npos && line[1] != ' ' && !line.starts_with("<v ") &&
         !line.starts_with("<v.")) {
-      replacement = closing == ';'            ? entity_named(line.substr(1, end - 1))
+      replacement = closing == ';'            ? text::resolve_entity(line.substr(0, end + 1))
                     : line.starts_with("<br") ? " "
                                               : "";
+      if (replacement == line.substr(0, end + 1)) replacement.reset();
+      // A ruby annotation repeats the words under it. </ruby> closes it too.
+      if ((line.starts_with("<rt") || line.starts_with("<rp")) &&
+          (line[3] == '>' || line[3] == '.' || line[3] == ' '))
+        end = std::min(line.find("</r"), line.size()) - 1;
     }
     if (line.starts_with("\\N") || line.starts_with("\\h")) {
       plain += ' ';
@@ -167,6 +156,7 @@ std::vector<Caption> read_captions(std::span<const std::vector<std::string>> cue
     for (Caption& turn : turns) turn.text = without_descriptions(std::move(turn.text));
     std::erase_if(turns, [](const Caption& turn) { return turn.text.empty(); });
     Caption& caption = captions.emplace_back(turns.empty() ? Caption{.speaker = speaker} : turns[0]);
+    for (std::size_t index = 1; index < turns.size(); ++index) caption.text += ' ' + turns[index].text;
     caption.several_speakers = turns.size() > 1 || caption.text.find(">>") != std::string::npos ||
                                caption.text.find("<v ") != std::string::npos;
   }

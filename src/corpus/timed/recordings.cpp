@@ -40,14 +40,17 @@ fs::path recording_for(const fs::path& timed_file, const config::DataSettings& s
   std::vector<fs::path> recordings =
       entries_of(settings.audio_dir.empty() ? timed_file.parent_path() : settings.audio_dir);
   std::erase_if(recordings, [](const fs::path& file) { return !has_audio_extension(file.string()); });
-  std::ranges::stable_partition(recordings,
-                                [](const fs::path& file) { return folded(file.string()).ends_with(".wav"); });
+  std::ranges::stable_sort(recordings, {}, [](const fs::path& file) { return audio_rank(file.string()); });
   for (const std::string& stem : possible_stems(folded(timed_file.filename().string()))) {
     for (const fs::path& recording : recordings) {
       if (folded(recording.stem().string()) == stem) return recording;
     }
   }
-  return recordings.size() == 1 ? recordings[0] : fs::path();
+  // A video beside the only sound file is what that was taken from.
+  const bool is_alone =
+      recordings.size() == 1 ||
+      (recordings.size() > 1 && !is_video(recordings[0].string()) && is_video(recordings[1].string()));
+  return is_alone ? recordings[0] : fs::path();
 }
 
 std::optional<Manifest> read_timed_files(std::vector<fs::path> files, const fs::path& recording,
@@ -57,7 +60,8 @@ std::optional<Manifest> read_timed_files(std::vector<fs::path> files, const fs::
   const fs::path* chosen = nullptr;
   for (const fs::path& file : files) {
     if (chosen != nullptr && timed_rank(file) != timed_rank(*chosen)) break;
-    std::optional<Manifest> manifest = parse_timed_text(io::read_text_file(file, encoding), file, recording);
+    std::optional<Manifest> manifest =
+        parse_timed_text(io::read_text_file(file, encoding, "data.encoding"), file, recording);
     if (!manifest) continue;
     if (chosen != nullptr) {
       throw io::InputError(recording, fmt::format("both {} and {} give its times; give one as data.path",

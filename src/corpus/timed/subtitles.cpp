@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <set>
+#include <utility>
 
 #include "corpus/string_tools.h"
 #include "corpus/timed/captions.h"
@@ -15,7 +15,11 @@ namespace {
 
 /// How far a subtitle's times may be from its speech.
 constexpr double kCueSlackSeconds = 0.7;
+constexpr std::size_t kMaxSubtitleBytes = std::size_t{8} << 20;
+constexpr std::ptrdiff_t kMaxSubtitleLines = 1'000'000;
+constexpr std::size_t kMaxCues = 100'000;
 constexpr std::size_t kMaxCueLines = 50;
+constexpr std::size_t kMaxCueBytes = 16'384;
 
 using CueLines = std::vector<std::string>;
 
@@ -42,8 +46,9 @@ std::optional<Timing> read_timing(const Line& line) {
 bool is_cue_number(std::string_view line) { return std::ranges::all_of(line, text::is_digit); }
 
 /// The text among the lines from one timing to the next, which end with that one's number or name.
-CueLines cue_lines(std::span<const Line> lines, long timing_line, long next_timing_line, bool is_numbered) {
-  CueLines kept;
+std::span<const Line> cue_body(std::span<const Line> lines, long timing_line, long next_timing_line,
+                               bool is_numbered) {
+  std::size_t count = 0;
   for (const Line& line : lines) {
     const bool follows_a_gap = line.number > (&line == lines.data() ? timing_line : (&line - 1)->number) + 1;
     std::string_view rest = line.text;
@@ -54,10 +59,9 @@ CueLines cue_lines(std::span<const Line> lines, long timing_line, long next_timi
          (is_numbered && is_cue_number(line.text)))) {
       break;
     }
-    if (kept.size() == kMaxCueLines) break;
-    if (std::string plain = without_markup(line.text); !plain.empty()) kept.push_back(std::move(plain));
+    ++count;
   }
-  return kept;
+  return lines.first(count);
 }
 
 /// How many of the cue's first lines are the last ones of the cue before.
@@ -107,11 +111,18 @@ void add_cue(const Row& cue, Manifest& manifest) {
   }
 }
 
-}  // namespace
+struct Subtitles {
+  std::vector<Timing> timings;
+  std::vector<Caption> captions;
+};
 
-std::optional<Manifest> parse_subtitles(std::string_view text, const std::filesystem::path& file) {
+/// Every limit is checked before any cue is read.
+std::optional<Subtitles> read_subtitles(std::string_view text, const std::filesystem::path& file) {
   constexpr std::size_t kMaxHeaderLines = 200;
-  const std::vector<Line> lines = filled_lines(text);
+  const bool is_too_large =
+      text.size() > kMaxSubtitleBytes || std::ranges::count(text, '\n') > kMaxSubtitleLines;
+  // Its start tells whether a large text is subtitles at all.
+  const std::vector<Line> lines = filled_lines(is_too_large ? text.substr(0, kMaxCueBytes) : text);
   std::vector<Timing> timings;
   std::vector<std::size_t> places;
   for (std::size_t index = 0; index < lines.size() && (index < kMaxHeaderLines || !places.empty()); ++index) {
@@ -122,22 +133,62 @@ std::optional<Manifest> parse_subtitles(std::string_view text, const std::filesy
   }
   if (std::ranges::none_of(timings, [](const Timing& timing) { return timing.start.has_value(); }))
     return std::nullopt;
-  if (lines.size() > kMaxRows)
-    throw io::InputError(file, fmt::format("more than {} lines, which is the limit", kMaxRows));
+  if (is_too_large || timings.size() > kMaxCues) {
+    throw io::InputError(
+        file, fmt::format("passes the limit of {} MiB, {} lines and {} cues for subtitles; split it",
+                          kMaxSubtitleBytes >> 20, kMaxSubtitleLines, kMaxCues));
+  }
 
   const bool is_numbered = places[0] > 0 && is_cue_number(lines[places[0] - 1].text);
   places.push_back(lines.size());
-  std::vector<CueLines> cues;
+  std::vector<std::span<const Line>> bodies;
   for (std::size_t index = 0; index < timings.size(); ++index) {
-    const auto body = std::span(lines).subspan(places[index] + 1, places[index + 1] - places[index] - 1);
-    const long next_line = index + 1 < timings.size() ? timings[index + 1].line : 0;
-    cues.push_back(cue_lines(body, timings[index].line, next_line, is_numbered));
+    const auto body =
+        cue_body(std::span(lines).subspan(places[index] + 1, places[index + 1] - places[index] - 1),
+                 timings[index].line, index + 1 < timings.size() ? timings[index + 1].line : 0, is_numbered);
+    if (body.size() > kMaxCueLines ||
+        (!body.empty() && std::cmp_greater(body.back().text.end() - body[0].text.begin(), kMaxCueBytes))) {
+      throw io::InputError(file, timings[index].line,
+                           fmt::format("the cue passes the limit of {} lines and {} bytes; split it",
+                                       kMaxCueLines, kMaxCueBytes));
+    }
+    bodies.push_back(body);
+  }
+  std::vector<CueLines> cues(bodies.size());
+  for (std::size_t index = 0; index < bodies.size(); ++index) {
+    for (const Line& line : bodies[index]) {
+      if (std::string plain = without_markup(line.text); !plain.empty())
+        cues[index].push_back(std::move(plain));
+    }
   }
   remove_scrolled_lines(timings, cues);
-  const std::vector<Caption> captions = read_captions(cues);
+  return Subtitles{std::move(timings), read_captions(cues)};
+}
+
+}  // namespace
+
+std::optional<std::string> subtitle_words(std::string_view text, const std::filesystem::path& file) {
+  const std::optional<Subtitles> subtitles = read_subtitles(text, file);
+  if (!subtitles) return std::nullopt;
+  std::string words;
+  for (const Caption& caption : subtitles->captions) {
+    // Inside a line, the marks of another speaker are still there.
+    std::string said = caption.text;
+    for (std::size_t at = 0; (at = std::min(said.find(">>", at), said.find("<v ", at))) != std::string::npos;)
+      said.erase(at, std::min(said.find('>', at + 1), said.size()) + 1 - at);
+    (words += said) += '\n';
+  }
+  return words;
+}
+
+std::optional<Manifest> parse_subtitles(std::string_view text, const std::filesystem::path& file) {
+  const std::optional<Subtitles> subtitles = read_subtitles(text, file);
+  if (!subtitles) return std::nullopt;
+  const std::vector<Timing>& timings = subtitles->timings;
+  const std::vector<Caption>& captions = subtitles->captions;
 
   // A typed name is taken to hold until the next, which is a guess.
-  Manifest manifest{.layout = lines[0].text.starts_with("WEBVTT") ? "WebVTT" : "SRT",
+  Manifest manifest{.layout = trim(text).starts_with("WEBVTT") ? "WebVTT" : "SRT",
                     .details = "cues joined into sentences and cut in pauses",
                     .speakers_are_guessed = text.find("<v") == std::string_view::npos};
   const auto named =

@@ -20,6 +20,9 @@ std::optional<Manifest> parse_timed_text(std::string_view text, const std::files
 /// SRT and WebVTT.
 std::optional<Manifest> parse_subtitles(std::string_view text, const std::filesystem::path& file);
 
+/// What the cues say, a line for each, without the speakers' names; nothing if the text is not subtitles.
+std::optional<std::string> subtitle_words(std::string_view text, const std::filesystem::path& file);
+
 /// Praat's text formats, long and short.
 std::optional<Manifest> parse_textgrid(std::string_view text, const std::filesystem::path& file);
 

@@ -8,6 +8,9 @@
 
 namespace tacodca::text {
 
+/// Tags of SSML; or paragraphs, cells, links and the like of Markdown.
+inline constexpr long kMaxMarkupElements = 200'000;
+
 /// Takes a document's text and markup in order, and cuts each block into sentences as plain text is cut.
 /// Markup inside a sentence does not cut it, but for a break or another speaker.
 class DocumentBuilder {

@@ -5,11 +5,11 @@
 #include <algorithm>
 #include <utility>
 
+#include "io/encoding.h"
 #include "io/error.h"
 #include "text/documents/builder.h"
 #include "text/documents/markdown.h"
 #include "text/documents/ssml.h"
-#include "text/tidy.h"
 #include "text/unicode.h"
 
 namespace tacodca::text {
@@ -27,25 +27,13 @@ Document read_plain_text(const Frontend& frontend, std::string_view raw, const S
   return document;
 }
 
-/// Before parsing, since their brackets would be taken for markup.
-std::string without_colour_codes(std::string_view raw) {
-  const std::u32string text = to_utf32(raw);
-  std::u32string plain;
-  for (std::u32string_view rest = text; !rest.empty();) {
-    const std::size_t length = colour_code_length(rest);
-    if (length == 0) plain += rest.front();
-    rest.remove_prefix(std::max<std::size_t>(length, 1));
-  }
-  return to_utf8(plain);
-}
-
 Document read_markup(const Frontend& frontend, std::string_view raw, const DocumentOptions& options) {
   if (raw.size() > kMaxMarkupBytes) {
     throw io::InputError(options.name,
                          fmt::format("is over {} MiB, the limit of Markdown and SSML; speak it in parts",
                                      kMaxMarkupBytes >> 20));
   }
-  const std::string source = without_colour_codes(raw);
+  const std::string source = io::without_colour_codes(raw);  // Their brackets would be taken for markup.
   DocumentBuilder builder(frontend.settings().language, options.speech);
   Document document;
   if (options.markup == Markup::kMarkdown) {

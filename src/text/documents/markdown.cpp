@@ -5,7 +5,9 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cstring>
 #include <memory>
+#include <memory_resource>
 #include <mutex>
 
 #include "io/error.h"
@@ -18,8 +20,6 @@ extern "C" void cmark_gfm_core_extensions_ensure_registered();
 namespace tacodca::text {
 namespace {
 
-using MarkdownTree = std::unique_ptr<cmark_node, void (*)(cmark_node*)>;
-
 constexpr double kSectionBreakSeconds = 0.5;
 constexpr std::u32string_view kSpokenInCode = U"'.,=+";
 
@@ -30,19 +30,30 @@ constexpr std::u32string_view kSpokenInCode = U"'.,=+";
                   kMaxMarkupDepth));
 }
 
-/// Before parsing, since cmark takes quadratic time over a line that opens many quotations or lists.
-void check_openings(std::string_view source, const std::string& name) {
+/// Before parsing, since cmark takes quadratic time over many open quotations or lists, and fills each short
+/// row of a table to the width of its head.
+void check_lines(std::string_view source, const std::string& name) {
   long number = 0;
-  for (const std::string_view line : split(source, '\n')) {
+  for (std::size_t start = 0, end = 0; start < source.size(); start = end + 1) {
+    end = std::min(source.find('\n', start), source.size());
+    const std::string_view line = source.substr(start, end - start);
     ++number;
     const std::string_view opening = line.substr(0, line.find_first_not_of(">-+*.)0123456789 \t"));
     int depth = 0;
+    int width = 0;  // Indentation keeps the lists of earlier lines open.
     for (std::size_t i = 0; i < opening.size(); ++i) {
       const bool is_bullet = i > 0 && is_space(opening[i]) && is_any_of(opening[i - 1], U"-+*.)");
-      depth += opening[i] == '>' || is_bullet ? 1 : 0;
+      width += opening[i] == '\t' ? 4 : 1;
+      if (opening[i] == '>' || is_bullet) depth = std::max(depth + 1, width / 4);
     }
     const bool is_rule = line.find_first_not_of("-* \t") == std::string_view::npos;
     if (depth > kMaxMarkupDepth && !is_rule) refuse_nesting(name, number);
+    if (line.find_first_not_of("|-:> \t\v\f\r") == std::string_view::npos &&
+        line.find('-') != std::string_view::npos && std::ranges::count(line, '|') > kMaxTableColumns + 1) {
+      throw io::InputError(name, number,
+                           fmt::format("the table has more than {} columns; split it, or use --format text",
+                                       kMaxTableColumns));
+    }
   }
 }
 
@@ -57,31 +68,89 @@ std::string without_front_matter(std::string_view source) {
   return std::string(close - lines.begin(), '\n').append(close->end(), source.end());
 }
 
-MarkdownTree parse_markdown(std::string_view source) {
-  static std::mutex mutex;  // cmark-gfm keeps its extensions, and their special characters, in globals.
-  const std::scoped_lock lock(mutex);
-  cmark_gfm_core_extensions_ensure_registered();
-  const std::unique_ptr<cmark_parser, void (*)(cmark_parser*)> parser(cmark_parser_new(CMARK_OPT_FOOTNOTES),
-                                                                      cmark_parser_free);
-  for (const char* extension : {"table", "strikethrough", "tasklist"})
-    cmark_parser_attach_syntax_extension(parser.get(), cmark_find_syntax_extension(extension));
-  cmark_parser_feed(parser.get(), source.data(), source.size());
-  return {cmark_parser_finish(parser.get()), cmark_node_free};
-}
+/// A parsed document. cmark can make a tree thousands of times the size of its source, so its memory is
+/// rationed. All of it is freed at once, which also lets a refusal leave the parser half way.
+class MarkdownTree {
+ public:
+  MarkdownTree(std::string_view source, const std::string& name) : name_(name) {
+    static cmark_mem memory{
+        [](std::size_t count, std::size_t size) { return current->allocate(count * size); },
+        [](void* old, std::size_t size) { return current->reallocate(old, size); }, [](void*) {}};
+    static std::mutex mutex;  // cmark-gfm keeps its extensions, and their special characters, in globals.
+    const std::scoped_lock lock(mutex);
+    current = this;
+    cmark_gfm_core_extensions_ensure_registered();
+    cmark_parser* parser = cmark_parser_new_with_mem(CMARK_OPT_FOOTNOTES, &memory);
+    for (const char* extension : {"table", "strikethrough", "tasklist"})
+      cmark_parser_attach_syntax_extension(parser, cmark_find_syntax_extension(extension));
+    cmark_parser_feed(parser, source.data(), source.size());
+    root_ = cmark_parser_finish(parser);
+    check(root_, 0, 1);
+  }
+
+  cmark_node* root() const { return root_; }
+
+ private:
+  static constexpr std::size_t kHeaderBytes = alignof(std::max_align_t);  // It holds the block's size.
+  static inline thread_local MarkdownTree* current = nullptr;  // cmark gives its allocator no context.
+
+  void* allocate(std::size_t size) {
+    if ((used_bytes_ += size + kHeaderBytes) > kMaxMarkdownTreeBytes) {
+      throw io::InputError(name_,
+                           fmt::format("its markup takes more than the limit of {} MiB to parse; speak it in "
+                                       "parts, or use --format text",
+                                       kMaxMarkdownTreeBytes >> 20));
+    }
+    auto* block = static_cast<char*>(arena_.allocate(size + kHeaderBytes));
+    std::memcpy(block, &size, sizeof(size));
+    return std::memset(block + kHeaderBytes, 0, size);
+  }
+
+  void* reallocate(void* old, std::size_t size) {
+    if (old == nullptr) return allocate(size);
+    std::size_t old_size = 0;
+    std::memcpy(&old_size, static_cast<char*>(old) - kHeaderBytes, sizeof(old_size));
+    return size <= old_size ? old : std::memcpy(allocate(size), old, old_size);
+  }
+
+  /// It also bounds the reader's recursion.
+  void check(cmark_node* node, int depth, long line) {
+    line = std::max<long>(line, cmark_node_get_start_line(node));
+    if (depth > kMaxMarkupDepth) refuse_nesting(name_, line);
+    const cmark_node_type type = cmark_node_get_type(node);
+    parts_ += type != CMARK_NODE_TEXT && type != CMARK_NODE_SOFTBREAK ? 1 : 0;
+    if (type == CMARK_NODE_CODE_BLOCK || type == CMARK_NODE_HTML_BLOCK) {
+      parts_ += std::ranges::count(std::string_view(cmark_node_get_literal(node)),
+                                   type == CMARK_NODE_CODE_BLOCK ? '\n' : '<');
+    }
+    if (parts_ > kMaxMarkupElements) {
+      throw io::InputError(
+          name_, line,
+          fmt::format("the Markdown has more than {} elements; speak it in parts", kMaxMarkupElements));
+    }
+    for (cmark_node* child = cmark_node_first_child(node); child != nullptr; child = cmark_node_next(child))
+      check(child, depth + 1, line);
+  }
+
+  const std::string& name_;
+  std::pmr::monotonic_buffer_resource arena_;
+  std::size_t used_bytes_ = 0;
+  long parts_ = 0;
+  cmark_node* root_ = nullptr;
+};
 
 class MarkdownReader {
  public:
-  MarkdownReader(const std::string& name, DocumentBuilder& out) : name_(name), out_(out) {}
+  explicit MarkdownReader(DocumentBuilder& out) : out_(out) {}
 
-  void read(cmark_node* node, int depth = 0) {
+  void read(cmark_node* node) {
     if (cmark_node_get_start_line(node) > 0) line_ = cmark_node_get_start_line(node);
-    if (depth > kMaxMarkupDepth) refuse_nesting(name_, line_);
     const std::string_view type = cmark_node_get_type_string(node);
     if (type == "heading" || type == "thematic_break") begin_section();
     if (type == "table_cell") begin_cell();
     read_literal(node, type);
     for (cmark_node* child = cmark_node_first_child(node); child != nullptr; child = cmark_node_next(child))
-      read(child, depth + 1);
+      read(child);
     if (type == "table_row" || type == "table_header") out_.end_block(Pause::kSentence);
     if (type == "paragraph" || type == "heading" || type == "table" || type == "code_block" ||
         type == "html_block")
@@ -124,21 +193,11 @@ class MarkdownReader {
 
   void read_html(std::string_view html) {
     for (const std::string& paragraph : visible_paragraphs(html)) {
-      // cmark knows the entities. The backslashes keep it from seeing anything else.
-      std::string escaped;
-      for (const char c : paragraph) {
-        if (std::string_view("\\`*_~[]<").find(c) != std::string_view::npos) escaped += '\\';
-        escaped += c == '\n' ? ' ' : c;
-      }
-      const MarkdownTree tree = parse_markdown("&#32;" + escaped);
-      for (cmark_node* text = cmark_node_first_child(cmark_node_first_child(tree.get())); text != nullptr;
-           text = cmark_node_next(text))
-        read_literal(text, "text");
+      out_.add_text(paragraph, line_);
       out_.end_block(Pause::kSentence);
     }
   }
 
-  const std::string& name_;
   DocumentBuilder& out_;
   long line_ = 1;
 };
@@ -146,8 +205,9 @@ class MarkdownReader {
 }  // namespace
 
 void read_markdown(std::string_view source, const std::string& name, DocumentBuilder& out) {
-  check_openings(source, name);
-  MarkdownReader(name, out).read(parse_markdown(without_front_matter(source)).get());
+  check_lines(source, name);
+  const MarkdownTree tree(without_front_matter(source), name);
+  MarkdownReader(out).read(tree.root());
 }
 
 }  // namespace tacodca::text

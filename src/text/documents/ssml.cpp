@@ -47,11 +47,14 @@ class SsmlReader {
   };
 
   /// It also bounds every other recursion here.
-  void check_children(Node parent, int depth) const {
+  void check_children(Node parent, int depth) {
     for (const Node node : parent.children()) {
       const bool is_element = node.type() == pugi::node_element;
       if (is_element && depth > kMaxMarkupDepth)
         refuse(node, fmt::format("the tags are nested more than {} deep; flatten them", kMaxMarkupDepth));
+      if (is_element && ++elements_ > kMaxMarkupElements)
+        refuse(node,
+               fmt::format("the SSML has more than {} elements; speak it in parts", kMaxMarkupElements));
       if (is_element || node.type() == pugi::node_pcdata) xml_.check_references(node);
       check_children(node, depth + 1);
     }
@@ -239,6 +242,7 @@ class SsmlReader {
   const DocumentOptions& options_;
   DocumentBuilder& out_;
   std::string_view prefix_;  // Of SSML's namespace, such as "ssml:".
+  long elements_ = 0;
   double total_break_seconds_ = 0;
   std::set<std::string> warned_;
   std::vector<std::string> warnings_;

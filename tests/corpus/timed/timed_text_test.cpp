@@ -86,6 +86,18 @@ TEST(Subtitles, TagsAndSoundsAreNotSpeech) {
             (Strings{"/Go on", "/Not (I think) so", "/Up here", "/Remember: 2 < 3 & 4 > 3", "/42"}));
 }
 
+TEST(Subtitles, EntitiesAreResolvedAndRubyIsSaidOnce) {
+  EXPECT_EQ(said_in({"It&rsquo;s caf&eacute;&nbsp;&#x41;&#146;s", "AT&T; R&D &amp;amp;",
+                     "<ruby>猫<rt>ねこ</rt></ruby>と<ruby>犬<rp>(</rp><rt>いぬ</ruby>"}),
+            (Strings{"/It’s café A’s", "/AT&T; R&D &amp;", "/猫と犬"}));
+}
+
+TEST(Subtitles, TheirWordsAreThoseOfEverySpeaker) {
+  EXPECT_EQ(
+      subtitle_words("00:01,0 --> 00:02,0\n- Up\n- Down\n\n00:05,0 --> 00:06,0\n<v A>Go <v B>No\n", "a.vtt"),
+      "Up Down\nGo No\n");
+}
+
 TEST(Subtitles, NamesAreSpeakersUntilTheNext) {
   const Strings expected = {"ANNA/Go on", "ANNA/and up", "BOB/No"};
   EXPECT_EQ(said_in({"ANNA: Go on", "and up", ">> BOB (SOFTLY):\nNo"}), expected);

@@ -54,6 +54,21 @@ TEST(Markdown, OnlyTheVisibleTextOfHtmlIsRead) {
       (Lines{"fish and chips", "hot"}));
 }
 
+TEST(Markdown, HtmlHidesItsAttributesAndItsRuby) {
+  EXPECT_EQ(
+      said(from_markdown("<div title=\"x>y\"><ruby>a<rt>b</rt></ruby> it&rsquo;s<script>c</script ></div>")),
+      Lines{"a it's"});
+}
+
+TEST(Markdown, ATableMayReachItsLimitOfColumnsButNotPassIt) {
+  std::string head = "|";
+  std::string rule = "|";
+  for (int column = 0; column < 128; ++column) head += "a|", rule += "-|";
+  EXPECT_EQ(error_of([&] { from_markdown(head + '\n' + rule + "\n|b"); }), "no error");
+  EXPECT_TRUE(contains(error_of([&] { from_markdown(head + "a|\n" + rule + "-|\n|b"); }),
+                       "a.md:2: the table has more than 128 columns"));
+}
+
 TEST(Markdown, ATerminalsColoursAreNotRead) {
   EXPECT_EQ(said(from_markdown("\x1b[1;32m# Done\x1b[0m\nNext")), (Lines{"done", "next"}));
 }
