@@ -46,8 +46,9 @@ def read_config(path: Path) -> dict[str, Any]:
     data = path.read_bytes()
     try:
         text = data.decode(json.detect_encoding(data))
-    except UnicodeDecodeError:
-        text = data.decode("cp1252", "replace")
+    except UnicodeDecodeError as error:
+        line = data.count(b"\n", 0, error.start) + 1
+        raise ConversionError(f"{path}:{line}: is not valid {error.encoding}; save it as UTF-8") from None
     try:
         uncommented = re.sub(r'("(?:[^"\\\n]|\\.)*")|//[^\r\n]*', lambda found: found[1] or "", text)
         config = json.loads(
@@ -80,6 +81,16 @@ def read_safetensors(data: bytes) -> dict[str, Array]:
             values = np.frombuffer(data[start + first : start + end], stored).reshape(entry["shape"])
             tensors[name] = from_bfloat16(values) if entry["dtype"] == "BF16" else values
     return tensors
+
+
+def check_output(path: Path) -> None:
+    """A checkpoint's own extension would be a lie, and a run's voices cannot be made again."""
+    if path.suffix.lower() in (".pt", ".pth", ".ckpt", ".onnx", ".npy", ".json"):
+        raise ConversionError(f"{path}: this cannot be written as {path.suffix}; end it with .safetensors")
+    folder = path.parent.resolve()
+    is_best = path.name == "best.safetensors" and (path.exists() or (folder / "run.json").exists())
+    if is_best or (folder.name in ("checkpoints", "vocoder") and (folder.parent / "run.json").exists()):
+        raise ConversionError(f"{path}: a run keeps its own files there; choose another name")
 
 
 def write_safetensors(path: Path, tensors: dict[str, Array], metadata: dict[str, Any]) -> None:

@@ -21,11 +21,16 @@ class Align : public Command {
   std::vector<Option> options() override {
     return {model_argument(model_),
             {"-o,--out", &folder_, "Where durations.jsonl and ID.TextGrid go", "DIR", true},
+            force_option(force_),
             recipe_option(recipe_),
             set_option(overrides_)};
   }
 
-  std::vector<std::string> outputs() const override { return {folder_ + "/durations.jsonl"}; }
+  void declare(io::Outputs& files) const override {
+    files.reads(model_);
+    files.reads(recipe_);
+    files.writes_folder(folder_, {"*.TextGrid", "durations.jsonl"}, force_);
+  }
 
   Status run(const Common& common) override {
     const eval::Evaluator evaluator(model_, recipe_, overrides_, common.threads, common.device);
@@ -44,6 +49,7 @@ class Align : public Command {
       lines += to_line({{"id", clip.id}, {"tokens", durations.tokens()}, {"frames", durations.frames()}});
     });
     io::write_file_atomically(folder / "durations.jsonl", lines);
+    common.outputs->commit();
     if (common.json) {
       print_json({{"clips", evaluator.corpus().utterances()}});
     } else {
@@ -55,6 +61,7 @@ class Align : public Command {
  private:
   std::string model_;
   std::string folder_;
+  bool force_ = false;
   std::string recipe_;
   std::vector<std::string> overrides_;
 };

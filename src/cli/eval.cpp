@@ -36,13 +36,18 @@ class Eval : public Command {
             {"--tolerance", &tolerances_, "How much worse than the baseline a score may be; may be repeated",
              "SCORE=X"},
             {"--sentences", &sentences_, "Also read each line of this file aloud", "FILE"},
+            encoding_option(encoding_),
             {"--junit", &junit_, "Write each check as JUnit XML", "X.xml"},
             {"--plot", &plot_, "Draw the alignments of two clips, or of those that regressed", "X.png"},
             weights_option(generate_.weights),
             set_option(overrides_)};
   }
 
-  std::vector<std::string> outputs() const override { return {plot_, junit_}; }
+  void declare(io::Outputs& files) const override {
+    for (const std::string& input : {model_, recipe_, baseline_, sentences_}) files.reads(input);
+    files.writes(plot_, ".png");
+    files.writes(junit_, ".xml .txt");
+  }
 
   Status run(const Common& common) override {
     eval::Thresholds thresholds;
@@ -53,7 +58,8 @@ class Eval : public Command {
       throw io::InputError("--fail-on regression and --tolerance need a --baseline");
     const std::optional<eval::Baseline> baseline =
         baseline_.empty() ? std::nullopt : std::optional(eval::read_baseline(baseline_));
-    const std::string sentences = sentences_.empty() ? "" : io::read_text_file(sentences_);
+    const std::string sentences =
+        sentences_.empty() ? "" : io::read_text_file(sentences_, encoding_, "--encoding");
 
     const eval::Evaluator evaluator(model_, recipe_, overrides_, common.threads, common.device);
     warn_of_unusable_rows(evaluator.corpus().unusable_rows);
@@ -72,6 +78,7 @@ class Eval : public Command {
           {"aligned", fmt::format("{}", fmt::join(eval::reasons_not_aligned(evaluation.scores), "; "))});
     if (!plot_.empty()) io::write_heatmaps_png(plot_, evaluation.pictures);
     if (!junit_.empty()) io::write_file_atomically(junit_, eval::to_junit(model_, found.checks));
+    common.outputs->commit();
     common.json ? print_as_json(evaluation, found) : print_as_text(evaluation, found);
     return std::ranges::all_of(found.checks, &std::string::empty, &eval::Check::failure) ? kSuccess : kFailed;
   }
@@ -132,6 +139,7 @@ class Eval : public Command {
   std::vector<std::string> thresholds_;
   std::vector<std::string> tolerances_;
   std::string sentences_;
+  std::string encoding_ = "auto";
   std::string junit_;
   std::string model_;
   std::string recipe_;

@@ -26,12 +26,16 @@ class Export : public Command {
     return {model_argument(model_),
             {"-o,--out", &voice_, "Write the voice without the optimiser", "X.safetensors"},
             {"--mels", &folder_, "Write ID.npy and the trimmed ID.wav for every clip", "DIR"},
+            force_option(force_),
             recipe_option(recipe_),
             set_option(overrides_)};
   }
 
-  std::vector<std::string> outputs() const override {
-    return {voice_, folder_.empty() ? "" : folder_ + "/clip.npy"};
+  void declare(io::Outputs& files) const override {
+    files.reads(model_);
+    files.reads(recipe_);
+    files.writes(voice_, ".safetensors");
+    files.writes_folder(folder_, {"*.npy", "*.wav"}, force_);
   }
 
   Status run(const Common& common) override {
@@ -45,6 +49,7 @@ class Export : public Command {
     }
     if (!voice_.empty()) synth::export_voice_with(model_, voice_, overrides_);
     const std::size_t clips = folder_.empty() ? 0 : write_mels(common);
+    common.outputs->commit();
     if (common.json) {
       print_json({{"voice", voice_.empty() ? Json() : Json(voice_)}, {"clips", clips}});
       return kSuccess;
@@ -59,14 +64,6 @@ class Export : public Command {
     const eval::Evaluator evaluator(model_, recipe_, overrides_, common.threads, common.device);
     warn_of_unusable_rows(evaluator.corpus().unusable_rows);
     const std::filesystem::path folder = folder_;
-    for (const auto* clips : {&evaluator.corpus().dataset.train, &evaluator.corpus().dataset.held_out}) {
-      for (const data::Utterance& clip : *clips) {
-        if (std::error_code absent;
-            std::filesystem::equivalent(clip.audio, folder / (clip.id + ".wav"), absent)) {
-          throw io::InputError(folder, "the corpus's own recordings are here; give --mels a new folder");
-        }
-      }
-    }
     evaluator.teacher_force_corpus([&](const data::Utterance& clip, const eval::TeacherForced& forced) {
       write_mel(folder / (clip.id + ".npy"), forced.mel);
       const audio::MelSettings& settings = evaluator.recipe().audio.mel;
@@ -80,6 +77,7 @@ class Export : public Command {
   std::string model_;
   std::string voice_;
   std::string folder_;
+  bool force_ = false;
   std::string recipe_;
   std::vector<std::string> overrides_;
 };

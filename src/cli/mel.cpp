@@ -9,9 +9,8 @@
 #include "config/load.h"
 #include "io/console.h"
 #include "io/error.h"
-#include "io/file.h"
 #include "io/npy.h"
-#include "synth/vocoder.h"
+#include "synth/sound_file.h"
 
 namespace tacodca::cli {
 namespace {
@@ -24,7 +23,7 @@ class Mel : public Command {
 
   std::vector<Option> options() override {
     const std::vector<std::string_view> presets = audio::mel_preset_names();
-    return {{"AUDIO", &audio_, "A WAV, FLAC, Ogg or MP3 file"},
+    return {{"AUDIO", &audio_, "A sound file or a video"},
             {"-o,--out", &mel_, "Write the spectrogram: float32, [bands, frames]", "X.npy"},
             {"--resynth", &resynthesis_, "Write the spectrogram turned back into sound", "X.wav"},
             {"--f0", &pitch_, "Write each frame's pitch in hertz, or 0 where it is not voiced", "X.npy"},
@@ -38,31 +37,41 @@ class Mel : public Command {
             set_option(overrides_)};
   }
 
-  std::vector<std::string> outputs() const override { return {mel_, resynthesis_, pitch_}; }
+  void declare(io::Outputs& files) const override {
+    files.reads(audio_);
+    if (vocoder_ != synth::kGriffinLim) files.reads(vocoder_);
+    files.writes(mel_, ".npy");
+    files.writes(resynthesis_, io::kSoundExtensions);
+    files.writes(pitch_, ".npy");
+  }
 
   Status run(const Common& common) override {
     if (mel_.empty() && resynthesis_.empty() && pitch_.empty())
       throw io::InputError("nothing to write; give -o X.npy, --resynth X.wav or --f0 X.npy");
     const audio::MelSettings settings = chosen_settings();
     const synth::Vocoder vocoder(settings, vocoder_, common.device);
-    audio::DecodedAudio decoded = audio::decode_audio(audio::read_audio_bytes(audio_), audio_);
-    if (decoded.truncated) io::log("warning: {}: the file is cut off; using what is there\n", audio_);
-    if (decoded.wave.sample_rate < settings.sample_rate) {
-      io::log("warning: {}: upsampled from {} to {} Hz, which adds no detail\n", audio_,
-              decoded.wave.sample_rate, settings.sample_rate);
+    audio::Wave wave = audio::read_audio(audio_);
+    if (wave.sample_rate < settings.sample_rate) {
+      io::log("warning: {}: upsampled from {} to {} Hz, which adds no detail\n", audio_, wave.sample_rate,
+              settings.sample_rate);
     }
-    audio::Wave wave = audio::resample(std::move(decoded.wave), settings.sample_rate);
+    wave = audio::resample(std::move(wave), settings.sample_rate);
     const audio::Spectrogram mel = audio::MelExtractor(settings)(wave.samples);
 
     if (!mel_.empty()) write_mel(mel_, mel);
     if (!pitch_.empty()) write_pitch(audio::track_pitch(std::move(wave)), mel.frames, settings);
     if (!resynthesis_.empty()) {
-      io::write_file_atomically(resynthesis_, audio::encode_wav(vocoder(mel)));
+      if (!vocoder.is_neural())
+        io::log("notice: the sound is made by Griffin-Lim; --vocoder names another\n");
+      synth::write_sound(resynthesis_, settings.sample_rate, synth::Holding::kInMemory,
+                         [&](const synth::SoundSink& sink) { sink(vocoder(mel).samples); });
     }
+    common.outputs->commit();
     if (common.json) {
       print_json({{"bands", mel.bands}, {"frames", mel.frames}, {"sample_rate", settings.sample_rate}});
     } else {
-      io::print("{} bands, {} frames\n", mel.bands, mel.frames);
+      io::write_text(synth::is_standard_output(resynthesis_) ? stderr : stdout,
+                     fmt::format("{} bands, {} frames\n", mel.bands, mel.frames));
     }
     return kSuccess;
   }

@@ -3,6 +3,7 @@
 #include "cli/command.h"
 #include "cli/output.h"
 #include "io/console.h"
+#include "io/run_layout.h"
 #include "report/page.h"
 
 namespace tacodca::cli {
@@ -19,13 +20,13 @@ class Report : public Command {
             {"-o,--out", &out_, "Default: RUN/report.html for one run, report.html for several", "X.html"}};
   }
 
-  std::vector<std::string> outputs() const override { return {out_}; }
+  void declare(io::Outputs& files) const override { files.writes(page(), ".html .htm"); }
 
   Status run(const Common& common) override {
     const std::vector<std::filesystem::path> runs(runs_.begin(), runs_.end());
-    std::filesystem::path out = out_;
-    if (out.empty()) out = runs.size() == 1 ? runs.front() / "report.html" : "report.html";
+    const std::filesystem::path out = page();
     report::write_report(runs, out);
+    common.outputs->commit();
     if (common.json) {
       print_json({{"report", out.string()}, {"runs", runs.size()}});
     } else {
@@ -35,6 +36,11 @@ class Report : public Command {
   }
 
  private:
+  std::filesystem::path page() const {
+    if (!out_.empty()) return out_;
+    return runs_.size() == 1 ? io::RunLayout{runs_.front()}.report() : "report.html";
+  }
+
   std::vector<std::string> runs_;
   std::string out_;
 };

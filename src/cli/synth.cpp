@@ -1,13 +1,14 @@
 #include <fmt/format.h>
 
+#include "audio/limiter.h"
 #include "cli/command.h"
 #include "cli/output.h"
 #include "cli/synth_summary.h"
 #include "cli/text_source.h"
 #include "io/console.h"
 #include "io/parallel.h"
-#include "io/partial_files.h"
 #include "io/progress.h"
+#include "synth/griffin_lim_notice.h"
 #include "synth/narration_files.h"
 #include "synth/pictures.h"
 #include "synth/sound_file.h"
@@ -42,6 +43,7 @@ class Synth : public Command {
          {"--subtitles", &subtitles_, "Write subtitles in readable cues: .srt or .vtt", "X.srt"},
          {"--stream", &stream_, "Write raw 16-bit sound to stdout as the text comes in"},
          {"--each-line", &line_folder_, "Speak each line by itself, into LINE.wav and LINE.npy here", "DIR"},
+         force_option(force_),
          {"--rate", &rate_, "Speak so many times as fast (default: 1)", "X", false, {}, {0.25, 4}},
          {"--pitch",
           &semitones_,
@@ -69,10 +71,15 @@ class Synth : public Command {
     return all;
   }
 
-  std::vector<std::string> outputs() const override {
-    return {
-        synth::is_standard_output(wave_) ? "" : wave_,           mel_, plot_, words_, word_srt_, subtitles_,
-        line_folder_.empty() ? "" : line_folder_ + "/000001.wav"};
+  void declare(io::Outputs& files) const override {
+    files.reads(source_.file());
+    files.reads(model_);
+    if (vocoder_ != synth::kGriffinLim) files.reads(vocoder_);
+    narration_files().declare(files);
+    files.writes(mel_, ".npy");
+    files.writes(plot_, ".png");
+    const std::string line = "[0-9][0-9][0-9][0-9][0-9][0-9]*";
+    files.writes_folder(line_folder_, {line + ".wav", line + ".npy"}, force_);
   }
 
   Status run(const Common& common) override {
@@ -85,15 +92,16 @@ class Synth : public Command {
             .transposed(semitones_);
     if (const std::string warning = synthesizer.frontend().espeak_warning(); !warning.empty())
       io::log("warning: {}\n", warning);
+    if (vocoder_.empty() && !vocoder.is_neural() && (stream_ || !(wave_ + line_folder_).empty()))
+      io::log("notice: {}\n", synth::kGriffinLimNotice);
     synth::SpeakOptions options{source_.speech_options(), static_cast<std::uint64_t>(seed_),
                                 /*show_progress=*/!stream_, rate_};
     options.speaker = speaker_;
-    io::remove_partial_files_on_signals();
     if (!line_folder_.empty())
       return report(common, speak_lines(synthesizer, vocoder, options, common.threads));
 
     synth::Narrator narrator(synthesizer, vocoder,
-                             {options, semitones_, files().needs_times(), common.threads});
+                             {options, semitones_, narration_files().needs_times(), common.threads});
     SynthSummary summary;
     const auto speak = [&](const synth::SoundSink& stream) {
       summary = narrate(synthesizer, narrator, options, stream);
@@ -103,7 +111,9 @@ class Synth : public Command {
     } else {
       if (stream_)
         io::log("streaming signed 16-bit little-endian mono at {} Hz\n", synthesizer.settings().sample_rate);
-      speak([](std::span<const float> samples) { synth::write_standard_output(audio::encode_pcm(samples)); });
+      speak([](std::span<const float> samples) {
+        synth::write_standard_output(audio::encode_pcm(audio::limit_peaks({samples.begin(), samples.end()})));
+      });
     }
     return report(common, summary);
   }
@@ -112,7 +122,7 @@ class Synth : public Command {
   bool writes_files() const { return !(wave_ + mel_ + plot_ + words_ + word_srt_ + subtitles_).empty(); }
   bool sound_takes_stdout() const { return stream_ || synth::is_standard_output(wave_); }
 
-  synth::NarrationFiles files() const {
+  synth::NarrationFiles narration_files() const {
     return {stream_ && synth::is_standard_output(wave_) ? "" : wave_, subtitles_, words_, word_srt_};
   }
 
@@ -162,7 +172,7 @@ class Synth : public Command {
       warn_of_unknown(spoken.dropped);
       take(narrator.take(std::move(spoken)));
     };
-    synth::write_narration(files(), narrator, source, document ? &*document : nullptr);
+    synth::write_narration(narration_files(), narrator, source, document ? &*document : nullptr);
     if (!mel_.empty()) write_mel(mel_, mel);
     if (!plot_.empty()) synth::write_picture(plot_, pictured, summary.pieces);
     return summary;
@@ -200,6 +210,7 @@ class Synth : public Command {
   }
 
   Status report(const Common& common, const SynthSummary& summary) const {
+    common.outputs->commit();
     if (common.json) {
       print_json(summary.to_json());
     } else {
@@ -230,6 +241,7 @@ class Synth : public Command {
   std::string word_srt_;
   std::string subtitles_;
   std::string line_folder_;
+  bool force_ = false;
   bool stream_ = false;
   double rate_ = 1;
   double semitones_ = 0;

@@ -248,11 +248,10 @@ void Outputs::writes_folder(const fs::path& folder, std::vector<std::string> pat
   state_->add(output);
   if (replace || output.replaced.empty()) return;
   const std::size_t more = output.replaced.size() - 1;
-  throw InputError(
-      folder,
-      fmt::format("already holds {}{}; choose another folder, or add --force to replace {}",
-                  output.replaced[0].filename().string(),
-                  more > 0 ? fmt::format(" and {} more like it", more) : "", more > 0 ? "them all" : "it"));
+  throw InputError(folder, fmt::format("already holds {}{}; give a new folder, or add --force to replace {}",
+                                       output.replaced[0].filename().string(),
+                                       more > 0 ? fmt::format(" and {} more like it", more) : "",
+                                       more > 0 ? "them all" : "it"));
 }
 
 void Outputs::begin() {

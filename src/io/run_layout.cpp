@@ -22,9 +22,9 @@ std::string step_name(std::int64_t step, std::string_view extension) {
 
 bool has_been_trained_in(const RunLayout& run) {
   std::error_code absent;
-  return std::ranges::any_of(
-             std::array{run.status(), run.metrics(), run.vocoder().status(), run.source_vocoder()},
-             [&](const fs::path& file) { return fs::exists(file, absent); }) ||
+  return std::ranges::any_of(std::array{run.status(), run.metrics(), run.vocoder().status(),
+                                        run.vocoder().best_voice(), run.source_vocoder()},
+                             [&](const fs::path& file) { return fs::exists(file, absent); }) ||
          !run.checkpoints().empty();
 }
 
@@ -44,14 +44,6 @@ bool has_place_in(const RunLayout& run, const fs::path& path) {
       return true;
   }
   return false;
-}
-
-/// The run that has a place for `path`, which is at most one folder down.
-std::optional<RunLayout> run_around(const fs::path& path) {
-  for (const RunLayout& run : {RunLayout{path.parent_path()}, RunLayout{path.parent_path().parent_path()}}) {
-    if (has_place_in(run, path) && has_been_trained_in(run)) return run;
-  }
-  return std::nullopt;
 }
 
 }  // namespace
@@ -104,15 +96,22 @@ std::vector<CheckpointFile> RunLayout::checkpoints() const {
 }
 
 bool belongs_to_a_run(const fs::path& path) {
+  const RunLayout nearest{path.parent_path()};
   // A folder with nothing but a best voice can still be named as a run.
-  return run_around(path) || (path == RunLayout{path.parent_path()}.best_voice() && fs::exists(path));
+  if (path == nearest.best_voice() && fs::exists(path)) return true;
+  return std::ranges::any_of(
+      std::array{nearest, RunLayout{nearest.folder.parent_path()}},
+      [&](const RunLayout& run) { return has_place_in(run, path) && has_been_trained_in(run); });
 }
 
 std::optional<RunLayout> run_of(const fs::path& model) {
   std::error_code absent;
   if (fs::is_directory(model, absent)) return RunLayout{model};
-  const fs::path file = fs::canonical(model, absent);
-  return absent ? std::nullopt : run_around(file);
+  const fs::path folder = fs::canonical(model, absent).parent_path();
+  if (absent) return std::nullopt;
+  const RunLayout above{folder.parent_path()};
+  const RunLayout run = folder == above.checkpoint_folder() ? above : RunLayout{folder};
+  return has_been_trained_in(run) ? std::optional(run) : std::nullopt;
 }
 
 fs::path model_file(const fs::path& model) {

@@ -11,6 +11,7 @@
 #include "config/stored.h"
 #include "io/error.h"
 #include "io/run_layout.h"
+#include "models/shared_voice.h"
 
 namespace tacodca::model {
 namespace {
@@ -50,7 +51,7 @@ std::vector<Speaker> speakers_of(const ops::StateDict& file) {
 void refuse_fixed_keys(const std::vector<std::string>& overrides) {
   for (const std::string& written : overrides) {
     const std::string key = config::key_of_override(written);
-    if (config::describes_the_corpus(key) || key == "text.lexicon" ||
+    if (config::describes_the_corpus(key) || key.starts_with("text.lexicon") ||
         key == "model.prenet_dropout_in_synthesis" || key == "model.default_speaker")
       continue;
     throw io::InputError(
@@ -150,7 +151,9 @@ Voice voice_from(const ops::StateDict& file, at::Device device) { return read_vo
 
 Voice load_voice(const std::filesystem::path& path, at::Device device,
                  const std::vector<std::string>& overrides) {
-  const ops::StateDict file = ops::StateDict::read(io::model_file(path));
+  ops::StateDict file = ops::StateDict::read(io::model_file(path));
+  if (const auto recipe = io::run_of(path) ? recipe_of(path) : std::nullopt)
+    file.metadata["recipe"] = config::to_json(*recipe);
   Voice voice = read_voice(file, device, overrides);
   file.require_finite();
   if (std::ranges::count(overrides, "text.lexicon", config::key_of_override) > 0) replace_lexicon(voice);

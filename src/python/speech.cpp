@@ -9,11 +9,14 @@
 #include <optional>
 #include <tuple>
 
+#include "audio/limiter.h"
 #include "audio/mel.h"
 #include "audio/resample.h"
+#include "io/console.h"
 #include "io/text_file.h"
 #include "ops/runtime.h"
 #include "python/bindings.h"
+#include "synth/griffin_lim_notice.h"
 #include "synth/live_text.h"
 #include "synth/narrator.h"
 #include "synth/sound_file.h"
@@ -55,7 +58,9 @@ struct LoadedVoice {
               const std::string& weights, const std::string& device)
       : synthesizer(model, {.weights = weights, .device = device}),
         vocoder(other_vocoder.empty() ? synthesizer.vocoder()
-                                      : synth::Vocoder(synthesizer.settings(), other_vocoder, device)) {}
+                                      : synth::Vocoder(synthesizer.settings(), other_vocoder, device)) {
+    if (other_vocoder.empty() && !vocoder.is_neural()) io::log("notice: {}\n", synth::kGriffinLimNotice);
+  }
 
   Floats mel_of(const GivenFloats<1>& wave, int sample_rate) const {
     const audio::MelSettings& settings = synthesizer.settings();
@@ -196,6 +201,9 @@ void bind_speech(nb::module_& module) {
   module.def("write_sound", write_sound, WithoutGil());
   module.def("subtitles_of", subtitles_of);
   module.def("encode_wav", encode_wav);
+  module.def("limit_peaks", [](const GivenFloats<1>& wave) {
+    return as_array(audio::limit_peaks({wave.data(), wave.data() + wave.size()}));
+  });
 }
 
 }  // namespace tacodca::python

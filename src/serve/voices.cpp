@@ -10,6 +10,7 @@
 #include "io/builtin.h"
 #include "io/console.h"
 #include "serve/refusal.h"
+#include "synth/griffin_lim_notice.h"
 #include "text/unicode.h"
 
 namespace tacodca::serve {
@@ -57,6 +58,8 @@ Voices::Voices(const Options& options) {
                        options.vocoder.empty() ? synthesizer.vocoder()
                                                : synth::Vocoder(synthesizer.settings(), options.vocoder,
                                                                 options.generate.device)});
+    if (options.vocoder.empty() && !synthesizer.vocoder().is_neural())
+      io::log("notice: {}: {}\n", name, synth::kGriffinLimNotice);
     const std::vector<std::string> speakers = synthesizer.speakers();
     const std::string& chosen = synthesizer.default_speaker();
     voices_.push_back(

@@ -67,10 +67,18 @@ void require_room_in_wav(const std::filesystem::path& path, const DocumentSize& 
 
 }  // namespace
 
+void NarrationFiles::declare(io::Outputs& outputs) const {
+  if (!is_standard_output(sound)) outputs.writes(sound, io::kSoundExtensions);
+  outputs.writes(words, ".json .txt");
+  for (const std::filesystem::path& file : {subtitles, word_srt}) outputs.writes(file, ".srt .vtt .txt");
+}
+
 void write_narration(const NarrationFiles& files, const Narrator& narrator, const PassageSource& source,
                      const text::Document* document) {
+  io::Outputs checked;
+  files.declare(checked);
   SubtitleWriter subtitles(subtitle_format_of(files.subtitles));
-  SubtitleWriter word_srt(SubtitleFormat::kSrt);
+  SubtitleWriter word_srt(subtitle_format_of(files.word_srt));
   TimestampWriter words;
   std::vector<TimedMark> marks;
   PassageSource all = with_text_file(source, files.subtitles, [&](const Passage* passage) {

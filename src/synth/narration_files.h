@@ -3,6 +3,7 @@
 #include <filesystem>
 #include <functional>
 
+#include "io/outputs.h"
 #include "synth/narrator.h"
 
 namespace tacodca::synth {
@@ -15,6 +16,7 @@ struct NarrationFiles {
   std::filesystem::path word_srt;   ///< A cue for each word.
 
   bool needs_times() const { return !(subtitles.empty() && words.empty() && word_srt.empty()); }
+  void declare(io::Outputs& outputs) const;
 };
 
 /// Hands passages to a sink, in order.

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "audio/limiter.h"
 #include "audio/stretch.h"
 
 namespace tacodca::synth {
@@ -54,10 +55,13 @@ void apply_gains(std::vector<float>& samples, std::span<const EvenStretch> gains
     for (std::ptrdiff_t i = first * hop; i < end * hop; ++i) {
       const double glided = std::min(1.0, static_cast<double>(i - first * hop) / static_cast<double>(hop));
       samples[i] *= static_cast<float>(std::lerp(before, gain, glided));
-      if (gain > 1) samples[i] = std::clamp(samples[i], -1.0F, 1.0F);
     }
     before = gain;
   }
+  constexpr float kCeiling =
+      0.95F;  // The peaks between samples, and those that a codec adds, need some room.
+  if (std::ranges::max(gains, {}, &EvenStretch::value).value > 1)
+    samples = audio::limit_peaks(std::move(samples), kCeiling);
 }
 
 }  // namespace

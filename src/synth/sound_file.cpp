@@ -13,7 +13,9 @@
 #include <system_error>
 
 #include "audio/encoder.h"
+#include "audio/limiter.h"
 #include "io/file.h"
+#include "io/outputs.h"
 
 namespace tacodca::synth {
 namespace {
@@ -109,13 +111,16 @@ void write_sound(const std::filesystem::path& path, int sample_rate, Holding hol
       return;
     }
     audio::Encoder encoder(format, sample_rate, append, overwrite);
-    const SoundSink encode = [&](std::span<const float> samples) { encoder.write(samples); };
+    const SoundSink encode = [&](std::span<const float> samples) {
+      encoder.write(audio::limit_peaks({samples.begin(), samples.end()}));
+    };
     held ? held->play(encode) : produce(encode);
     encoder.finish();
   };
   if (is_standard_output(path)) {
     write(write_standard_output, standard_output_overwriter());
   } else {
+    io::Outputs().writes(path, io::kSoundExtensions);
     io::stream_seekable_file_atomically(path, write);
   }
 }

@@ -9,7 +9,7 @@
 namespace tacodca::synth {
 
 /// Where sound waits for its end. Sound that has waited is turned down as a whole if it passes full scale,
-/// and a pipe is told its length. Other sound is encoded as it comes, and clipped.
+/// and a pipe is told its length. Other sound is encoded as it comes, through a limiter.
 enum class Holding {
   kNone,
   kInMemory,
@@ -22,7 +22,7 @@ bool is_standard_output(const std::filesystem::path& path);
 void write_standard_output(std::string_view bytes);
 
 /// Writes the sound that `produce` hands over, in the format that the extension names. If that throws, the
-/// old file stays.
+/// old file stays. Throws io::InputError for another format, or for one of a run's own files.
 void write_sound(const std::filesystem::path& path, int sample_rate, Holding holding,
                  const std::function<void(const SoundSink&)>& produce);
 

@@ -1,13 +1,15 @@
 #include "synth/synthesizer.h"
 
 #include "audio/stretch.h"
-#include "io/builtin.h"
+#include "io/console.h"
 #include "io/error.h"
+#include "io/outputs.h"
 #include "io/parallel.h"
 #include "io/progress.h"
-#include "io/run_layout.h"
+#include "models/shared_voice.h"
 #include "models/vocoders/source_filter.h"
 #include "synth/generate.h"
+#include "synth/griffin_lim_notice.h"
 #include "synth/live_text.h"
 #include "synth/pieces.h"
 
@@ -162,15 +164,15 @@ void export_voice(const std::filesystem::path& model, const std::filesystem::pat
 
 void export_voice_with(const std::filesystem::path& model, const std::filesystem::path& out,
                        const std::vector<std::string>& overrides) {
-  if (std::error_code absent; std::filesystem::equivalent(io::model_file(model), out, absent)) {
-    throw io::InputError(out, "this is the model itself; choose another name");
+  io::Outputs checked;
+  checked.reads(model);
+  checked.writes(out, ".safetensors");
+  ops::StateDict file = model::to_shared_file(model::load_voice(model, at::kCPU, overrides));
+  if (const auto vocoder = model::SourceFilter::load(model)) {
+    vocoder->save(file);
+  } else {
+    io::log("notice: {}\n", kGriffinLimNotice);
   }
-  model::Voice voice = model::load_voice(model, at::kCPU, overrides);
-  voice.recipe.data = {};
-  if (!io::is_builtin(voice.recipe.train.from)) voice.recipe.train.from.clear();
-  voice.recipe.text.lexicon.clear();  // The voice holds its entries.
-  ops::StateDict file = model::to_file(voice);
-  if (const auto vocoder = model::SourceFilter::load(model)) vocoder->save(file);
   file.write(out);
 }
 

@@ -14,10 +14,6 @@ namespace {
 constexpr double kMostSamples = 1 << 27;  // Every rank holds them, in under 1 GB with their mels.
 constexpr std::int64_t kValidationSeconds = 40;
 
-std::filesystem::path source_vocoder_file(const TrainOptions& options) {
-  return io::RunLayout{options.folder}.vocoder().folder / "source.safetensors";
-}
-
 bool have_one_shape(const model::SourceFilter& first, const model::SourceFilter& second) {
   return first.settings() == second.settings() && first.shape().dim == second.shape().dim &&
          first.shape().layers == second.shape().layers;
@@ -50,7 +46,7 @@ void keep_source_vocoder(const TrainOptions& options) {
   if (!source) return;
   ops::StateDict file;
   source->save(file);
-  file.write(source_vocoder_file(options));
+  file.write(io::RunLayout{options.folder}.source_vocoder());
 }
 
 VocoderResult train_vocoder(const config::Recipe& recipe, const data::Dataset& dataset,
@@ -68,8 +64,8 @@ VocoderResult train_vocoder(const config::Recipe& recipe, const data::Dataset& d
   group.main_first([&] {
     if (group.is_main()) folder.claim(options.resume, std::min(settings.checkpoint_every_steps, steps));
     checkpoint = folder.newest_checkpoint();
-    const std::string start = checkpoint ? check_resume(vocoder, *checkpoint)
-                                         : initialize(vocoder, dataset, source_vocoder_file(options));
+    const std::string start =
+        checkpoint ? check_resume(vocoder, *checkpoint) : initialize(vocoder, dataset, run.source_vocoder());
     const bool is_done = checkpoint && train::step_of(*checkpoint) >= steps;
     if (group.is_main() && !is_done) io::log("training the vocoder to step {}, {}\n", steps, start);
     const model::Voice voice = model::load_voice(options.folder, device);

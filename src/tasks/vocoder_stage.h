@@ -5,7 +5,8 @@
 
 namespace tacodca::tasks {
 
-/// Copies the vocoder of `options.from`, if it has one, into the run, to start the vocoder's stage from.
+/// Copies the vocoder of `options.from`, if it has one, into the run. The run speaks through it until it has
+/// its own, whose stage starts from it.
 void keep_source_vocoder(const TrainOptions& options);
 
 /// Trains a vocoder for the voice that the run folder holds, or goes on with one, in that folder's own

@@ -27,6 +27,17 @@ bool has_had_a_checkpoint(const io::RunLayout& run, std::int64_t first_checkpoin
          last_logged_step(run.metrics()) >= first_checkpoint_step;
 }
 
+/// A new run must not write over what someone keeps under the same names, such as a corpus in `recordings`.
+void require_room(const io::RunLayout& run) {
+  for (const std::filesystem::path& own :
+       {run.recording("any").parent_path(), run.report(), run.evaluations(), run.rollbacks()}) {
+    if (std::error_code absent;
+        !std::filesystem::exists(own, absent) || std::filesystem::is_empty(own, absent))
+      continue;
+    throw io::InputError(own, "a run would write its own files here; choose another --out");
+  }
+}
+
 void prune(const io::RunLayout& run, int keep, const std::function<int(std::int64_t)>& stage_at) {
   const std::vector<io::CheckpointFile> files = run.checkpoints();
   const auto stage = [&](std::int64_t index) {
@@ -40,6 +51,7 @@ void prune(const io::RunLayout& run, int keep, const std::function<int(std::int6
 }  // namespace
 
 void RunFolder::claim(bool resume, std::int64_t first_checkpoint_step) {
+  if (!layout_.holds_a_run() && !std::filesystem::exists(layout_.status())) require_room(layout_);
   lock_.emplace(layout_.folder);
   if (!resume && layout_.holds_a_run()) {
     throw io::InputError(layout_.folder, "this folder holds a run; add --resume, or choose another --out");
@@ -74,6 +86,10 @@ void RunFolder::save(ops::StateDict checkpoint, int keep, std::function<int(std:
 
 void RunFolder::wait() {
   if (saving_.valid()) saving_.get();
+}
+
+void RunFolder::check() {
+  if (saving_.valid() && saving_.wait_for(std::chrono::seconds(0)) == std::future_status::ready) wait();
 }
 
 std::optional<ops::StateDict> RunFolder::newest_checkpoint() {

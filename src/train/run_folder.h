@@ -27,6 +27,8 @@ class RunFolder {
   void save(ops::StateDict checkpoint, int keep, std::function<int(std::int64_t)> stage_at);
   /// Throws what a failed save threw.
   void wait();
+  /// The same if the save is over, without waiting for one that is not.
+  void check();
   void finish_quietly() const {
     if (saving_.valid()) saving_.wait();
   }

@@ -72,9 +72,11 @@ class Trainable {
 
   /// The model as its users load it. The tensors are its own, not copies.
   virtual ops::StateDict save() const = 0;
+  /// The same for the best one, which people pass on, without what is private to its maker.
+  virtual ops::StateDict save_to_share() const { return save(); }
   /// What else a checkpoint must hold.
   virtual nlohmann::json progress() const { return nlohmann::json::object(); }
-  /// Takes back those two.
+  /// Restores what save() and progress() returned.
   virtual void load(const ops::StateDict& saved, const nlohmann::json& progress) = 0;
 
   /// What a forward pass moves, as batch norm's. It is averaged over the ranks, and put back after a skipped

@@ -22,6 +22,7 @@ std::string describe_skips(const amp::DivergenceGuard& guard, const StepReport& 
 Result Trainer::train_until_stopped() {
   StepQueue queue(state_, data_seed(), group_);
   for (std::int64_t step = state_.progress.step + 1; step <= options_.steps; ++step) {
+    folder_.check();
     queue.begin();
     const bool stops = group_.any(options_.should_stop(step)) || step == options_.steps;
     const bool validates = is_due(step, options_.validate_every_steps);
@@ -115,7 +116,7 @@ std::optional<std::string> Trainer::validate() {
     validation = state_.model.validate(state_.context, /*dry_run=*/false);
     const bool is_best = validation.cost && *validation.cost < state_.progress.best_cost;
     if (is_best) {
-      ops::StateDict best = state_.model.save();
+      ops::StateDict best = state_.model.save_to_share();
       best.metadata["step"] = std::to_string(state_.progress.step);
       best.write(folder_.layout().best_voice());
       state_.progress.best_cost = *validation.cost;

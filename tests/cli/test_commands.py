@@ -90,7 +90,8 @@ class Commands(ProgramTest):
             audio = f'[audio]\npreset = "{preset}"\ntrim = false\n'
             recipe.write_text(f'data.path = "tones"\nmodel.size = "tiny"\ntext.input = "phones"\n{audio}')
             self.json("train", recipe, "--out", self.out / preset, steps=1, gradual="[[0, 3, 2]]")
-            self.assertEqual(self.json("export", self.out / preset, "--mels", self.out / "mels")["clips"], 5)
+            words = ("export", self.out / preset, "--mels", self.out / "mels", "--force")
+            self.assertEqual(self.json(*words)["clips"], 5)
             self.assertEqual(npy_shape(self.out / "mels/clip0.npy"), (80, frames))
             with wave.open(str(self.out / "mels/clip0.wav")) as sound:
                 self.assertEqual(sound.getnframes(), frames * 256)

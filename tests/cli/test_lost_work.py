@@ -1,12 +1,13 @@
 """No mishap loses work, and no failure ends with status 0."""
 
 import os
+import shutil
 import signal
 import struct
 import subprocess
 
 from support import tones
-from support.program import ROOT, ProgramTest, checkpoints, command, read_lines, wait_until
+from support.program import ROOT, ProgramTest, checkpoints, command, read_lines, steps_logged, wait_until
 
 VOICE = ROOT / "tests/cli/stored/version1/voice.safetensors"
 
@@ -83,6 +84,73 @@ class LostWork(ProgramTest):
         self.assertRegex(messages, "corpus has changed since step 6: .* and had 28")
         self.assertIn("lack steps 3 to 6", messages)
         self.assertNotRegex(train_to(8), "corpus has changed|lack steps")
+
+    def train_own_corpus_to(self, step, *words):
+        words = ("train", self.out / "corpus.toml", "--out", self.out / "run", "--resume", *words)
+        return self.call(command(*words, "--stop-after", step)).stderr
+
+    def test_reordered_words_and_an_edited_or_moved_lexicon_are_said_and_the_run_resumes(self):
+        tones.make_corpus(self.out / "corpus", 8)
+        lexicon = self.out / "lexicon.txt"
+        lexicon.write_text("word\t{a b}\n")
+        named = ("--set", f"text.lexicon={lexicon}")
+        self.train_own_corpus_to(1, *named)
+        self.assertNotIn("warning: text.lexicon", self.train_own_corpus_to(2, *named))
+        lexicon.write_text("word\t{b a}\n")
+        self.assertIn("text.lexicon has changed", self.train_own_corpus_to(3, *named))
+        lexicon.unlink()
+        messages = self.train_own_corpus_to(4, *named)
+        self.assertRegex(messages, "lexicon.txt: no such file; the run goes on")
+        self.assertNotIn("corpus has changed", messages)
+        texts = tones.read_transcripts(self.out / "corpus")
+        texts["clip3"] = " ".join(reversed(texts["clip3"].split()))
+        tones.write_transcripts(self.out / "corpus", texts)
+        self.assertIn("corpus has changed since step 4", self.train_own_corpus_to(5, *named))
+
+    def test_a_run_on_a_corpus_in_windows_1252_resumes_exactly_once_that_is_named(self):
+        recipe = tones.make_corpus(self.out / "corpus", 8)
+        table = self.out / "corpus/metadata.csv"
+        text = table.read_text().replace("pau", "é")
+        table.write_bytes(text.encode())
+        self.call(command("train", recipe, "--out", self.out / "whole", "--stop-after", 4))
+        self.train_own_corpus_to(2)  # It stores data.encoding = "auto", as the runs of every release do.
+        table.write_bytes(text.encode("cp1252"))
+        error = self.refusal(command("train", recipe, "--out", self.out / "run", "--resume"))
+        self.assertIn("--set data.encoding=windows-1252", error)
+        self.assertNotIn(
+            "corpus has changed", self.train_own_corpus_to(4, "--set", "data.encoding=windows-1252")
+        )
+        self.assert_same_run(self.out / "whole", self.out / "run")
+
+    def test_the_best_voice_names_no_path_and_its_run_still_finds_the_corpus(self):
+        source, tuned = self.out / "source", self.out / "tuned"
+        self.out.mkdir()
+        (self.out / "lexicon.txt").write_text("word\t{a b}\n")
+        self.call(self.training("--set", f"text.lexicon={self.out}/lexicon.txt", out=source, steps=2))
+        self.call(self.training(out=tuned, steps=2, **{"from": source}))
+        self.call(
+            self.training(
+                "--vocoder-only",
+                "--from",
+                checkpoints(tuned)[-1],
+                "--set",
+                "vocoder.steps=1",
+                out=self.out / "copy",
+            )
+        )
+        for best in self.out.rglob("best.safetensors"):
+            self.assertNotIn(self.folder.name.encode(), best.read_bytes(), best)
+        for model in (tuned, tuned / "best.safetensors"):
+            self.assertEqual(self.json("eval", model, status=(0, 1))["clips"], self.held_out)
+        copy = shutil.copy(tuned / "best.safetensors", self.out)
+        self.assertIn("--recipe", self.refusal(command("eval", copy)))
+
+    def test_training_stops_as_soon_as_a_checkpoint_cannot_be_saved(self):
+        process = self.start(self.training(steps=1000, checkpoint_every_steps=100))
+        wait_until(lambda: steps_logged(self.out) > 0, process)
+        (self.out / "checkpoints/step-000000100.safetensors").symlink_to("/dev/full")
+        self.assertEqual(process.wait(300), 1)
+        self.assertLess(steps_logged(self.out), 150)
 
     def test_an_output_that_cannot_be_written_is_refused_before_any_work(self):
         # With no model there, only a check that comes first can name the output.

@@ -45,9 +45,32 @@ class Vocoder(ProgramTest):
         self.assertTrue(own != plain)
         self.call(command("export", self.trained, "-o", self.out))
         self.assertTrue(self.spoken_by(self.out) == own)
-        checkpoint = checkpoints(self.trained)[-1]
-        self.assertTrue(self.spoken_by(checkpoint) == plain)
-        self.assertTrue(self.spoken_by(checkpoint, "--vocoder", self.out) == own)
+
+    def test_a_voice_keeps_it_however_it_is_named(self):
+        own = self.spoken_by(self.trained)
+        self.out.mkdir()
+        (self.out / "link").symlink_to(self.trained / "best.safetensors")
+        for model in (self.trained / "best.safetensors", checkpoints(self.trained)[-1], self.out / "link"):
+            self.assertTrue(self.spoken_by(model) == own, model)
+            exported = self.call(command("export", model, "-o", self.out / "voice"))
+            self.assertNotIn("Griffin-Lim", exported.stderr)
+            self.assertTrue(self.spoken_by(self.out / "voice") == own, model)
+
+    def test_a_fine_tune_without_its_own_has_that_of_its_source(self):
+        for name, words in (("stopped", ["--stop-after", 1, *vocoder_steps(2)]), ("none", vocoder_steps(0))):
+            run = self.out / name
+            self.call(self.training("--from", self.trained / "best.safetensors", *words, out=run))
+            self.assertTrue(self.spoken_by(run) == self.spoken_by(run, "--vocoder", self.trained), name)
+
+    def test_griffin_lim_is_announced(self):
+        self.out.mkdir()
+        copy = shutil.copy(self.trained / "best.safetensors", self.out)
+        for words in (
+            ["synth", copy, "--text", TEXT, "-o", self.out / "a.wav"],
+            ["export", copy, "-o", self.out / "voice"],
+            ["mel", self.out / "a.wav", "--resynth", self.out / "b.wav"],
+        ):
+            self.assertIn("Griffin-Lim", self.call(command(*words), (0, 3)).stderr)
 
     def test_a_stream_is_the_sound_of_the_file(self):
         for options in ([], ["--rate", 0.7, "--pitch", -2]):

@@ -40,6 +40,14 @@ class Package(ProgramTest):
     def speak(self, text=TEXT, **options):
         return self.voice.speak(text, speaker="ann", **options)
 
+    def test_it_writes_over_no_file_of_a_run_and_in_no_wrong_format(self):
+        best = self.run_folder / "best.safetensors"
+        before = best.read_bytes()
+        for write in (self.speak().save, lambda path: tacodca.export("builtin:en", path)):
+            self.assertRaisesRegex(ValueError, "a run keeps", write, best)
+            self.assertRaisesRegex(ValueError, "end its name with", write, self.folder / "a.m4a")
+        self.assertEqual(best.read_bytes(), before)
+
     def test_it_says_what_the_program_says(self):
         self.out.mkdir()
         files = ("-o", "a.wav", "--mel", "a.npy", "--words", "a.json", "--subtitles", "a.vtt")

@@ -155,10 +155,10 @@ void SourceFilter::save(ops::StateDict& file) const {
           .dump();
 }
 
-std::shared_ptr<SourceFilter> SourceFilter::load(const std::filesystem::path& model, at::Device device) {
-  const bool is_run = std::filesystem::is_directory(model);
-  const std::filesystem::path own = io::RunLayout{model}.vocoder().best_voice();
-  const std::filesystem::path path = is_run && std::filesystem::exists(own) ? own : io::model_file(model);
+namespace {
+
+/// Null for a file that holds none.
+std::shared_ptr<SourceFilter> read_source_filter(const std::filesystem::path& path, at::Device device) {
   if (!io::read_safetensors_metadata(path).contains(kVocoderKey)) return nullptr;
 
   const ops::StateDict file = ops::StateDict::read(path);
@@ -175,8 +175,27 @@ std::shared_ptr<SourceFilter> SourceFilter::load(const std::filesystem::path& mo
     throw io::InputError(path, error.what());
   }
   file.require_finite();
-  file.copy_to(vocoder->parameters_.all());
+  file.copy_to(vocoder->parameters().all());
   return vocoder;
+}
+
+}  // namespace
+
+std::shared_ptr<SourceFilter> SourceFilter::load(const std::filesystem::path& model, at::Device device) {
+  const std::optional<io::RunLayout> run = io::run_of(model);
+  if (!run) return read_source_filter(io::model_file(model), device);
+  const std::filesystem::path trained = run->vocoder().best_voice();
+  if (std::filesystem::is_directory(model) && std::filesystem::exists(trained))
+    return read_source_filter(trained, device);
+  const std::filesystem::path file = io::model_file(model);
+  if (auto own = read_source_filter(file, device)) return own;
+  const std::optional<config::Recipe> recipe = config::recipe_in(file);
+  for (const std::filesystem::path& path : {trained, run->source_vocoder()}) {
+    auto vocoder = recipe && std::filesystem::exists(path) ? read_source_filter(path, device) : nullptr;
+    // A fine-tune may have changed the mels.
+    if (vocoder && vocoder->settings() == recipe->audio.mel) return vocoder;
+  }
+  return nullptr;
 }
 
 Tensor frames_of(const audio::Spectrogram& mel, int first, int end) {

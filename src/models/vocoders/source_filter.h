@@ -28,8 +28,9 @@ class SourceFilter {
   SourceFilter(const audio::MelSettings& settings, const config::VocoderSettings& shape, std::uint64_t seed,
                at::Device device);
 
-  /// The one in a voice file, a vocoder file or a run folder; null if it has none.
-  /// Throws io::InputError for one that is damaged.
+  /// The one in a voice file or a vocoder file. A run, and a voice or checkpoint in it, have the one that the
+  /// run trained, or else that of the voice that it started from. Null if there is none. Throws
+  /// io::InputError for one that is damaged.
   static std::shared_ptr<SourceFilter> load(const std::filesystem::path& model, at::Device device = at::kCPU);
   /// Adds it to a voice's file, or to an empty one. The tensors are its own, not copies.
   void save(ops::StateDict& file) const;

@@ -63,7 +63,7 @@ class Speech:
         return len(self.wave) / self.sample_rate
 
     def save(self, path: StrPath) -> None:
-        """Writes .flac, .ogg, .opus or .mp3 by the extension, and otherwise WAV."""
+        """Writes .wav, .flac, .ogg, .opus or .mp3 by the extension. That of another format is refused."""
         call(lambda: _native.write_sound(path, self.wave, self.sample_rate))
 
     def subtitles(self, format: Literal["srt", "vtt"] = "srt") -> str:

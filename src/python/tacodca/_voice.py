@@ -120,7 +120,7 @@ class Voice:
             sentences = self._spoken(reading, 1)
         else:
             sentences = self._spoken_as_written(reading, iter(text))
-        return (replace(sentence, wave=sentence.wave.clip(-1, 1)) for sentence in sentences)
+        return (replace(sentence, wave=_native.limit_peaks(sentence.wave)) for sentence in sentences)
 
     def mel(self, wave: ArrayLike, sample_rate: int) -> Floats:
         """The log-mel of mono sound, [bands, frames], as the voice's recordings were analysed; untrimmed."""

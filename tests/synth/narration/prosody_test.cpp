@@ -2,6 +2,7 @@
 
 #include <gtest/gtest.h>
 
+#include <algorithm>
 #include <numeric>
 
 #include "audio/mel.h"
@@ -25,7 +26,7 @@ TEST(Prosody, RatesMoveTheTimesWithTheFrames) {
     EXPECT_NEAR(ramp.values[std::lround(times[i])], before[i], 0.5);
 }
 
-TEST(Prosody, PitchAndVolumeChangeOnlyTheirOwnStretch) {
+TEST(Prosody, PitchAndVolumeChangeOnlyTheirOwnStretchAndDoNotClip) {
   const std::string stored = TACODCA_SOURCE_DIR "/tests/cli/stored/source-filter1/";
   const audio::MelSettings settings = Vocoder::settings_of(stored + "vocoder.safetensors");
   const Vocoder vocoder(settings, stored + "vocoder.safetensors");
@@ -47,6 +48,16 @@ TEST(Prosody, PitchAndVolumeChangeOnlyTheirOwnStretch) {
   EXPECT_NEAR(testing::level_db(second_half(soft)), testing::level_db(second_half(plain)) - 20, 1e-3);
   EXPECT_LT(testing::mean_difference(first_half(high), first_half(plain)), 1e-4);
   EXPECT_GT(testing::mean_difference(second_half(high), second_half(plain)), 1e-3);
+
+  // Clipping would put many samples at the peak, and make the gain jump from one sample to the next.
+  const std::vector<float> loud = with({.gain = 10});
+  EXPECT_GT(testing::level_db(second_half(loud)), testing::level_db(second_half(plain)) + 3);
+  EXPECT_LT(std::ranges::max(loud), 1);
+  EXPECT_GT(std::ranges::max(second_half(plain)) * 10, 1);
+  for (std::size_t i = (half + 1) * settings.hop_size; i + 1 < loud.size(); ++i) {
+    if (plain[i] == 0 || plain[i + 1] == 0) continue;
+    ASSERT_NEAR(loud[i] / plain[i] / (loud[i + 1] / plain[i + 1]), 1, 0.01) << i;
+  }
 }
 
 }  // namespace

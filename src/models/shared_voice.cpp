@@ -1,0 +1,52 @@
+#include "models/shared_voice.h"
+
+#include <ranges>
+
+#include "config/load.h"
+#include "config/stored.h"
+#include "io/builtin.h"
+#include "io/run_layout.h"
+#include "io/text_file.h"
+#include "models/voice.h"
+
+namespace tacodca::model {
+namespace {
+
+std::optional<config::Recipe> latest_recipe_of(const io::RunLayout& run) try {
+  const std::vector<io::CheckpointFile> checkpoints = run.checkpoints();
+  for (const io::CheckpointFile& checkpoint : std::views::reverse(checkpoints)) {
+    if (auto recipe = config::recipe_in(checkpoint.path)) return recipe;
+  }
+  return config::parse_recipe(io::read_text_file(run.recipe()), run.recipe(), {});
+} catch (const io::InputError&) {
+  return std::nullopt;
+}
+
+}  // namespace
+
+ops::StateDict to_shared_file(const Voice& voice) {
+  config::Recipe recipe = voice.recipe;
+  recipe.data = {};
+  if (!io::is_builtin(recipe.train.from)) recipe.train.from.clear();
+  recipe.text.lexicon.clear();  // The voice holds its entries.
+  ops::StateDict file = to_file(voice);
+  file.metadata["recipe"] = config::to_json(recipe);
+  return file;
+}
+
+std::optional<config::Recipe> recipe_of(const std::filesystem::path& model) {
+  const std::filesystem::path file = io::model_file(model);
+  std::optional<config::Recipe> recipe = config::recipe_in(file);
+  const std::optional<io::RunLayout> run = io::run_of(file);
+  if (std::error_code absent; !recipe || !recipe->data.paths.empty() || !run ||
+                              !std::filesystem::equivalent(file, run->best_voice(), absent))
+    return recipe;
+  if (const std::optional<config::Recipe> whole = latest_recipe_of(*run)) {
+    recipe->data = whole->data;
+    recipe->train.from = whole->train.from;
+    recipe->text.lexicon = whole->text.lexicon;
+  }
+  return recipe;
+}
+
+}  // namespace tacodca::model
