@@ -64,6 +64,7 @@ void refuse_fixed_keys(const std::vector<std::string>& overrides) {
 void replace_lexicon(Voice& voice) {
   text::TextSettings settings = voice.frontend.settings();
   settings.lexicon = voice.recipe.text.lexicon;
+  settings.lexicon_encoding = voice.recipe.text.lexicon_encoding;
   text::Frontend frontend(settings);
   frontend.set_symbols(voice.frontend.symbols());
   voice.frontend = std::move(frontend);

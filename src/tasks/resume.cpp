@@ -28,6 +28,7 @@ std::string describe_lexicon_change(const text::Frontend& trained, const text::T
   };
   text::TextSettings settings = trained.settings();
   settings.lexicon = now.lexicon;
+  settings.lexicon_encoding = now.lexicon_encoding;
   try {
     if (entries_of(text::Frontend(settings)) == entries_of(trained)) return {};
   } catch (const io::InputError& error) {
