@@ -22,11 +22,19 @@ class SegmentRecording : public Command {
         {"-o,--out", &folder_, "The corpus to write: a new or empty folder", "DIR", true},
         {"--language", &options_.language, "For reading numbers and abbreviations (default: auto)", "TAG"},
         {"--model", &model_, "Take the language from this voice", "MODEL"},
-        {"--encoding", &options_.encoding, "Of the text (default: auto)", "NAME"}};
+        encoding_option(options_.encoding),
+        force_option(force_)};
+  }
+
+  void declare(io::Outputs& files) const override {
+    files.reads(audio_);
+    files.reads(text_);
+    files.reads(model_);
+    files.writes_folder(folder_, {"wavs", "metadata.csv", "segments.jsonl", "review.html"}, force_);
   }
 
   Status run(const Common& common) override {
-    corpus::require_empty_folder(folder_);
+    if (!force_) corpus::require_empty_folder(folder_);
     if (!model_.empty()) {
       if (options_.language != "auto") throw io::InputError("give --language or --model, not both");
       options_.language = synth::Synthesizer(model_).frontend().settings().language;
@@ -34,15 +42,21 @@ class SegmentRecording : public Command {
     options_.threads = common.threads;
     const corpus::Segmentation result = corpus::find_segments(audio_, text_, options_);
     corpus::write_segments(result, folder_);
+    common.outputs->commit();
+    const std::string review = (std::filesystem::path(folder_) / "review.html").string();
     if (common.json) {
       print_json(as_json(result));
     } else {
-      io::print(
-          "{}Hear the doubtful clips, and all that was left out, in {}. Next:\n  tacodca init {} -o "
-          "voice.toml\n",
-          corpus::describe(result), (std::filesystem::path(folder_) / "review.html").string(), folder_);
+      io::print("{}Hear the doubtful clips, and all that was left out, in {}.\n", corpus::describe(result),
+                review);
+      if (result.keeps_most()) io::print("Next:\n  tacodca init {} -o voice.toml\n", folder_);
     }
-    return kSuccess;
+    if (result.keeps_most()) return kSuccess;
+    io::log(
+        "error: {}: under half of the sound was kept; {} plays the rest, which the text may lack or word "
+        "otherwise, or which noise or music may cover\n",
+        audio_, review);
+    return kFailed;
   }
 
  private:
@@ -65,6 +79,7 @@ class SegmentRecording : public Command {
   std::string text_;
   std::string folder_;
   std::string model_;
+  bool force_ = false;
   corpus::SegmentOptions options_;
 };
 

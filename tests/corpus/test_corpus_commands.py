@@ -8,6 +8,7 @@ import math
 import os
 import pty
 import random
+import resource
 import struct
 import subprocess
 import termios
@@ -68,7 +69,8 @@ class CorpusCommands(ProgramTest):
         cls.voice = cls.folder / "voice"
         cls.call(command("train", cls.recipe, "--out", cls.voice, steps=1, gradual="[[0, 6, 2]]"))
 
-    def test_a_long_recording_becomes_a_corpus_by_the_command_that_init_gives(self):
+    def write_chapter(self):
+        """Returns the file for its text, and its sentences."""
         chance = random.Random(1)
 
         def word():
@@ -77,13 +79,41 @@ class CorpusCommands(ProgramTest):
         sentences = [" ".join(word() for _ in range(7)).capitalize() + "." for _ in range(30)]
         self.out.mkdir()
         read_aloud(self.out / "chapter.wav", sentences, chance)
-        book, clips, recipe = self.out / "book.txt", self.folder / "clips", self.folder / "clips.toml"
-        book.write_text("\n".join(sentences))
+        (self.out / "book.txt").write_text("\n".join(sentences))
+        return self.out / "book.txt", sentences
+
+    def test_a_long_recording_becomes_a_corpus_by_the_command_that_init_gives(self):
+        book, sentences = self.write_chapter()
+        clips, recipe = self.folder / "clips", self.folder / "clips.toml"
         advice = self.refusal(command("init", self.out, "-o", recipe))
         self.assertIn(f'`tacodca segment "{self.out}" "{book}" -o clips`', advice)
         self.assertEqual(self.json("segment", self.out, book, "-o", clips)["clips"], 30)
         self.assertEqual([clip["text"] for clip in read_lines(clips / "segments.jsonl")], sentences)
         self.assertIn("30 clips", self.call(command("init", clips, "-o", recipe)).stderr)
+
+    def test_segment_fails_when_it_keeps_little_and_still_writes_that(self):
+        book, sentences = self.write_chapter()
+        book.write_text("\n".join(sentences[:13]))
+        result = self.call(command("segment", self.out, book, "-o", self.out / "clips"), 1)
+        self.assertIn("under half of the sound was kept", result.stderr)
+        self.assertNotIn("tacodca init", result.stdout)
+        self.assertEqual(
+            [clip["text"] for clip in read_lines(self.out / "clips/segments.jsonl")], sentences[:13]
+        )
+
+    def test_segment_writes_all_of_its_folder_or_none(self):
+        book, _ = self.write_chapter()
+        clips = self.out / "clips"
+        words = command("segment", self.out, book, "-o", clips)
+        self.call(words, 1, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (9000, 9000)))
+        self.assertEqual(sorted(file.name for file in self.out.iterdir()), ["book.txt", "chapter.wav"])
+        self.call(words)
+        (clips / "wavs/stale.wav").touch()
+        self.assertIn("--force", self.refusal(words))
+        self.call([*words, "--force"])
+        self.assertEqual(len(list(clips.glob("wavs/*"))), 30)
+        self.refusal(command("segment", clips / "wavs", book, "-o", clips, "--force"))
+        self.assertEqual(len(list(clips.glob("wavs/*"))), 30)
 
     def test_segment_takes_a_voice_or_a_language(self):
         words = ["segment", "a.wav", self.recipe, "-o", self.out, "--model"]

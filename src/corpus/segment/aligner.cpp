@@ -1,23 +1,17 @@
 #include "corpus/segment/aligner.h"
 
 #include <algorithm>
-#include <array>
+#include <cmath>
 #include <numeric>
 #include <utility>
 
-#include "corpus/segment/anchors.h"
+#include "corpus/segment/certainty.h"
+#include "corpus/segment/learning.h"
 #include "corpus/segment/strays.h"
 #include "io/progress.h"
 
 namespace tacodca::corpus {
 namespace {
-
-constexpr int kWindowFrames = 750;
-/// The first model knows little, so it needs more to be sure of a place.
-constexpr int kFirstWindowFrames = 1500;
-/// A quarter of an hour is enough to learn a voice's letters from.
-constexpr int kLearningFrames = 45'000;
-constexpr int kLearningRounds = 3;
 
 constexpr int kBandWords = 80;
 constexpr int kWidestBandWords = 2000;
@@ -25,70 +19,14 @@ constexpr int kWidestBandWords = 2000;
 constexpr long kFurthestFrames = 6000;
 
 // What a departure from the script costs, in frames of right words for wrong ones.
-constexpr float kJumpFrames = 12;
+constexpr float kOmissionFrames = 8;
+constexpr float kJumpFrames = 24;
 constexpr float kUnknownPhraseFrames = 4;
-constexpr std::array<float, 3> kInterruptionFrames = {12, 6, 0};  // For each Break.
+/// A jump this far ahead at most is an omission, which is likelier than any other.
+constexpr int kMostOmittedWords = 30;
 /// The fit at which a phrase is as likely to be something else.
 constexpr float kUnknownFit = 0.3F;
 constexpr double kLongestBreathSeconds = 1;
-
-/// The score of a frame for the right words, and for the best of wrong ones.
-struct Calibration {
-  float right = 0;
-  float wrong = 0;
-
-  explicit Calibration(std::vector<Anchor> anchors) {
-    const auto median = [&](float Anchor::* field) {
-      std::ranges::nth_element(anchors, anchors.begin() + std::ssize(anchors) / 2, {}, field);
-      return anchors[anchors.size() / 2].*field;
-    };
-    wrong = median(&Anchor::chance_score);
-    right = std::max(median(&Anchor::score), wrong + 0.01F);
-  }
-  float margin() const { return right - wrong; }
-  float fit(float score) const { return (score - wrong) / margin(); }
-};
-
-LetterModel learn_from(std::span<const Anchor> anchors, std::span<const Phrase> phrases, const Script& script,
-                       const LetterModel& model, bool with_neighbours) {
-  const Trellis trellis(script, model);
-  std::vector<AlignedPhrase> aligned;
-  for (const Anchor& anchor : anchors) {
-    for (std::size_t index = 0; index + 1 < anchor.words.size(); ++index) {
-      const Phrase& phrase = phrases[anchor.first_phrase + index];
-      aligned.push_back(
-          {&phrase, trellis.align(anchor.words[index], anchor.words[index + 1], model.score(phrase)).states});
-    }
-  }
-  return {aligned, with_neighbours};
-}
-
-/// A model comes to fit whatever it learns from, even the wrong text. So half of the anchors must teach it
-/// enough to find the other half.
-bool is_borne_out(std::span<const Anchor> anchors, std::span<const Phrase> phrases, const Script& script,
-                  const LetterModel& model) {
-  constexpr std::size_t kMostTested = 8;
-  constexpr float kLeastHeldOutSignificance = 7;
-  const std::size_t pairs = std::min(anchors.size() / 2, kMostTested);
-  if (pairs == 0) return false;
-  const auto pair_at = [&](std::size_t pair) {
-    return anchors.subspan(pair * (anchors.size() / 2) / pairs * 2, 2);
-  };
-  std::vector<Anchor> taught;
-  taught.reserve(pairs);
-  for (std::size_t pair = 0; pair < pairs; ++pair) taught.push_back(pair_at(pair)[0]);
-  const LetterModel pupil = learn_from(taught, phrases, script, model, /*with_neighbours=*/false);
-  const AnchorFinder finder(phrases, script, pupil, 1);
-  std::size_t found = 0;
-  for (std::size_t pair = 0; pair < pairs; ++pair) {
-    const Anchor& held_out = pair_at(pair)[1];
-    found += finder
-                 .best_place(held_out.first_phrase, held_out.end_phrase(), held_out.words.front(),
-                             held_out.words.back())
-                 .significance > kLeastHeldOutSignificance;
-  }
-  return found * 2 > pairs;
-}
 
 /// The words among which a phrase is looked for; none if first > last.
 struct Band {
@@ -140,20 +78,20 @@ class PhraseSearch {
     const auto [jump_score, jump_word] = best_departure();
     step.jumped_from = jump_word;
     for (int word = band.first; word <= band.last; ++word) {
-      const float jumped = -cost(kInterruptionFrames, word) - kJumpFrames * calibration_.margin();
-      const bool is_reached = word >= frontier_.first_word && word < frontier_.end_word();
-      const float went_on = is_reached ? frontier_.scores[word - frontier_.first_word] - jump_score +
-                                             trellis_.pause_score(word, phrase.before.seconds())
-                                       : kImpossible;
+      const bool is_omission = word >= jump_word && word <= jump_word + kMostOmittedWords;
+      const float jumped =
+          -interruption_cost(word) - calibration_.worth(is_omission ? kOmissionFrames : kJumpFrames);
+      const float went_on =
+          frontier_.score_at(word) - jump_score + trellis_.pause_score(word, phrase.before.seconds());
       start.scores.push_back(std::max(jumped, went_on));
       step.is_jump.push_back(jumped > went_on);
     }
     frontier_ = trellis_.advance(start, scores, /*with_origins=*/true);
     const float unknown =
         static_cast<float>(phrase.frames()) * (calibration_.wrong + kUnknownFit * calibration_.margin()) -
-        kUnknownPhraseFrames * calibration_.margin();
+        calibration_.worth(kUnknownPhraseFrames);
     for (int index = 0; index <= band.last - band.first; ++index) {
-      const float passed = start.scores[index] + unknown - cost(kInterruptionFrames, band.first + index);
+      const float passed = start.scores[index] + unknown - interruption_cost(band.first + index);
       if (passed <= frontier_.scores[index]) continue;
       frontier_.scores[index] = passed;
       frontier_.origins[index] = kUnknown;
@@ -184,16 +122,15 @@ class PhraseSearch {
     std::vector<int> origins;   ///< For each word at which it could end.
   };
 
-  float cost(const std::array<float, 3>& frames, int word) const {
-    return frames[static_cast<int>(break_before(script_, word))] * calibration_.margin();
+  float interruption_cost(int word) const {
+    return calibration_.interruption_cost(break_before(script_, word));
   }
 
   /// The score and the word of the best path to jump from.
   std::pair<float, int> best_departure() const {
     std::pair best{frontier_.scores.empty() ? 0 : kImpossible, 0};
     for (int word = frontier_.first_word; word < frontier_.end_word(); ++word)
-      best = std::max(
-          best, {frontier_.scores[word - frontier_.first_word] - cost(kInterruptionFrames, word), word});
+      best = std::max(best, {frontier_.scores[word - frontier_.first_word] - interruption_cost(word), word});
     return best;
   }
 
@@ -217,25 +154,39 @@ void measure_fit(Match& match, ForcedAlignment path, const Calibration& calibrat
     misfit = std::max(0.0F, misfit - calibration.fit(score + kSkipWeight * path.skip_scores[frame]));
     match.misfit_frames = std::max(match.misfit_frames, misfit);
   }
-  match.score = calibration.fit(std::reduce(path.scores.begin(), path.scores.end()) /
-                                static_cast<float>(path.scores.size()));
+  const float fit = calibration.fit(std::reduce(path.scores.begin(), path.scores.end()) /
+                                    static_cast<float>(path.scores.size()));
+  // In a voice that is hard to follow, more of a poor fit is chance.
+  match.score = 1 - (1 - fit) * std::sqrt(calibration.reliability());
+  match.misfit_frames *= std::pow(calibration.reliability(), 0.75F);
+}
+
+/// Some sounds fit any words well and some fit none, so each sentence must also beat other words on its own
+/// sound. One that does not becomes not found.
+void drop_insignificant_sentences(std::span<const Phrase> phrases, const Script& script,
+                                  const LetterModel& model, std::span<Match> matches) {
+  constexpr double kLeastSignificance = 2.3;
+  constexpr double kFramesToReachIt = 100;
+  constexpr int kMostFrames = 500;  // A longer sentence is tested in parts.
+  const AnchorFinder finder(phrases, script, model, 1);
+  for (int first = 0, end = 1; first < std::ssize(matches); first = end++) {
+    if (!matches[first].has_words()) continue;
+    int frames = phrases[first].frames();
+    while (end < std::ssize(matches) && matches[end].continues(matches[end - 1]) && frames < kMostFrames &&
+           break_before(script, matches[end].first_word) != Break::kSentence)
+      frames += phrases[end++].frames();
+    const Anchor place = finder.best_place(first, end, matches[first].first_word, matches[end - 1].end_word);
+    if (place.significance < kLeastSignificance * std::min(1.0, std::sqrt(frames / kFramesToReachIt)))
+      std::ranges::fill(matches.subspan(first, end - first), Match{});
+  }
 }
 
 }  // namespace
 
 std::vector<Match> align_script(std::span<const Phrase> phrases, const Script& script, int threads) {
-  LetterModel model;
-  std::vector<Anchor> anchors;
-  for (int round = 0; round < kLearningRounds; ++round) {
-    const int frames = round == 0 ? kFirstWindowFrames : kWindowFrames;
-    anchors = AnchorFinder(phrases, script, model, threads).find(frames, kLearningFrames / frames, anchors);
-    if (anchors.empty()) return {};
-    model = learn_from(anchors, phrases, script, model, /*with_neighbours=*/round > 0);
-  }
-  if (!is_borne_out(anchors, phrases, script, model)) return {};
-  anchors = AnchorFinder(phrases, script, model, threads).find(kWindowFrames, phrases.size(), anchors);
-  if (anchors.empty()) return {};
-
+  const std::optional<AnchoredModel> voice = learn_voice(phrases, script, threads);
+  if (!voice) return {};
+  const auto& [model, anchors] = *voice;
   const Calibration calibration(anchors);
   const Trellis trellis(script, model);
   const std::vector<Band> bands = bands_of(phrases, anchors, trellis.words());
@@ -244,13 +195,17 @@ std::vector<Match> align_script(std::span<const Phrase> phrases, const Script& s
   for (std::size_t index = 0; index < phrases.size(); ++index, progress.advance())
     search.add(phrases[index], bands[index], model.score(phrases[index]));
   std::vector<Match> matches = search.best_path();
+  measure_certainty(phrases, script, model, trellis, calibration, matches);
   for (std::size_t index = 0; index < phrases.size(); ++index, progress.advance()) {
     Match& match = matches[index];
     if (!match.is_found) continue;
     measure_fit(match, trellis.align(match.first_word, match.end_word, model.score(phrases[index])),
                 calibration);
-    if (match.has_words() ? match.score < 0 : phrases[index].seconds() > kLongestBreathSeconds) match = {};
+    if (match.has_words() ? match.score < 0 && !match.is_sure()
+                          : phrases[index].seconds() > kLongestBreathSeconds)
+      match = {};
   }
+  drop_insignificant_sentences(phrases, script, model, matches);
   drop_stray_matches(phrases, script, matches);
   return matches;
 }

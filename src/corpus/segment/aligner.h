@@ -1,5 +1,6 @@
 #pragma once
 
+#include <limits>
 #include <span>
 #include <vector>
 
@@ -21,6 +22,12 @@ struct Match {
   /// How far its worst stretch falls below 0, summed over the frames. One wrong word shows here.
   float misfit_frames = 0;
 
+  /// How much worse the best reading is that begins the phrase with another word, and that ends it with
+  /// another.
+  float start_certainty_frames = std::numeric_limits<float>::infinity();
+  float end_certainty_frames = std::numeric_limits<float>::infinity();
+
+  bool continues(const Match& last) const { return is_found && last.is_found && first_word == last.end_word; }
   bool has_words() const { return end_word > first_word; }
   bool is_sure() const { return has_words() && misfit_frames < kSureMisfitFrames; }
   bool is_doubted() const { return !is_found || (has_words() && misfit_frames > kMostMisfitFrames); }

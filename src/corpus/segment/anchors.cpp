@@ -13,6 +13,7 @@ namespace tacodca::corpus {
 namespace {
 
 constexpr int kDecoyWords = 500;
+constexpr std::size_t kLongestDecoyWord = 16;
 /// So many words' states stay in the processor's cache.
 constexpr int kTileWords = 3000;
 constexpr int kNearWords = 100;
@@ -43,7 +44,11 @@ std::vector<Window> windows_of(std::span<const Phrase> phrases, int frames) {
 Script decoy_of(const Script& script) {
   std::mt19937 random(1);
   Script decoy(kDecoyWords);
-  for (ScriptWord& word : decoy) word = script[random() % script.size()];
+  for (ScriptWord& word : decoy) {
+    word = script[random() % script.size()];
+    // No path would reach the end of a URL that is spelled out, and its score would swamp the others.
+    word.letters.resize(std::min(word.letters.size(), kLongestDecoyWord));
+  }
   decoy.back().after = Break::kSentence;
   return decoy;
 }
@@ -55,8 +60,7 @@ std::vector<Frontier> search(const Trellis& trellis, int first_word, int end_wor
   std::vector<Frontier> frontiers;
   Frontier start{first_word, std::vector<float>(end_word - first_word + 1)};
   for (std::size_t index = 0; index < phrases.size(); ++index) {
-    for (int word = first_word; word <= end_word; ++word)
-      start.scores[word - first_word] += trellis.pause_score(word, phrases[index].before.seconds());
+    start = trellis.after_pause(std::move(start), phrases[index].before.seconds());
     start.scores = frontiers.emplace_back(trellis.advance(start, scores[index], with_origins)).scores;
   }
   return frontiers;
@@ -66,10 +70,7 @@ std::vector<Frontier> search(const Trellis& trellis, int first_word, int end_wor
 double least_significance(int words) { return 3.6 + 0.8 * std::log10(std::max(words, kDecoyWords)); }
 
 long frames_between(std::span<const Phrase> phrases, int one, int other) {
-  long frames = 0;
-  for (int phrase = std::min(one, other); phrase < std::max(one, other); ++phrase)
-    frames += phrases[phrase].frames();
-  return frames;
+  return count_frames(phrases.subspan(std::min(one, other), std::abs(one - other)));
 }
 
 int most_words_in(long frames) {

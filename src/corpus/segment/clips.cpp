@@ -1,6 +1,7 @@
 #include "corpus/segment/clips.h"
 
 #include <algorithm>
+#include <array>
 #include <optional>
 
 namespace tacodca::corpus {
@@ -11,6 +12,8 @@ constexpr double kLongestInnerPauseSeconds = 1.5;
 /// A shorter pause may be the closure of a stop, and a short sound beside it the rest of the word.
 constexpr double kSurePauseSeconds = 0.2;
 constexpr double kLongestSyllableSeconds = 0.5;
+constexpr double kLongestClosureSeconds = 0.4;
+constexpr std::array<float, 3> kLeastCertaintyFrames = {5, 3, 1};  // For a cut at each Break.
 
 class ClipChooser {
  public:
@@ -55,8 +58,8 @@ class ClipChooser {
     return (mark == Break::kClause ? 0.1 : 0.6) + (has_close_neighbour(phrase, side) ? 0.2 : 0);
   }
 
-  /// Of keeping the pause after a phrase inside a clip. A voice learns to halt at random from long pauses
-  /// that the text does not foretell, so one of those costs a little more than a cut there.
+  /// The cost of keeping the pause after a phrase inside a clip. A voice learns to halt at random from long
+  /// pauses that the text does not foretell, so one of those costs a little more than a cut there.
   double pause_cost(int phrase) const {
     // Not beside what may be a stray syllable, whose word may lie across the pause.
     if (may_be_a_syllable(phrase, -1) || may_be_a_syllable(phrase + 1, 1)) return 0;
@@ -68,8 +71,7 @@ class ClipChooser {
   /// Whether the next phrase has the next words.
   bool follows(int phrase) const {
     return phrase >= 0 && phrase + 1 < std::ssize(phrases_) && !matches_[phrase].is_doubted() &&
-           !matches_[phrase + 1].is_doubted() &&
-           matches_[phrase].end_word == matches_[phrase + 1].first_word &&
+           !matches_[phrase + 1].is_doubted() && matches_[phrase + 1].continues(matches_[phrase]) &&
            phrases_[phrase].recording == phrases_[phrase + 1].recording;
   }
   bool goes_on(int phrase) const {
@@ -103,15 +105,24 @@ class ClipChooser {
 
   bool is_short(int phrase) const { return phrases_[phrase].seconds() < kLongestSyllableSeconds; }
 
-  /// Of a word in the phrase at that side.
+  /// Whether the phrase may be part of a word in its neighbour at that side.
   bool may_be_a_syllable(int phrase, int side) const {
     return is_short(phrase) && has_close_neighbour(phrase, side);
+  }
+
+  /// Whether a sound follows the phrase before it closely, and more closely than the next one follows it. A
+  /// slow reader holds a final stop for so long.
+  bool is_nearer_to_last(int phrase) const {
+    return phrase < std::ssize(phrases_) && phrases_[phrase].recording == phrases_[phrase - 1].recording &&
+           phrases_[phrase].before.seconds() <
+               std::min(kLongestClosureSeconds, phrases_[phrase].after.seconds());
   }
 
   /// The phrase, or the wordless sound beside it that may be its last "t" or "s".
   int outermost(int phrase, int side) const {
     const int next = phrase + side;
-    const bool belongs = has_close_neighbour(phrase, side) && !matches_[next].has_words() && is_short(next);
+    const bool belongs = (has_close_neighbour(phrase, side) || (side > 0 && is_nearer_to_last(next))) &&
+                         !matches_[next].has_words() && is_short(next);
     return belongs ? next : phrase;
   }
 
@@ -125,6 +136,8 @@ class ClipChooser {
     const bool is_close = has_close_neighbour(outer, side);
     if (is_close && (is_short(outer) || is_short(outer + side))) return false;
     const Break mark = break_before(script_, word);
+    const float certainty = side < 0 ? match.start_certainty_frames : match.end_certainty_frames;
+    if (certainty < kLeastCertaintyFrames[static_cast<int>(mark)]) return false;
     if (mark == Break::kNone && is_beside_a_mark(word)) return false;
     if (follows(side < 0 ? phrase - 1 : phrase)) return mark != Break::kNone || !is_close;
     return mark == Break::kSentence || (mark == Break::kClause && !is_close && match.is_sure());

@@ -75,16 +75,15 @@ void standardize(std::span<Phrase> phrases, int frames) {
   }
 }
 
-/// Cepstral mean and variance normalisation, a minute at a time, so that a change of level or microphone does
-/// little harm.
+/// Cepstral mean and variance normalisation, half a minute at a time, so that a change of level or microphone
+/// does little harm.
 void normalize(std::span<Phrase> phrases) {
-  constexpr int kMinuteFrames = 3000;
-  long frames_left = 0;
-  for (const Phrase& phrase : phrases) frames_left += phrase.frames();
+  constexpr int kBlockFrames = 1500;
+  long frames_left = count_frames(phrases);
   while (frames_left > 0) {
     std::size_t count = 0;
     int frames = 0;
-    while (count < phrases.size() && (frames < kMinuteFrames || frames_left - frames < kMinuteFrames))
+    while (count < phrases.size() && (frames < kBlockFrames || frames_left - frames < kBlockFrames))
       frames += phrases[count++].frames();
     standardize(phrases.first(count), frames);
     phrases = phrases.subspan(count);
@@ -93,6 +92,12 @@ void normalize(std::span<Phrase> phrases) {
 }
 
 }  // namespace
+
+long count_frames(std::span<const Phrase> phrases) {
+  long frames = 0;
+  for (const Phrase& phrase : phrases) frames += phrase.frames();
+  return frames;
+}
 
 std::vector<Phrase> read_phrases(const std::filesystem::path& file, int recording) {
   const Analysis analysis = analyze_recording(file);
@@ -103,6 +108,7 @@ std::vector<Phrase> read_phrases(const std::filesystem::path& file, int recordin
   std::vector<Phrase> phrases;
   for (std::size_t index = 1; index < pauses.size(); ++index) {
     Phrase& phrase = phrases.emplace_back(Phrase{recording, pauses[index - 1], pauses[index]});
+    phrase.fold = static_cast<int>((recording + index) % kFolds);
     if (phrase.seconds() > kLongestPhraseSeconds) continue;
     // With a little of each pause, where faint sounds begin and end.
     const int first = std::max(0, frame_at(phrase.before.end) - 2);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <span>
 #include <vector>
 
 #include "audio/gaussians.h"
@@ -9,6 +10,7 @@
 namespace tacodca::corpus {
 
 inline constexpr double kPhraseFramesPerSecond = 50;
+inline constexpr int kFolds = 8;
 using audio::kCepstralFeatures;
 
 /// The sound between two pauses.
@@ -19,10 +21,13 @@ struct Phrase {
   /// [frames, kCepstralFeatures], in standard deviations. Empty for a sound too long to be a phrase, such as
   /// music.
   std::vector<float> features;
+  int fold = 0;  ///< For cross-validation: under kFolds, and not that of its neighbours.
 
   int frames() const { return static_cast<int>(features.size() / kCepstralFeatures); }
   double seconds() const { return after.start - before.end; }
 };
+
+long count_frames(std::span<const Phrase> phrases);
 
 /// Decodes the file a block at a time. Throws audio::AudioError.
 std::vector<Phrase> read_phrases(const std::filesystem::path& file, int recording);

@@ -7,6 +7,8 @@
 #include <string_view>
 #include <vector>
 
+#include "corpus/segment/lines.h"
+
 namespace tacodca::corpus {
 
 enum class Break : std::uint8_t { kNone, kClause, kSentence };
@@ -23,13 +25,19 @@ using Script = std::vector<ScriptWord>;
 
 inline constexpr char kAnyLetter = 'z' + 1;
 
-/// Spells out numbers as the language does, and writes every script in Latin letters. `language` may be
-/// "auto".
+/// Spells out numbers as the language does, English as it sounds, and every script in Latin letters.
+/// `language` may be "auto".
 Script read_script(std::string_view text, const std::string& language);
 
-/// Of subtitles or labels, only the words are used. Throws io::InputError.
-Script read_script_file(const std::filesystem::path& file, const std::string& encoding,
-                        const std::string& language);
+struct ScriptFile {
+  Script script;
+  std::vector<UnusedText> unspeakable_lines;  ///< These are not in the script.
+};
+
+/// Reads prose, a list with a phrase on each line, or the words of subtitles or labels. Throws
+/// io::InputError.
+ScriptFile read_script_file(const std::filesystem::path& file, const std::string& encoding,
+                            const std::string& language);
 
 /// The words as written.
 std::string text_of(std::span<const ScriptWord> words);

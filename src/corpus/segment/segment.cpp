@@ -10,6 +10,7 @@
 #include "corpus/segment/clips.h"
 #include "corpus/string_tools.h"
 #include "io/error.h"
+#include "io/outputs.h"
 #include "io/parallel.h"
 
 namespace tacodca::corpus {
@@ -50,7 +51,8 @@ std::vector<fs::path> recordings_in(const fs::path& audio) {
 std::string clip_id(const fs::path& recording, double start_seconds) {
   constexpr std::size_t kLongestStem = 40;
   std::u32string stem = text::to_utf32(recording.stem().string()).substr(0, kLongestStem);
-  std::ranges::replace_if(stem, [](char32_t c) { return !text::is_word_character(c) && c != '-'; }, U'_');
+  std::ranges::replace_if(
+      stem, [](char32_t c) { return !text::is_word_character(c) && c != '-'; }, U'_');
   return fmt::format("{}-{:08.0f}", text::to_utf8(stem), start_seconds * 1000);
 }
 
@@ -92,9 +94,10 @@ void list_unused_text(const Script& script, const std::vector<bool>& is_kept, Se
 }  // namespace
 
 Segmentation find_segments(const fs::path& audio, const fs::path& text, const SegmentOptions& options) {
-  const Script script = read_script_file(text, options.encoding, options.language);
+  const auto [script, unspeakable_lines] = read_script_file(text, options.encoding, options.language);
   if (script.empty()) throw io::InputError(text, "has no words");
   const std::vector<fs::path> recordings = recordings_in(audio);
+  std::ranges::for_each(recordings, io::require_not_output);
   std::vector<std::vector<Phrase>> of_recording(recordings.size());
   io::parallel_for(recordings.size(), options.threads, [&](std::size_t index) {
     of_recording[index] = read_phrases(recordings[index], static_cast<int>(index));
@@ -102,8 +105,7 @@ Segmentation find_segments(const fs::path& audio, const fs::path& text, const Se
   std::vector<Phrase> phrases;
   for (std::vector<Phrase>& some : of_recording) std::ranges::move(some, std::back_inserter(phrases));
 
-  double seconds = 0;
-  for (const Phrase& phrase : phrases) seconds += phrase.frames() / kPhraseFramesPerSecond;
+  const double seconds = static_cast<double>(count_frames(phrases)) / kPhraseFramesPerSecond;
   if (seconds < kLeastSoundSeconds) {
     throw io::InputError(
         audio,
@@ -122,7 +124,7 @@ Segmentation find_segments(const fs::path& audio, const fs::path& text, const Se
                           audio.string()));
   }
 
-  Segmentation result;
+  Segmentation result{.unused_text = unspeakable_lines};
   std::vector<bool> is_phrase_kept(phrases.size());
   std::vector<bool> is_word_kept(script.size());
   std::set<std::string> ids;
@@ -142,6 +144,7 @@ Segmentation find_segments(const fs::path& audio, const fs::path& text, const Se
   }
   list_unused_sound(phrases, matches, is_phrase_kept, is_word_kept, recordings, result);
   list_unused_text(script, is_word_kept, result);
+  std::ranges::stable_sort(result.unused_text, {}, &UnusedText::line);
   return result;
 }
 

@@ -4,11 +4,13 @@
 #include <string>
 #include <vector>
 
+#include "corpus/segment/lines.h"
+
 namespace tacodca::corpus {
 
 struct SegmentOptions {
   std::string language = "auto";
-  std::string encoding = "auto";  ///< Of the text.
+  std::string encoding = "auto";
   int threads = 1;
 };
 
@@ -25,7 +27,7 @@ struct Segment {
   std::string text;  ///< As written.
   long line = 0;
   double score = 0;   ///< About 1 for the recording's usual fit, and 0 for wrong words.
-  double misfit = 0;  ///< Of its worst stretch. The clips to review are those with the most.
+  double misfit = 0;  ///< How badly its worst stretch fits. The clips with the most are reviewed.
 };
 
 struct UnusedSound {
@@ -33,17 +35,14 @@ struct UnusedSound {
   std::string reason;
 };
 
-struct UnusedText {
-  long line = 0;
-  std::string text;
-};
-
 struct Segmentation {
   std::vector<Segment> segments;  ///< In the order of the recordings.
   std::vector<UnusedSound> unused_sound;
   std::vector<UnusedText> unused_text;
   double sound_seconds = 0;  ///< Without pauses.
-  double kept_seconds = 0;   ///< Of those.
+  double kept_seconds = 0;   ///< The part of that in clips.
+
+  bool keeps_most() const { return 2 * kept_seconds >= sound_seconds; }
 };
 
 /// Finds where each sentence of the text lies in a recording, or in a folder of them.

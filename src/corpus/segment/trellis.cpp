@@ -52,7 +52,8 @@ int Frontier::best_word() const {
   return first_word + static_cast<int>(std::ranges::max_element(scores) - scores.begin());
 }
 
-Trellis::Trellis(const Script& script, const LetterModel& model) : columns_(model.columns()) {
+Trellis::Trellis(const Script& script, const LetterModel& model)
+    : columns_(model.columns()), letter_score_(model.letter_score()) {
   const auto add = [&](State state, float skip_score) {
     states_.push_back(state);
     column_of_.push_back(model.column_of(state));
@@ -85,16 +86,26 @@ float Trellis::pause_score(int word, double seconds) const {
          static_cast<float>(std::min(1.0, seconds / kLongPauseSeconds));
 }
 
+Frontier Trellis::after_pause(Frontier frontier, double seconds) const {
+  for (int word = frontier.first_word; word < frontier.end_word(); ++word)
+    frontier.scores[word - frontier.first_word] += pause_score(word, seconds);
+  return frontier;
+}
+
 Frontier Trellis::advance(const Frontier& start, std::span<const float> scores, bool with_origins) const {
   const int first = gap_before_[start.first_word];
   const int count = gap_before_[start.end_word() - 1] + 1 - first;
   const auto place_of = [&](int word) { return gap_before_[word] - first + kMargin; };
+  // Every path between two words passes the same letters, so these are counted outside the recursion.
+  const auto letters_score = [&](int word) {
+    return letter_score_ * static_cast<float>(letters(start.first_word, word));
+  };
   std::vector<float> now(count + kMargin, kImpossible);
   std::vector<int> origins(count + kMargin);
   std::vector<float> next = now;
   std::vector<int> next_origins = origins;
   for (int word = start.first_word; word < start.end_word(); ++word) {
-    now[place_of(word)] = start.scores[word - start.first_word];
+    now[place_of(word)] = start.scores[word - start.first_word] - letters_score(word);
     origins[place_of(word)] = word;
   }
   for (std::size_t frame = 0; frame < scores.size(); frame += columns_) {
@@ -109,7 +120,7 @@ Frontier Trellis::advance(const Frontier& start, std::span<const float> scores, 
   }
   Frontier end{start.first_word};
   for (int word = start.first_word; word < start.end_word(); ++word) {
-    end.scores.push_back(now[place_of(word)]);
+    end.scores.push_back(now[place_of(word)] + letters_score(word));
     end.origins.push_back(origins[place_of(word)]);
   }
   return end;
@@ -132,10 +143,12 @@ ForcedAlignment Trellis::align(int first_word, int end_word, std::span<const flo
     now.swap(next);
   }
   ForcedAlignment path{std::vector<State>(frames), std::vector<float>(frames), std::vector<float>(frames)};
+  const float letters_share =
+      letter_score_ * static_cast<float>(letters(first_word, end_word)) / static_cast<float>(frames);
   int state = count - 1;
   for (std::size_t frame = frames; frame-- > 0; state = came_from[frame][state + kMargin]) {
     path.states[frame] = states_[first + state];
-    path.scores[frame] = scores[frame * columns_ + column_of_[first + state]];
+    path.scores[frame] = scores[frame * columns_ + column_of_[first + state]] + letters_share;
     if (came_from[frame][state + kMargin] == state - 2) path.skip_scores[frame] = skip_scores_[first + state];
   }
   return path;

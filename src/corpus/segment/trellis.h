@@ -17,12 +17,15 @@ struct Frontier {
   std::vector<int> origins;  ///< The word before which each stood when the last phrase began.
 
   int end_word() const { return first_word + static_cast<int>(scores.size()); }
+  float score_at(int word) const {
+    return word >= first_word && word < end_word() ? scores[word - first_word] : kImpossible;
+  }
   int best_word() const;
 };
 
 struct ForcedAlignment {
   std::vector<State> states;       ///< [frames]
-  std::vector<float> scores;       ///< [frames]
+  std::vector<float> scores;       ///< [frames], each with its share of the letters' score.
   std::vector<float> skip_scores;  ///< [frames]: of passing over the state before, where the path did.
 };
 
@@ -34,17 +37,26 @@ class Trellis {
 
   int words() const { return static_cast<int>(gap_before_.size()) - 1; }
 
+  /// How many letters the words [first_word, end_word) have.
+  int letters(int first_word, int end_word) const {
+    return (gap_before_[end_word] - gap_before_[first_word] - (end_word - first_word)) / 2;
+  }
+
   /// The Viterbi recursion over one phrase.
   Frontier advance(const Frontier& start, std::span<const float> scores, bool with_origins) const;
 
   /// Readers pause at marks: what a pause of this length before the word counts against a path.
   float pause_score(int word, double seconds) const;
 
+  /// Adds pause_score() to each path.
+  Frontier after_pause(Frontier frontier, double seconds) const;
+
   /// The best path through exactly the words [first_word, end_word), which must be able to fit.
   ForcedAlignment align(int first_word, int end_word, std::span<const float> scores) const;
 
  private:
   int columns_;
+  float letter_score_;
   std::vector<State> states_;
   std::vector<std::uint16_t> column_of_;  ///< For each of states_.
   std::vector<float> skip_scores_;        ///< Of entering it from two states back.

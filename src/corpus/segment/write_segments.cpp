@@ -1,11 +1,11 @@
 #include <algorithm>
 #include <cmath>
 #include <nlohmann/json.hpp>
+#include <optional>
 
-#include "audio/sound_reader.h"
-#include "audio/wave.h"
 #include "corpus/files.h"
 #include "corpus/segment/segment.h"
+#include "corpus/span_reader.h"
 #include "io/error.h"
 #include "io/file.h"
 #include "io/progress.h"
@@ -15,45 +15,25 @@ namespace {
 
 constexpr int kSegmentsVersion = 1;
 
-/// segments: of one recording, in order. It is decoded once, a block at a time.
-void write_clips(std::span<const Segment> segments, const std::filesystem::path& folder,
-                 io::ProgressBar& progress) {
-  audio::SoundReader reader(segments[0].span.audio);
-  const int rate = reader.sample_rate();
-  std::span<const float> block;
-  std::int64_t position = 0;  // Of the block's first sample.
-  for (const Segment& segment : segments) {
-    const std::int64_t start = std::llround(segment.span.start * rate);
-    const std::int64_t end = std::llround(segment.span.end * rate);
-    audio::Wave clip{rate, {}};
-    while (position < end && !(block.empty() && (block = reader.read()).empty())) {
-      const std::int64_t count = std::min(std::ssize(block), (position < start ? start : end) - position);
-      if (position >= start) clip.samples.insert(clip.samples.end(), block.begin(), block.begin() + count);
-      block = block.subspan(count);
-      position += count;
-    }
-    io::write_file_atomically(folder / (segment.id + ".wav"), audio::encode_wav(clip), /*durable=*/false);
-    progress.advance();
-  }
-}
-
 double rounded(double value) { return std::round(value * 1000) / 1000; }
 
 }  // namespace
 
 void require_empty_folder(const std::filesystem::path& folder) {
   if (is_file(folder) || !entries_of(folder).empty())
-    throw io::InputError(folder, "is not an empty folder; remove it, or choose another -o");
+    throw io::InputError(
+        folder, "is not an empty folder; choose another -o, or add --force to replace the clips in it");
 }
 
 void write_segments(const Segmentation& segmentation, const std::filesystem::path& folder) {
   const std::vector<Segment>& segments = segmentation.segments;
   io::ProgressBar progress("Writing clips", std::ssize(segments));
-  for (auto first = segments.begin(); first != segments.end();) {
-    const auto end = std::find_if(
-        first, segments.end(), [&](const Segment& other) { return other.span.audio != first->span.audio; });
-    write_clips({first, end}, folder / "wavs", progress);
-    first = end;
+  std::optional<SpanReader> reader;
+  for (std::size_t index = 0; index < segments.size(); ++index, progress.advance()) {
+    const AudioSpan& span = segments[index].span;
+    if (index == 0 || span.audio != segments[index - 1].span.audio) reader.emplace(span.audio);
+    io::write_file_atomically(folder / "wavs" / (segments[index].id + ".wav"),
+                              audio::encode_wav(reader->read(span.start, span.end)), /*durable=*/false);
   }
   std::string lines;
   std::string metadata;

@@ -23,6 +23,13 @@ class MatchedReading {
     return *this;
   }
 
+  /// Sets how certain the word is at which the last phrase begins.
+  MatchedReading& with_start_certainty(float frames) {
+    matches_.back().start_certainty_frames = frames;
+    if (matches_.size() > 1) matches_[matches_.size() - 2].end_certainty_frames = frames;
+    return *this;
+  }
+
   std::vector<ChosenClip> clips() {
     drop_stray_matches(phrases_, script_, matches_);
     return choose_clips(phrases_, matches_, script_);
@@ -86,6 +93,34 @@ TEST(Clips, OfTwoMarksTheOneWithASurePauseIsCut) {
   };
   EXPECT_EQ(first_clip(0.4, 0.12), "0 Go on,");
   EXPECT_EQ(first_clip(0.12, 0.4), "0 Go on, stop there,");
+}
+
+TEST(Clips, NoClipBeginsOrEndsWhereAnotherWordFitsNearlyAsWell) {
+  const auto texts = [](float certainty) {
+    return MatchedReading("Go on. Stop there.")
+        .add(0, 2, 6)
+        .add(2, 4, 3)
+        .with_start_certainty(certainty)
+        .texts();
+  };
+  EXPECT_EQ(texts(10), (Strings{"0 Go on.", "1 Stop there."}));
+  EXPECT_EQ(texts(0.5), Strings{"0 Go on. Stop there."});
+  EXPECT_EQ(MatchedReading("Printing, then, is an art.").add(1, 5, 6).with_start_certainty(2).texts(),
+            Strings{});
+}
+
+TEST(Clips, AFinalStopThatIsHeldStaysWithItsWord) {
+  const auto end_with = [](double closure_seconds, double pause_seconds) {
+    MatchedReading reading("Good night. Go on.");
+    return reading.add(0, 2, 6, closure_seconds)
+        .add(0, 0, 0.1, pause_seconds)
+        .add(2, 4, 6)
+        .clips()
+        .at(0)
+        .end_seconds;
+  };
+  EXPECT_NEAR(end_with(0.3, 0.8), 7.65, 0.01);
+  EXPECT_NEAR(end_with(0.3, 0.25), 7.15, 0.01);  // This is the breath before the next sentence.
 }
 
 TEST(Clips, NoCutIsOneVeryShortWordFromAMark) {

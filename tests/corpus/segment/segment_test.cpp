@@ -1,10 +1,14 @@
 #include "corpus/segment/segment.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <map>
+#include <optional>
 #include <utility>
 
+#include "corpus/segment/aligner.h"
+#include "corpus/segment/letter_model.h"
 #include "corpus/segment/script.h"
 #include "io/file.h"
 #include "tests/corpus/test_corpus.h"
@@ -18,7 +22,8 @@ class ChordReading {
   /// 10 ms is no whole number of samples, so times that are counted in frames would drift.
   static constexpr int kRate = 8050;
 
-  ChordReading() {
+  /// With an accent, the letters have one another's chords, so that the first model cannot follow.
+  explicit ChordReading(bool has_an_accent = false) {
     struct Chord {
       char letter;
       double low_hz, high_hz, level;
@@ -41,6 +46,8 @@ class ChordReading {
             static_cast<float>(level * (std::sin(low_hz * turns) + std::sin(high_hz * turns) + breath)));
       }
     }
+    if (!has_an_accent) return;
+    for (const char* pair : {"ai", "eo", "kl"}) std::swap(sounds_[pair[0]], sounds_[pair[1]]);
   }
 
   std::string sentence(int words = 7) {
@@ -55,7 +62,7 @@ class ChordReading {
   }
 
   /// Returns when it was said.
-  AudioSpan say(const std::string& text) {
+  AudioSpan say(const std::string& text, std::optional<double> pause_seconds = {}) {
     AudioSpan span{.start = wave.seconds()};
     for (const char c : text) {
       const auto sound = sounds_.find(static_cast<char>(std::tolower(c)));
@@ -64,7 +71,8 @@ class ChordReading {
                             sound->second.end() - 100 - random_() % 300);
     }
     span.end = wave.seconds();
-    wave.samples.resize(wave.samples.size() + kRate / 5 + random_() % kRate);
+    wave.samples.resize(wave.samples.size() + (pause_seconds ? std::lround(*pause_seconds * kRate)
+                                                             : kRate / 5 + random_() % kRate));
     return span;
   }
 
@@ -76,6 +84,11 @@ class ChordReading {
         wave.samples.insert(wave.samples.end(), sound->second.begin(), sound->second.end());
     }
     say("");
+  }
+
+  void add_noise(float level) {
+    std::normal_distribution<float> noise(0, level);
+    for (float& sample : wave.samples) sample += noise(random_);
   }
 
   audio::Wave wave{kRate, {}};
@@ -161,6 +174,114 @@ TEST(Segment, APassageThatIsWrittenAndReadTwiceIsKeptTwiceAndMusicIsNot) {
   EXPECT_EQ(result.unused_sound[0].reason, "not in the text");
 }
 
+Strings texts_of(const Segmentation& result) {
+  Strings texts;
+  for (const Segment& segment : result.segments) texts.push_back(segment.text);
+  return texts;
+}
+
+TEST(Segment, KeepsShortPhrasesWithAnAccentInNoiseAndEachClipHasTheWordsOfItsSound) {
+  const TestCorpus corpus;
+  ChordReading reading(/*has_an_accent=*/true);
+  std::vector<std::pair<std::string, AudioSpan>> said;
+  std::string list;
+  for (int index = 0; index < 60; ++index) {
+    std::string phrase = reading.sentence(2 + index % 4);
+    phrase.resize(phrase.find('.'));
+    said.emplace_back(phrase, reading.say(phrase, 0.25));
+    list += phrase + '\n';
+  }
+  reading.add_noise(0.02F);
+  corpus.write("long.wav", reading.wave);
+  corpus.write("list.txt", list);
+  const Segmentation result =
+      find_segments(corpus.path("long.wav"), corpus.path("list.txt"), {.language = "und"});
+  EXPECT_GT(result.kept_seconds, 0.9 * result.sound_seconds) << describe(result);
+  for (const Segment& segment : result.segments) {
+    std::string heard;
+    for (const auto& [phrase, span] : said) {
+      if (span.end > segment.span.start && span.start < segment.span.end) heard += phrase + ' ';
+    }
+    EXPECT_EQ(segment.text + ' ', heard);
+  }
+}
+
+TEST(Segment, ALineThatNobodyWouldReadIsLeftOutAndCostsNoOther) {
+  const TestCorpus corpus;
+  ChordReading reading;
+  Strings sentences(24);
+  for (std::string& sentence : sentences) {
+    reading.say(sentence = reading.sentence());
+    sentence.pop_back();
+  }
+  corpus.write("long.wav", reading.wave);
+  const auto with_line = [&](const std::string& line) {
+    Strings lines = sentences;
+    lines.insert(lines.begin() + 10, line);
+    corpus.write("book.txt", fmt::format("{}\n", fmt::join(lines, "\n")));
+    return find_segments(corpus.path("long.wav"), corpus.path("book.txt"), {.language = "und"});
+  };
+  const std::string url =
+      "https://example.org/2024/05/a-long-title?id=31415926535&session=8f14e45fceea167a5a36";
+  // The last is mostly words, so it stays in the script, and the search must pass over it.
+  for (const std::string& line :
+       {std::string(40, '='), std::string("3f786850e387550fdab836ed7e6dc881de23001b"), url,
+        reading.sentence(20) + url + '.'}) {
+    const Segmentation result = with_line(line);
+    EXPECT_EQ(texts_of(result), sentences) << line;
+    ASSERT_EQ(result.unused_text.size(), 1) << line;
+    EXPECT_EQ(result.unused_text[0].line, 11);
+    EXPECT_EQ(result.unused_text[0].text, line);
+  }
+}
+
+TEST(LetterModel, DoesNotJudgeAPhraseByWhatItLearntFromThatPhrase) {
+  std::mt19937 random(1);
+  std::normal_distribution<float> feature;
+  std::vector<Phrase> phrases(kFolds);
+  std::vector<AlignedPhrase> aligned;
+  for (Phrase& phrase : phrases) {
+    phrase.fold = static_cast<int>(aligned.size());
+    for (int index = 0; index < 100 * kCepstralFeatures; ++index) phrase.features.push_back(feature(random));
+    aligned.push_back({&phrase, std::vector(100, letter_state('t' - 'a', 0, kNoLetter)), 25});
+  }
+  // The first phrase has a sound of its own, and is taken for a letter that no other phrase has.
+  for (int frame = 0; frame < 100; ++frame) phrases[0].features[frame * kCepstralFeatures + 20] += 4;
+  const State wrong = letter_state('m' - 'a', 0, kNoLetter);
+  std::ranges::fill(aligned[0].states, wrong);
+  const LetterModel model(aligned, /*with_neighbours=*/true);
+  const auto score_in_fold = [&](int fold) {
+    phrases[0].fold = fold;
+    const std::vector<float> scores = model.score(phrases[0]);
+    float sum = 0;
+    for (int frame = 0; frame < 100; ++frame) sum += scores[frame * model.columns() + model.column_of(wrong)];
+    return sum / 100;
+  };
+  EXPECT_GT(score_in_fold(1), -0.1);
+  EXPECT_LT(score_in_fold(0), -0.5);
+}
+
+TEST(Certainty, IsLowWhereAWordMayLieOnEitherSideOfAPause) {
+  const TestCorpus corpus;
+  ChordReading reading;
+  std::string book;
+  const auto read = [&](const std::string& text) {
+    reading.say(text, 0.5);
+    book += text;
+  };
+  read("Sabe milo sa ");
+  book += "a ";  // It is not said, and fits the sound before the pause as well as that after.
+  read("ako nesi bomi. ");
+  for (int index = 0; index < 20; ++index) read(reading.sentence());
+  corpus.write("long.wav", reading.wave);
+  const std::vector<Match> matches =
+      align_script(read_phrases(corpus.path("long.wav"), 0), read_script(book, "und"), 1);
+  ASSERT_EQ(matches.size(), 22);
+  EXPECT_LT(matches[0].end_certainty_frames, 1);
+  EXPECT_GT(matches[0].start_certainty_frames, 5);
+  for (const Match& match : std::span(matches).subspan(1)) EXPECT_GT(match.end_certainty_frames, 5);
+}
+
 TEST(Segment, RefusesTheWrongTextAndTooLittleSpeech) {
   const TestCorpus corpus;
   ChordReading reading;
@@ -190,7 +311,8 @@ TEST(Script, KeepsTheWordsAsWrittenAndSpellsThemAsSpoken) {
   Strings letters;
   for (const ScriptWord& word : script)
     letters.push_back(word.letters + std::array{"", ",", "."}[static_cast<int>(word.after)]);
-  EXPECT_EQ(letters, (Strings{"doctor", "hale", "paid", "twodolars,", "al,", "ca.", "da."}));
+  EXPECT_EQ(letters, (Strings{"dakt{r", "heyl", "peyd", "tudal{rz,", "ol,", "ka.", "da."}));
+  EXPECT_EQ(read_script("Hallo", "de").at(0).letters, "halo");
   EXPECT_EQ(read_script("well-known", "en").at(0).after, Break::kNone);
   EXPECT_EQ(read_script("你好，朋友。", "zh").at(1).letters, "hao");
 }
@@ -201,10 +323,39 @@ TEST(Script, TakesOnlyTheWordsOfSubtitlesAndKnowsTheirLines) {
       "a.srt",
       "1\n00:00:01,000 --> 00:00:02,000\n<i>The gate</i>\n\n2\n00:00:02,000 --> 00:00:03,000\nis open.\n\n"
       "3\n00:00:04,000 --> 00:00:05,000\n[wind] Go.\n");
-  const Script script = read_script_file(corpus.path("a.srt"), "auto", "en");
+  const Script script = read_script_file(corpus.path("a.srt"), "auto", "en").script;
   EXPECT_EQ(text_of(script), "The gate is open. Go.");
   EXPECT_EQ(script.at(1).after, Break::kNone);
   EXPECT_EQ(script.back().line, 10);
+}
+
+TEST(Script, LeavesOutRulesAddressesAndIdentifiersButNoLineOfWords) {
+  for (std::string line :
+       {"* * *", "----", "= = = = = = = =", "a3f9c2d", "commit 3f786850e387550fdab836", "www.example.org",
+        "Source: https://example.org/a", "123e4567-e89b-12d3-a456-426614174000", "═════"}) {
+    EXPECT_EQ(remove_unspeakable_lines(line).size(), 1);
+    EXPECT_EQ(line, std::string(line.size(), ' '));
+  }
+  for (std::string line : {"1984.", "$1,234,567.89", "« Ah ! »", "I .....", "B2B", "The 21st, 22nd and 23rd.",
+                           "The rest of it is at www.example.org.", "Donaudampfschifffahrtsgesellschaft",
+                           "他在1984年5月3日和6月7日写了一封很长很长的信。"})
+    EXPECT_EQ(remove_unspeakable_lines(line).size(), 0) << line;
+}
+
+TEST(Script, ALineEndsASentenceInAListAndNotInWrappedProse) {
+  const TestCorpus corpus;
+  const auto sentences_in = [&](const std::string& text) {
+    corpus.write("a.txt", text);
+    return std::ranges::count(read_script_file(corpus.path("a.txt"), "auto", "en").script, Break::kSentence,
+                              &ScriptWord::after);
+  };
+  EXPECT_EQ(sentences_in("IT WAS LATE\r\nWE WENT HOME BY THE RIVER\r\nNOBODY SPOKE\r\n"), 3);
+  EXPECT_EQ(sentences_in("It was late,\nand we went home\nNobody spoke"), 2);
+  EXPECT_EQ(sentences_in("It was late. We went\nhome by the river, and\nI said nothing."), 2);
+  std::string wrapped;
+  for (int line = 0; line < 5; ++line)
+    wrapped += "it was late when we went home by the river and nobody spoke of it\n";
+  EXPECT_EQ(sentences_in(wrapped + "again"), 1);
 }
 
 TEST(ReviewPage, BeginsWithTheClipThatHasTheWorstStretch) {
