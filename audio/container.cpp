@@ -53,6 +53,8 @@ bool chunk_is_cut_off(std::string_view bytes, std::string_view name, bool big_en
 bool ogg_is_cut_off(std::string_view bytes) {
   constexpr std::size_t kHeaderBytes = 27;
   constexpr std::size_t kEndOfStream = 4;
+  // Firefox records Ogg, under any name, and never sets the flag.
+  const bool is_from_firefox = bytes.substr(0, 256).find("ENCODER=Mozilla") != std::string_view::npos;
   bool ended = false;
   while (bytes.size() >= kHeaderBytes && bytes.starts_with("OggS")) {
     const std::size_t segments = byte_at(bytes, kHeaderBytes - 1);
@@ -63,7 +65,7 @@ bool ogg_is_cut_off(std::string_view bytes) {
     ended = (byte_at(bytes, 5) & kEndOfStream) != 0;
     bytes.remove_prefix(size);
   }
-  return !ended;
+  return !ended && !(is_from_firefox && bytes.empty());
 }
 
 /// The size of the ID3v2 tag at the start, or 0.

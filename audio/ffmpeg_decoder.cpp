@@ -39,6 +39,7 @@ struct Ffmpeg {
   TACODCA_LOADED(av_read_frame);
   TACODCA_LOADED(av_strdup);
   TACODCA_LOADED(avcodec_alloc_context3);
+  TACODCA_LOADED(avcodec_find_decoder);
   TACODCA_LOADED(avcodec_free_context);
   TACODCA_LOADED(avcodec_open2);
   TACODCA_LOADED(avcodec_parameters_to_context);
@@ -74,9 +75,17 @@ const Ffmpeg& ffmpeg() {
   return loaded;
 }
 
+int channels_of(const AVFrame& frame) {
+#if LIBAVUTIL_VERSION_INT < AV_VERSION_INT(57, 28, 100)  // Ubuntu 22.04 has FFmpeg 4.4.
+  return frame.channels;
+#else
+  return frame.ch_layout.nb_channels;
+#endif
+}
+
 template <class Sample>
 void append_frame(const AVFrame& frame, bool is_planar, float zero, float scale, std::vector<float>& block) {
-  const int width = frame.ch_layout.nb_channels;
+  const int width = channels_of(frame);
   for (int index = 0; index < frame.nb_samples; ++index) {
     for (int channel = 0; channel < width; ++channel) {
       const auto* samples = reinterpret_cast<const Sample*>(frame.extended_data[is_planar ? channel : 0]);
@@ -102,10 +111,11 @@ class FfmpegDecoder : public Decoder {
 
   bool open(std::string& reason) {
     if (!open_container()) return false;
-    const AVCodec* codec = nullptr;
-    track_ = av_.av_find_best_stream(file_, AVMEDIA_TYPE_AUDIO, -1, -1, &codec, 0);
-    if (track_ < 0) {
-      reason = track_ == AVERROR_STREAM_NOT_FOUND ? "it has no sound track" : "its codec is unknown";
+    track_ = av_.av_find_best_stream(file_, AVMEDIA_TYPE_AUDIO, -1, -1, nullptr, 0);
+    const AVCodec* codec =
+        track_ < 0 ? nullptr : av_.avcodec_find_decoder(file_->streams[track_]->codecpar->codec_id);
+    if (codec == nullptr) {
+      reason = track_ < 0 ? "it has no sound track" : "its codec is unknown";
       return false;
     }
     codec_ = av_.avcodec_alloc_context3(codec);
@@ -114,17 +124,17 @@ class FfmpegDecoder : public Decoder {
     // The first frame tells the format: the header of HE-AAC, for one, gives half of the rate.
     if (av_.avcodec_open2(codec_, codec, nullptr) < 0 || !decode_frame()) return false;
     sample_rate = frame_->sample_rate;
-    channels = frame_->ch_layout.nb_channels;
+    channels = channels_of(*frame_);
     return true;
   }
 
   void read(std::vector<float>& block) override {
     block.clear();
     for (; has_frame_ && std::ssize(block) < kMaxBlockSamples; decode_frame()) {
-      if (frame_->sample_rate != sample_rate || frame_->ch_layout.nb_channels != channels) {
+      if (frame_->sample_rate != sample_rate || channels_of(*frame_) != channels) {
         if (!block.empty()) return;
         sample_rate = frame_->sample_rate;
-        channels = frame_->ch_layout.nb_channels;
+        channels = channels_of(*frame_);
       }
       const AVSampleFormat type = av_.av_get_packed_sample_fmt(static_cast<AVSampleFormat>(frame_->format));
       const bool is_planar = type != frame_->format;
@@ -145,22 +155,25 @@ class FfmpegDecoder : public Decoder {
     const bool states_its_length =
         file_->duration > 0 && file_->duration_estimation_method != AVFMT_DURATION_FROM_BITRATE;
     const double stated = states_its_length ? static_cast<double>(file_->duration) / AV_TIME_BASE : 0;
-    return !is_damaged_ && stated < all_.seconds() + std::max(all_.first, 0.0) + kSlackSeconds &&
-           sound_.seconds() * (1 - kClockDrift) < decoded_seconds_ + kSlackSeconds;
+    // The length of the last packet may be missing, or too great.
+    const double reached = std::max(all_.end, std::max(sound_.first, 0.0) + decoded_seconds_);
+    const bool has_gaps = (sound_.last - sound_.first) * (1 - kClockDrift) > decoded_seconds_ + kSlackSeconds;
+    return !is_damaged_ && !has_gaps && stated < reached + kSlackSeconds;
   }
 
  private:
   struct TimeSpan {
     double first = HUGE_VAL;
+    double last = 0;  ///< Where the last packet starts.
     double end = 0;
 
     void add(const AVPacket& packet, AVRational time_base) {
       if (packet.pts == AV_NOPTS_VALUE || (packet.flags & AV_PKT_FLAG_DISCARD) != 0) return;
       const double start = static_cast<double>(packet.pts) * av_q2d(time_base);
       first = std::min(first, start);
+      last = std::max(last, start);
       end = std::max(end, start + static_cast<double>(packet.duration) * av_q2d(time_base));
     }
-    double seconds() const { return std::max(end - first, 0.0); }
   };
 
   bool open_container() {
@@ -183,7 +196,7 @@ class FfmpegDecoder : public Decoder {
     file_->format_whitelist = av_.av_strdup(kContainers);
     file_->protocol_whitelist = av_.av_strdup("none");
     // A short MP3 has too few frames to be recognised.
-    const AVInputFormat* format = is_mp3(cursor_.bytes) ? av_.av_find_input_format("mp3") : nullptr;
+    auto* format = is_mp3(cursor_.bytes) ? av_.av_find_input_format("mp3") : nullptr;
     return av_.avformat_open_input(&file_, "", format, nullptr) >= 0 &&
            av_.avformat_find_stream_info(file_, nullptr) >= 0;
   }
@@ -199,7 +212,7 @@ class FfmpegDecoder : public Decoder {
     }
     is_damaged_ |= junk_bytes_ > 0 && decoded_seconds_ > 0;
     junk_bytes_ = 0;
-    return has_frame_ = frame_->sample_rate > 0 && frame_->ch_layout.nb_channels > 0;
+    return has_frame_ = frame_->sample_rate > 0 && channels_of(*frame_) > 0;
   }
 
   void send_packet() {

@@ -73,6 +73,11 @@ class Sound(ProgramTest):
                     damaged = data[:third] + bytes(third) + data[2 * third :]
                     self.assertRegex(self.refusal(self.mel(damaged)), "truncated|not readable")
 
+    def test_only_firefox_may_leave_out_the_last_page_of_an_ogg_file(self):
+        for encoder, status in (("Mozilla88.0", 0), ("other", 2)):
+            data = encoded("-c:a", "libopus", "-metadata:s", f"comment=ENCODER={encoder}", "-f", "ogg", "-")
+            self.call(self.mel(data[: data.rindex(b"OggS")]), status)
+
     def test_a_playlist_is_not_followed_and_a_silent_film_is_named(self):
         self.saved("a.aac")
         playlist = b"ffconcat version 1.0\nfile a.aac\n"
@@ -163,6 +168,8 @@ class Text(ProgramTest):
         for name, text in (
             ("wide.md", "|a" * 1000 + "\n" + "|-" * 1000 + "\n" + "|b\n" * 10_000),
             ("long.md", "|a" * 100 + "\n" + "|-" * 100 + "\n" + "|b\n" * 1_000_000),
+            ("row.md", "a|b\n-|-\n" + "|a" * 1_000_000),
+            ("notes.md", "[^1]:" * 300_000 + "\n" * 300_000),
             ("items.md", "- a\n" * 1_000_000),
             ("stars.md", "*a* " * 1_000_000),
             ("links.md", "[" * 1_000_000 + "a" + "](b)" * 500_000),
