@@ -10,6 +10,7 @@ from support import tones
 from support.program import ROOT, ProgramTest, checkpoints, command, read_lines, steps_logged, wait_until
 
 VOICE = ROOT / "tests/cli/stored/version1/voice.safetensors"
+LETTERS = ("--set", "text.input=characters")
 
 
 def contents(folder):
@@ -93,7 +94,7 @@ class LostWork(ProgramTest):
         tones.make_corpus(self.out / "corpus", 8)
         lexicon = self.out / "lexicon.txt"
         lexicon.write_text("word\t{a b}\n")
-        named = ("--set", f"text.lexicon={lexicon}")
+        named = (*LETTERS, "--set", f"text.lexicon={lexicon}")
         self.train_own_corpus_to(1, *named)
         self.assertNotIn("warning: text.lexicon", self.train_own_corpus_to(2, *named))
         lexicon.write_text("word\t{b a}\n")
@@ -126,8 +127,10 @@ class LostWork(ProgramTest):
         source, tuned = self.out / "source", self.out / "tuned"
         self.out.mkdir()
         (self.out / "lexicon.txt").write_text("word\t{a b}\n")
-        self.call(self.training("--set", f"text.lexicon={self.out}/lexicon.txt", out=source, steps=2))
-        self.call(self.training(out=tuned, steps=2, **{"from": source}))
+        self.call(
+            self.training(*LETTERS, "--set", f"text.lexicon={self.out}/lexicon.txt", out=source, steps=2)
+        )
+        self.call(self.training(*LETTERS, out=tuned, steps=2, **{"from": source}))
         self.call(
             self.training(
                 "--vocoder-only",

@@ -9,6 +9,7 @@
 #include <memory>
 #include <memory_resource>
 #include <mutex>
+#include <utility>
 
 #include "io/error.h"
 #include "text/documents/html.h"
@@ -34,6 +35,8 @@ constexpr std::u32string_view kSpokenInCode = U"'.,=+";
 /// row of a table to the width of its head.
 void check_lines(std::string_view source, const std::string& name) {
   long number = 0;
+  bool is_in_table = false;
+  std::ptrdiff_t last_bars = 0;
   for (std::size_t start = 0, end = 0; start < source.size(); start = end + 1) {
     end = std::min(source.find('\n', start), source.size());
     const std::string_view line = source.substr(start, end - start);
@@ -46,10 +49,19 @@ void check_lines(std::string_view source, const std::string& name) {
       width += opening[i] == '\t' ? 4 : 1;
       if (opening[i] == '>' || is_bullet) depth = std::max(depth + 1, width / 4);
     }
+    if (line.substr(opening.size()).starts_with("[^")) {  // Footnotes nest too.
+      depth = std::max(depth, width / 4);
+      for (std::size_t at = 0; (at = line.find("]:", at + 1)) != std::string_view::npos;) ++depth;
+    }
     const bool is_rule = line.find_first_not_of("-* \t") == std::string_view::npos;
     if (depth > kMaxMarkupDepth && !is_rule) refuse_nesting(name, number);
-    if (line.find_first_not_of("|-:> \t\v\f\r") == std::string_view::npos &&
-        line.find('-') != std::string_view::npos && std::ranges::count(line, '|') > kMaxTableColumns + 1) {
+
+    const bool is_under_a_head = line.find_first_not_of("|-:> \t\v\f\r") == std::string_view::npos &&
+                                 line.find('-') != std::string_view::npos;
+    is_in_table = is_under_a_head || (is_in_table && !trim(line).empty());
+    const std::ptrdiff_t bars = std::ranges::count(line, '|');
+    const std::ptrdiff_t bars_above = std::exchange(last_bars, bars);
+    if (is_in_table && std::max(bars, is_under_a_head ? bars_above : 0) > kMaxTableColumns + 1) {
       throw io::InputError(name, number,
                            fmt::format("the table has more than {} columns; split it, or use --format text",
                                        kMaxTableColumns));
