@@ -24,6 +24,7 @@ constexpr const char* kContainers =
 struct Ffmpeg {
   void* library = load();
 
+// NOLINTNEXTLINE(bugprone-macro-parentheses): the argument is a name, not an expression.
 #define TACODCA_LOADED(name) decltype(&::name) name = reinterpret_cast<decltype(&::name)>(find(#name))
   TACODCA_LOADED(av_find_best_stream);
   TACODCA_LOADED(av_find_input_format);

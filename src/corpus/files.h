@@ -16,8 +16,7 @@ std::string_view without_audio_extension(std::string_view name);
 
 bool is_video(std::string_view name);
 
-/// Where one recording is there in several formats, the lowest is taken: WAV, then other sound files, then
-/// videos.
+/// Among the formats of one recording, the lowest is taken: WAV, then other sound files, then videos.
 int audio_rank(std::string_view name);
 
 /// A recording's length by its header, or else by decoding it; 0 if it cannot be read.

@@ -147,7 +147,8 @@ class Text(ProgramTest):
         self.assertEqual(self.raw("a.ssml", ssml.encode("iso-8859-2")), ssml)
 
     def test_subtitles_and_pages_give_their_words_by_their_name_or_their_start(self):
-        cues = b"1\r\n00:00:01,000 --> 00:00:02,000\r\n<i>It&rsquo;s late.</i>\r\n\r\n2\r\n00:00:03,000 --> 00:00:04,000\r\n- Go.\r\n- No.\r\n"
+        cues = b"1\r\n00:00:01,000 --> 00:00:02,000\r\n<i>It&rsquo;s late.</i>\r\n\r\n"
+        cues += b"2\r\n00:00:03,000 --> 00:00:04,000\r\n- Go.\r\n- No.\r\n"
         page = b"<!DOCTYPE html><title>A</title><style>p {}</style><p>It&rsquo;s <b>late</b>.<p>Go. No."
         for name, data in (("a.srt", cues), ("a.txt", cues), ("a.html", page), ("a.txt", page)):
             self.assertEqual(self.raw(name, data).split(), ["It’s", "late.", "Go.", "No."])

@@ -138,6 +138,19 @@ class Outputs(ProgramTest):
         self.assertIn("another --out", self.refusal(self.training()))
         self.assertEqual(contents(self.out), before)
 
+    def test_segment_spares_its_inputs_and_leaves_no_half_folder(self):
+        text, sound, cut = ROOT / "recipes/everyday-sentences.txt", self.out / "wavs/a.wav", self.out / "cut"
+        self.call(command("synth", "builtin:en", "--text-file", text, "-o", sound))
+        before = contents(self.out)
+        for audio in (sound, sound.parent):
+            self.assertIn(
+                "is an input", self.refusal(command("segment", audio, text, "-o", self.out, "--force"))
+            )
+        self.call(command("segment", sound, text, "-o", cut), 1, preexec_fn=disk_of(1 << 15))
+        self.assertEqual([path.name for path in self.out.iterdir()], ["wavs"])
+        self.assertTrue(contents(self.out) == before)
+        self.assertGreater(self.json("segment", sound, text, "-o", cut)["clips"], 10)
+
     def test_a_full_disk_leaves_every_old_file_and_no_new_one(self):
         for name in ("o.wav", "s.srt"):
             (self.out / name).write_text("old")

@@ -107,7 +107,8 @@ class MarkdownTree {
   static inline thread_local MarkdownTree* current = nullptr;  // cmark gives its allocator no context.
 
   void* allocate(std::size_t size) {
-    if ((used_bytes_ += size + kHeaderBytes) > kMaxMarkdownTreeBytes) {
+    used_bytes_ += size + kHeaderBytes;
+    if (used_bytes_ > kMaxMarkdownTreeBytes) {
       throw io::InputError(name_,
                            fmt::format("its markup takes more than the limit of {} MiB to parse; speak it in "
                                        "parts, or use --format text",
