@@ -11,6 +11,7 @@
 
 #include "corpus/files.h"
 #include "corpus/layouts.h"
+#include "corpus/same_speaker.h"
 #include "corpus/string_tools.h"
 #include "io/error.h"
 #include "io/hash.h"
@@ -86,7 +87,7 @@ std::vector<SpeakerSummary> count_speakers(const std::vector<Row>& rows) {
   return speakers;
 }
 
-void choose_speakers(Corpus& corpus, const config::Recipe& recipe) {
+void choose_speakers(Corpus& corpus, const config::Recipe& recipe, bool compares_speakers) {
   const std::vector<std::string>& wanted = recipe.data.speakers;
   if (corpus.rows.empty() || std::ranges::find(wanted, "*") != wanted.end()) return;
   const std::string listed = list_speakers(corpus.speakers, kListedSpeakers);
@@ -99,6 +100,7 @@ void choose_speakers(Corpus& corpus, const config::Recipe& recipe) {
       throw io::InputError(recipe.data.paths[0], fmt::format("{} speakers, and a voice learns one: {}; {}",
                                                              corpus.speakers.size(), listed, remedy));
     }
+    if (compares_speakers) require_same_speaker(corpus, recipe.data.paths[0]);
     corpus.problems.push_back(
         warning({recipe.data.paths[0]}, "speakers",
                 fmt::format("these are merged as one speaker: {}; {}", listed, remedy)));
@@ -185,7 +187,7 @@ std::string list_speakers(const std::vector<SpeakerSummary>& speakers, std::size
   return list;
 }
 
-Corpus read_corpus(const config::Recipe& recipe) {
+Corpus read_corpus(const config::Recipe& recipe, bool compares_speakers) {
   Corpus corpus;
   std::vector<Manifest> manifests;
   std::vector<fs::path> folders;
@@ -208,7 +210,7 @@ Corpus read_corpus(const config::Recipe& recipe) {
   corpus.rows = std::move(all.rows);
   corpus.problems = std::move(all.problems);
   corpus.speakers = count_speakers(corpus.rows);
-  choose_speakers(corpus, recipe);
+  choose_speakers(corpus, recipe, compares_speakers);
   drop_repeated_rows(corpus);
   assign_ids(corpus.rows);
   return corpus;

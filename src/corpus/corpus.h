@@ -17,8 +17,10 @@ struct Corpus {
   bool speakers_are_guessed = true;  ///< All are folder names, or names typed into subtitles.
 };
 
-/// Reads metadata only. Throws io::InputError when there are several speakers and the recipe chooses none.
-Corpus read_corpus(const config::Recipe& recipe);
+/// Throws io::InputError when there are several speakers and the recipe chooses none. Guessed speakers are
+/// merged, unless `compares_speakers` and a sample of their sound shows several people; no other sound is
+/// read.
+Corpus read_corpus(const config::Recipe& recipe, bool compares_speakers = false);
 
 /// "anna (120), bob (85) and 3 more".
 std::string list_speakers(const std::vector<SpeakerSummary>& speakers, std::size_t at_most);
