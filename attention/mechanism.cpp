@@ -43,6 +43,13 @@ AttentionOutputs Mechanism::fused_scan(const LstmFeed& feed, const Tensor& weigh
       [&](const Tensor& query, const State& previous) { return step(query, previous, memory); });
 }
 
+void Mechanism::move_on(const State& state, std::int64_t row, std::int64_t tokens) const {
+  const Tensor weights = state.alignment[row].narrow(0, 0, tokens);
+  const Tensor moved = at::constant_pad_nd(weights.slice(0, 0, -1), {1, 0});
+  moved[-1] += weights[-1];
+  weights.copy_(moved);
+}
+
 Mechanism::Stepper Mechanism::stepper(std::int64_t /*memory_width*/,
                                       const ops::ExecutionContext& /*context*/) const {
   return std::bind_front(&Mechanism::step, this);

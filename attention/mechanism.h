@@ -59,6 +59,8 @@ class Mechanism {
   /// The window of `row`, which is `tokens` long, has moved on by `shift` tokens.
   virtual void shift_window(const State& /*state*/, std::int64_t /*row*/, std::int64_t /*tokens*/,
                             std::int64_t /*shift*/) const {}
+  /// Moves the attention of `row`, whose text is `tokens` long, on by one token.
+  virtual void move_on(const State& state, std::int64_t row, std::int64_t tokens) const;
 
  protected:
   /// Override it together with has_fused_scan(). By default it is the loop over `step`.

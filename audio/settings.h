@@ -29,6 +29,10 @@ struct CleanupSettings {
   double trim_db = 40;       ///< Sound this far under the clip's speech level counts as silence.
   double trim_keep_ms = 50;  ///< Silence kept at each end.
   double loudness_lufs = 0;  ///< Target loudness; 0 leaves the level alone.
+  double high_pass_hz = 0;   ///< 0 leaves rumble in.
+  bool denoise = false;      ///< Takes out hum and steady noise.
+  bool trim_to_words = false;
+  double piece_seconds = 0;  ///< With trim_to_words, a longer clip is cut at a pause; 0 means no limit.
 
   bool operator==(const CleanupSettings&) const = default;
 };

@@ -87,6 +87,11 @@ KernelWeights Dca::kernel_weights(int memory_width) const {
   return k;
 }
 
+void Dca::move_on(const State& state, std::int64_t row, std::int64_t tokens) const {
+  Mechanism::move_on(state, row, tokens);
+  as_dca(state).log_alignment[row].copy_(state.alignment[row].log().clamp_min(kernels::kNoMass));
+}
+
 void Dca::shift_window(const State& state, std::int64_t row, std::int64_t tokens, std::int64_t shift) const {
   for (const auto& [values, nothing] :
        {std::pair(state.alignment, 0.0F), std::pair(as_dca(state).log_alignment, kernels::kNoMass)}) {

@@ -60,6 +60,7 @@ class Dca : public FusedMechanism {
   State step(const Tensor& query, const State& previous, const Memory& memory) const override;
   /// It moves by a few tokens a step, and its filters are short.
   bool has_window() const override { return true; }
+  void move_on(const State& state, std::int64_t row, std::int64_t tokens) const override;
   void shift_window(const State& state, std::int64_t row, std::int64_t tokens,
                     std::int64_t shift) const override;
 

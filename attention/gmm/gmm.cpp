@@ -47,6 +47,10 @@ KernelWeights Gmm::kernel_weights(int memory_width) const {
   return k;
 }
 
+void Gmm::move_on(const State& state, std::int64_t row, std::int64_t /*tokens*/) const {
+  state.carried[0][row].add_(1);
+}
+
 void Gmm::shift_window(const State& state, std::int64_t row, std::int64_t /*tokens*/,
                        std::int64_t shift) const {
   state.carried[0][row].sub_(shift);

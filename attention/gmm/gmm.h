@@ -28,6 +28,7 @@ class Gmm : public FusedMechanism {
   State step(const Tensor& query, const State& previous, const Memory& memory) const override;
   /// The means count from the window's first token, so they are as precise at token 16,000 as at token 100.
   bool has_window() const override { return true; }
+  void move_on(const State& state, std::int64_t row, std::int64_t tokens) const override;
   void shift_window(const State& state, std::int64_t row, std::int64_t tokens,
                     std::int64_t shift) const override;
 

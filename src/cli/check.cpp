@@ -2,7 +2,7 @@
 
 #include "cli/command.h"
 #include "cli/output.h"
-#include "config/load.h"
+#include "corpus/check/plan.h"
 #include "eval/evaluator.h"
 #include "io/console.h"
 
@@ -23,7 +23,9 @@ class Check : public Command {
 
   Status run(const Common& common) override {
     if (model_.empty()) {
-      const config::Recipe recipe = config::load_recipe(recipe_, overrides_);
+      const corpus::Plan plan = corpus::plan_run(recipe_, overrides_, common.threads);
+      const config::Recipe recipe = plan.recipe();
+      io::log("{}", plan.describe());
       return report(corpus::check_corpus(recipe, {.threads = common.threads, .features = false}), recipe, {},
                     common);
     }

@@ -23,7 +23,10 @@ class Init : public Command {
             set_option(overrides_)};
   }
 
-  std::vector<std::string> outputs() const override { return {recipe_}; }
+  void declare(io::Outputs& files) const override {
+    files.reads(corpus_);
+    files.writes(recipe_, ".toml .txt");
+  }
 
   Status run(const Common& common) override {
     if (!force_ && std::filesystem::is_regular_file(recipe_) && !std::filesystem::is_empty(recipe_)) {
@@ -32,6 +35,7 @@ class Init : public Command {
     std::string account;
     io::write_file_atomically(recipe_, corpus::initial_recipe(corpus_, recipe_, overrides_, common.threads,
                                                               &account, from_scratch_));
+    common.outputs->commit();
     io::log("{}", account);
     if (common.json) {
       print_json({{"recipe", recipe_}});

@@ -1,13 +1,9 @@
 #include "tasks/train.h"
 
 #include <csignal>
-#include <utility>
 
 #include "cli/command.h"
 #include "cli/output.h"
-#include "config/load.h"
-#include "config/stored.h"
-#include "io/builtin.h"
 #include "io/console.h"
 #include "tasks/request.h"
 
@@ -51,26 +47,25 @@ class Train : public Command {
     // Neither a reader that leaves nor a terminal that closes ends days of work.
     std::signal(SIGPIPE, SIG_IGN);
     std::signal(SIGHUP, SIG_IGN);
-    if (io::is_builtin(from_) && !vocoder_only_)
-      overrides_.push_back("train.from=" + std::exchange(from_, ""));
-    const config::Recipe recipe = config::load_recipe(recipe_, overrides_, trained_recipe());
+    const tasks::TrainOptions options{.folder = folder_,
+                                      .resume = resume_,
+                                      .from = from_,
+                                      .threads = common.threads,
+                                      .device = common.device,
+                                      .should_stop =
+                                          [&](std::int64_t step) {
+                                            return stop_requested != 0 ||
+                                                   (stop_after_ > 0 && step >= stop_after_);
+                                          },
+                                      .vocoder_only = vocoder_only_};
+    std::string account;
+    const config::Recipe recipe = tasks::recipe_for_run(recipe_, overrides_, options, account);
     const distributed::Group group = distributed::Group::join(recipe.train.rank_timeout_seconds);
+    if (group.is_main()) io::log("{}", account);
     std::signal(SIGINT, request_stop);
     std::signal(SIGTERM, request_stop);
     std::signal(SIGUSR1, request_stop);  // The one that mpirun passes on without reason the job.
-    const tasks::TrainResult result =
-        tasks::train_voice(recipe,
-                           {.folder = folder_,
-                            .resume = resume_,
-                            .from = from_,
-                            .threads = common.threads,
-                            .device = common.device,
-                            .should_stop =
-                                [&](std::int64_t step) {
-                                  return stop_requested != 0 || (stop_after_ > 0 && step >= stop_after_);
-                                },
-                            .vocoder_only = vocoder_only_},
-                           group);
+    const tasks::TrainResult result = tasks::train_voice(recipe, options, group);
     if (!group.is_main())
       return kSuccess;  // A launcher would otherwise end the main rank before it has reported.
     if (!result.diagnosis.empty()) io::log("error: {}\n", result.diagnosis);
@@ -90,10 +85,6 @@ class Train : public Command {
   }
 
  private:
-  std::optional<config::Recipe> trained_recipe() const {
-    return tasks::trained_recipe(folder_, resume_, from_);
-  }
-
   std::string recipe_;
   std::string folder_;
   bool resume_ = false;

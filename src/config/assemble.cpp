@@ -129,7 +129,7 @@ const Assignment* last_assignment(std::span<const Assignment> assignments,
   return last;
 }
 
-Recipe assemble(std::span<const Assignment> assignments) {
+Recipe assemble_unchecked(std::span<const Assignment> assignments) {
   // First, because a newer file may have keys that are unknown here.
   if (const Assignment* version = last_assignment(assignments, {kVersionKey})) check_version(*version);
 
@@ -155,6 +155,11 @@ Recipe assemble(std::span<const Assignment> assignments) {
 
   if (recipe.train.gradual.empty())
     recipe.train.gradual = default_gradual(recipe.train.steps, size.batch_size);
+  return recipe;
+}
+
+Recipe assemble(std::span<const Assignment> assignments) {
+  Recipe recipe = assemble_unchecked(assignments);
   check_across_keys(recipe, assignments);
   return recipe;
 }

@@ -66,13 +66,18 @@ std::vector<Key> keys_of(Recipe& recipe) {
       {"audio.trim_db", &cleanup.trim_db, positive(200)},
       {"audio.trim_keep_ms", &cleanup.trim_keep_ms, range(0, 10000)},
       {"audio.loudness_lufs", &cleanup.loudness_lufs, range(-70, 0)},
+      {"audio.high_pass_hz", &cleanup.high_pass_hz, range(0, 1000)},
+      {"audio.denoise", &cleanup.denoise},
+      {"audio.trim_to_words", &cleanup.trim_to_words},
+      {"audio.piece_seconds", &cleanup.piece_seconds, range(0, 600)},
 
-      {"text.input", &text.input, one_of({"characters", "flite", "espeak", "phones"})},
+      {"text.input", &text.input, one_of({"characters", "english", "flite", "espeak", "phones"})},
       {"text.language", &text.language},
       {"text.phone_split", &text.phone_split, one_of({"auto", "spaces", "characters"})},
       {"text.normalize", &text.normalize},
       {"text.lowercase", &text.lowercase},
       {"text.lexicon", &text.lexicon, existing()},
+      {"text.lexicon_encoding", &text.lexicon_encoding},
       {"text.symbols", &text.symbols, {.list_only = true}},
       {"text.drop_unknown", &text.drop_unknown},
 
@@ -131,6 +136,7 @@ std::vector<Key> keys_of(Recipe& recipe) {
       {"train.guided_attention", &train.guided_attention, range(0, 1e6)},
       {"train.attention_forcing", &train.attention_forcing, below_one()},
       {"train.phone_loss", &train.phone_loss, range(0, 1e6)},
+      {"train.rehearsal", &train.rehearsal, range(0, kMaxBatchSize)},
       {"train.ddc_r", &train.ddc_r, range(0, kMaxR)},
       {"train.max_rollbacks", &train.max_rollbacks, range(0, 1e6)},
       {"train.stop_if_not_aligning", &train.stop_if_not_aligning},
@@ -145,6 +151,7 @@ std::vector<Key> keys_of(Recipe& recipe) {
       {"vocoder.layers", &vocoder.layers, range(1, 32)},
       {"vocoder.batch_size", &vocoder.batch_size, range(1, 4096)},
       {"vocoder.learning_rate", &vocoder.learning_rate, positive(1)},
+      {"vocoder.source_share", &vocoder.source_share, below_one()},
       {"vocoder.postfilter", &vocoder.postfilter, range(0, 1)},
   };
 }

@@ -42,7 +42,8 @@ std::vector<Key> keys_of(Recipe& recipe);
 
 /// Whether a key says which clips are read, or how they are cleaned up. A trained model can take others.
 inline bool describes_the_corpus(std::string_view key) {
-  return key.starts_with("data.") || key.starts_with("audio.trim") || key.starts_with("audio.loudness");
+  return key.starts_with("data.") || key.starts_with("audio.trim") || key == "audio.loudness_lufs" ||
+         key == "audio.high_pass_hz" || key == "audio.denoise" || key == "audio.piece_seconds";
 }
 
 }  // namespace tacodca::config

@@ -6,7 +6,6 @@
 #include <map>
 
 #include "config/assemble.h"
-#include "config/inherit.h"
 #include "config/keys.h"
 #include "config/toml.h"
 #include "io/error.h"
@@ -160,9 +159,9 @@ Assignment assignment_from(const std::string& override_text) {
   return given;
 }
 
-void check_paths_exist(Recipe& recipe, std::span<const Assignment> assignments) {
+void check_paths_exist(Recipe recipe, std::span<const Assignment> assignments, bool needs_lexicon) {
   for (const Key& key : keys_of(recipe)) {
-    if (!key.rule.must_exist) continue;
+    if (!key.rule.must_exist || (key.name == "text.lexicon" && !needs_lexicon)) continue;
     const Value value = key.get();
     const auto* list = value.as<Value::List>();
     for (const Value& item : list != nullptr ? *list : Value::List{value}) {
@@ -177,37 +176,34 @@ void check_paths_exist(Recipe& recipe, std::span<const Assignment> assignments) 
   }
 }
 
-Recipe read_recipe(std::string_view toml, const fs::path& file, const std::vector<std::string>& overrides,
-                   bool paths_must_exist, const std::optional<Recipe>& trained = {}) {
-  std::vector<Assignment> assignments = assignments_in(toml, file);
-  for (const std::string& override_text : overrides) assignments.push_back(assignment_from(override_text));
-  if (paths_must_exist) assignments = with_inherited(std::move(assignments), trained);
-  Recipe recipe = assemble(assignments);
-  recipe.file = file;
-  if (recipe.data.paths.empty()) {
-    throw io::InputError(file, "data.path is missing; under [data], add path = \"the corpus's folder\"");
-  }
-  if (paths_must_exist) check_paths_exist(recipe, assignments);
-  return recipe;
-}
-
 }  // namespace
 
-Recipe load_recipe(const fs::path& file, const std::vector<std::string>& overrides,
-                   const std::optional<Recipe>& trained) {
+std::vector<Assignment> parse_assignments(std::string_view toml, const fs::path& file,
+                                          const std::vector<std::string>& overrides) {
+  std::vector<Assignment> assignments = assignments_in(toml, file);
+  for (const std::string& override_text : overrides) assignments.push_back(assignment_from(override_text));
+  if (assemble_unchecked(assignments).data.paths.empty())
+    throw io::InputError(file, "data.path is missing; under [data], add path = \"the corpus's folder\"");
+  return assignments;
+}
+
+std::vector<Assignment> read_assignments(const fs::path& file, const std::vector<std::string>& overrides,
+                                         bool needs_lexicon) {
   if (std::error_code ignored; fs::is_directory(file, ignored)) {
     throw io::InputError(
         file,
         fmt::format("is a folder, not a recipe; `tacodca init {} -o voice.toml` writes one", file.string()));
   }
-  return read_recipe(io::decode_text(io::read_file(file, kMaxRecipeBytes), file), file, overrides, true,
-                     trained);
+  std::vector<Assignment> assignments =
+      parse_assignments(io::decode_text(io::read_file(file, kMaxRecipeBytes), file), file, overrides);
+  check_paths_exist(assemble_unchecked(assignments), assignments, needs_lexicon);
+  return assignments;
 }
 
-std::optional<std::string> clash_with_base_voice(const std::vector<std::string>& overrides) {
-  std::vector<Assignment> named(overrides.size());
-  std::ranges::transform(overrides, named.begin(), assignment_from);
-  return clash_with_base_voice(named);
+Recipe load_recipe(const fs::path& file, const std::vector<std::string>& overrides) {
+  Recipe recipe = assemble(read_assignments(file, overrides));
+  recipe.file = file;
+  return recipe;
 }
 
 std::string key_of_override(const std::string& written) {
@@ -224,7 +220,10 @@ Recipe with_overrides(const Recipe& stored, const std::vector<std::string>& over
 }
 
 Recipe parse_recipe(std::string_view toml, const fs::path& file, const std::vector<std::string>& overrides) {
-  return read_recipe(toml, file.empty() ? "recipe.toml" : file, overrides, false);
+  const fs::path named = file.empty() ? "recipe.toml" : file;
+  Recipe recipe = assemble(parse_assignments(toml, named, overrides));
+  recipe.file = named;
+  return recipe;
 }
 
 }  // namespace tacodca::config

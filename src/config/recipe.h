@@ -113,6 +113,7 @@ struct TrainSettings {
   double letter_fraction = 0;      ///< The share of clips that a voice of phones reads as letters.
   double attention_forcing = 0;    ///< The share of clips that the decoder reads by a forced alignment.
   double phone_loss = 0;           ///< Weight of the aligner's cross-entropy on the predicted frames.
+  int rehearsal = 0;               ///< Clips of the source voice's own speech that join each batch.
 };
 
 /// The source-filter vocoder that a run ends by training.
@@ -123,6 +124,7 @@ struct VocoderSettings {
   int batch_size = 8;
   double learning_rate = 3e-3;
   double postfilter = 0.4;  ///< How much the formants of predicted mels are sharpened.
+  double source_share = 0;  ///< How far the weights that are used lie back toward the source vocoder's.
 };
 
 struct Recipe {

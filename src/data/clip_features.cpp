@@ -11,6 +11,7 @@
 #include "audio/inspect.h"
 #include "audio/levels.h"
 #include "audio/loudness.h"
+#include "audio/noise.h"
 #include "audio/pauses.h"
 #include "audio/resample.h"
 #include "audio/trim.h"
@@ -26,17 +27,18 @@ namespace tacodca::data {
 namespace {
 
 /// Raise it when the same sound and settings would give another entry.
-constexpr int kFeatureVersion = 2;
+constexpr int kFeatureVersion = 3;
 /// A clip this much longer than data.max_seconds is refused before any work on it.
 constexpr double kMaxTrimmedAwaySeconds = 60;
 
 std::uint64_t hash_settings(const config::AudioSettings& settings) {
   // Unpacked, so that a new field cannot be left out of the key unnoticed.
   const auto& [rate, fft, window, hop, bands, min_hz, max_hz, centered, log10, floor] = settings.mel;
-  const auto& [trim, trim_db, trim_keep_ms, loudness] = settings.cleanup;
-  return io::hash_bytes(fmt::format("{} {} {} {} {} {} {} {} {} {} {} {} {} {} {}", kFeatureVersion, rate,
-                                    fft, window, hop, bands, min_hz, max_hz, centered, log10, floor, trim,
-                                    trim_db, trim_keep_ms, loudness));
+  const auto& [trim, trim_db, trim_keep_ms, loudness, high_pass_hz, denoise, to_words, piece_seconds] =
+      settings.cleanup;  // The last two choose among an entry's frames, and do not change it.
+  return io::hash_bytes(fmt::format("{} {} {} {} {} {} {} {} {} {} {} {} {} {} {} {} {}", kFeatureVersion,
+                                    rate, fft, window, hop, bands, min_hz, max_hz, centered, log10, floor,
+                                    trim, trim_db, trim_keep_ms, loudness, high_pass_hz, denoise));
 }
 
 std::vector<std::vector<std::size_t>> group_by_recording(std::span<const corpus::Row> rows) {
@@ -91,6 +93,9 @@ std::string Features::key_of(const Recording& recording, double start_seconds, d
 }
 
 audio::Wave Features::clean(audio::Wave wave, double* trim_start_seconds) const {
+  if (settings_.cleanup.high_pass_hz > 0)
+    wave = audio::high_pass(std::move(wave), settings_.cleanup.high_pass_hz);
+  if (settings_.cleanup.denoise) wave = audio::denoise(std::move(wave));
   wave = audio::resample(std::move(wave), settings_.mel.sample_rate);
   const audio::SampleRange kept = audio::speech_bounds(wave, settings_.cleanup);
   wave.samples.resize(kept.end);

@@ -39,7 +39,10 @@ class Features {
   /// A recording cut into many segments is decoded once.
   Examined examine(std::vector<corpus::Row> rows, bool with_mels, int threads) const;
 
-  /// When one of these has to decode a recording, it caches all the dataset's segments of it.
+  int hop_size() const { return settings_.mel.hop_size; }
+
+  /// These give the whole clip, also for a piece of it. When one has to decode a recording, it caches all the
+  /// dataset's segments of it.
   audio::Spectrogram mel(const Utterance& utterance, const Dataset& dataset) const;
   std::vector<float> samples(const Utterance& utterance, const Dataset& dataset) const;
 
@@ -49,7 +52,7 @@ class Features {
   Clip examine_clip(Recording& recording, const corpus::Row& row, bool with_mel) const;
   std::string key_of(const Recording& recording, double start_seconds, double end_seconds) const;
   CacheEntry compute(Recording& recording, double start_seconds, double end_seconds, bool with_mel) const;
-  /// Resamples, trims and levels.
+  /// Filters, resamples, trims and levels.
   audio::Wave clean(audio::Wave wave, double* trim_start_seconds = nullptr) const;
   /// Throws if the file no longer holds what was checked.
   Recording reopen(const Utterance& utterance) const;

@@ -24,10 +24,19 @@ struct BandSums {
 
 }  // namespace
 
-audio::Spectrogram Dataset::mel(const Utterance& utterance) const { return features->mel(utterance, *this); }
+audio::Spectrogram Dataset::mel(const Utterance& utterance) const {
+  audio::Spectrogram whole = features->mel(utterance, *this);
+  if (utterance.first_frame < 0) return whole;
+  return whole.slice(utterance.first_frame, utterance.first_frame + utterance.frames);
+}
 
 std::vector<float> Dataset::samples(const Utterance& utterance) const {
-  return features->samples(utterance, *this);
+  std::vector<float> whole = features->samples(utterance, *this);
+  if (utterance.first_frame < 0) return whole;
+  const auto at = [&](std::ptrdiff_t frame) {
+    return whole.begin() + std::min(frame * features->hop_size(), std::ssize(whole));
+  };
+  return {at(utterance.first_frame), at(utterance.first_frame + utterance.frames)};
 }
 
 int Dataset::speaker_of(const Utterance& utterance) const {

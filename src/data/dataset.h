@@ -29,6 +29,7 @@ struct Utterance {
   double segment_end_seconds = 0;    ///< 0 when the clip is the whole file.
   std::string feature_key;           ///< Names the clip's entry in the feature cache.
   std::string written;               ///< The transcript before cleaning, which may turn it into phones.
+  int first_frame = -1;              ///< Where a piece begins in its clip's mel; -1 for a whole clip.
 };
 
 /// A checked corpus. Both lists are sorted by id, so the order of the metadata's rows does not matter.

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "audio/gaussians.h"
+#include "io/parallel.h"
 
 namespace tacodca::data {
 namespace {
@@ -56,7 +57,7 @@ std::vector<int> flat_states(std::span<const std::int32_t> tokens, std::span<con
 
 }  // namespace
 
-ForcedAligner::ForcedAligner(const Dataset& dataset) {
+ForcedAligner::ForcedAligner(const Dataset& dataset, int threads) {
   const bool given_phones = dataset.frontend.settings().input == "phones";  // Such as SAMPA's "@" and "{".
   for (const std::string& symbol : dataset.frontend.symbols().names()) {
     is_speech_.push_back(text::Cleaned{.tokens = {symbol}}.has_speech() ||
@@ -74,9 +75,9 @@ ForcedAligner::ForcedAligner(const Dataset& dataset) {
     clip.states = flat_states(clip.tokens, clip.features, is_speech_);
   }
   for (int iteration = 0; iteration < kIterations; ++iteration) {
-    if (iteration > 0) {
-      for (Clip& clip : clips) clip.states = viterbi(clip);
-    }
+    if (iteration > 0)
+      io::parallel_for(clips.size(), threads,
+                       [&](std::size_t clip) { clips[clip].states = viterbi(clips[clip]); });
     estimate(clips, iteration >= kIterationsWithoutNeighbours);
   }
 }
@@ -123,15 +124,19 @@ int ForcedAligner::column_of(Sound sound) const {
   return columns_.at(sound);
 }
 
-std::vector<float> ForcedAligner::score(const Clip& clip) const {
-  const int states = kStates * static_cast<int>(clip.tokens.size());
-  std::vector<float> weights(static_cast<std::size_t>(kFeatures + 1) * states);
-  for (int state = 0; state < states; ++state) {
+std::pair<std::vector<float>, std::vector<int>> ForcedAligner::score(const Clip& clip) const {
+  std::vector<int> distinct;
+  std::vector<int> places(kStates * clip.tokens.size());
+  for (int state = 0; state < std::ssize(places); ++state) {
     const int column = column_of(sound_of(clip.tokens, state, true));
-    for (int row = 0; row <= kFeatures; ++row)
-      weights[row * states + state] = (*discriminant_)[row * columns_.size() + column];
+    places[state] = static_cast<int>(std::ranges::find(distinct, column) - distinct.begin());
+    if (places[state] == std::ssize(distinct)) distinct.push_back(column);
   }
-  return audio::score_frames(clip.features, weights);
+  std::vector<float> weights;
+  for (int row = 0; row <= kFeatures; ++row) {
+    for (const int column : distinct) weights.push_back((*discriminant_)[row * columns_.size() + column]);
+  }
+  return {audio::score_frames(clip.features, weights), std::move(places)};
 }
 
 std::vector<int> ForcedAligner::viterbi(const Clip& clip) const {
@@ -142,7 +147,7 @@ std::vector<int> ForcedAligner::viterbi(const Clip& clip) const {
     Path plus(float more) const { return {score + more, state}; }
     Path or_better(const Path& other) const { return other.score > score ? other : *this; }
   };
-  const std::vector<float> scores = score(clip);
+  const auto [scores, places] = score(clip);
   const std::size_t frames = clip.features.size() / kFeatures;
   const std::size_t states = kStates * clip.tokens.size();
   std::vector<float> best(states, kNever);
@@ -150,9 +155,9 @@ std::vector<int> ForcedAligner::viterbi(const Clip& clip) const {
   Path between;  // The best that stands before a token.
   float silence_so_far = 0;
   for (std::size_t frame = 0; frame <= frames; ++frame) {
-    const float* const row = &scores[std::min(frame, frames - 1) * states];
+    const float* const row = &scores[std::min(frame, frames - 1) * (scores.size() / frames)];
     between = {silence_so_far};
-    silence_so_far += row[kPause];
+    silence_so_far += row[places[kPause]];
     for (int first = 0; first < static_cast<int>(states); first += kStates) {
       const bool is_speech = is_speech_[clip.tokens[first / kStates]];
       const auto staying = [&](int part) { return Path{best[first + part], first + part}; };
@@ -167,7 +172,7 @@ std::vector<int> ForcedAligner::viterbi(const Clip& clip) const {
                                 staying(kPause).or_better(after.plus(pause))};
       between = staying(kPause).or_better(after);
       for (int part = 0; part < kStates; ++part) {
-        best[first + part] = entering[part].score + row[first + part];
+        best[first + part] = entering[part].score + row[places[first + part]];
         origins[frame * states + first + part] = entering[part].state;
       }
     }
@@ -179,6 +184,18 @@ std::vector<int> ForcedAligner::viterbi(const Clip& clip) const {
     state = origins[frame * states + state];
   }
   return path;
+}
+
+std::vector<ForcedAligner::Frames> ForcedAligner::sounds_of(std::span<const std::int32_t> tokens,
+                                                            const audio::Spectrogram& mel) const {
+  const std::vector<int> states = viterbi({tokens, audio::cepstral_features(mel, 0, mel.frames)});
+  std::vector<Frames> sounds(tokens.size());
+  for (int frame = 0; frame < mel.frames; ++frame) {
+    if (states[frame] % kStates == kPause) continue;
+    Frames& sound = sounds[states[frame] / kStates];
+    sound = {sound.end == 0 ? frame : sound.first, frame + 1};
+  }
+  return sounds;
 }
 
 void ForcedAligner::align(Example& example, bool with_states) const {

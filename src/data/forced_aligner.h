@@ -19,11 +19,20 @@ class ForcedAligner {
 
   /// Takes a few seconds, as it learns from at most half an hour. The result depends on nothing but the
   /// clips.
-  explicit ForcedAligner(const Dataset& dataset);
+  explicit ForcedAligner(const Dataset& dataset, int threads = 1);
 
   /// Gives the example its `spoken_tokens`, and if asked its `phone_states` and `classifier`. A pause belongs
   /// to the token before it.
   void align(Example& example, bool with_states = false) const;
+
+  /// Frames [first, end). Both are 0 for a token that takes no time.
+  struct Frames {
+    int first = 0;
+    int end = 0;
+  };
+  /// When each token is heard, without the pause after it.
+  std::vector<Frames> sounds_of(std::span<const std::int32_t> tokens, const audio::Spectrogram& mel) const;
+  bool is_speech(std::int32_t token) const { return is_speech_[token]; }
 
  private:
   struct Clip {
@@ -38,8 +47,8 @@ class ForcedAligner {
   void estimate(std::span<const Clip> clips, bool with_neighbours);
   std::vector<int> viterbi(const Clip& clip) const;
   int column_of(Sound sound) const;
-  /// Of a clip's states: [frames, states].
-  std::vector<float> score(const Clip& clip) const;
+  /// The log-likelihoods of a clip's frames, [frames, its distinct sounds], and each state's column in them.
+  std::pair<std::vector<float>, std::vector<int>> score(const Clip& clip) const;
 
   std::vector<bool> is_speech_;  ///< [symbols]: takes time to say, unlike a space or punctuation.
   std::map<Sound, int> columns_;

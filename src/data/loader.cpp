@@ -41,12 +41,16 @@ Loader::Loader(const Dataset& dataset, const config::TrainSettings& train, std::
       key_(key),
       shard_(shard),
       clips_(epoch_clips(dataset)),
-      sampler_(lengths(clips_), train, key) {
+      sampler_(lengths(clips_), train, key),
+      spoken_tokens_(clips_.size()) {
   if (train.attention_forcing > 0 || train.phone_loss > 0) aligner_.emplace(dataset);
 }
 
 std::vector<Example> Loader::batch(std::int64_t steps_done) {
-  if (steps_done != std::exchange(pending_step_, -1)) pending_ = read(steps_done);
+  if (steps_done != std::exchange(pending_step_, -1)) {
+    pending_ = {};  // Waits for it, so that only one reader is ever at work.
+    pending_ = read(steps_done);
+  }
   std::vector<Example> examples = pending_.get();
   pending_step_ = steps_done + 1;
   pending_ = read(pending_step_);
@@ -65,7 +69,15 @@ std::future<std::vector<Example>> Loader::read(std::int64_t steps_done) {
       Example& example = examples.emplace_back(load_example(dataset_, *clips_[clips[index]], key));
       if (tempo > 1) example.mel = audio::Stretcher(tempo)(example.mel);
       if (!aligner_) continue;
-      aligner_->align(example, classifies);
+      // A clip's alignment is kept, unless it is stretched or its states are wanted too.
+      std::vector<std::int32_t>& kept = spoken_tokens_[clips[index]];
+      const bool is_plain = tempo == 1 && !classifies;
+      if (is_plain && !kept.empty()) {
+        example.spoken_tokens = kept;
+      } else {
+        aligner_->align(example, classifies);
+        if (is_plain) kept = example.spoken_tokens;
+      }
       example.forces_attention = static_cast<double>(example.dropout_seed) < forced * 0x1p64;
     }
     return examples;

@@ -2,6 +2,7 @@
 
 #include "audio/cepstrum.h"
 #include "corpus/check/reference_times.h"
+#include "data/loader.h"
 #include "eval/teacher_forced.h"
 #include "synth/full_stop.h"
 #include "synth/generate.h"
@@ -21,26 +22,32 @@ std::vector<int> reference_of(const std::filesystem::path& folder, const data::U
   return attention::reference_path(ends, steps, step_seconds);
 }
 
+/// The scores of the attention's path under teacher forcing.
+Scores score_path(const model::Voice& voice, const data::Example& example,
+                  const attention::Alignment& alignment) {
+  const attention::ReadingErrors errors =
+      attention::reading_errors(alignment, voice.r / voice.pace_of(example.speaker));
+  return {.step = voice.step,
+          .r = voice.r,
+          .clips = 1,
+          .focus = attention::focus(alignment),
+          .distance_from_line = attention::distance_from_line(alignment),
+          .read_in_order = errors.skips + errors.repeats == 0 ? 1.0 : 0.0};
+}
+
 Scores score_clip(const model::Voice& voice, const data::Example& example, const TeacherForced& forced,
                   const std::vector<int>& reference, const synth::Generated& generated) {
   const attention::Alignment& alignment = forced.alignment;
-  const attention::ReadingErrors errors =
-      attention::reading_errors(alignment, voice.r / voice.pace_of(example.speaker));
   const audio::MelSettings& settings = voice.recipe.audio.mel;
   const audio::Spectrogram mean_frame = voice.model.to_spectrogram(at::zeros({1, example.mel.bands}));
-  Scores scores{.step = voice.step,
-                .r = voice.r,
-                .clips = 1,
-                .loss = forced.loss,
-                .text_gain = forced.text_gain(),
-                .focus = attention::focus(alignment),
-                .distance_from_line = attention::distance_from_line(alignment),
-                .read_in_order = errors.skips + errors.repeats == 0 ? 1.0 : 0.0,
-                .skips = generated.errors.skips,
-                .repeats = generated.errors.repeats,
-                .stop_rate = generated.stopped ? 1.0 : 0.0,
-                .mcd_dtw = audio::mcd_dtw(generated.mel, example.mel, settings),
-                .mcd_dtw_mean_frame = audio::mcd_dtw(mean_frame, example.mel, settings)};
+  Scores scores = score_path(voice, example, alignment);
+  scores.loss = forced.loss;
+  scores.text_gain = forced.text_gain();
+  scores.skips = generated.errors.skips;
+  scores.repeats = generated.errors.repeats;
+  scores.stop_rate = generated.stopped_unaided() ? 1 : 0;
+  scores.mcd_dtw = audio::mcd_dtw(generated.mel, example.mel, settings);
+  scores.mcd_dtw_mean_frame = audio::mcd_dtw(mean_frame, example.mel, settings);
   if (reference.empty()) return scores;
   scores.within_one_token = attention::within_one_token(alignment.peaks(), reference);
   scores.straight_line =
@@ -131,7 +138,7 @@ Evaluation evaluate(const model::Voice& voice, const data::Dataset& dataset,
           all.emplace_back(score_clip(voice, batch[index], forced[index], reference, spoken));
       if (!dataset.speakers.empty()) by_speaker[clip.speaker].push_back(scores);
       insert_ranked(result.clips, {clip.id, &clip, spoken.alignment, scores.mcd_dtw, scores.skips,
-                                   scores.repeats, spoken.stopped, spoken.mel});
+                                   scores.repeats, spoken.stopped_unaided(), spoken.mel});
       if (&clip == middling || &clip == by_length.back())
         draw(result.pictures, voice, clip, forced[index].alignment, reference, spoken.alignment);
       if (&clip == middling)
@@ -140,6 +147,26 @@ Evaluation evaluate(const model::Voice& voice, const data::Dataset& dataset,
   });
   result.scores = combined(all);
   for (const auto& [name, own] : by_speaker) result.speakers[name] = combined(own);
+  return result;
+}
+
+Evaluation evaluate_held_out(const model::Voice& voice, const data::Dataset& dataset,
+                             const std::filesystem::path& reference_times,
+                             const ops::ExecutionContext& context, const synth::GenerateOptions& options) {
+  constexpr std::size_t kFewestPaths = 32;
+  Evaluation result = evaluate(voice, dataset, evaluation_clips(dataset), reference_times, context, options);
+  const std::size_t held_out = dataset.held_out.size();
+  if (held_out == 0 || held_out >= kFewestPaths) return result;
+  std::vector<Scores> paths(held_out, result.scores);
+  const std::size_t more = std::min(kFewestPaths - held_out, dataset.train.size());
+  std::vector<data::Example> batch;
+  for (std::size_t index = 0; index < more; ++index)
+    batch.push_back(data::load_example(dataset, dataset.train[index * dataset.train.size() / more], 0));
+  for (const TeacherForced& forced : teacher_force(voice, batch, {}, context))
+    paths.push_back(score_path(voice, batch[paths.size() - held_out], forced.alignment));
+  const Scores pooled = combined(paths);
+  for (double Scores::* field : {&Scores::focus, &Scores::distance_from_line, &Scores::read_in_order})
+    result.scores.*field = pooled.*field;
   return result;
 }
 
@@ -153,7 +180,7 @@ std::vector<ClipScore> read_aloud(const model::Voice& voice, std::string_view te
         generate(std::array{data::Example{.tokens = synth::with_full_stop(voice.frontend, sentence)}})
             .front();
     sentences.push_back({sentence.raw, nullptr, spoken.alignment, 0, spoken.errors.skips,
-                         spoken.errors.repeats, spoken.stopped});
+                         spoken.errors.repeats, spoken.stopped_unaided()});
   }
   return sentences;
 }

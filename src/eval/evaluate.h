@@ -36,8 +36,9 @@ struct Evaluation {
   std::map<std::string, Scores> speakers;  ///< For a voice of several.
   /// Teacher-forced and free-running alignments of the longest clip and a middling one.
   std::vector<io::Heatmap> pictures;
-  std::string example_text;        ///< Of the middling clip.
-  audio::Spectrogram example_mel;  ///< Free-running.
+  std::string example_text;                      ///< Of the middling clip.
+  audio::Spectrogram example_mel;                ///< Free-running.
+  std::shared_ptr<const data::Dataset> dataset;  ///< Holds what `clips` point to, if the caller does not.
 };
 
 /// The held-out clips, or the training clips when a corpus is too small to hold any out.
@@ -48,6 +49,13 @@ std::span<const data::Utterance> evaluation_clips(const data::Dataset& dataset);
 Evaluation evaluate(const model::Voice& voice, const data::Dataset& dataset,
                     std::span<const data::Utterance> clips, const std::filesystem::path& reference_times,
                     const ops::ExecutionContext& context, const synth::GenerateOptions& options = {});
+
+/// The same for evaluation_clips(). If those are few, training clips join them for the three scores of the
+/// attention's path, which would otherwise turn on one clip.
+Evaluation evaluate_held_out(const model::Voice& voice, const data::Dataset& dataset,
+                             const std::filesystem::path& reference_times,
+                             const ops::ExecutionContext& context,
+                             const synth::GenerateOptions& options = {});
 
 /// Each line of `text` in one pass, as the first speaker.
 std::vector<ClipScore> read_aloud(const model::Voice& voice, std::string_view text,

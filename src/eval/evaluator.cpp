@@ -1,28 +1,21 @@
 #include "eval/evaluator.h"
 
-#include "config/load.h"
-
+#include "corpus/check/plan.h"
+#include "data/pieces.h"
 #include "io/error.h"
 #include "io/progress.h"
 #include "models/voice.h"
 
 namespace tacodca::eval {
-namespace {
-
-/// Such a run's recipe file leaves settings to its source, which may have gone.
-std::optional<config::Recipe> if_fine_tuned(const config::Recipe& recipe) {
-  return recipe.train.from.empty() ? std::nullopt : std::optional(recipe);
-}
-
-}  // namespace
 
 Evaluator::Evaluator(const std::filesystem::path& model, const std::filesystem::path& recipe_file,
                      const std::vector<std::string>& overrides, int threads, const std::string& device)
     : voice_(std::make_shared<const model::Voice>(
           model::load_voice(model, ops::open_device(device), overrides))),
-      recipe_(recipe_file.empty()
-                  ? voice_->recipe
-                  : config::load_recipe(recipe_file, overrides, if_fine_tuned(voice_->recipe))) {
+      recipe_(
+          recipe_file.empty()
+              ? voice_->recipe
+              : corpus::plan_for_voice(recipe_file, overrides, voice_->recipe, voice_->frontend).recipe()) {
   if (recipe_.data.paths.empty()) {
     throw io::InputError(model, "this voice names no corpus; name one with --recipe or --set data.path=DIR");
   }
@@ -40,12 +33,14 @@ Evaluator::Evaluator(const std::filesystem::path& model, const std::filesystem::
 
 Evaluation Evaluator::evaluate_held_out(const synth::GenerateOptions& options,
                                         std::string_view sentences) const {
-  const std::span<const data::Utterance> clips = evaluation_clips(corpus_.dataset);
-  if (clips.empty()) {
+  if (evaluation_clips(corpus_.dataset).empty())
     throw io::InputError(recipe_.data.paths.front(), "no clip is usable; `tacodca check --model` says why");
-  }
+  // The same pieces as the run was validated on. Other uses want each clip whole.
+  auto pieces = std::make_shared<data::Dataset>(corpus_.dataset);
+  data::trim_to_words(*pieces, recipe_, at::get_num_threads());
   Evaluation evaluation =
-      evaluate(*voice_, corpus_.dataset, clips, recipe_.data.reference_times, {}, options);
+      eval::evaluate_held_out(*voice_, *pieces, recipe_.data.reference_times, {}, options);
+  evaluation.dataset = std::move(pieces);
   if (!sentences.empty()) evaluation.sentences = read_aloud(*voice_, sentences, options);
   return evaluation;
 }

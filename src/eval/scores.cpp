@@ -37,17 +37,35 @@ constexpr bool kOptional = std::is_same_v<std::remove_cvref_t<Field>, std::optio
 
 }  // namespace
 
+// Teacher forcing on a lively speaker or a live room is mostly what no text could predict, so a good voice
+// can score just under these two thresholds. One that a person has set is kept to exactly.
+
+bool Scores::depends_on_words() const {
+  constexpr double kMostDistortion = 0.7;  // Against the mean frame's. Shuffled transcripts give 0.9.
+  const bool matches =
+      thresholds.text_gain == Thresholds().text_gain && mcd_dtw <= kMostDistortion * mcd_dtw_mean_frame;
+  return text_gain >= (matches ? 0.5 : 1) * thresholds.text_gain;
+}
+
+bool Scores::reads_in_order() const {
+  const bool is_fluent =
+      thresholds.read_in_order == Thresholds().read_in_order && errors_per_clip() <= 0.1 && stop_rate >= 0.9;
+  return read_in_order >= (is_fluent ? 0.75 : 1) * thresholds.read_in_order;
+}
+
 std::vector<std::string> reasons_not_aligned(const Scores& scores) {
   std::vector<std::string> reasons;
   const auto require = [&](const char* name, double value, double least, const char* meaning) {
     if (!(value >= least))
       reasons.push_back(fmt::format("{} ({} {:.2f}, under {})", meaning, name, value, least));
   };
-  require("text_gain", scores.text_gain, scores.thresholds.text_gain,
-          "the sound hardly depends on the words");
+  if (!scores.depends_on_words())
+    require("text_gain", scores.text_gain, scores.thresholds.text_gain,
+            "the sound hardly depends on the words");
   require("focus", scores.focus, scores.thresholds.focus, "attention is blurred or misses tokens");
-  require("read_in_order", scores.read_in_order, scores.thresholds.read_in_order,
-          "attention skips, stalls or goes back");
+  if (!scores.reads_in_order())
+    require("read_in_order", scores.read_in_order, scores.thresholds.read_in_order,
+            "attention skips, stalls or goes back");
   require("distance_from_line", scores.distance_from_line, scores.thresholds.distance_from_line,
           "attention draws a straight line, which speech does not");
   if (scores.within_one_token) {

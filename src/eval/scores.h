@@ -40,6 +40,10 @@ struct Scores {
 
   Thresholds thresholds;  ///< That they are judged by. These are not stored.
 
+  /// Whether text_gain meets its threshold, or comes near it while the free-running speech matches the clips.
+  bool depends_on_words() const;
+  /// Whether read_in_order meets its threshold, or comes near it while the free-running speech is in order.
+  bool reads_in_order() const;
   double errors_per_clip() const { return static_cast<double>(skips + repeats) / clips; }
 };
 

@@ -12,7 +12,18 @@ namespace {
 constexpr std::int64_t kFewSteps = 1500;
 constexpr double kLittleSpeechMinutes = 20;
 
+const char* cause_in_the_clips(const Circumstances& run) {
+  return run.cleanup.trim_to_words
+             ? "some transcripts that do not match their clips (see `tacodca check --model`)"
+             : "room tone and pauses that the transcripts do not mark (set audio.trim_to_words = true)";
+}
+
 }  // namespace
+
+std::string likely_causes_of_misreading(const Circumstances& run) {
+  const bool is_short = run.train.from.empty() && run.scores.step < kFewSteps;
+  return (is_short ? fmt::format("too few steps ({}); ", run.scores.step) : "") + cause_in_the_clips(run);
+}
 
 std::string likely_causes(Verdict verdict, const Circumstances& run) {
   const config::TrainSettings& train = run.train;
@@ -28,20 +39,23 @@ std::string likely_causes(Verdict verdict, const Circumstances& run) {
     causes.push_back(fmt::format("too high a train.learning_rate ({})", train.learning_rate));
   }
   if (verdict == Verdict::kNotAligning) {
-    const bool ignores_text = scores.text_gain < scores.thresholds.text_gain;
-    if (scores.step < kFewSteps) causes.push_back(fmt::format("too few steps ({})", scores.step));
-    if (train.attention_forcing == 0 && train.gradual.front().r < 4)
+    const bool ignores_text = !scores.depends_on_words();
+    const bool from_scratch = train.from.empty();
+    if (from_scratch && scores.step < kFewSteps)
+      causes.push_back(fmt::format("too few steps ({})", scores.step));
+    if (from_scratch && train.attention_forcing == 0 && train.gradual.front().r < 4)
       causes.push_back(
           fmt::format("a first r of {}, where 6 aligns sooner (train.gradual)", train.gradual.front().r));
-    if (ignores_text) causes.emplace_back("transcripts that do not match their clips (see `tacodca check`)");
-    if (run.speech_minutes < kLittleSpeechMinutes) {
-      causes.push_back(
-          fmt::format("too little speech ({:.0f} minutes), for which --from helps", run.speech_minutes));
+    if (ignores_text)
+      causes.emplace_back("transcripts that do not match their clips (listen to a few beside their text)");
+    if (from_scratch && run.speech_minutes < kLittleSpeechMinutes) {
+      causes.push_back(fmt::format("too little speech ({:.0f} minutes), for which --from builtin:en helps",
+                                   run.speech_minutes));
     }
     if (!ignores_text && run.reads_letters)
       causes.emplace_back("letters that are not spoken, which phones avoid (text.input)");
-    if (!ignores_text) causes.emplace_back("pauses that the transcripts do not mark (see `tacodca check`)");
-    if (train.attention_forcing == 0)
+    if (!ignores_text) causes.emplace_back(cause_in_the_clips(run));
+    if (train.attention_forcing == 0 && train.rehearsal == 0)
       causes.emplace_back(
           "attention that has to find the speech unaided (try train.attention_forcing = 0.8)");
   }

@@ -11,6 +11,9 @@ namespace tacodca::eval {
 
 enum class Verdict { kAligning, kAligned, kLost, kNotAligning };
 
+/// A shorter run only tries out a corpus or a machine, so its voice is not judged.
+inline constexpr std::int64_t kFewestJudgedSteps = 200;
+
 /// Healthy runs of every size align well before this.
 inline constexpr std::int64_t kPatienceSteps = 10'000;
 
@@ -33,9 +36,13 @@ struct Circumstances {
   const Scores& scores;
   double speech_minutes;
   bool reads_letters;
+  audio::CleanupSettings cleanup;
 };
 
 /// Those that apply to this run, the likeliest first. Empty when all is well.
 std::string likely_causes(Verdict verdict, const Circumstances& run);
+
+/// The same for a voice that aligns, and yet stalls or skips when it speaks unaided.
+std::string likely_causes_of_misreading(const Circumstances& run);
 
 }  // namespace tacodca::eval

@@ -3,7 +3,7 @@
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/vector.h>
 
-#include "config/load.h"
+#include "io/console.h"
 #include "python/bindings.h"
 #include "tasks/request.h"
 
@@ -16,15 +16,17 @@ std::string train_from_recipe(const std::filesystem::path& recipe, const std::ve
                               const std::filesystem::path& from, bool vocoder_only, int threads,
                               const std::string& device,
                               const std::function<bool(std::int64_t)>& should_stop) {
-  const tasks::TrainResult result =
-      tasks::train_voice(config::load_recipe(recipe, overrides, tasks::trained_recipe(folder, resume, from)),
-                         {.folder = folder,
-                          .resume = resume,
-                          .from = from,
-                          .threads = threads,
-                          .device = device,
-                          .should_stop = std::cref(should_stop),
-                          .vocoder_only = vocoder_only});
+  const tasks::TrainOptions options{.folder = folder,
+                                    .resume = resume,
+                                    .from = from,
+                                    .threads = threads,
+                                    .device = device,
+                                    .should_stop = std::cref(should_stop),
+                                    .vocoder_only = vocoder_only};
+  std::string account;
+  const config::Recipe whole = tasks::recipe_for_run(recipe, overrides, options, account);
+  io::log("{}", account);
+  const tasks::TrainResult result = tasks::train_voice(whole, options);
   return tasks::to_json(result).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
 }
 

@@ -161,6 +161,19 @@ Json read_vocoder(const io::RunLayout& stage) {
   return shown;
 }
 
+/// Null unless the run has ended, and has not gone on since.
+Json read_outcome(const fs::path& run, std::int64_t last_step) {
+  Json outcome;
+  for_each_record(run / kOutcomeFile, [&](const Json& record) {
+    if (record["step"] != last_step) return;
+    outcome = plain_fields(record, {"unfit", "text", "file", "recording_text", "recording"});
+    Embedder embedder(run, MediaType::kWav, kAudioBudgetBytes);
+    for (const std::string field : {"file", "recording"})
+      outcome[field + "_url"] = embedder.url_of(run / bounded_text(outcome[field]));
+  });
+  return outcome;
+}
+
 /// Newest first, so that it is the early ones that a spent budget leaves out.
 Json embed_pictures(const io::RunLayout& run, const std::vector<std::int64_t>& steps,
                     const std::map<std::int64_t, std::string>& verdicts) {
@@ -217,6 +230,7 @@ Json read_run(const fs::path& folder) {
   for (const auto& [score, least] : kAlignedThresholds)
     run["thresholds"][fmt::format("held_out/{}", score)] = least;
   if (!evaluations.latest.is_null()) embed_worst_clips(evaluations.latest["worst"], folder);
+  run["outcome"] = read_outcome(folder, steps.last_step);
   run["vocoder"] = read_vocoder(layout.vocoder());
   run["latest"] = with_audio(std::move(evaluations.latest), folder);
   run["best"] = with_audio(std::move(evaluations.best), folder);

@@ -6,6 +6,9 @@
 
 namespace tacodca::report {
 
+/// In a run that has ended: one line of JSON with its verdict, and the sounds that the report opens with.
+inline constexpr const char* kOutcomeFile = "samples/outcome.json";
+
 /// All that the page shows of a run:
 ///
 ///   name, last_step

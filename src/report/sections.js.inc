@@ -13,6 +13,16 @@ function firstSound({latest: {samples, worst}, vocoder}) {
   return clip && player(clip.written || clip.text, clip.file_url, clip.file);
 }
 
+/** The verdict on the finished voice, and that voice saying a new sentence beside a recording of its speaker. */
+function outcomeCard({unfit, text, file, file_url, recording_text, recording, recording_url}) {
+  return [
+    html('div', {class: `verdict ${unfit ? 'bad' : 'good'}`}, unfit ? 'not fit to use' : 'fit to use'),
+    unfit && html('p', {}, `The voice is not fit to use: ${unfit}.`),
+    html('div', {class: 'samples'}, player(`The finished voice, which is synthetic: ${text}`, file_url, file),
+        player(`A recording of the speaker: ${recording_text}`, recording_url, recording)),
+  ];
+}
+
 function verdictCard(run) {
   const latest = run.latest;
   const figures = [
@@ -27,7 +37,7 @@ function verdictCard(run) {
     ['Frames a second', whole(latest?.frames_per_second)],
   ].filter(([, value]) => value !== '–');
   return [
-    latest ? [
+    run.outcome ? outcomeCard(run.outcome) : latest ? [
       html('div', {class: `verdict ${VERDICT_TONES.get(latest.verdict) ?? 'bad'}`}, latest.verdict),
       note(`At step ${whole(latest.step)}`, latest.clips > 0 && `, on ${whole(latest.clips)} clips`),
       firstSound(run),

@@ -1,11 +1,16 @@
 #include "synth/decoding.h"
 
+#include <numeric>
+
 #include "amp/autocast.h"
 #include "ops/rows.h"
 
 namespace tacodca::synth {
 
-Decoding::Decoding(const Generator& generator, data::Batch batch) : run_(generator.encode(batch)) {
+Decoding::Decoding(const Generator& generator, data::Batch batch)
+    : run_(generator.encode(batch)),
+      frames_per_second_(generator.voice().recipe.audio.mel.frames_per_second()),
+      has_own_limit_(generator.options_.limit_frames_per_token > 0) {
   for (const data::Example& example : batch) {
     const auto tokens = static_cast<int>(example.tokens.size());
     const double tokens_per_step = generator.voice().r / generator.voice().pace_of(example.speaker);
@@ -31,11 +36,36 @@ void Decoding::step(const FrameSink& sink) {
                      static_cast<int>(window.memory().lengths[row]));
     utterance.result.stopped = utterance.stop_rule.stops_after(
         alignment.peaks().back(), stop_probabilities[row], alignment.steps_without_peak());
-    const bool ended = utterance.result.stopped || alignment.steps() >= utterance.step_limit;
+    const std::span frames(new_frames[row], step.frames.size(1));
+    const bool ended = utterance.result.stopped || ends_by_stalling(row, frames) ||
+                       alignment.steps() >= utterance.step_limit;
     if (!ended) going_on.push_back(row);
-    sink(running()[row], std::span(new_frames[row], step.frames.size(1)), ended);
+    sink(running()[row], frames, ended);
   }
   run_.keep(going_on);
+}
+
+bool Decoding::ends_by_stalling(std::int64_t row, std::span<const float> frames) {
+  constexpr double kLongestPauseSeconds = 1;
+  constexpr double kLongestLaterPauseSeconds =
+      0.25;  // A sentence that has stalled once is not waited for again.
+  constexpr double kLongestEndingSeconds = 0.6;
+  constexpr double kLongestDroneSeconds = 2;
+  constexpr float kSilence = -0.5F;  // In deviations from the corpus's mean.
+  Generated& result = utterances_[running()[row]].result;
+  const double rest = static_cast<double>(run_.frames_at_rest(row)) / frames_per_second_;
+  if (result.alignment.peaks().back() < result.alignment.tokens() - 2) {
+    if (rest < (result.stalled ? kLongestLaterPauseSeconds : kLongestPauseSeconds)) return false;
+    result.stalled = true;
+    run_.move_on(row);
+    return false;
+  }
+  // All has been read. If the voice has fallen silent it is done, and if it drones on it is cut off.
+  if (rest < kLongestEndingSeconds) return false;
+  result.stopped =
+      std::accumulate(frames.begin(), frames.end(), 0.0F) < kSilence * static_cast<float>(frames.size());
+  result.stalled |= result.stopped;
+  return result.stopped || (rest >= kLongestDroneSeconds && !has_own_limit_);
 }
 
 void Decoding::drop_if(const std::function<bool(std::size_t)>& unwanted) {

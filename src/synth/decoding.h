@@ -35,7 +35,12 @@ class Decoding {
     Generated result;
   };
 
+  /// Moves a row on if it has rested too long. Returns whether it is to end instead.
+  bool ends_by_stalling(std::int64_t row, std::span<const float> frames);
+
   model::FreeRun run_;
+  double frames_per_second_;
+  bool has_own_limit_;  // The user set a length limit, so a drone is not cut off before it.
   std::vector<Utterance> utterances_;
 };
 

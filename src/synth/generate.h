@@ -15,6 +15,10 @@ struct Generated {
   attention::Alignment alignment;
   bool stopped = false;  ///< Otherwise it was cut off at the length limit.
   attention::ReadingErrors errors;
+  bool stalled = false;  ///< It rested too long, and had to be moved on or ended.
+
+  bool stopped_unaided() const { return stopped && !stalled; }
+  bool is_faultless() const { return stopped_unaided() && errors.skips + errors.repeats == 0; }
 };
 
 /// Is given each utterance's frames in order, a few steps after they are decoded.

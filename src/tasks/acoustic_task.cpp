@@ -6,9 +6,11 @@
 #include "config/schedule.h"
 #include "io/builtin.h"
 #include "io/error.h"
+#include "io/random.h"
 #include "models/tacotron2/attention_forcing.h"
 #include "models/tacotron2/loss.h"
 #include "tasks/acoustic_validation.h"
+#include "tasks/resume.h"
 #include "tasks/saved_batch.h"
 #include "train/soap.h"
 
@@ -54,8 +56,8 @@ std::vector<model::Speaker> speakers_for(const config::Recipe& recipe, const dat
   }
   std::vector<model::Speaker> speakers;
   if (!recipe.model.multi_speaker || names == std::set<std::string>{""}) {
-    if (source != nullptr && !source->speakers.empty())
-      speakers.emplace_back();  // Its other weights expect a row.
+    if (source != nullptr && (!source->speakers.empty() || recipe.train.rehearsal > 0))
+      speakers.emplace_back();  // Its other weights expect a row, or rehearsal needs one.
     return speakers;
   }
   // The base voice's speakers were only a means to train it.
@@ -68,6 +70,11 @@ std::vector<model::Speaker> speakers_for(const config::Recipe& recipe, const dat
 }
 
 }  // namespace
+
+AcousticTask::AcousticTask(model::Voice& voice, const data::Dataset& dataset, Rehearsal rehearsal)
+    : voice_(voice), dataset_(dataset), rehearsal_(std::move(rehearsal)) {
+  if (rehearsal_.speakers.defined()) voice_.model.set_rehearsed_speakers(rehearsal_.speakers);
+}
 
 std::vector<train::ParameterGroup> AcousticTask::parameter_groups() {
   const std::vector<ops::NamedTensor>& weights = voice_.model.parameters().weights();
@@ -90,7 +97,14 @@ train::Batch AcousticTask::batch(const train::BatchKey& key) {
   if (!loader_ || wanted != loader_key_)
     loader_.emplace(dataset_, settings(), key.seed, data::Shard{key.rank, key.ranks});
   loader_key_ = wanted;
-  return batch_of(loader_->batch(key.step - 1), key.step);
+  Examples examples = loader_->batch(key.step - 1);
+  for (int index = 0; index < settings().rehearsal && !rehearsal_.examples.empty(); ++index) {
+    if (!data::Shard{key.rank, key.ranks}.has(index)) continue;
+    const std::int64_t turn = (key.step - 1) * settings().rehearsal + index;
+    examples.push_back(rehearsal_.examples[turn % rehearsal_.examples.size()]);
+    examples.back().dropout_seed = io::derive_key(key.seed, turn);
+  }
+  return batch_of(std::move(examples), key.step);
 }
 
 train::Batch AcousticTask::batch_of(Examples examples, std::int64_t step) const {
@@ -138,20 +152,40 @@ train::ForwardPass AcousticTask::losses(const train::MicroBatch& part, const ops
 }
 
 train::Validation AcousticTask::validate(const ops::ExecutionContext& context, bool dry_run) {
-  const std::span<const data::Utterance> clips = eval::evaluation_clips(dataset_);
-  const eval::Evaluation evaluation = eval::evaluate(voice_, dataset_, dry_run ? clips.first(1) : clips,
-                                                     voice_.recipe.data.reference_times, context);
-  train::Validation validation = judge_validation(voice_, dataset_, evaluation, has_aligned_);
+  const std::filesystem::path& times = voice_.recipe.data.reference_times;
+  const eval::Evaluation evaluation =
+      dry_run ? eval::evaluate(voice_, dataset_, eval::evaluation_clips(dataset_).first(1), times, context)
+              : eval::evaluate_held_out(voice_, dataset_, times, context);
+  Examples sentences = new_sentences();
+  if (dry_run) sentences.resize(1);
+  train::Validation validation = judge_validation(
+      voice_, dataset_, evaluation, eval::read_sentences(voice_, sentences, context), has_aligned_);
   add_media(validation, voice_, dataset_, evaluation,
             speak_samples(voice_, evaluation, context, /*warn=*/dry_run));
   if (dry_run) return validation;
   scores_ = evaluation.scores;
+  unfit_ = validation.record["unfit"];
   has_aligned_ |= eval::aligned(evaluation.scores);
   return validation;
 }
 
+Examples AcousticTask::new_sentences() const {
+  if (rehearsal_.held_out.empty()) return eval::spliced_sentences(dataset_);
+  Examples sentences = rehearsal_.held_out;
+  for (std::size_t index = 0; index < sentences.size(); ++index)
+    sentences[index].speaker = static_cast<int>(index % voice_.speakers.size());
+  return sentences;
+}
+
+ops::StateDict AcousticTask::with_verdict(ops::StateDict file) const {
+  if (!unfit_.empty()) file.metadata["unfit"] = unfit_;
+  return file;
+}
+
 nlohmann::json AcousticTask::progress() const {
-  return {{"has_aligned", has_aligned_}, {"train_clips", dataset_.train.size()}};
+  return {{"has_aligned", has_aligned_},
+          {"train_clips", dataset_.train.size()},
+          {"corpus", corpus_checksum(dataset_)}};
 }
 
 void AcousticTask::load(const ops::StateDict& saved, const nlohmann::json& progress) {
@@ -160,6 +194,7 @@ void AcousticTask::load(const ops::StateDict& saved, const nlohmann::json& progr
   voice_.step = train::step_of(saved);
   has_aligned_ = progress.at("has_aligned");
   scores_.reset();
+  unfit_.clear();
 }
 
 std::vector<Tensor> AcousticTask::running_statistics() const {
@@ -176,6 +211,7 @@ bool AcousticTask::changes_task(std::int64_t step) const { return r_at(step) != 
 
 void AcousticTask::finish_step(std::int64_t step, bool updated) {
   voice_.step = step;
+  unfit_.clear();
   if (updated) voice_.r = r_at(step);
 }
 

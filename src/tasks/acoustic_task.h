@@ -2,7 +2,9 @@
 
 #include "data/loader.h"
 #include "eval/scores.h"
+#include "models/shared_voice.h"
 #include "models/voice.h"
+#include "tasks/rehearsal.h"
 #include "train/state.h"
 
 namespace tacodca::tasks {
@@ -10,7 +12,7 @@ namespace tacodca::tasks {
 /// Teaches a voice's acoustic model the mels of a corpus, as its recipe says. Both must outlive it.
 class AcousticTask : public train::Trainable {
  public:
-  AcousticTask(model::Voice& voice, const data::Dataset& dataset) : voice_(voice), dataset_(dataset) {}
+  AcousticTask(model::Voice& voice, const data::Dataset& dataset, Rehearsal rehearsal = {});
 
   /// Freezes what train.freeze names.
   std::vector<train::ParameterGroup> parameter_groups() override;
@@ -19,8 +21,9 @@ class AcousticTask : public train::Trainable {
   train::ForwardPass losses(const train::MicroBatch& part, const ops::ExecutionContext& context) override;
   train::Validation validate(const ops::ExecutionContext& context, bool dry_run) override;
 
-  ops::StateDict save() const override { return model::to_file(voice_); }
+  ops::StateDict save() const override { return with_verdict(model::to_file(voice_)); }
   nlohmann::json progress() const override;
+  ops::StateDict save_to_share() const override { return with_verdict(model::to_shared_file(voice_)); }
   void load(const ops::StateDict& saved, const nlohmann::json& progress) override;
 
   std::vector<Tensor> running_statistics() const override;
@@ -38,13 +41,18 @@ class AcousticTask : public train::Trainable {
  private:
   const config::TrainSettings& settings() const { return voice_.recipe.train; }
   int r_at(std::int64_t step) const { return settings().gradual[stage_at(step)].r; }
+  ops::StateDict with_verdict(ops::StateDict file) const;
+  /// What validation has the voice read, beside the held-out clips.
+  std::vector<data::Example> new_sentences() const;
 
   model::Voice& voice_;
   const data::Dataset& dataset_;
+  Rehearsal rehearsal_;
   std::optional<data::Loader> loader_;
   std::tuple<std::uint64_t, int, int> loader_key_;
   bool has_aligned_ = false;
   std::optional<eval::Scores> scores_;
+  std::string unfit_;  // Why the weights are not fit to use, if they have just been validated and are not.
 };
 
 /// Its symbols, speakers, mel statistics and pace are the dataset's. The speakers of a `source`, which it

@@ -1,5 +1,7 @@
 #include "tasks/acoustic_validation.h"
 
+#include <fmt/ranges.h>
+
 #include "audio/griffin_lim.h"
 #include "config/schedule.h"
 #include "eval/verdict.h"
@@ -36,7 +38,8 @@ std::string add_sound(train::Validation& validation, std::string tag, const std:
 }  // namespace
 
 train::Validation judge_validation(const model::Voice& voice, const data::Dataset& dataset,
-                                   const eval::Evaluation& evaluation, bool has_aligned) {
+                                   const eval::Evaluation& evaluation, const eval::NewSentenceScores& reading,
+                                   bool has_aligned) {
   const eval::Scores& scores = evaluation.scores;
   const config::TrainSettings& settings = voice.recipe.train;
   eval::Verdict verdict = eval::judge(eval::aligned(scores), has_aligned, voice.step, settings.steps);
@@ -45,24 +48,44 @@ train::Validation judge_validation(const model::Voice& voice, const data::Datase
   if (stretched && verdict != eval::Verdict::kAligned) verdict = eval::Verdict::kAligning;
   double minutes = 0;
   for (const data::Utterance& clip : dataset.train) minutes += clip.seconds / 60;
-  const std::string causes = eval::likely_causes(
-      verdict, {settings, scores, minutes, voice.frontend.settings().input == "characters"});
+  const eval::Circumstances run{settings, scores, minutes, voice.frontend.settings().input == "characters",
+                                voice.recipe.audio.cleanup};
+  const std::string causes = eval::likely_causes(verdict, run);
+  const std::vector<std::string> faults = eval::faults_of(scores, reading);
 
   train::Validation validation{.scores = eval::measures(scores),
                                .summary = summary_of(scores, verdict),
                                .record = nlohmann::ordered_json::parse(eval::to_json(scores))};
   validation.record["verdict"] = eval::name_of(verdict);
   validation.record["likely_causes"] = causes;
+  validation.record["new_sentences"] = {
+      {"count", reading.sentences}, {"stalled", reading.stalled}, {"misread", reading.misread}};
+  if (reading.drift) validation.record["new_sentences"]["drift"] = *reading.drift;
+  const bool is_judged = settings.steps >= eval::kFewestJudgedSteps;
+  std::string unfit;
+  if (is_judged && !faults.empty()) {
+    const std::string why =
+        verdict == eval::Verdict::kAligned ? eval::likely_causes_of_misreading(run) : causes;
+    unfit = fmt::format("{}. Likely causes: {}", fmt::join(faults, ", and "),
+                        why.empty() ? eval::likely_causes(eval::Verdict::kNotAligning, run) : why);
+    if (verdict == eval::Verdict::kAligned)
+      validation.advice = fmt::format("\n  but {}", fmt::join(faults, ", and "));
+  }
+  validation.record["unfit"] = unfit;
   for (const auto& [name, own] : evaluation.speakers) {
     validation.record["speakers"][name] = nlohmann::ordered_json::parse(eval::to_json(own));
     validation.scores.emplace_back("mcd_dtw/" + name, own.mcd_dtw);
   }
-  if (!stretched) validation.cost = eval::free_running_cost(scores);
+  if (!stretched) validation.cost = eval::cost_of(scores, reading);
   if (causes.empty()) return validation;
   for (const std::string& reason : eval::reasons_not_aligned(scores)) validation.advice += "\n  " + reason;
   validation.advice += "\n  likely causes: " + causes;
-  if (verdict == eval::Verdict::kNotAligning && settings.stop_if_not_aligning)
-    validation.give_up = fmt::format("not aligning at step {}; likely causes: {}", voice.step, causes);
+  // A fine-tuned voice that ignores the words half-way through does not come to read them later.
+  const bool is_hopeless =
+      is_judged && !settings.from.empty() && scores.text_gain < scores.thresholds.text_gain / 2;
+  if (verdict == eval::Verdict::kNotAligning && (settings.stop_if_not_aligning || is_hopeless))
+    validation.give_up = fmt::format(
+        "the voice is not fit to use: it is not aligning at step {}; likely causes: {}", voice.step, causes);
   return validation;
 }
 

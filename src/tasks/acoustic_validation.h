@@ -2,7 +2,7 @@
 
 // What a run shows of its acoustic model at each validation.
 
-#include "eval/evaluate.h"
+#include "eval/fitness.h"
 #include "models/voice.h"
 #include "train/validation.h"
 
@@ -16,7 +16,8 @@ struct Sample {
 
 /// The verdict, the cost and the scores, for people and for the log.
 train::Validation judge_validation(const model::Voice& voice, const data::Dataset& dataset,
-                                   const eval::Evaluation& evaluation, bool has_aligned);
+                                   const eval::Evaluation& evaluation, const eval::NewSentenceScores& reading,
+                                   bool has_aligned);
 
 /// train.test_sentences, or without any a middling held-out clip. With `warn`, symbols left out are named on
 /// stderr.

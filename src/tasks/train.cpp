@@ -1,11 +1,16 @@
 #include "tasks/train.h"
 
 #include "config/schedule.h"
+#include "config/write.h"
 #include "corpus/check/check.h"
+#include "data/pieces.h"
+#include "eval/verdict.h"
 #include "io/console.h"
+#include "io/file.h"
 #include "ops/runtime.h"
 #include "report/page.h"
 #include "tasks/acoustic_task.h"
+#include "tasks/outcome.h"
 #include "tasks/resume.h"
 #include "tasks/vocoder_stage.h"
 #include "tasks/warm_start.h"
@@ -39,6 +44,18 @@ std::string describe_setup(const train::State& state, const model::Voice& voice,
                      kernels_in_use(state, voice), on_cpu ? context.cpu->name : gpu_kernels);
 }
 
+/// Keeps every key as it was resolved. A recipe.toml that a person put in the run's folder is left alone.
+void keep_recipe(const config::Recipe& recipe, const io::RunLayout& run) {
+  constexpr std::string_view kHeading =
+      "# Every key of this run, as it was resolved. Training writes this file again.\n";
+  std::filesystem::path file = run.recipe();
+  if (std::filesystem::exists(file) && !io::read_file(file, config::kMaxRecipeBytes).starts_with(kHeading))
+    file.replace_extension(".resolved.toml");
+  io::write_file_atomically(
+      file, fmt::format("{}version = {}\n{}", kHeading, config::kRecipeVersion,
+                        config::recipe_text(recipe, {}, [](std::string_view) { return ""; })));
+}
+
 /// A recipe's corpus and voice, and the stages that train it.
 class Run {
  public:
@@ -54,11 +71,28 @@ class Run {
     if (recipe_.model.multi_speaker && dataset_.speakers.empty())
       tell("warning: the corpus names no speakers, so despite model.multi_speaker the voice has one\n");
     TrainResult result = train_acoustic_model(std::move(checkpoint));
-    if (result.stop_reason == train::StopReason::kFinished) add_vocoder(result, result.step);
+    if (result.stop_reason == train::StopReason::kFinished) judge(result);
+    if (result.stop_reason == train::StopReason::kFinished && !result.is_unfit)
+      add_vocoder(result, result.step);
+    const bool has_ended = result.stop_reason == train::StopReason::kFinished ||
+                           result.stop_reason == train::StopReason::kGaveUp;
+    if (has_ended && group_.is_main() && recipe_.train.steps >= eval::kFewestJudgedSteps) {
+      record_outcome(folder_.layout(), dataset_, result.step);
+      write_report();
+    }
     return result;
   }
 
  private:
+  void judge(TrainResult& result) const {
+    const std::string unfit = group_.is_main() ? unfitness_of(options_.folder) : "";
+    result.is_unfit = group_.any(!unfit.empty());
+    if (!result.is_unfit) return;
+    result.diagnosis = fmt::format(
+        "the voice is not fit to use: {}. The run is kept in {}{}", unfit, options_.folder.string(),
+        config::vocoder_steps(recipe_) > 0 ? ", and no vocoder was trained for it" : "");
+  }
+
   void add_vocoder(TrainResult& result, std::int64_t steps_before) {
     if (config::vocoder_steps(recipe_) == 0) return;
     if (steps_before > 0 && group_.any(options_.should_stop(steps_before))) {
@@ -89,7 +123,7 @@ class Run {
       read_corpus(voice_.get());
       if (!copies || !group_.is_main()) return;
       keep_source_vocoder(options_);
-      model::to_file(*voice_).write(run.best_voice());
+      model::to_shared_file(*voice_).write(run.best_voice());
     });
     dataset_.speakers = voice_->speaker_names();
     recipe_.train.steps = std::max(voice_->step, kFewestSteps);  // Which the vocoder's follow by default.
@@ -108,13 +142,11 @@ class Run {
     std::optional<ops::StateDict> checkpoint = folder_.newest_checkpoint();
     if (checkpoint) {
       voice_ = std::make_unique<model::Voice>(model::voice_from(*checkpoint, device_));
-      // A run that began without a vocoder gets one only by asking.
-      if (voice_->recipe.vocoder.steps == 0 && recipe_.vocoder.steps < 0)
-        recipe_.vocoder = voice_->recipe.vocoder;
       tell(fmt::format("resuming from step {}\n{}", voice_->step, check_recipe_change(*voice_, recipe_)));
       voice_->recipe = recipe_;
       read_corpus(voice_.get());
       tell(follow_corpus(*voice_, *checkpoint, dataset_));
+      if (recipe_.train.rehearsal > 0) rehearsal_ = read_rehearsal(rehearsal_file());
       return checkpoint;
     }
     // The best voice of a run that starts again must stay comparable.
@@ -122,18 +154,26 @@ class Run {
     if (std::filesystem::exists(folder_.layout().best_voice()))
       best = model::load_voice(folder_.layout().best_voice());
     if (best) check_recipe_change(*best, recipe_);
-    read_corpus(best ? &*best : nullptr);
     const std::optional<model::Voice> source =
         options_.from.empty() ? std::nullopt : std::optional(model::load_voice(options_.from));
-    if (source) inherit_symbols(dataset_, recipe_, *source);
+    if (!source && recipe_.train.rehearsal > 0)
+      throw io::InputError(recipe_.file,
+                           "train.rehearsal needs a voice to rehearse; set train.from, or set it to 0");
+    read_corpus(best ? &*best : nullptr, source ? &*source : nullptr);
     voice_ = std::make_unique<model::Voice>(
         untrained_voice(recipe_, dataset_, device_, source ? &*source : nullptr));
     if (source) tell(warm_start(*voice_, *source) + '\n');
-    if (source && group_.is_main() && config::vocoder_steps(recipe_) > 0) keep_source_vocoder(options_);
+    if (source && group_.is_main()) keep_source_vocoder(options_);
+    if (recipe_.train.rehearsal > 0) {
+      rehearsal_ = make_rehearsal(*source, *voice_, dataset_);
+      if (group_.is_main()) write_rehearsal(rehearsal_, rehearsal_file());
+    }
     return std::nullopt;
   }
 
-  void read_corpus(const model::Voice* trained) {
+  std::filesystem::path rehearsal_file() const { return folder_.layout().checkpoint_folder() / "rehearsal"; }
+
+  void read_corpus(const model::Voice* trained, const model::Voice* source = nullptr) {
     corpus::CheckResult checked = corpus::check_corpus(
         recipe_,
         {.threads = options_.threads, .frontend = trained != nullptr ? &trained->frontend : nullptr});
@@ -143,11 +183,14 @@ class Run {
                            "no clip is usable for training; `tacodca check` says why");
     }
     dataset_ = std::move(checked.dataset);
+    if (source != nullptr) inherit_symbols(dataset_, recipe_, *source);  // First, as pauses get its marks.
+    tell(data::trim_to_words(dataset_, recipe_, options_.threads));
   }
 
   TrainResult train_acoustic_model(std::optional<ops::StateDict> checkpoint) {
     const config::TrainSettings& settings = recipe_.train;
-    AcousticTask task(*voice_, dataset_);
+    if (group_.is_main()) keep_recipe(recipe_, folder_.layout());
+    AcousticTask task(*voice_, dataset_, std::move(rehearsal_));
     train::State state = make_state(task, recipe_, device_);
     train::Trainer trainer(state, folder_,
                            {.steps = settings.steps,
@@ -180,6 +223,7 @@ class Run {
   train::RunFolder folder_;
   at::Device device_ = at::kCPU;
   data::Dataset dataset_;
+  Rehearsal rehearsal_;
   std::unique_ptr<model::Voice> voice_;
 };
 
@@ -188,10 +232,8 @@ class Run {
 TrainResult train_voice(const config::Recipe& recipe, const TrainOptions& options,
                         const distributed::Group& group) {
   TrainOptions with_source = options;
-  if (options.from.empty() && !options.vocoder_only) with_source.from = recipe.train.from;
-  config::Recipe followed = recipe;
-  if (!with_source.from.empty() && !recipe.train.from.empty()) followed.train.from = with_source.from;
-  return Run(std::move(followed), with_source, group).train();
+  if (!options.vocoder_only) with_source.from = recipe.train.from;
+  return Run(recipe, with_source, group).train();
 }
 
 }  // namespace tacodca::tasks

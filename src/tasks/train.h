@@ -20,7 +20,7 @@ namespace tacodca::tasks {
 struct TrainOptions {
   std::filesystem::path folder;
   bool resume = false;
-  std::filesystem::path from;  ///< A model whose weights a new run starts with.
+  std::filesystem::path from;  ///< As --from: recipe_for_run() makes it train.from, unless `vocoder_only`.
   int threads = 1;
   std::string device = "cpu";
   /// Asked once in each step, with its number; the vocoder's go on from the acoustic model's. On true the run
@@ -43,6 +43,8 @@ struct TrainResult : train::Result {
   std::string kernels;
   std::optional<eval::Scores> scores;  ///< The last that this call measured.
   std::optional<VocoderResult> vocoder;
+  bool is_unfit =
+      false;  ///< It ran to its end, and its best voice is not fit to use. The diagnosis says why.
 };
 
 /// Trains into a run folder, with progress on stderr. Throws std::invalid_argument for bad input.

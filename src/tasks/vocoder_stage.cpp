@@ -19,13 +19,22 @@ bool have_one_shape(const model::SourceFilter& first, const model::SourceFilter&
          first.shape().layers == second.shape().layers;
 }
 
+/// Null if the run has none, or one of another size.
+std::shared_ptr<const model::SourceFilter> source_for(const model::SourceFilter& vocoder,
+                                                      const io::RunLayout& run) {
+  if (!std::filesystem::exists(run.source_vocoder())) return nullptr;
+  auto source = model::SourceFilter::load(run.source_vocoder(), vocoder.parameters().device());
+  return source && have_one_shape(*source, vocoder) ? source : nullptr;
+}
+
 /// Returns how it starts, in words.
 std::string initialize(const model::SourceFilter& vocoder, const data::Dataset& dataset,
-                       const std::filesystem::path& source_file) {
+                       const model::SourceFilter* source, const io::RunLayout& run) {
   vocoder.set_mel_statistics(dataset.mel_mean, dataset.mel_deviation);
-  if (!std::filesystem::exists(source_file)) return "from scratch";
-  const auto source = model::SourceFilter::load(source_file);
-  if (!source || !have_one_shape(*source, vocoder)) return "from scratch, as the source's is of another size";
+  if (source == nullptr) {
+    return std::filesystem::exists(run.source_vocoder()) ? "from scratch, as the source's is of another size"
+                                                         : "from scratch";
+  }
   ops::StateDict{source->parameters().all()}.copy_to(vocoder.parameters().all());
   return "from the source's";
 }
@@ -64,8 +73,9 @@ VocoderResult train_vocoder(const config::Recipe& recipe, const data::Dataset& d
   group.main_first([&] {
     if (group.is_main()) folder.claim(options.resume, std::min(settings.checkpoint_every_steps, steps));
     checkpoint = folder.newest_checkpoint();
+    const auto source = source_for(vocoder, run);
     const std::string start =
-        checkpoint ? check_resume(vocoder, *checkpoint) : initialize(vocoder, dataset, run.source_vocoder());
+        checkpoint ? check_resume(vocoder, *checkpoint) : initialize(vocoder, dataset, source.get(), run);
     const bool is_done = checkpoint && train::step_of(*checkpoint) >= steps;
     if (group.is_main() && !is_done) io::log("training the vocoder to step {}, {}\n", steps, start);
     const model::Voice voice = model::load_voice(options.folder, device);
@@ -76,7 +86,8 @@ VocoderResult train_vocoder(const config::Recipe& recipe, const data::Dataset& d
     task.emplace(
         vocoder, recipe,
         load(dataset.train, std::min(kMostSamples, VocoderTask::samples_read(recipe)), group.is_main()),
-        load(eval::evaluation_clips(dataset), kValidationSeconds * recipe.audio.mel.sample_rate, false));
+        load(eval::evaluation_clips(dataset), kValidationSeconds * recipe.audio.mel.sample_rate, false),
+        source);
   });
 
   train::State state = make_state(*task, recipe, device);

@@ -19,14 +19,23 @@ int segment_frames(const audio::MelSettings& settings) {
   return std::max(8, static_cast<int>(kSegmentSeconds * settings.frames_per_second()));
 }
 
+ops::StateDict file_of(const model::SourceFilter& vocoder) {
+  ops::StateDict file{.metadata = {{"format", "tacodca-source-filter"}}};
+  vocoder.save(file);
+  return file;
+}
+
 }  // namespace
 
 VocoderTask::VocoderTask(model::SourceFilter& vocoder, const config::Recipe& recipe,
-                         std::vector<VocoderClip> clips, std::vector<VocoderClip> held_out)
+                         std::vector<VocoderClip> clips, std::vector<VocoderClip> held_out,
+                         std::shared_ptr<const model::SourceFilter> source)
     : vocoder_(vocoder),
       recipe_(recipe),
       clips_(std::move(clips)),
-      validator_(vocoder, std::move(held_out)),
+      source_(std::move(source)),
+      in_use_(vocoder.settings(), vocoder.shape(), 0, vocoder.parameters().device()),
+      validator_(in_use_, std::move(held_out)),
       spectral_loss_(vocoder.settings().sample_rate, vocoder.parameters().device()),
       training_only_(recipe.train.seed, vocoder.parameters().device()) {
   for (const VocoderClip& clip : clips_)
@@ -175,14 +184,18 @@ Tensor VocoderTask::voicing_loss(const Tensor& aperiodicity, const Tensor& voice
 }
 
 train::Validation VocoderTask::validate(const ops::ExecutionContext& /*context*/, bool dry_run) {
+  const at::NoGradGuard no_grad;
+  const std::vector<ops::NamedTensor> weights = in_use_.parameters().all();
+  ops::StateDict{vocoder_.parameters().all()}.copy_to(weights);
+  if (source_) {
+    const ops::StateDict source{source_->parameters().all()};
+    for (const auto& [name, weight] : weights) weight.lerp_(source.find(name), recipe_.vocoder.source_share);
+  }
   return validator_(step_, dry_run);
 }
 
-ops::StateDict VocoderTask::save() const {
-  ops::StateDict file{.metadata = {{"format", "tacodca-source-filter"}}};
-  vocoder_.save(file);
-  return file;
-}
+ops::StateDict VocoderTask::save() const { return file_of(vocoder_); }
+ops::StateDict VocoderTask::save_to_share() const { return file_of(in_use_); }
 
 void VocoderTask::load(const ops::StateDict& saved, const nlohmann::json& /*progress*/) {
   saved.copy_to(vocoder_.parameters().all());

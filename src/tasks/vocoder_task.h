@@ -13,8 +13,9 @@ namespace tacodca::tasks {
 /// network's own pitch is learnt beside the sound. The vocoder and the recipe must outlive it.
 class VocoderTask : public train::Trainable {
  public:
+  /// `source` is the vocoder that this one started from, or null.
   VocoderTask(model::SourceFilter& vocoder, const config::Recipe& recipe, std::vector<VocoderClip> clips,
-              std::vector<VocoderClip> held_out);
+              std::vector<VocoderClip> held_out, std::shared_ptr<const model::SourceFilter> source = nullptr);
 
   /// How many the whole stage reads.
   static double samples_read(const config::Recipe& recipe);
@@ -27,6 +28,7 @@ class VocoderTask : public train::Trainable {
   train::ForwardPass losses(const train::MicroBatch& part, const ops::ExecutionContext& context) override;
   train::Validation validate(const ops::ExecutionContext& context, bool dry_run) override;
   ops::StateDict save() const override;
+  ops::StateDict save_to_share() const override;
   void load(const ops::StateDict& saved, const nlohmann::json& progress) override;
   void finish_step(std::int64_t step, bool /*updated*/) override { step_ = step; }
 
@@ -47,6 +49,8 @@ class VocoderTask : public train::Trainable {
   const config::Recipe& recipe_;
   std::vector<VocoderClip> clips_;
   std::vector<std::int64_t> clip_ends_;  // In frames, with the clips end to end.
+  std::shared_ptr<const model::SourceFilter> source_;
+  model::SourceFilter in_use_;  // The weights as last validated, with vocoder.source_share of the source's.
   VocoderValidator validator_;
   model::SpectralLoss spectral_loss_;
   ops::Parameters training_only_;

@@ -33,7 +33,9 @@ class Flite2(ProgramTest):
     def test_each_speaker_says_what_they_said(self):
         for speaker in ("ann", "bob"):
             voice = STORED / "voice.safetensors"
-            self.call(command("synth", voice, "--text", TEXT, "--speaker", speaker, "--mel", self.out), (0, 3))
+            self.call(
+                command("synth", voice, "--text", TEXT, "--speaker", speaker, "--mel", self.out), (0, 3)
+            )
             now, then = npy_values(self.out), npy_values(STORED / f"{speaker}.npy")
             self.assertEqual(len(now), len(then))
             self.assertTrue(all(abs(a - b) < 1e-3 for a, b in zip(now, then)))

@@ -31,15 +31,8 @@ class SourceFilter1(ProgramTest):
         self.assertLess(max(abs(a - b) for a, b in zip(now, then)), 0.02 * max(then))
 
 
-class Version1(ProgramTest):
-    stored = ROOT / "tests" / "cli" / "stored" / "version1"
-
-    def test_the_voice_and_the_checkpoint_say_what_they_said(self):
-        for model in ("voice.safetensors", "step-000000030.safetensors"):
-            self.call(command("synth", self.stored / model, "--text", TEXT, "--mel", self.out), (0, 3))
-            now, then = npy_values(self.out), npy_values(self.stored / "said.npy")
-            self.assertEqual(len(now), len(then))
-            self.assertTrue(all(abs(a - b) < 1e-3 for a, b in zip(now, then)))
+class StoredRun:
+    """A checkpoint at step 30 of 40, its recipe, and the losses of its last ten steps."""
 
     def test_the_checkpoint_resumes_under_its_recipe(self):
         (self.out / "checkpoints").mkdir(parents=True)
@@ -50,3 +43,20 @@ class Version1(ProgramTest):
         self.assertEqual([row["step"] for row in rows], list(range(31, 41)))
         for row, then in zip(rows, expected):
             self.assertAlmostEqual(row["loss"], then["loss"], delta=1e-3)
+
+
+class Soap1(StoredRun, ProgramTest):
+    """A run with SOAP, attention forcing and the phone loss."""
+
+    stored = ROOT / "tests" / "cli" / "stored" / "soap1"
+
+
+class Version1(StoredRun, ProgramTest):
+    stored = ROOT / "tests" / "cli" / "stored" / "version1"
+
+    def test_the_voice_and_the_checkpoint_say_what_they_said(self):
+        for model in ("voice.safetensors", "step-000000030.safetensors"):
+            self.call(command("synth", self.stored / model, "--text", TEXT, "--mel", self.out), (0, 3))
+            now, then = npy_values(self.out), npy_values(self.stored / "said.npy")
+            self.assertEqual(len(now), len(then))
+            self.assertTrue(all(abs(a - b) < 1e-3 for a, b in zip(now, then)))

@@ -106,23 +106,6 @@ TEST(Recipe, DotDotAfterALinkLeadsWhereTheSystemLeads) {
   EXPECT_TRUE(fs::equivalent(load_recipe(dir / "link/a.toml").data.paths[0], dir / "real/corpus"));
 }
 
-TEST(Recipe, ModelAndMelSettingsThatItDoesNotNameAreTheTrainedModels) {
-  const TempDir dir;
-  const Recipe trained = parse("", {"model.size=tiny", "model.prenet_dim=7", "audio.preset=speecht5",
-                                    "audio.hop_size=200", "audio.trim=false", "train.steps=5"});
-  const auto load = [&](const std::vector<std::string>& named) {
-    return load_recipe(dir.write("a.toml", "data.path = '.'"), named, trained);
-  };
-  EXPECT_EQ(load({}).model, trained.model);
-  EXPECT_EQ(load({}).audio.mel, trained.audio.mel);
-  EXPECT_TRUE(load({}).audio.cleanup.trim);
-  EXPECT_EQ(load({}).train.steps, TrainSettings().steps);
-  EXPECT_EQ(load({"model.size=tiny"}).model.prenet_dim, 7);
-  EXPECT_EQ(load({"model.prenet_dim=9"}).model.prenet_dim, 9);
-  EXPECT_EQ(load({"model.size=full"}).model, ModelSettings());
-  EXPECT_EQ(load({"audio.preset=tacotron2"}).audio.mel, audio::MelSettings());
-}
-
 TEST(Recipe, AMissingInputNamesItsLine) {
   const TempDir dir;
   const fs::path file = dir.write("a.toml", "[data]\npath = ['.', 'gone']");
@@ -211,7 +194,8 @@ TEST(Recipe, FilesFromWindowsEditorsLoadAsCleanOnes) {
   const std::string windows_1252 = "# caf\xe9\r\n[data]\r\npath = \".\"\r\n[model]\r\nsize = \"tiny\"\r\n";
   std::string utf16 = "\xff\xfe";
   for (const char c : windows_1252) utf16 += {c, '\0'};
-  EXPECT_EQ(load(windows_1252), clean);
+  EXPECT_TRUE(
+      contains(error_of([&] { load(windows_1252); }), "a.toml:1: has a character that is not valid UTF-8"));
   EXPECT_EQ(load(utf16), clean);
   EXPECT_EQ(load("\xef\xbb\xbf[data]\rpath = \".\"\r[model]\rsize = \"tiny\""), clean);
   EXPECT_EQ(load("[Data]\nPath\u00a0=\u00a0\". \"\n[MODEL]\n  size = \" Tiny\"  "), clean);

@@ -106,5 +106,20 @@ TEST(SameSpeaker, NamesInSubtitlesAreComparedByTheirOwnStretches) {
   EXPECT_TRUE(contains(error_of([&] { require_same_speaker(listed, "talk"); }), "another person"));
 }
 
+TEST(SameSpeaker, CheckAsksUntilTheRecipeSettlesItAndAStoredVoiceGoesOn) {
+  const TestCorpus corpus;
+  add_folder(corpus, "anna", {}, 6);
+  add_folder(corpus, "bob", {.pitch_hz = 110, .formant_scale = 0.85});
+  EXPECT_TRUE(contains(corpus.refusal(), R"(data.speakers = ["anna"])"));
+  const auto clips_with = [&](const Strings& overrides, const text::Frontend* frontend = nullptr) {
+    return corpus.check(overrides, {.frontend = frontend, .features = false}).utterances();
+  };
+  EXPECT_EQ(clips_with({"data.speakers=anna"}), 6);
+  EXPECT_EQ(clips_with({"data.speakers=*"}), 11);
+  EXPECT_EQ(clips_with({"model.multi_speaker=true"}), 11);
+  const text::Frontend stored = corpus.check({"data.speakers=*"}, {.features = false}).dataset.frontend;
+  EXPECT_EQ(clips_with({}, &stored), 11);
+}
+
 }  // namespace
 }  // namespace tacodca::corpus

@@ -92,11 +92,42 @@ TEST(Verdict, OnlyCausesThatApplyAreGiven) {
         Verdict::kNotAligning,
         {{.gradual = {{0, first_r, 16}}, .attention_forcing = forcing}, scores, minutes, false});
   };
-  EXPECT_EQ(causes(6, 0.01, 60), "transcripts that do not match their clips (see `tacodca check`)");
+  EXPECT_EQ(causes(6, 0.01, 60),
+            "transcripts that do not match their clips (listen to a few beside their text)");
   EXPECT_TRUE(causes(2, 0.01, 60, 0).starts_with("a first r of 2"));
   EXPECT_NE(causes(6, 0.01, 60, 0).find("train.attention_forcing"), std::string::npos);
   EXPECT_TRUE(causes(6, 0.5, 4).starts_with("too little speech (4 minutes)"));
   EXPECT_EQ(likely_causes(Verdict::kAligned, {{}, healthy(), 1, true}), "");
+}
+
+TEST(Verdict, FreeRunningSpeechThatMatchesStandsInForHalfOfTheTextGain) {
+  const auto is_aligned = [](double text_gain, double mcd_dtw) {
+    Scores scores = healthy_but(&Scores::text_gain, text_gain);
+    scores.mcd_dtw = mcd_dtw;
+    scores.mcd_dtw_mean_frame = 7.5;
+    return aligned(scores);
+  };
+  EXPECT_TRUE(is_aligned(0.08, 4.4));
+  EXPECT_FALSE(is_aligned(0.08, 6.5));
+  EXPECT_FALSE(is_aligned(0.01, 4.4));
+}
+
+TEST(Verdict, AFewTeacherForcedSkipsPassOnlyBesideFluentSpeechAndTheUsualThreshold) {
+  Scores scores = healthy_but(&Scores::read_in_order, 0.75);
+  EXPECT_TRUE(aligned(scores));
+  scores.thresholds.read_in_order = 0.79;
+  EXPECT_FALSE(aligned(scores));
+  scores.thresholds = {};
+  scores.skips = 10;
+  EXPECT_FALSE(aligned(scores));
+}
+
+TEST(Verdict, AFineTuneIsNotToldToFineTuneOrToTakeMoreSteps) {
+  Scores scores = healthy_but(&Scores::text_gain, 0.01);
+  scores.step = 400;
+  EXPECT_EQ(likely_causes(Verdict::kNotAligning,
+                          {{.gradual = {{0, 3, 8}}, .from = "builtin:en", .rehearsal = 3}, scores, 3, false}),
+            "transcripts that do not match their clips (listen to a few beside their text)");
 }
 
 TEST(Verdict, FollowsWhatTheRunHasBeenThrough) {

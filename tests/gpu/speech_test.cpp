@@ -33,7 +33,7 @@ class GpuSpeech : public testing::OnGpu {
   }
 
   /// The frames and alignments of `steps` steps over a text of one token, and one of nine.
-  Tensor run_free(const std::string& option, int steps) {
+  Tensor run_free(const std::string& option, int steps, int move_on_at = -1) {
     const at::NoGradGuard no_grad;
     const model::Voice voice = voice_with(option);
     const std::vector<data::Example> batch = testing::random_examples({{1, 0}, {9, 0}});
@@ -44,6 +44,7 @@ class GpuSpeech : public testing::OnGpu {
     if (!device.is_cpu() && !device.is_cuda()) SimulatedGpu::get().stalls.clear();
     std::vector<Tensor> results;
     for (int step = 0; step < steps; ++step) {
+      if (step == move_on_at) run.move_on(1);
       const model::FreeRun::Step next = run.advance();
       results.push_back(at::cat({next.frames, next.alignments}, 1));
     }
@@ -70,6 +71,14 @@ TEST_P(GpuSpeech, GraphsChangeNothing) {
 TEST_P(GpuSpeech, DropoutBeginsAtTheStepWhereAttentionStalls) {
   const auto run = [&] { return run_free("model.prenet_dropout_in_synthesis=false", 40); };
   EXPECT_TRUE(testing::close(run(), on_cpu(run), 1e-4));
+}
+
+TEST_P(GpuSpeech, AttentionIsMovedOnInTheMiddleOfAChunk) {
+  for (const char* option : {"model.attention=dca", "model.attention=location", "model.attention=gmm"}) {
+    const auto run = [&] { return run_free(option, 5, /*move_on_at=*/2); };
+    EXPECT_TRUE(testing::close(run(), on_cpu(run), 1e-4)) << option;
+    EXPECT_FALSE(at::equal(run(), run_free(option, 5))) << option;
+  }
 }
 
 TEST_P(GpuSpeech, TheHostWaitsOnceForSixteenSteps) {

@@ -23,6 +23,7 @@ held_out = {held_out}
 steps = 0
 
 [audio]
+preset = "tacotron2"
 sample_rate = 8000
 fft_size = 256
 window_size = 256
@@ -30,16 +31,19 @@ hop_size = 128
 bands = 20
 max_hz = 4000
 trim = false
+denoise = false  # A held chord is steady, as noise is.
 
 [text]
 input = "phones"
 
 [model]
 size = "tiny"
+frame_dropout = 0
 
 [train]
 steps = 40
 precision = "fp32"
+attention_forcing = 0
 gradual = [[0, 6, 8], [20, 3, 6]]
 """
 

@@ -1,4 +1,4 @@
-"""An open speech recogniser. It has no language model to guess a mumbled word from its sentence."""
+"""Open speech recognisers. The English one has no language model to guess a mumbled word from its sentence."""
 
 from __future__ import annotations
 
@@ -77,3 +77,21 @@ class Recogniser:
             )
             for word in decoded.word_offsets
         ]
+
+
+class Whisper:
+    """For languages other than English. Its decoder is a language model, so it forgives more."""
+
+    def __init__(self, language: str, model: str = "openai/whisper-base") -> None:
+        transformers = importlib.import_module("transformers")
+        transformers.logging.set_verbosity_error()
+        transformers.logging.disable_progress_bar()
+        self.processor = transformers.AutoProcessor.from_pretrained(model)
+        self.network = transformers.WhisperForConditionalGeneration.from_pretrained(model).eval()
+        self.language = language
+
+    def text(self, sound: Path) -> str:
+        samples, _ = importlib.import_module("librosa").load(sound, sr=RATE)
+        features = self.processor(samples, sampling_rate=RATE, return_tensors="pt").input_features
+        tokens = self.network.generate(features, language=self.language, task="transcribe", max_new_tokens=80)
+        return str(self.processor.decode(tokens[0], skip_special_tokens=True))

@@ -57,7 +57,7 @@ class Speaker(NamedTuple):
 
     def speak(self, texts: list[str], out: Path, *options: object) -> tuple[list[Path], list[Any]]:
         """Each text's sound, and what `synth` says of it."""
-        options = ("--each-line", out, "--drop-unknown", *self.choices(), *options)
+        options = ("--each-line", out, "--force", "--drop-unknown", *self.choices(), *options)
         result = self.call("synth", self.model, *options, text="\n".join(texts))
         if len(result["lines"]) != len(texts):
             sys.exit("error: a text has nothing that this voice can say; take it out")

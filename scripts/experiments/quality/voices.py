@@ -114,8 +114,8 @@ def trained(name: str, program: Path, out: Path) -> Path:
             "1",
         ]
         command += [f"--set={setting}" for setting in (*voice.settings, "vocoder.steps=0")]
-        if voice.source:  # With the optimiser that trained the source.
-            command += ["--from", trained(voice.source, program, out), "--set=train.optimizer=adam"]
+        if voice.source:
+            command += ["--from", trained(voice.source, program, out)]
         start = time.monotonic()
         if subprocess.run(command, check=False).returncode != 0:
             sys.exit(f"error: the voice {name} was not trained; remove {out / name} to try again")

@@ -86,7 +86,8 @@ void sort_and_count_problems(CheckResult& result) {
 }  // namespace
 
 CheckResult check_corpus(const config::Recipe& recipe, const CheckOptions& options) {
-  Corpus corpus = read_corpus(recipe);
+  // A voice that exists goes on with the folders that it was trained on, merged or not.
+  Corpus corpus = read_corpus(recipe, /*compares_speakers=*/options.frontend == nullptr);
   CheckResult result;
   result.problems = std::move(corpus.problems);
   result.corpora = std::move(corpus.parts);
@@ -96,6 +97,8 @@ CheckResult check_corpus(const config::Recipe& recipe, const CheckOptions& optio
                                                  : make_frontend(recipe.text, corpus.rows, result.text_note);
   if (std::string advice = advice_on_phones(dataset.frontend.settings(), corpus.rows); !advice.empty())
     result.problems.push_back(warning({corpus.rows[0].file}, "phones", std::move(advice)));
+  result.noise = probe_noise(corpus.rows, options.threads);
+  if (!corpus.rows.empty()) judge_noise(result.noise, corpus.rows[0], recipe.audio.cleanup, result.problems);
   dataset.features = std::make_shared<const data::Features>(recipe);
 
   std::vector<data::Utterance> utterances = examine_rows(std::move(corpus.rows), recipe, options, result);

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "audio/noise.h"
 #include "config/recipe.h"
 #include "corpus/problem.h"
 #include "corpus/summary.h"
@@ -32,7 +33,8 @@ struct CheckResult {
   std::vector<CorpusSummary> corpora;
   std::vector<SpeakerSummary> speakers;  ///< Largest first; empty when no corpus names any.
   std::vector<SymbolSummary> symbols;    ///< Commonest first.
-  std::string text_note;  ///< What was chosen for the text settings left at "auto"; may be empty.
+  std::string text_note;     ///< What was chosen for the text settings left at "auto"; may be empty.
+  audio::NoiseLevels noise;  ///< Before any cleaning.
   std::size_t unusable_rows = 0;
   double seconds = 0;                 ///< Of the usable clips, before trimming.
   std::size_t features_computed = 0;  ///< Clips that were decoded in this run.

@@ -84,7 +84,8 @@ std::vector<bool> read_held_out_list(const std::vector<data::Utterance>& utteran
                                      const config::DataSettings& settings, std::vector<Problem>& problems) {
   const std::filesystem::path& file = settings.held_out_list;
   const IdIndex ids(utterances);
-  const std::vector<ListedNames> readings = readings_of(io::read_text_file(file, settings.encoding), file);
+  const std::vector<ListedNames> readings =
+      readings_of(io::read_text_file(file, settings.encoding, "data.encoding"), file);
   const ListedNames& best = *std::ranges::max_element(readings, {}, [&](const ListedNames& names) {
     return std::ranges::count_if(names,
                                  [&](const ListedName& entry) { return ids.find(entry.name).has_value(); });

@@ -1,6 +1,7 @@
 #include "corpus/check/probe.h"
 
 #include <algorithm>
+#include <cmath>
 #include <limits>
 #include <map>
 #include <set>
@@ -20,9 +21,9 @@ constexpr double kLongRecordingSeconds = 120;
 constexpr std::size_t kMaxPhoneSet = 200;
 
 template <class Item>
-std::vector<const Item*> spread_sample(std::span<const Item> items) {
+std::vector<const Item*> spread_sample(std::span<const Item> items, std::size_t most = kProbedRows) {
   std::vector<const Item*> sample;
-  const std::size_t count = std::min(items.size(), kProbedRows);
+  const std::size_t count = std::min(items.size(), most);
   sample.reserve(count);
   for (std::size_t index = 0; index < count; ++index) sample.push_back(&items[index * items.size() / count]);
   return sample;
@@ -43,6 +44,20 @@ Measurement measure(const std::filesystem::path& file) {
   } catch (const std::invalid_argument&) {
     return {};  // `check` reports it.
   }
+}
+
+/// Only the start of a long recording is heard. A very short one has no pause in which to hear the room.
+std::optional<audio::NoiseLevels> noise_in(const std::filesystem::path& file) try {
+  constexpr double kMostSeconds = 30;
+  audio::SoundReader reader(file);
+  audio::Wave wave{reader.sample_rate()};
+  for (auto block = reader.read(); !block.empty() && wave.seconds() < kMostSeconds; block = reader.read())
+    wave.samples.insert(wave.samples.end(), block.begin(), block.end());
+  if (!std::ranges::all_of(wave.samples, [](float sample) { return std::isfinite(sample); }))
+    return std::nullopt;
+  return wave.seconds() < 1.5 ? std::nullopt : std::optional(audio::measure_noise(wave));
+} catch (const std::invalid_argument&) {
+  return std::nullopt;  // `check` reports it.
 }
 
 /// Stress and length marks, and those of IPA's letters that no spelling has taken up.
@@ -77,6 +92,28 @@ AudioProbe probe_audio(std::span<const Row> rows, int threads) {
       std::ranges::max_element(rates, {}, [](const auto& rate) { return rate.second; })->first;
   probe.seconds *= static_cast<double>(rows.size()) / static_cast<double>(sample.size());
   return probe;
+}
+
+audio::NoiseLevels probe_noise(std::span<const Row> rows, int threads) {
+  constexpr std::size_t kRecordings = 24;
+  std::set<std::filesystem::path> all;  // Sorted, so that the order of the rows does not matter.
+  for (const Row& row : rows) all.insert(row.audio);
+  const std::vector sorted(all.begin(), all.end());
+  const auto files = spread_sample(std::span(sorted), kRecordings);
+  std::vector<std::optional<audio::NoiseLevels>> measured(files.size());
+  io::parallel_for(files.size(), threads, [&](std::size_t file) { measured[file] = noise_in(*files[file]); });
+  std::erase(measured, std::nullopt);
+  audio::NoiseLevels medians;
+  if (measured.empty() || 8 * measured.size() < files.size()) return medians;
+  for (const auto level :
+       {&audio::NoiseLevels::noise_db, &audio::NoiseLevels::hum_db, &audio::NoiseLevels::rumble_db}) {
+    // Steady noise is in every clip, and speech without a pause passes for it in some.
+    const auto middle =
+        measured.begin() + std::ssize(measured) / (level == &audio::NoiseLevels::noise_db ? 4 : 2);
+    std::ranges::nth_element(measured, middle, {}, [&](const auto& levels) { return (*levels).*level; });
+    medians.*level = (**middle).*level;
+  }
+  return medians;
 }
 
 bool looks_like_phones(std::span<const std::string> transcripts) {

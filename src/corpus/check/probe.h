@@ -5,12 +5,13 @@
 #include <string>
 #include <vector>
 
+#include "audio/noise.h"
 #include "corpus/manifest.h"
 #include "text/frontend.h"
 
 namespace tacodca::corpus {
 
-// Quick estimates for `init`, from a few hundred rows spread over the corpus.
+// Quick estimates, from a few hundred rows spread over the corpus.
 
 struct AudioProbe {
   int sample_rate = 0;  ///< The commonest; 0 when no clip could be read.
@@ -19,6 +20,12 @@ struct AudioProbe {
 };
 
 AudioProbe probe_audio(std::span<const Row> rows, int threads);
+
+/// The usual levels of a few dozen recordings.
+audio::NoiseLevels probe_noise(std::span<const Row> rows, int threads);
+
+/// Up to these levels, cleaning the recordings costs a voice more than it gains.
+inline constexpr audio::NoiseLevels kHarmlessNoise{.noise_db = -27, .hum_db = -32, .rumble_db = -18};
 
 /// True for phones with spaces between them, and for IPA.
 bool looks_like_phones(std::span<const std::string> transcripts);

@@ -7,6 +7,7 @@
 #include <map>
 #include <unordered_map>
 
+#include "corpus/check/probe.h"
 #include "corpus/string_tools.h"
 
 namespace tacodca::corpus {
@@ -134,10 +135,10 @@ bool judge_audio(const Row& row, const data::Clip& clip, const config::Recipe& r
          fmt::format("has no sound above {:.0f} Hz, so it was upsampled or filtered; the mel reaches {:g} Hz",
                      facts.bandwidth_hz, mel.max_hz));
   }
-  if (facts.longest_pause_seconds > kMaxPauseSeconds) {
-    warn("long_pause",
-         fmt::format("has a pause of {:.1f} s, which teaches attention to stall; cut the clip there",
-                     facts.longest_pause_seconds));
+  if (facts.longest_pause_seconds > kMaxPauseSeconds && !recipe.audio.cleanup.trim_to_words) {
+    warn("long_pause", fmt::format("has a pause of {:.1f} s, which teaches attention to stall; cut the clip "
+                                   "there, or set audio.trim_to_words = true",
+                                   facts.longest_pause_seconds));
   }
   return true;
 }
@@ -183,6 +184,27 @@ void find_level_outliers(std::span<const Row> rows, std::span<const data::Clip> 
                             "set audio.loudness_lufs = -23 to level them all",
                             excerpt(rows[index].id), std::abs(offset), offset > 0 ? "louder" : "quieter")));
   }
+}
+
+void judge_noise(const audio::NoiseLevels& noise, const Row& first_row, const audio::CleanupSettings& cleanup,
+                 std::vector<Problem>& problems) {
+  const auto warn = [&](const char* kind, const char* what, double audio::NoiseLevels::* level,
+                        const char* cost) {
+    if (noise.*level <= kHarmlessNoise.*level) return;
+    problems.push_back(warning(
+        {first_row.file}, kind,
+        fmt::format("the recordings have {} {:.0f} dB under the speech; {}", what, -(noise.*level), cost)));
+  };
+  warn("noise", "steady noise", &audio::NoiseLevels::noise_db,
+       cleanup.denoise ? "audio.denoise lowers it, but the voice will be duller than from a quiet room"
+                       : "the voice will learn it, and be hard to understand; set audio.denoise = true");
+  warn("hum", "mains hum", &audio::NoiseLevels::hum_db,
+       cleanup.denoise ? "audio.denoise takes it out, at little cost"
+                       : "the voice will learn it, and its pitch will suffer; set audio.denoise = true");
+  warn("rumble", "rumble", &audio::NoiseLevels::rumble_db,
+       cleanup.high_pass_hz > 0
+           ? "audio.high_pass_hz takes it out, at little cost"
+           : "it hides the pauses, so the voice may not stop; set audio.high_pass_hz = 70");
 }
 
 void find_duplicates(std::span<const data::Utterance> utterances, std::vector<Problem>& problems) {

@@ -3,6 +3,7 @@
 #include <span>
 #include <vector>
 
+#include "audio/noise.h"
 #include "config/recipe.h"
 #include "corpus/manifest.h"
 #include "data/clip_features.h"
@@ -21,6 +22,10 @@ void find_cut_off_speech(std::span<const Row> rows, std::span<const data::Clip> 
 /// Warns of clips that are far louder or quieter than the rest.
 void find_level_outliers(std::span<const Row> rows, std::span<const data::Clip> clips,
                          const std::vector<bool>& usable, std::vector<Problem>& problems);
+
+/// Warns of noise, hum and rumble over kHarmlessNoise, with what they cost, cleaned or not.
+void judge_noise(const audio::NoiseLevels& noise, const Row& first_row, const audio::CleanupSettings& cleanup,
+                 std::vector<Problem>& problems);
 
 /// Warns of the same sound under two names, and of one speaker's text said twice.
 void find_duplicates(std::span<const data::Utterance> utterances, std::vector<Problem>& problems);

@@ -36,7 +36,7 @@ std::variant<std::vector<TokenTime>, Problem> read_times(const fs::path& folder,
   if (!is_file(file)) return problem(row, fmt::format("{} is missing", file.string()));
   std::string text;
   try {
-    text = io::read_text_file(file);
+    text = io::read_text_file(file, "ISO-8859-1");  // Only the numbers are read, and any bytes may follow.
   } catch (const io::InputError& error) {
     return problem(row, error.what());
   }

@@ -118,6 +118,14 @@ std::string describe_paces(const data::Dataset& dataset, const config::Recipe& r
   return text;
 }
 
+std::string describe_noise(const audio::NoiseLevels& noise) {
+  const auto level = [](double db) {
+    return db <= audio::NoiseLevels::kNone ? "none" : fmt::format("{:.0f} dB", db);
+  };
+  return fmt::format("Against the speech: steady noise {}, hum {}, rumble {}\n", level(noise.noise_db),
+                     level(noise.hum_db), level(noise.rumble_db));
+}
+
 std::string describe_totals(const CheckResult& result) {
   const auto warnings = std::ranges::count(result.problems, Severity::kWarning, &Problem::severity);
   const std::string hours =
@@ -148,6 +156,7 @@ std::string describe(const CheckResult& result, const config::Recipe& recipe) {
   if (result.utterances() > 0) {
     text += describe_lengths(length_histogram(result.dataset, recipe.audio.mel.frames_per_second())) + '\n';
     text += describe_paces(result.dataset, recipe) + '\n';
+    text += describe_noise(result.noise) + '\n';
   }
   return text + describe_totals(result);
 }

@@ -68,6 +68,10 @@ std::string to_json(const CheckResult& result, const config::Recipe& recipe) {
       {"corpora", array_of(result.corpora, corpus_json)},
       {"speakers", array_of(result.speakers, speaker_json)},
       {"symbols", array_of(result.symbols, symbol_json)},
+      {"noise",
+       {{"noise_db", result.noise.noise_db},
+        {"hum_db", result.noise.hum_db},
+        {"rumble_db", result.noise.rumble_db}}},
       {"lengths", {{"bin_seconds", lengths.bin_seconds}, {"counts", lengths.counts}}},
       {"stages", array_of(stage_paces(dataset, recipe.train.gradual), pace_json)}};
 

@@ -14,7 +14,7 @@ struct Calibration {
   float wrong = 0;
 
   explicit Calibration(std::vector<Anchor> anchors) {
-    const auto median = [&](float Anchor::*field) {
+    const auto median = [&](float Anchor::* field) {
       std::ranges::nth_element(anchors, anchors.begin() + std::ssize(anchors) / 2, {}, field);
       return anchors[anchors.size() / 2].*field;
     };

@@ -51,8 +51,7 @@ std::vector<fs::path> recordings_in(const fs::path& audio) {
 std::string clip_id(const fs::path& recording, double start_seconds) {
   constexpr std::size_t kLongestStem = 40;
   std::u32string stem = text::to_utf32(recording.stem().string()).substr(0, kLongestStem);
-  std::ranges::replace_if(
-      stem, [](char32_t c) { return !text::is_word_character(c) && c != '-'; }, U'_');
+  std::ranges::replace_if(stem, [](char32_t c) { return !text::is_word_character(c) && c != '-'; }, U'_');
   return fmt::format("{}-{:08.0f}", text::to_utf8(stem), start_seconds * 1000);
 }
 

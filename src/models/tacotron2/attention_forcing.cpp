@@ -3,8 +3,9 @@
 namespace tacodca::model {
 namespace {
 
-/// The last step may reach past the clip's end.
+/// The last step may reach past the clip's end. A rehearsed clip has no forced alignment.
 std::int32_t spoken_at(const data::Example& example, std::int64_t frame) {
+  if (example.spoken_tokens.empty()) return 0;
   return example.spoken_tokens[std::min(frame, std::ssize(example.spoken_tokens) - 1)];
 }
 
@@ -37,7 +38,11 @@ Tensor distance_from_spoken(const Decoded& decoded, data::Batch batch) {
   // GMM attention's weights need not sum to 1, and it would rather leave the text than be wrong.
   constexpr double kCostOfMissingWeight = 4;
   const Tensor total = weights.sum(1);
-  return (weights * distances.log1p_()).sum(1) / total.clamp_min(0.1) +
+  const auto is_aligned = decoded.layout.map_rows([&](std::int64_t utterance, std::int64_t) {
+    return batch[utterance].spoken_tokens.empty() ? 0.0F : 1.0F;
+  });
+  return ops::upload(is_aligned, weights.device()) * (weights * distances.log1p_()).sum(1) /
+             total.clamp_min(0.1) +
          kCostOfMissingWeight * (0.9 - total).relu();
 }
 

@@ -102,7 +102,7 @@ std::pair<Tensor, Tensor> FreeRun::step_alone() {
     input = prenet_dropout(layer, decoder_.prenet_[layer](input).relu_());
   }
   query = decoder_.attention_rnn_(at::cat({input, attention.context}, 1), query);
-  window_.follow(*decoder_.mechanism_, attention);
+  place_attention();
   attention = decoder_.attend_(query.hidden, attention, window_.memory());
   Tensor values = at::cat({query.hidden, attention.context}, 1);
   if (decoder_.to_residual_) values = (*decoder_.to_residual_)(values);
@@ -120,7 +120,7 @@ std::pair<Tensor, Tensor> FreeRun::step_in_chunk() {
   if (!chunk_ || chunk_->is_spent() || chunk_is_outdated_) {
     if (chunk_) state_ = chunk_->state(state_);
     chunk_.reset();
-    window_.follow(*decoder_.mechanism_, state_.attention);
+    place_attention();
     const auto mask = [&](std::size_t layer) {
       const std::int64_t rows = DecodedChunk::kSteps * state_.last_frame.size(0);
       return prenet_dropout(layer, state_.last_frame.new_ones({rows, decoder_.gpu_->width_of(layer)}));
@@ -144,6 +144,18 @@ Tensor FreeRun::prenet_dropout(std::size_t layer, const Tensor& values) const {
   training.training = true;
   return at::where(ops::upload(stalled, values.device()).unsqueeze(1) > 0, dropout(values, training, *this),
                    values);
+}
+
+void FreeRun::move_on(std::int64_t row) {
+  progress_[window_.utterances()[row]].moves_on = chunk_is_outdated_ = true;
+}
+
+void FreeRun::place_attention() {
+  window_.follow(*decoder_.mechanism_, state_.attention);
+  for (std::int64_t row = 0; row < std::ssize(window_.utterances()); ++row) {
+    if (std::exchange(progress_[window_.utterances()[row]].moves_on, false))
+      decoder_.mechanism_->move_on(state_.attention, row, window_.memory().lengths[row]);
+  }
 }
 
 void FreeRun::note_progress(const Step& step) {

@@ -49,6 +49,12 @@ class FreeRun {
   Step advance();
 
   const AttentionWindow& window() const { return window_; }
+  /// The frames since the attention of `row` last reached a new token.
+  std::int64_t frames_at_rest(std::int64_t row) const {
+    return progress_[window_.utterances()[row]].frames_since;
+  }
+  /// Moves the attention of `row` on by one token, before the next step.
+  void move_on(std::int64_t row);
   /// Goes on with these rows only.
   void keep(const std::vector<std::int64_t>& rows);
 
@@ -67,6 +73,7 @@ class FreeRun {
   struct Progress {
     std::int64_t furthest_token = 0;
     std::int64_t frames_since = 0;
+    bool moves_on = false;
 
     bool has_stalled() const { return frames_since >= 48; }
   };
@@ -76,6 +83,8 @@ class FreeRun {
   std::pair<Tensor, Tensor> step_in_chunk();
   bool chunks_match_single_steps() const;
   Tensor prenet_dropout(std::size_t layer, const Tensor& values) const;
+  /// Slides the window, and does what move_on() asked for.
+  void place_attention();
   void note_progress(const Step& step);
 
   const PackedDecoder& decoder_;

@@ -68,6 +68,7 @@ Tensor stop_targets(const ops::StepLayout& layout) {
 
 Tensor phone_error(const Tensor& mels, const ops::Ragged& speech, data::Batch batch) {
   const ops::NoAutocast no_autocast;
+  constexpr std::int64_t kUnaligned = -1;  // The state of a rehearsed clip's frames.
   constexpr int kFeatures = audio::kCepstralFeatures;
   const Tensor cepstra = mels.mm(cosines_for(mels, kFeatures / 2) / mels.size(1));
   const auto shifted = [&](int by) {
@@ -78,13 +79,11 @@ Tensor phone_error(const Tensor& mels, const ops::Ragged& speech, data::Batch ba
   const Tensor features = at::stack({cepstra, shifted(1) - shifted(-1)}, 2).flatten(1);
   const Tensor weights = ops::upload(*batch.front().classifier, mels.device()).view({kFeatures + 1, -1});
   const auto states = speech.map_rows([&](std::int64_t utterance, std::int64_t frame) {
-    return std::int64_t{batch[utterance].phone_states[frame]};
+    const std::vector<std::int32_t>& own = batch[utterance].phone_states;
+    return own.empty() ? kUnaligned : std::int64_t{own[frame]};
   });
-  return at::addmm(weights[kFeatures], features, weights.narrow(0, 0, kFeatures))
-      .log_softmax(1)
-      .gather(1, ops::upload(states, mels.device()).unsqueeze(1))
-      .sum()
-      .neg();
+  return at::nll_loss(at::addmm(weights[kFeatures], features, weights.narrow(0, 0, kFeatures)).log_softmax(1),
+                      ops::upload(states, mels.device()), {}, at::Reduction::Sum, kUnaligned);
 }
 
 Tensor off_diagonal_weight(const Decoded& decoded, const ops::Ragged& text) {

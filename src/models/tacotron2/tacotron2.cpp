@@ -40,7 +40,9 @@ EncodedText Tacotron2::encode(data::Batch batch, const ops::Pass& pass) const {
   }
   Tensor speakers;
   if (speaker_embedding_.defined()) {
-    speakers = ops::gather_rows(speaker_embedding_, text, [&](std::int64_t utterance, std::int64_t) {
+    const Tensor all = rehearsed_speakers_.defined() ? at::cat({speaker_embedding_, rehearsed_speakers_})
+                                                     : speaker_embedding_;
+    speakers = ops::gather_rows(all, text, [&](std::int64_t utterance, std::int64_t) {
       return std::int64_t{batch[utterance].speaker};
     });
   }

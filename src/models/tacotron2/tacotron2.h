@@ -51,6 +51,8 @@ class Tacotron2 {
 
   /// Reads only the examples' tokens and speakers.
   EncodedText encode(data::Batch batch, const ops::Pass& pass) const;
+  /// Speakers that only training uses, numbered on from the model's own. They are neither learnt nor saved.
+  void set_rehearsed_speakers(const Tensor& embedding) { rehearsed_speakers_ = embedding.to(device()); }
   const Decoder& decoder() const { return decoder_; }
   Decoder& decoder() { return decoder_; }
   /// Adds the postnet's correction.
@@ -62,6 +64,7 @@ class Tacotron2 {
 
   /// The model works on mels with zero mean and unit deviation in each band.
   void set_mel_statistics(const std::vector<float>& mean, const std::vector<float>& deviation);
+  void shift_mel_mean(const Tensor& shift) { mel_mean_ += shift.to(device()); }
   Tensor denormalise(const Tensor& frames) const { return at::addcmul(mel_mean_, frames, mel_deviation_); }
   audio::Spectrogram to_spectrogram(const Tensor& normalised_frames) const;
 
@@ -74,6 +77,7 @@ class Tacotron2 {
   ops::Parameters parameters_;
   Encoder encoder_;
   Tensor speaker_embedding_;  // Added to the memory, so that any voice can be given speakers.
+  Tensor rehearsed_speakers_;
   Decoder decoder_;
   Postnet postnet_;
   std::optional<Decoder> coarse_decoder_;

@@ -1,5 +1,6 @@
 #include "corpus/check/init.h"
 
+#include "corpus/check/plan.h"
 #include "tests/corpus/test_corpus.h"
 
 namespace tacodca::corpus {
@@ -19,7 +20,7 @@ Initialized initialize(const TestCorpus& corpus, const Strings& overrides = {},
   Initialized result;
   result.text = initial_recipe(corpus.path(folder), file, overrides, 2, &result.account, from_scratch);
   corpus.write("../recipes/voice.toml", result.text);
-  result.recipe = config::load_recipe(file, {"data.cache_dir=" + corpus.path("../cache").string()});
+  result.recipe = plan_run(file, {"data.cache_dir=" + corpus.path("../cache").string()}, 1).recipe();
   result.utterances = check_corpus(result.recipe).utterances();
   return result;
 }
@@ -53,7 +54,6 @@ TEST(Init, FromScratchItForcesAttentionAndKeepsToWhatWasNamed) {
   EXPECT_EQ(train({"text.input=characters", "text.language=es"}).steps, 3000);
   EXPECT_EQ(train({"text.input=flite", "text.language=en"}).steps, 3000);
   EXPECT_EQ(train({"train.attention_forcing=0"}).gradual.front().r, 6);
-  EXPECT_EQ(corpus.recipe().train.attention_forcing, 0) << "recipes that do not name it keep their meaning";
 }
 
 TEST(Init, ASmallCorpusFineTunesTheBaseVoiceUnlessThatIsRuledOut) {
@@ -62,7 +62,7 @@ TEST(Init, ASmallCorpusFineTunesTheBaseVoiceUnlessThatIsRuledOut) {
   const Initialized result = initialize(corpus);
   EXPECT_TRUE(contains(result.text, "from = \"builtin:en\""));
   EXPECT_TRUE(contains(result.account, "starts from builtin:en, because"));
-  EXPECT_EQ(result.recipe.train.learning_rate, 6e-4);
+  EXPECT_EQ(result.recipe.train.from, "builtin:en");
   EXPECT_FALSE(contains(initialize(corpus, {}, "", /*from_scratch=*/true).text, "from ="));
   const Initialized tiny = initialize(corpus, {"model.size=tiny"});
   EXPECT_FALSE(contains(tiny.text, "from ="));

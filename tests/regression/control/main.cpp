@@ -3,7 +3,7 @@
 
 #include <iostream>
 
-#include "config/load.h"
+#include "corpus/check/plan.h"
 #include "models/voice.h"
 #include "ops/runtime.h"
 #include "tasks/train.h"
@@ -33,7 +33,7 @@ int run(const std::vector<std::string>& arguments) {
     if (variant == "plain-encoder" && voice.step == 0) remove_identity(voice);
   };
   const tasks::TrainResult result = tasks::train_voice(
-      config::load_recipe(arguments.at(1), {arguments.begin() + 3, arguments.end()}), options);
+      corpus::plan_run(arguments.at(1), {arguments.begin() + 3, arguments.end()}, 1).recipe(), options);
   std::cerr << result.diagnosis << '\n';
   return result.diagnosis.empty() ? 0 : 1;
 }

@@ -1,0 +1,111 @@
+#include "tasks/rehearsal.h"
+
+#include "io/error.h"
+#include "io/progress.h"
+#include "io/random.h"
+#include "synth/generate.h"
+#include "tasks/rehearsal_text.h"
+#include "tasks/saved_batch.h"
+#include "text/language.h"
+
+namespace tacodca::tasks {
+namespace {
+
+constexpr const char* kRehearsalVersion = "1";
+constexpr std::size_t kHeldOutSentences = 32;
+constexpr std::int64_t kMostRehearsed = 800;
+constexpr std::size_t kSpokenAtOnce = 32;
+
+std::vector<std::int32_t> tokens_for(const model::Voice& voice, const std::string& text) {
+  return voice.frontend.encode(voice.frontend.clean(text).tokens).ids;
+}
+
+/// The texts that the source reads without a fault.
+std::vector<data::Example> speak_as_source(const model::Voice& source, const model::Voice& voice,
+                                           std::span<const std::string> texts) {
+  const synth::Generator generate(source);
+  const std::size_t speakers = std::max<std::size_t>(1, source.speakers.size());
+  std::vector<data::Example> spoken;
+  io::ProgressBar bar("Rehearsing", std::ssize(texts));
+  for (std::size_t first = 0; first < texts.size(); first += kSpokenAtOnce) {
+    std::vector<data::Example> batch;
+    for (std::size_t index = first; index < std::min(texts.size(), first + kSpokenAtOnce); ++index) {
+      batch.push_back({.id = fmt::format("rehearsal-{}", index),
+                       .tokens = tokens_for(source, texts[index]),
+                       .dropout_seed = index,
+                       .speaker = static_cast<int>(index % speakers)});
+    }
+    std::vector<synth::Generated> generated = generate(batch);
+    for (std::size_t row = 0; row < batch.size(); ++row) {
+      data::Example& example = batch[row];
+      example.tokens = tokens_for(voice, texts[first + row]);
+      example.mel = std::move(generated[row].mel);
+      example.speaker += static_cast<int>(voice.speakers.size());
+      if (generated[row].is_faultless() && !example.tokens.empty()) spoken.push_back(std::move(example));
+    }
+    bar.advance(std::ssize(batch));
+  }
+  return spoken;
+}
+
+Tensor frames_in(data::Example& example) {
+  return at::from_blob(example.mel.values.data(), {example.mel.frames, example.mel.bands});
+}
+
+Rehearsal with_held_out(std::vector<data::Example> examples, Tensor speakers) {
+  std::vector<data::Example> held_out(examples.end() - kHeldOutSentences, examples.end());
+  examples.resize(examples.size() - kHeldOutSentences);
+  return {std::move(examples), std::move(held_out), std::move(speakers)};
+}
+
+}  // namespace
+
+Rehearsal make_rehearsal(const model::Voice& source, model::Voice& voice, const data::Dataset& dataset) {
+  const at::NoGradGuard no_grad;
+  const config::TrainSettings& train = voice.recipe.train;
+  for (const text::TextSettings& text : {source.frontend.settings(), voice.frontend.settings()}) {
+    if (!text::is_english(text.language) || text.input == "phones")
+      throw io::InputError(voice.recipe.file,
+                           "train.rehearsal needs both voices to read English; set it to 0");
+  }
+  const std::int64_t count =
+      std::clamp<std::int64_t>(train.steps * train.rehearsal, kHeldOutSentences, kMostRehearsed);
+  std::vector<data::Example> examples =
+      speak_as_source(source, voice, rehearsal_sentences(count + kHeldOutSentences, train.seed));
+  if (examples.size() <= kHeldOutSentences) {
+    throw io::InputError(
+        voice.recipe.file,
+        "the model to start from misreads too much to be rehearsed; set train.rehearsal to 0");
+  }
+
+  Tensor sum = at::zeros({voice.recipe.audio.mel.bands});
+  for (data::Example& example : examples) sum += frames_in(example).sum(0);
+  const Tensor shift = at::tensor(dataset.mel_mean) - sum / data::frame_count(examples);
+  for (data::Example& example : examples) frames_in(example) += shift;
+  voice.model.shift_mel_mean(shift);
+
+  const Tensor speakers = ops::StateDict{source.model.parameters().all()}.find("speaker.embedding");
+  return with_held_out(std::move(examples), speakers.defined()
+                                                ? speakers.detach().clone()
+                                                : at::zeros({1, voice.recipe.model.encoder_dim}));
+}
+
+void write_rehearsal(const Rehearsal& rehearsal, const std::filesystem::path& file) {
+  ops::StateDict stored{{{"speakers", rehearsal.speakers}},
+                        {{"format", "tacodca-rehearsal"}, {"version", kRehearsalVersion}}};
+  std::vector<data::Example> all = rehearsal.examples;
+  all.insert(all.end(), rehearsal.held_out.begin(), rehearsal.held_out.end());
+  write_examples(all, stored);
+  stored.write(file);
+}
+
+Rehearsal read_rehearsal(const std::filesystem::path& file) {
+  if (!std::filesystem::exists(file))
+    throw io::InputError(file, "this is gone; copy it back, or go on without it by --set train.rehearsal=0");
+  ops::StateDict stored = ops::StateDict::read(file);
+  if (stored.metadata["version"] != kRehearsalVersion)
+    throw io::InputError(file, "it has a format version that this tacodca does not read; upgrade tacodca");
+  return with_held_out(read_examples(stored), stored.find("speakers").clone());
+}
+
+}  // namespace tacodca::tasks

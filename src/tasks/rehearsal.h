@@ -1,0 +1,26 @@
+#pragma once
+
+#include "data/dataset.h"
+#include "models/voice.h"
+
+namespace tacodca::tasks {
+
+/// A source voice's own synthetic speech of varied text. A fine-tuned voice that goes on saying it, as the
+/// source's speakers, does not forget how to read what its small corpus lacks.
+struct Rehearsal {
+  /// Tokens are the new voice's, and speakers are numbered on from its own.
+  std::vector<data::Example> examples;
+  std::vector<data::Example> held_out;  ///< Only validation reads these.
+  Tensor speakers;                      ///< The source's speaker embedding: [speakers, encoder_dim].
+};
+
+/// Has `source` speak. The speech is then given the mean spectrum of `dataset`, and `voice` learns to expect
+/// that spectrum, so that no weight need change for another microphone. Throws io::InputError unless both
+/// read English.
+Rehearsal make_rehearsal(const model::Voice& source, model::Voice& voice, const data::Dataset& dataset);
+
+/// A run keeps its rehearsal, so that it resumes without its source.
+void write_rehearsal(const Rehearsal& rehearsal, const std::filesystem::path& file);
+Rehearsal read_rehearsal(const std::filesystem::path& file);
+
+}  // namespace tacodca::tasks

@@ -1,0 +1,67 @@
+#include "tasks/request.h"
+
+#include "config/stored.h"
+#include "corpus/check/plan.h"
+#include "io/run_layout.h"
+#include "models/voice.h"
+
+namespace tacodca::tasks {
+namespace {
+
+/// The recipe in the newest checkpoint that can be read.
+std::optional<config::Recipe> stored_recipe(const io::RunLayout& run) {
+  for (std::vector<io::CheckpointFile> files = run.checkpoints(); !files.empty(); files.pop_back()) {
+    if (auto recipe = config::recipe_in(files.back().path)) return recipe;
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+config::Recipe recipe_for_run(const std::filesystem::path& file, std::vector<std::string> overrides,
+                              const TrainOptions& options, std::string& account) {
+  const io::RunLayout run{options.folder};
+  if (options.vocoder_only) {
+    const bool has_its_voice = options.from.empty() || (options.resume && run.holds_a_run());
+    const model::Voice voice = model::load_voice(has_its_voice ? run.folder : options.from);
+    corpus::Plan plan = corpus::plan_for_voice(file, overrides, voice.recipe, voice.frontend);
+    if (voice.recipe.vocoder.steps == 0) plan.choose("vocoder.steps", {std::int64_t{-1}}, "");
+    return plan.recipe();
+  }
+  if (const auto stored = options.resume ? stored_recipe(run) : std::nullopt)
+    return corpus::plan_resume(file, overrides, *stored).recipe();
+  if (!options.from.empty()) overrides.push_back("train.from=" + config::to_toml({options.from.string()}));
+  const corpus::Plan plan = corpus::plan_run(file, overrides, options.threads);
+  account = plan.describe();
+  return plan.recipe();
+}
+
+const char* status_of(const TrainResult& result) {
+  if (result.is_unfit) return "not fit to use";
+  if (result.stop_reason == train::StopReason::kFinished) return "finished";
+  if (result.stop_reason == train::StopReason::kStopped) return "stopped";
+  return result.stop_reason == train::StopReason::kDiverged ? "diverged" : "not aligning";
+}
+
+nlohmann::ordered_json to_json(const TrainResult& result) {
+  using Json = nlohmann::ordered_json;
+  Json vocoder;
+  if (result.vocoder) {
+    vocoder = {{"step", result.vocoder->step},
+               {"skipped_steps", result.vocoder->skipped_steps},
+               {"rollbacks", result.vocoder->rollbacks},
+               {"in_use", result.vocoder->in_use}};
+  }
+  return {{"status", status_of(result)},
+          {"step", result.step},
+          {"skipped_steps", result.skipped_steps},
+          {"rollbacks", result.rollbacks},
+          {"precision", result.precision},
+          {"device", result.device},
+          {"kernels", result.kernels},
+          {"diagnosis", result.diagnosis},
+          {"scores", result.scores ? Json::parse(eval::to_json(*result.scores)) : Json()},
+          {"vocoder", vocoder}};
+}
+
+}  // namespace tacodca::tasks
