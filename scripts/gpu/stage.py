@@ -26,10 +26,7 @@ NOT_PACKED = {
 }
 # Its headers or libraries are in these, which the file does not name.
 INDIRECT = {"libfreetype", "libfreetype6", "libharfbuzz"}
-# Without flite's voices, which are large.
-WANTED = re.compile(
-    r"include/|fonts/DejaVuSans\.ttf|(lib|share)/(cmake|pkgconfig)/|lib/(?!libflite_cmu_)[^/]*\.so"
-)
+WANTED = re.compile(r"include/|fonts/DejaVuSans\.ttf|(lib|share)/(cmake|pkgconfig)/|lib/[^/]*\.so")
 MOST_BYTES = 40_000_000
 
 
@@ -75,6 +72,7 @@ def pack(environment: Path, archive: Path) -> None:
                 tar.addfile(entry, io.BytesIO(text.encode()))
             else:
                 tar.add(file, entry.name)
+        tar.add(ENVIRONMENT_FILE.parent / "build" / "wheels", "wheels")  # The English dictionaries.
     if archive.stat().st_size > MOST_BYTES:
         sys.exit(f"error: {archive} is over 40 MB")
     print(f"staged {archive.stat().st_size / 1e6:.0f} MB in {archive}")

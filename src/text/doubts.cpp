@@ -5,8 +5,8 @@
 
 #include <algorithm>
 
+#include "text/alphabets.h"
 #include "text/english.h"
-#include "text/flite.h"
 #include "text/language.h"
 #include "text/numbers.h"
 #include "text/phones.h"

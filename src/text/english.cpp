@@ -17,7 +17,8 @@ constexpr Reader kAtLetters[] = {read_web_address,   read_money, read_calendar_n
 constexpr Reader kAtDigits[] = {read_web_address, read_numeric_date, read_telephone_number, read_time,
                                 read_day,         read_quarter,      read_house_number,     read_zip_code,
                                 read_money,       read_quantity};
-constexpr Reader kAtSigns[] = {read_path, read_telephone_number, read_money, read_quantity, read_sign};
+constexpr Reader kAtSigns[] = {read_path,     read_telephone_number, read_money,
+                               read_quantity, read_exponent,         read_sign};
 
 Reading read_spoken_form(Cursor& cursor, const EnglishOptions& options) {
   const char32_t c = cursor.peek();
@@ -45,10 +46,26 @@ std::u32string with_plain_numerals(std::u32string_view text) {
   return plain;
 }
 
+/// "file(s)" is read as "files".
+std::u32string with_plain_plurals(std::u32string_view text) {
+  std::u32string plain;
+  for (Cursor cursor{text}; !cursor.at_end();) {
+    const bool after_word = cursor.peek() == '(' && is_letter(cursor.peek(-1)) && is_letter(cursor.peek(-2));
+    const std::u32string_view ending = after_word ? cursor.moved(1).take_letters() : U"";
+    if (is_among(ending, U"s es ren S") && cursor.peek(std::ssize(ending) + 1) == ')') {
+      plain += ending;
+      cursor.position += ending.size() + 2;
+    } else {
+      plain += text[cursor.position++];
+    }
+  }
+  return plain;
+}
+
 }  // namespace
 
 std::u32string normalize_english(std::u32string_view written, const EnglishOptions& options) {
-  const std::u32string text = with_plain_numerals(written);
+  const std::u32string text = with_plain_plurals(with_plain_numerals(written));
   std::u32string out;
   out.reserve(text.size());
   for (Cursor cursor{text}; !cursor.at_end();) {
@@ -58,7 +75,7 @@ std::u32string normalize_english(std::u32string_view written, const EnglishOptio
       continue;
     }
     // Spoken forms are whole words: "B2B" gives "B two B".
-    if (is_word_character(at(out, out.size() - 1))) out += ' ';
+    if (is_word_character(at(out, out.size() - 1)) || (out.ends_with(')') && !words->empty())) out += ' ';
     out += to_utf32(*words);
     if (!words->empty() && is_word_character(cursor.peek())) out += ' ';
   }

@@ -7,9 +7,11 @@
 #include <clocale>
 #include <cstdlib>
 #include <mutex>
+#include <vector>
 
 #include "io/error.h"
 #include "text/language.h"
+#include "text/sentence_ends.h"
 #include "text/tidy.h"
 #include "text/unicode.h"
 
@@ -113,25 +115,40 @@ bool is_kept_mark(std::u32string_view text, std::size_t index) {
   const char32_t before = at(text, index - 1);
   const char32_t after = at(text, index + 1);
   if (is_any_of(c, U"'-.·")) {
-    const bool shortens_word =
-        c == '.' && is_word_character(before) && after == ' ' && is_lower(at(text, index + 2));
+    const bool shortens_word = c == '.' && is_word_character(before) && after == ' ' &&
+                               (is_lower(at(text, index + 2)) || is_dot_before_number(text, index));
     const bool is_minus = c == '-' && is_digit(after);
     return !(is_word_character(before) && is_word_character(after)) && !shortens_word && !is_minus;
   }
   return !(is_any_of(c, U",:") && is_digit(before) && is_digit(after));
 }
 
-/// espeak-ng keeps words in fixed buffers, which a very long one overruns.
-std::string with_short_words(std::u32string_view text) {
+/// espeak-ng keeps a word's letters, a word's phones and a clause's phones in fixed buffers, and drops what
+/// does not fit. So a long text is given to it in parts, by a generous estimate of its phones.
+std::vector<std::string> in_short_parts(std::u32string_view text) {
   constexpr std::size_t kMaxWordBytes = 100;
-  std::string utf8;
-  std::size_t word_begin = 0;
+  constexpr int kMaxWordPhones = 180;
+  constexpr int kMaxClausePhones = 450;
+  std::vector<std::string> parts(1);
+  std::size_t word_bytes = 0;
+  int word_phones = 0;
+  int clause_phones = 0;
   for (const char32_t c : text) {
-    if (utf8.size() - word_begin >= kMaxWordBytes) utf8 += ' ';
-    if (utf8.ends_with(' ')) word_begin = utf8.size();
-    utf8 += to_utf8(c);
+    if (c == ' ' || word_bytes >= kMaxWordBytes || word_phones >= kMaxWordPhones) {
+      parts.back() += ' ';
+      word_bytes = word_phones = 0;
+      if (clause_phones >= kMaxClausePhones) parts.emplace_back();
+      clause_phones = parts.back().empty() ? 0 : clause_phones + 1;
+    }
+    if (c == ' ') continue;
+    // A digit or a sign is read as a word, and a capital may be.
+    const int phones = !is_letter(c) && !is_mark(c) && !is_any_of(c, U"'-.,") ? 10 : is_upper(c) ? 3 : 1;
+    parts.back() += to_utf8(c);
+    word_bytes += to_utf8(c).size();
+    word_phones += phones;
+    clause_phones += phones;
   }
-  return utf8;
+  return parts;
 }
 
 /// espeak-ng brackets a foreign word with the names of languages: "(en)wˈiːkɛnd(fr)".
@@ -159,7 +176,9 @@ std::u32string espeak_phones(std::u32string_view text, const std::string& langua
     std::size_t end = begin + 1;
     while (end < text.size() && !is_kept_mark(text, end)) ++end;
     while (text[end - 1] == ' ') --end;
-    const std::string phones = library.phones(with_short_words(text.substr(begin, end - begin)), language);
+    std::string phones;
+    for (const std::string& part : in_short_parts(text.substr(begin, end - begin)))
+      phones += library.phones(part, language);
     out += trim_spaces(without_language_flags(to_utf32(phones)));
     begin = end;
   }

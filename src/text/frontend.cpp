@@ -7,9 +7,10 @@
 
 #include "io/parallel.h"
 #include "text/english.h"
+#include "text/english/dictionary.h"
+#include "text/english/pronounce.h"
 #include "text/english/readers.h"
 #include "text/espeak.h"
-#include "text/flite.h"
 #include "text/language.h"
 #include "text/lexicon.h"
 #include "text/numbers.h"
@@ -39,7 +40,7 @@ void look_up(std::vector<Segment>& segments, const Lexicon& lexicon, Lexicon::Pa
     if (segment.is_phones) {
       result.push_back(std::move(segment));
     } else {
-      std::ranges::move(lexicon.apply(segment.text, pass, settings.input == "flite"),
+      std::ranges::move(lexicon.apply(segment.text, pass, settings.uses_dictionary()),
                         std::back_inserter(result));
     }
   }
@@ -48,8 +49,11 @@ void look_up(std::vector<Segment>& segments, const Lexicon& lexicon, Lexicon::Pa
 
 void normalize(std::vector<Segment>& segments, const Lexicon& lexicon, const TextSettings& settings) {
   const bool by_espeak = settings.input == "espeak";
-  if (is_english(settings.language) || settings.input == "flite") {
+  change_writing(segments, without_footnote_marks);
+  if (is_english(settings.language) || settings.uses_dictionary()) {
     const auto is_known = [&](std::u32string_view capitals) {
+      const auto entry = settings.uses_dictionary() ? english::find_entry(lowercase(capitals)) : std::nullopt;
+      if (entry && entry->kind != english::WordKind::kName && capitals.size() > 3) return true;
       return by_espeak || lexicon.count(capitals) > (english::is_also_a_word(capitals) ? 1 : 0);
     };
     const EnglishOptions options{kLetterA, is_known};
@@ -155,15 +159,14 @@ Cleaned Frontend::clean(std::string_view raw) const {
     write_letter_a(segments, U"eigh");
     return as_espeak_phones(std::move(segments), settings_.language);
   }
-  std::vector<std::string> phones;
-  if (settings_.input == "flite") phones = flite_tokens(segments);
+  const std::vector<Segment> cased = settings_.uses_dictionary() ? segments : std::vector<Segment>();
   write_letter_a(segments, U"A");
   if (settings_.lowercase) {
     change_writing(segments,
                    [&](std::u32string_view text) { return lowercase_in(settings_.language, text); });
   }
   Cleaned cleaned = as_characters(std::move(segments));
-  if (settings_.input == "flite") cleaned.tokens = std::move(phones);
+  if (settings_.uses_dictionary()) english::pronounce(cased, settings_, cleaned);
   return cleaned;
 }
 

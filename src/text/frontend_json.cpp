@@ -17,8 +17,8 @@ namespace {
 using Json = nlohmann::json;
 
 /// Raise it with any change but a correction that gives a stored voice other tokens, and keep the old rule
-/// for older voices. Version 2 added the input "flite".
-constexpr int kVersion = 2;
+/// for older voices. Version 2 added the input "flite", and version 3 "english".
+constexpr int kVersion = 3;
 
 [[noreturn]] void refuse(std::string_view reason) {
   throw io::InputError(fmt::format("the voice's text set-up is damaged: {}", reason));
@@ -32,8 +32,8 @@ TextSettings settings_in(const Json& root) {
   root.at("normalize").get_to(settings.normalize);
   root.at("lowercase").get_to(settings.lowercase);
   root.at("drop_unknown").get_to(settings.drop_unknown);
-  if (!is_among(to_utf32(settings.input), U"characters flite phones espeak")) {
-    refuse("its input is not characters, flite, phones or espeak");
+  if (!is_among(to_utf32(settings.input), U"characters english flite phones espeak")) {
+    refuse("its input is not characters, english, flite, phones or espeak");
   }
   if (!is_language_tag(settings.language)) refuse("its language is not a language tag");
   return settings;

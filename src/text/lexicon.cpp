@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
+#include "text/alphabets.h"
 #include "text/cursor.h"
 #include "text/english.h"
-#include "text/flite.h"
 #include "text/tidy.h"
 #include "text/unicode.h"
 

@@ -35,6 +35,11 @@ constexpr Likeness kLikeIpa[] = {
     {U"ʊ u ʉ ɯ", U"uʊo"}, {U"y ʏ", U"yui"}, {U"ø œ ɵ", U"øœəe"}, {U"ɛ e", U"ɛe"},    {U"æ", U"aɛ"},
     {U"a ɑ ɒ", U"ɑaæɔ"}, {U"ɔ o", U"ɔoɑ"}};
 
+/// These lead from each English phone to all the others, so that even a very small corpus has something for it.
+constexpr Likeness kLikeEnglishIpa[] = {
+    {U"b p", U"pbdm"}, {U"d t", U"tdkn"}, {U"k h", U"ɡtf"}, {U"f v", U"vfθb"}, {U"s z", U"zsʃt"}, {U"m n", U"nmŋd"},
+    {U"l ɹ", U"ɹlwn"}, {U"w", U"uvl"},    {U"j", U"il"},    {U"ə e o", U"əɪɛɑ"}};
+
 /// A comma parts the choices. Each is tried with the stress that the phone had, and then with the other.
 constexpr Likeness kLikeArpabet[] = {
     {U"AA", U"AO,AH"},    {U"AE", U"EH,AA"},   {U"AH", U"AA,IH"},     {U"AO", U"AA,OW"},   {U"AW", U"AA W,AA,OW"},
@@ -67,7 +72,7 @@ class StandIns {
     if (input_ == "flite" || input_ == "phones" || token[0] == '@') {
       if (auto phones = of_arpabet(symbol)) return phones;
     }
-    if (input_ == "espeak") return of_ipa(symbol);
+    if (input_ == "espeak" || input_ == "english") return of_ipa(symbol);
     if (input_ == "phones" || token[0] == '@') return std::nullopt;
     return of_letter(symbol);
   }
@@ -124,9 +129,18 @@ class StandIns {
     Tokens tokens;
     for (const char32_t c :
          phone.size() == 1 && is_modifier_letter(phone[0]) ? std::u32string(phone) : decompose(phone)) {
-      const std::optional<Tokens> like = first_known(c + std::u32string(nearest_in(kLikeIpa, {&c, 1})));
+      std::u32string choices = c + std::u32string(nearest_in(kLikeIpa, {&c, 1}));
+      for (std::size_t i = 0; input_ == "english" && i < choices.size(); ++i) {
+        for (const std::span<const Likeness> table :
+             {std::span<const Likeness>(kLikeIpa), {kLikeEnglishIpa}}) {
+          for (const char32_t next : nearest_in(table, choices.substr(i, 1))) {
+            if (!is_any_of(next, choices)) choices += next;
+          }
+        }
+      }
+      const std::optional<Tokens> like = first_known(choices);
       if (like) tokens.push_back(like->front());
-      if (!like && is_letter(c) && !is_modifier_letter(c)) return std::nullopt;
+      if (!like && (is_letter(c) || is_digit(c)) && !is_modifier_letter(c)) return std::nullopt;
     }
     return tokens;
   }
@@ -240,6 +254,18 @@ class TokenWriter {
 };
 
 }  // namespace
+
+void fit_phones_to_voice(const Frontend& frontend, Cleaned& cleaned) {
+  if (!frontend.settings().uses_dictionary() || frontend.symbols().size() == 1) return;
+  const StandIns stand_ins(frontend);
+  Tokens fitted;
+  for (const std::string& token : cleaned.tokens) {
+    const bool is_missing = is_spoken(token) && !frontend.symbols().find(token);
+    const std::optional<Tokens> nearest = is_missing ? stand_ins.of(token) : std::nullopt;
+    std::ranges::copy(nearest.value_or(Tokens{token}), std::back_inserter(fitted));
+  }
+  cleaned.tokens = std::move(fitted);
+}
 
 std::vector<UnknownSymbol> fit_to_voice(const Frontend& frontend, Cleaned& cleaned) {
   struct Replacement {

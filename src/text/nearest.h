@@ -11,4 +11,8 @@ namespace tacodca::text {
 /// set. Returns what the voice lacked, in order of first appearance.
 std::vector<UnknownSymbol> fit_to_voice(const Frontend& frontend, Cleaned& cleaned);
 
+/// The same for the dictionary's phones alone, if the frontend has its symbols. A newer dictionary may give a
+/// phone that a stored run never met, and the run must not lose the clip.
+void fit_phones_to_voice(const Frontend& frontend, Cleaned& cleaned);
+
 }  // namespace tacodca::text

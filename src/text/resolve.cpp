@@ -5,9 +5,9 @@
 #include <algorithm>
 
 #include "io/error.h"
+#include "text/alphabets.h"
 #include "text/doubts.h"
 #include "text/espeak.h"
-#include "text/flite.h"
 #include "text/lexicon.h"
 #include "text/phones.h"
 #include "text/unicode.h"
@@ -29,7 +29,7 @@ std::string resolve_phone_split(TextSettings& settings, std::span<const std::str
 std::string resolve_language(TextSettings& settings, std::span<const std::string> transcripts) {
   settings.language = identify_language(transcripts);
   const bool by_espeak = settings.input == "espeak";
-  if (settings.language == "und" && settings.input == "flite") settings.language = "en";
+  if (settings.language == "und" && settings.uses_dictionary()) settings.language = "en";
   if (settings.language == "und" && by_espeak) {
     if (2 * std::ranges::count_if(transcripts, is_written_in_phones) > std::ssize(transcripts))
       throw io::InputError(R"(the transcripts are phones already; set text.input = "phones", not "espeak")");
@@ -49,11 +49,18 @@ std::string resolve_language(TextSettings& settings, std::span<const std::string
                      settings.normalize ? spelled : "", settings.language);
 }
 
-bool has_arpabet_lexicon(const TextSettings& settings) {
-  return std::ranges::all_of(read_lexicon(settings.lexicon, settings.lexicon_encoding),
-                             [](const LexiconEntry& entry) {
-                               return entry.is_respelling || is_arpabet_only(to_utf32(entry.pronunciation));
-                             });
+bool has_english_lexicon(const TextSettings& settings) {
+  try {
+    for (const LexiconEntry& entry : read_lexicon(settings.lexicon, settings.lexicon_encoding)) {
+      const std::u32string phones = to_utf32(entry.pronunciation);
+      if (!entry.is_respelling && !is_arpabet_only(phones)) arpabet_of_ipa(phones);
+    }
+  } catch (const io::InputError&) {
+    throw;
+  } catch (const std::invalid_argument&) {
+    return false;
+  }
+  return true;
 }
 
 /// Empty if espeak-ng is the better choice.
@@ -70,7 +77,8 @@ std::string reason_against_espeak(const TextSettings& settings, std::span<const 
   }
   if (espeak_speaks(settings.language)) return {};
   return fmt::format(
-      R"(no espeak-ng for {} is installed; with one, text.input = "espeak" is learnt from less speech)",
+      "no espeak-ng for {} is installed; its phones are learnt from less speech, so run `sudo apt install "
+      "espeak-ng`, or your system's equivalent, and then init again",
       name);
 }
 
@@ -83,10 +91,10 @@ ResolvedSettings resolve_settings(TextSettings settings, std::span<const std::st
   } else if (settings.language == "auto") {
     announcement = resolve_language(settings, transcripts);
   }
-  if (settings.input == "flite" && !is_english(settings.language)) {
+  if (settings.uses_dictionary() && !is_english(settings.language)) {
     throw io::InputError(fmt::format(
-        R"(text.input = "flite" reads English only, and the language is "{}"; use "espeak" or "characters")",
-        settings.language));
+        R"(text.input = "{}" reads English only, and the language is "{}"; use "espeak" or "characters")",
+        settings.input, settings.language));
   }
   return {std::move(settings), std::move(announcement)};
 }
@@ -97,15 +105,15 @@ ResolvedSettings choose_input(TextSettings settings, std::span<const std::string
     reason = "text.symbols is given";
   } else if (!is_english(settings.language)) {
     reason = reason_against_espeak(settings, transcripts);
-  } else if (!has_arpabet_lexicon(settings)) {
-    reason = "the lexicon's phones are not ARPAbet";
+  } else if (!has_english_lexicon(settings)) {
+    reason = "the lexicon's phones are neither ARPAbet nor English IPA";
   }
-  settings.input = !reason.empty() ? "characters" : is_english(settings.language) ? "flite" : "espeak";
+  settings.input = !reason.empty() ? "characters" : is_english(settings.language) ? "english" : "espeak";
   if (!reason.empty()) return {std::move(settings), "The voice will read letters, because " + reason + '.'};
   std::string announcement =
       fmt::format("The voice will read {}, because {} spelling takes many hours of speech to learn.",
-                  settings.input == "flite" ? "phones from the built-in lexicon"
-                                            : "phones from espeak-ng, and need it to speak",
+                  settings.uses_dictionary() ? "phones from the built-in dictionary"
+                                             : "phones from espeak-ng, and need it to speak",
                   language_name(settings.language));
   return {std::move(settings), std::move(announcement)};
 }

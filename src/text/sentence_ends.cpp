@@ -11,6 +11,7 @@
 #include "text/icu.h"
 #include "text/language.h"
 #include "text/numbers.h"
+#include "text/tidy.h"
 
 namespace tacodca::text {
 namespace {
@@ -64,7 +65,9 @@ bool is_part_of_word(std::u32string_view text, std::size_t sentence_begin, std::
   if (word.empty()) return false;
   const bool is_list_item =
       begin == sentence_begin && word.size() <= 2 && std::ranges::all_of(word, is_digit);
-  if (is_list_item || is_ordinal_dot(text, dot, language)) return true;
+  if (is_list_item || (language != "en" && is_dot_before_number(text, dot)) ||
+      is_ordinal_dot(text, dot, language))
+    return true;
   const bool opener_follows = english::surely_ends_sentence({text, dot + 1});
   if (language != "en" && !(language == "und" && opener_follows) &&
       is_abbreviation_in(language, std::u32string(word)))
@@ -81,13 +84,29 @@ bool is_part_of_word(std::u32string_view text, std::size_t sentence_begin, std::
 std::u32string with_every_stop_offered(std::u32string_view text) {
   std::u32string offered(text);
   for (std::size_t i = 0; i < text.size(); ++i) {
-    if (text[i] == U'…' || (text[i] == '.' && !is_word_character(at(text, i + 1)))) offered[i] = '!';
+    const std::size_t footnote = footnote_length(text, i + 1);
+    if (text[i] == U'…' || (text[i] == '.' && (footnote > 0 || !is_word_character(at(text, i + 1)))))
+      offered[i] = '!';
     if (is_any_of(text[i], U"-–—")) offered[i] = '*';  // A dash after a stop begins a speech.
+    offered.replace(i + 1, footnote, footnote, ' ');
+    i += footnote;
   }
   return offered;
 }
 
 }  // namespace
+
+bool is_dot_before_number(std::u32string_view text, std::size_t dot) {
+  constexpr std::u32string_view kShortened =
+      U"abb abs aprox bd blz cap chap ej hfdst kap nr nro núm pag pagg pág págs pp rys str séc tel tél tab "
+      U"vol "
+      U"гл рис стр табл";
+  constexpr std::size_t kLongest = 6;
+  std::size_t begin = dot;
+  while (dot - begin < kLongest && is_letter(at(text, begin - 1))) --begin;
+  return at(text, dot + 1) == ' ' && is_digit(at(text, dot + 2)) &&
+         is_among(lowercase(text.substr(begin, dot - begin)), kShortened);
+}
 
 std::vector<std::size_t> sentence_ends(std::u32string_view text, const std::vector<bool>& in_form,
                                        std::string_view language) {
@@ -96,15 +115,17 @@ std::vector<std::size_t> sentence_ends(std::u32string_view text, const std::vect
   std::size_t begin = 0;
   std::size_t looked_at = 0;
   bool has_capitals = false;
-  for (std::size_t end : icu_breaks(with_every_stop_offered(text), UBRK_SENTENCE)) {
+  const std::u32string offered = with_every_stop_offered(text);
+  for (std::size_t end : icu_breaks(offered, UBRK_SENTENCE)) {
     if (end == text.size()) break;
     for (; looked_at < end; ++looked_at) has_capitals = has_capitals || is_upper(text[looked_at]);
-    while (end > begin + 1 && (text[end - 1] == ' ' || is_any_of(text[end - 1], kOpeningMarks))) --end;
+    while (end > begin + 1 && (offered[end - 1] == ' ' || is_any_of(text[end - 1], kOpeningMarks))) --end;
     if (end <= begin) continue;
     std::size_t stop = end - 1;
     while (stop > begin && is_any_of(text[stop], U"\"')]”’“»」』）")) --stop;
     const bool is_lone_stop =
         stop + 1 == end && text[stop] != U'…' && !is_any_of(at(text, stop - 1), kWesternStops);
+    end += footnote_length(text, end);
     if (text.substr(end).starts_with(U" »") && !is_word_character(at(text, end + 2)))
       end += 2;  // As French spaces it.
 

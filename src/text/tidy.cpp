@@ -93,6 +93,35 @@ std::u32string tidy(std::u32string_view text) {
   return compose(tidy_spacing(plain));
 }
 
+std::size_t footnote_length(std::u32string_view text, std::size_t index) {
+  constexpr std::size_t kLongest = 24;
+  // After these a bracket is an index, and a raised digit a power.
+  constexpr std::u32string_view kOperands = U"args argv arr array cos data items list log sin tan values";
+  if (at(text, index) != '[' && !is_any_of(at(text, index), kRaisedDigits)) return 0;
+  std::size_t begin = index;
+  while (index - begin < kLongest && is_letter(at(text, begin - 1))) --begin;
+  const bool after_word = index - begin >= 3 && !is_among(text.substr(begin, index - begin), kOperands);
+  if (!after_word && !is_any_of(at(text, index - 1), U".,;:!?\"'”’")) return 0;
+  std::size_t end = index;
+  while (is_any_of(at(text, end), kRaisedDigits)) ++end;
+  while (at(text, end) == '[') {
+    const std::size_t close = text.substr(0, end + kLongest).find(']', end);
+    if (close == text.npos) break;
+    const std::u32string_view inside = text.substr(end + 1, close - end - 1);
+    const bool is_numbers =
+        is_any_of(at(inside, 0), U"123456789") && inside.find_first_not_of(U"0123456789,-– ") == text.npos;
+    if (!is_numbers && inside != U"citation needed" && !inside.starts_with(U"note ")) break;
+    end = close + 1;
+  }
+  return is_word_character(at(text, end)) ? 0 : end - index;
+}
+
+std::u32string without_footnote_marks(std::u32string_view text) {
+  std::u32string kept;
+  for (std::size_t i = 0; (i += footnote_length(text, i)) < text.size(); ++i) kept += text[i];
+  return kept;
+}
+
 std::u32string lowercase_in(std::string_view language, std::u32string_view text) {
   std::u16string wide = to_utf16(text);
   std::ranges::replace(wide, u'İ', u'i');  // Outside Turkish, ICU would keep its dot as a second mark.

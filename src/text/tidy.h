@@ -5,6 +5,8 @@
 
 namespace tacodca::text {
 
+inline constexpr std::u32string_view kRaisedDigits = U"⁰¹²³⁴⁵⁶⁷⁸⁹";
+
 /// Of the terminal colour code that begins the text, as in the piped output of other programs; or 0.
 std::size_t colour_code_length(std::u32string_view text);
 
@@ -19,6 +21,10 @@ std::u32string tidy_spacing(std::u32string_view text);
 /// `tidy_spacing`, with wrapped words joined, and typographic quotes, dashes, ligatures and full-width
 /// letters made plain, in NFC.
 std::u32string tidy(std::u32string_view text);
+
+/// The length of the footnote marks that begin at `index`, as in "fell.[4]" or "fell.⁴", or 0.
+std::size_t footnote_length(std::u32string_view text, std::size_t index);
+std::u32string without_footnote_marks(std::u32string_view text);
 
 /// Lower case by the language's rules, such as Turkish dotless i and Greek final sigma.
 std::u32string lowercase_in(std::string_view language, std::u32string_view text);

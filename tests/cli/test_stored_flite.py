@@ -2,10 +2,9 @@
 
 import shutil
 
+from cli.test_stored_formats import npy_values
 from support import tones
 from support.program import ROOT, ProgramTest, command
-
-from cli.test_stored_formats import npy_values
 
 STORED = ROOT / "tests" / "cli" / "stored" / "flite2"
 TEXT = "The red fish, {HH AE1 D} tacos."

@@ -194,6 +194,45 @@ TEST(English, ReadsRomanNumeralsAfterAnyName) {
                    {"told Charles I was Malcolm X", "told Charles I was Malcolm X"}});
 }
 
+TEST(English, ReadsNumeralsOfRulersAndHeadings) {
+  expect_readings({{"Elizabeth I ruled.", "Elizabeth the first ruled."},
+                   {"under Charles I taxes rose", "under Charles the first taxes rose"},
+                   {"Mary I love you", "Mary I love you"},
+                   {"IV.", "four."},
+                   {"I.", "one."},
+                   {"XI. The Storm", "eleven. The Storm"},
+                   {"V. Smith has an IV.", "V. Smith has an I V."},
+                   {"Chapter 01, track 007", "Chapter one, track seven"}});
+}
+
+TEST(English, SpellsInitialismsThatLookLikeWords) {
+  expect_readings({{"FAQ LED AT&T, two LEDs", "F A Q L E D A T and T, two L E D's"},
+                   {"AT&T and the WHO", "A T and T and the W H O"},
+                   {"HE LED THE ARMY", "HE LED THE ARMY"}});
+}
+
+TEST(English, ReadsPowersAndIndices) {
+  expect_readings({{"10⁶ cells", "ten to the power of six cells"},
+                   {"CO₂, NO₂, H₂O", "C O two, N O two, H two O"},
+                   {"of x² and (y)³", "of x squared and (y) cubed"},
+                   {"10⁻¹² or x^4", "ten to the power of minus twelve or x to the power of four"},
+                   {"2.5e-3", "two point five times ten to the power of minus three"}});
+}
+
+TEST(English, ReadsWhatPeopleTypeAboutComputersAndScores) {
+  expect_readings(
+      {{"00:02:10, 01:30:00", "two minutes and ten seconds, one hour thirty minutes"},
+       {"got 7/10 on the quiz", "got seven out of ten on the quiz"},
+       {"Rating: 4/5", "Rating: four out of five"},
+       {"got 7/10 of it", "got seven tenths of it"},
+       {"Python 3.12, Ubuntu 22.04", "Python three point twelve, Ubuntu twenty-two point oh four"},
+       {"east of Reno 2.68 miles", "east of Reno two point six eight miles"},
+       {"Add 3.25 cups", "Add three point two five cups"},
+       {"config.yaml, main.cpp, notes.qmd", "config dot yaml, main dot C P P, notes dot Q M D"},
+       {"file(s) and box(es) of f(s)", "files and boxes of f(s)"},
+       {"12 fl oz or 1 fl. oz. each", "twelve fluid ounces or one fluid ounce each"}});
+}
+
 TEST(English, JoinsAWordThatALineEndWraps) {
   expect_readings({{"com-\npletely, com- \r\n  pletely", "completely, completely"},
                    {"well-\nknown Anglo-\nSaxon", "well-known Anglo-Saxon"},

@@ -67,6 +67,18 @@ TEST_F(Espeak, LosesNothingOfALongText) {
   EXPECT_TRUE(result.ends_with("fˈɪʃ"));
 }
 
+TEST_F(Espeak, LosesNothingOfAClauseOfLongNumbers) {
+  for (const char* language : {"es", "de", "ru"}) {
+    std::string text;
+    for (int i = 0; i < 14; ++i) text += "987654321 ";
+    const std::string one = phones("987654321", language);
+    EXPECT_GE(phones(text, language).size(), 14 * one.size() - 14) << language;
+    EXPECT_TRUE(phones(text + "7", language).ends_with(phones("7", language))) << language;
+  }
+}
+
+TEST_F(Espeak, TheDotOfAShortenedWordIsNoPause) { EXPECT_FALSE(contains(phones("la pág. 4", "es"), ".")); }
+
 TEST_F(Espeak, GivesTheSameFromManyThreads) {
   const std::vector<std::string> texts(100, "The gate is open, they said.");
   for (const Cleaned& result : Frontend({.input = "espeak", .language = "en-us"}).clean_all(texts, 4)) {

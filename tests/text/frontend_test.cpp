@@ -100,10 +100,12 @@ TEST(Language, DecidesTheInputThatInitChooses) {
     return chosen.settings.input + ": " + chosen.announcement;
   };
   const testing::TempDir dir;
-  EXPECT_TRUE(choice({.language = "en"}).starts_with("flite: "));
-  EXPECT_TRUE(choice({.language = "en", .lexicon = dir.write("a", "red R EH1 D")}).starts_with("flite: "));
+  EXPECT_TRUE(choice({.language = "en"}).starts_with("english: "));
+  EXPECT_TRUE(choice({.language = "en", .lexicon = dir.write("a", "red R EH1 D")}).starts_with("english: "));
+  EXPECT_TRUE(choice({.language = "en", .lexicon = dir.write("c", "red ɹ ɛ d")}).starts_with("english: "));
   for (const auto& [found, reason] :
-       {std::pair{choice({.language = "en", .lexicon = dir.write("b", "red ɹ ɛ d")}), "not ARPAbet"},
+       {std::pair{choice({.language = "en", .lexicon = dir.write("b", "red ʁ ɛ d")}),
+                  "neither ARPAbet nor English IPA"},
         {choice({.language = "es"}), "Spanish is spelled as it is said"},
         {choice({.language = "ja"}, "猫"), "kanji"},
         {choice({.language = "und"}), "told the language"}}) {

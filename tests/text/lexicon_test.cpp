@@ -87,7 +87,11 @@ TEST(Lexicon, ReadsTablesAsPeopleSaveThem) {
        }) {
     EXPECT_EQ(parse_lexicon(text, "l"), expected) << text;
   }
-  EXPECT_EQ(cleaned_with("caf\xe9\tK AE1\r\n", "Café"), "{K AE1}");
+  const testing::TempDir dir;
+  TextSettings settings{.language = "en", .lexicon = dir.write("l", "caf\xe9\tK AE1\r\n")};
+  EXPECT_TRUE(contains(error_of([&] { read_lexicon(settings.lexicon); }), "text.lexicon_encoding"));
+  settings.lexicon_encoding = "windows-1252";
+  EXPECT_EQ(Frontend(settings).clean("Café").text, "{K AE1}");
 }
 
 TEST(Lexicon, MistakesNameTheLine) {

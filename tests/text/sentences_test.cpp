@@ -3,6 +3,7 @@
 #include <gtest/gtest.h>
 
 #include "tests/text/random_text.h"
+#include "text/frontend.h"
 #include "text/unicode.h"
 
 namespace tacodca::text {
@@ -106,6 +107,23 @@ TEST(Sentences, LoseNothingAndKeepToTheLimit) {
     }
     EXPECT_EQ(without_spaces(joined), without_spaces(text));
   }
+}
+
+TEST(Sentences, AFootnoteMarkStaysWithItsSentenceAndIsNotSaid) {
+  for (const std::string mark : {"[4]", "[4][12]", "[3, 4]", "⁴", "[citation needed]"}) {
+    const std::vector<Piece> pieces =
+        split_sentences("The bridge fell." + mark + " It was rebuilt.", 200, "en");
+    ASSERT_EQ(pieces.size(), 2) << mark;
+    EXPECT_EQ(pieces[1].text, "It was rebuilt.");
+    EXPECT_EQ(Frontend({.language = "en"}).clean(pieces[0].text).text, "the bridge fell.");
+  }
+  EXPECT_EQ(Frontend({.language = "en"}).clean("Paris[2] has x[2], see [3]").text,
+            "paris has x[two], see [three]");
+}
+
+TEST(Sentences, AShortenedWordBeforeItsNumberEndsNone) {
+  EXPECT_EQ(split_sentences("Véase la pág. 4 del libro. Hay más.", 200, "es").size(), 2);
+  EXPECT_EQ(split_sentences("Es el fin. 4 personas vienen.", 200, "es").size(), 2);
 }
 
 }  // namespace

@@ -8,8 +8,10 @@
 #include <memory>
 #include <mutex>
 #include <stdexcept>
-#include <utility>
+#include <unordered_map>
 
+#include "text/alphabets.h"
+#include "text/documents/written.h"
 #include "text/icu.h"
 #include "text/phones.h"
 #include "text/tidy.h"
@@ -17,27 +19,6 @@
 
 namespace tacodca::text {
 namespace {
-
-struct EnglishPhone {
-  std::u32string_view arpabet;
-  std::u32string_view ipa;  ///< Its spellings; espeak-ng's is the first.
-};
-
-// clang-format off
-constexpr EnglishPhone kEnglishVowels[] = {
-    {U"AA", U"ɑː ɑ ɒ a"}, {U"AE", U"æ"},   {U"AH", U"ʌ ə ɐ"}, {U"AO", U"ɔː ɔ"},  {U"AW", U"aʊ"},
-    {U"AY", U"aɪ"},       {U"EH", U"ɛ e"}, {U"EY", U"eɪ eː"}, {U"IH", U"ɪ ᵻ ɨ"}, {U"IY", U"iː i"},
-    {U"OW", U"oʊ əʊ o"},  {U"OY", U"ɔɪ"},  {U"UH", U"ʊ"},     {U"UW", U"uː u"},
-    {U"ER", U"ɜː ɜ ɝ ɚ ɜːr ɜːɹ ɜr ɜɹ ər əɹ ə˞ ɜ˞"}};
-constexpr EnglishPhone kEnglishConsonants[] = {
-    {U"B", U"b"}, {U"CH", U"tʃ ʧ"}, {U"D", U"d ɾ"},  {U"DH", U"ð"},   {U"F", U"f"},  {U"G", U"ɡ g"},
-    {U"HH", U"h"}, {U"JH", U"dʒ ʤ"}, {U"K", U"k x"}, {U"L", U"l ɫ"},  {U"M", U"m"},  {U"N", U"n"},
-    {U"NG", U"ŋ"}, {U"P", U"p"},    {U"R", U"ɹ r ɻ"}, {U"S", U"s"},   {U"SH", U"ʃ"}, {U"T", U"t ʔ"},
-    {U"TH", U"θ"}, {U"V", U"v"},    {U"W", U"w ʍ"},  {U"Y", U"j"},    {U"Z", U"z"},  {U"ZH", U"ʒ"}};
-// clang-format on
-
-constexpr std::u32string_view kIpaVowels = U"aeiouyæøœɐɑɒɔɘəɚɛɜɝɞɤɨɪɯɵɶʉʊʌʏᵻ";
-constexpr char32_t kSyllabic = 0x0329;
 
 std::u32string ipa_of_xsampa(std::u32string_view phones) {
   static const std::unique_ptr<icu::Transliterator> kRules([] {
@@ -53,79 +34,9 @@ std::u32string ipa_of_xsampa(std::u32string_view phones) {
   return from_utf16({text.getBuffer(), static_cast<std::size_t>(text.length())});
 }
 
-std::u32string ipa_of_arpabet(std::u32string_view phones) {
-  std::u32string ipa;
-  for (const std::string& written : spaced_tokens(phones)) {
-    std::u32string name = to_utf32(written);
-    std::ranges::transform(name, name.begin(), uppercase);
-    if (name == U"AH0" || name == U"AX" || name == U"ER0") {
-      ipa += name == U"ER0" ? U'ɚ' : U'ə';
-      continue;
-    }
-    if (is_any_of(name.back(), U"12")) ipa += name.back() == '1' ? U'ˈ' : U'ˌ';
-    if (is_any_of(name.back(), U"012")) name.pop_back();
-    const auto* phone = std::ranges::find(kEnglishVowels, name, &EnglishPhone::arpabet);
-    if (phone == std::end(kEnglishVowels)) {
-      phone = std::ranges::find(kEnglishConsonants, name, &EnglishPhone::arpabet);
-      if (phone == std::end(kEnglishConsonants))
-        throw std::invalid_argument(fmt::format(R"("{}" is not ARPAbet; write as in "R EH1 D")", written));
-    }
-    ipa += phone->ipa.substr(0, phone->ipa.find(' '));
-  }
-  return ipa;
-}
-
-/// Takes the longest spelling of a phone from the start of `ipa`, and returns the phone, or null.
-const EnglishPhone* take_english_phone(std::u32string_view& ipa, std::span<const EnglishPhone> table) {
-  for (std::size_t length = std::min<std::size_t>(ipa.size(), 3); length > 0; --length) {
-    for (const EnglishPhone& phone : table) {
-      if (!is_among(ipa.substr(0, length), phone.ipa)) continue;
-      ipa.remove_prefix(length);
-      return &phone;
-    }
-  }
-  return nullptr;
-}
-
-/// With no stress mark at all, the first full vowel is stressed.
-std::vector<std::string> arpabet_of_ipa(std::u32string_view ipa) {
-  std::vector<std::string> phones;
-  bool lacks_stress = ipa.find_first_of(U"ˈˌ") == std::u32string_view::npos;
-  char stress = '0';
-  while (!ipa.empty()) {
-    const char32_t c = ipa.front();
-    if (const EnglishPhone* vowel = take_english_phone(ipa, kEnglishVowels)) {
-      const bool is_schwa = is_any_of(c, U"əɐɚᵻ") && vowel->arpabet != U"OW";
-      if (!is_schwa && std::exchange(lacks_stress, false)) stress = '1';
-      phones.push_back(to_utf8(vowel->arpabet) + std::exchange(stress, '0'));
-    } else if (const EnglishPhone* consonant = take_english_phone(ipa, kEnglishConsonants)) {
-      if (ipa.starts_with(kSyllabic)) phones.emplace_back("AH0");
-      phones.push_back(to_utf8(consonant->arpabet));
-    } else if (is_mark(c) || is_modifier_letter(c) || is_any_of(c, U" .")) {
-      if (is_any_of(c, U"ˈˌ")) stress = c == U'ˈ' ? '1' : '2';
-      ipa.remove_prefix(1);
-    } else {
-      throw std::invalid_argument(fmt::format(
-          R"(this voice has English phones only, and none for "{}"; write the nearest)", to_utf8(c)));
-    }
-  }
-  return phones;
-}
-
-/// espeak-ng marks stress at the vowel, where dictionaries mark it at the syllable, and it parts no
-/// syllables.
-std::string as_espeak_writes(std::u32string_view ipa) {
-  std::u32string phones = U"{";
-  char32_t stress = 0;
-  for (const char32_t c : ipa) {
-    if (is_any_of(c, U"ˈˌ")) {
-      stress = c;
-    } else if (c != '.') {
-      if (stress != 0 && is_any_of(decompose({&c, 1})[0], kIpaVowels)) phones += std::exchange(stress, 0);
-      phones += c == ' ' ? U"} {" : std::u32string{c == 'g' ? U'ɡ' : c};
-    }
-  }
-  return to_utf8(phones) + '}';
+/// Each word in braces of its own.
+std::string in_braces(std::u32string_view ipa) {
+  return fmt::format("{{{}}}", fmt::join(split(to_utf8(ipa), ' '), "} {"));
 }
 
 /// Without slashes, brackets and ties, and with the signs that a keyboard lacks for those typed in their
@@ -134,6 +45,12 @@ std::u32string plain_ipa(std::u32string ipa) {
   std::erase_if(ipa, [](char32_t c) { return is_any_of(c, U"/[]‿\u0361\u035C"); });
   std::ranges::replace(ipa, U'\'', U'ˈ');
   std::ranges::replace(ipa, U':', U'ː');
+  return ipa;
+}
+
+std::string word_ipa(const Frontend& frontend, const std::string& word) {
+  std::string ipa;
+  for (const Pronunciation& part : frontend.clean(word).words) ipa += part.ipa;
   return ipa;
 }
 
@@ -164,13 +81,52 @@ std::optional<std::string> inline_phones(const Frontend& frontend, std::string_v
   if (input == "characters" && std::ranges::none_of(symbols, is_phone)) return std::nullopt;
   const auto is_arpabet = [&](const std::string& symbol) { return is_phone(symbol) && is_upper(symbol[1]); };
   const std::u32string ipa = alphabet == Alphabet::kArpabet ? ipa_of_arpabet(given) : plain_ipa(given);
-  if (input == "espeak") return as_espeak_writes(ipa);
+  if (input == "espeak" || input == "english") return in_braces(as_espeak_writes(ipa));
   if (input == "flite" || std::ranges::any_of(symbols, is_arpabet)) {
     return fmt::format(
         "{{{}}}",
         fmt::join(alphabet == Alphabet::kArpabet ? spaced_tokens(given) : arpabet_of_ipa(ipa), " "));
   }
   return '{' + to_utf8(ipa) + '}';
+}
+
+std::vector<Pronunciation> pronounce_written_words(const Frontend& frontend, Sentence sentence) {
+  const TextSettings& settings = frontend.settings();
+  const Cleaned cleaned = frontend.clean(sentence.piece.raw);
+  sentence.piece.tokens = cleaned.tokens;
+  std::vector<Pronunciation> words;
+  auto spoken = cleaned.words.begin();
+  for (const WrittenWord& written : find_written_words(frontend, sentence)) {
+    Pronunciation& word = words.emplace_back(Pronunciation{written.text, "", false, written.first_token});
+    for (; spoken != cleaned.words.end() && spoken->first_token < written.end_token; ++spoken) {
+      word.ipa += (word.ipa.empty() || spoken->spelling == "'s" ? "" : " ") + spoken->ipa;
+      word.guessed = word.guessed || spoken->guessed;
+    }
+    if (settings.input == "espeak" || (settings.input == "phones" && settings.phone_split == "characters")) {
+      for (int token = written.first_token; token < written.end_token; ++token)
+        word.ipa += cleaned.tokens[token];
+    }
+  }
+  return words;
+}
+
+std::vector<GuessedWord> guessed_words(const Frontend& frontend, const Document& document) {
+  std::vector<GuessedWord> guessed;
+  std::unordered_map<std::string, std::size_t> places;
+  for (const Sentence& sentence : document.sentences) {
+    for (Pronunciation& word : frontend.clean(sentence.piece.raw).words) {
+      if (!word.guessed) continue;
+      // A lexicon's entry serves the possessive too.
+      const bool is_possessive = word.spelling.ends_with("'s");
+      if (is_possessive) word.spelling.resize(word.spelling.size() - 2);
+      const auto [place, is_new] = places.emplace(lowercase(word.spelling), guessed.size());
+      if (is_new && is_possessive) word.ipa = word_ipa(frontend, word.spelling);
+      if (is_new) guessed.push_back({word.spelling, word.ipa});
+      ++guessed[place->second].count;
+    }
+  }
+  std::ranges::stable_sort(guessed, std::greater(), &GuessedWord::count);
+  return guessed;
 }
 
 }  // namespace tacodca::text

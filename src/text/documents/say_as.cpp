@@ -23,7 +23,7 @@ namespace {
 using Saying = std::optional<std::string>;
 
 bool speaks_english(const Frontend& frontend) {
-  return frontend.settings().input == "flite" || is_english(frontend.settings().language);
+  return frontend.settings().uses_dictionary() || is_english(frontend.settings().language);
 }
 
 bool is_all_digits(std::string_view text) {

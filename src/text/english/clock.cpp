@@ -48,6 +48,13 @@ std::string counted(const std::string& digits, const std::string& unit) {
   return cardinal_words(digits) + ' ' + unit + (std::stoi(digits) == 1 ? "" : "s");
 }
 
+std::string duration_words(const std::string& hours, const std::string& minutes, const std::string& seconds) {
+  std::string words = std::stoi(hours) == 0 ? "" : counted(hours, "hour");
+  if (minutes != "00") words += (words.empty() ? "" : " ") + counted(minutes, "minute");
+  if (seconds != "00" || words.empty()) words += (words.empty() ? "" : " and ") + counted(seconds, "second");
+  return words;
+}
+
 }  // namespace
 
 Reading read_time(Cursor& cursor) {
@@ -60,11 +67,12 @@ Reading read_time(Cursor& cursor) {
   const std::string half = is_between(hour, 1, 12) || !minutes.empty() ? take_half_of_day(ahead) : "";
   if (half.empty() && (!has_colon || minutes.empty())) return std::nullopt;
 
-  const bool is_duration =
-      !seconds.empty() && half.empty() && is_among(cursor.previous_word(), kBeforeDurations);
+  const std::u32string before = lowercase(cursor.previous_word());
+  const bool is_elapsed = std::stoi(hour) == 0 || (std::stoi(hour) < 5 && before != U"at");
+  const bool is_duration = !seconds.empty() && half.empty() &&
+                           (is_among(before, kBeforeDurations) || (is_elapsed && !zone_follows(ahead)));
   cursor = ahead;
-  if (is_duration)
-    return counted(hour, "hour") + ' ' + counted(minutes, "minute") + " and " + counted(seconds, "second");
+  if (is_duration) return duration_words(hour, minutes, seconds);
   std::string words = cardinal_words(hour);
   if (!minutes.empty() && minutes != "00") {
     words += ' ' + pair_words(minutes);

@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "text/english/dictionary.h"
 #include "text/english/readers.h"
 #include "text/english/vocabulary.h"
 
@@ -17,30 +18,33 @@ constexpr std::u32string_view kShortWords =
 
 /// Said letter by letter, though they could be words.
 constexpr std::u32string_view kSpelled =
-    U"aarp aclu adsl asap cod dob doj dod fiba gop hiv iaea ieee ios mit naacp nyu pos roi suv ucla ucsd "
+    U"aarp aclu adsl asap cod dob doj dod faq fiba gop hiv iaea ieee ios mit naacp nyu pos roi suv ucla ucsd "
     U"usaf usda usps uspto ussr uefi vip wap";
 
 bool is_said_as_word(std::u32string_view lower) {
   if (is_among(lower, kSpelled)) return false;
+  if (lower.starts_with(U"hmm") || lower.starts_with(U"shh")) return true;
   if (lower.size() > 3)
     return lower.size() > 5 ? lower.find_first_of(U"aeiouy") != lower.npos : is_pronounceable(lower);
   const auto is_vowel = [&](std::size_t i) { return is_any_of(at(lower, i), i == 1 ? U"aeiouy" : U"aeiou"); };
-  return (lower.size() == 3 && !is_vowel(0) && is_vowel(1) && !is_vowel(2)) || is_among(lower, kShortWords);
+  return (lower.size() == 3 && !is_vowel(0) && is_vowel(1) && !is_vowel(2) && find_entry(lower)) ||
+         is_among(lower, kShortWords);
 }
 
 /// In a heading, or in a transcript with no lower case, capitals say nothing.
 bool is_among_capitals(const Cursor& begin, Cursor end) {
   const auto is_word = [](std::u32string_view word) {
-    return word.size() > 1 && is_in_capitals(word) && is_said_as_word(lowercase(word));
+    return word.size() > 1 && word != U"LED" && is_in_capitals(word) && is_said_as_word(lowercase(word));
   };
-  if (is_word(begin.previous_word()) || is_word(end.next_word())) return true;
+  const std::u32string_view next = end.next_word();
+  if (is_word(begin.previous_word()) || (is_word(next) && end.peek(1 + std::ssize(next)) != '&')) return true;
   end.take(' ');
   return is_among(end.take_letters(), U"A I") && is_word(end.next_word());
 }
 
 }  // namespace
 
-bool is_also_a_word(std::u32string_view capitals) { return is_among(capitals, U"AM IT US"); }
+bool is_also_a_word(std::u32string_view capitals) { return is_among(capitals, U"AM IT LED US"); }
 
 Reading read_initialism(Cursor& cursor, const std::function<bool(std::u32string_view)>& is_known) {
   Cursor end = cursor;
@@ -55,11 +59,13 @@ Reading read_initialism(Cursor& cursor, const std::function<bool(std::u32string_
   if (is_contraction || is_dotted) return std::nullopt;
 
   const std::u32string lower = lowercase(letters);
-  if (is_among_capitals(cursor, end)) {
-    if (is_pronounceable(lower) || is_said_as_word(lower)) return std::nullopt;
-  } else if (is_said_as_word(lower) && !is_also_a_word(letters)) {
-    return std::nullopt;
-  }
+  // "AT&T", "NO₂", "the WHO"
+  const bool is_marked = (letters.size() <= 3 && (cursor.peek(-1) == '&' || end.peek() == '&')) ||
+                         (end.peek() >= U'₀' && end.peek() <= U'₉') ||
+                         (is_among(letters, U"SAT WHO") && is_among(cursor.previous_word(), U"the The"));
+  const bool is_word = is_among_capitals(cursor, end) ? is_pronounceable(lower) || is_said_as_word(lower)
+                                                      : is_said_as_word(lower) && !is_also_a_word(letters);
+  if (is_word && !is_marked) return std::nullopt;
   if (is_known && is_known(letters)) return std::nullopt;
   cursor = end;
   return letter_names(letters) + (is_plural ? "'s" : "");

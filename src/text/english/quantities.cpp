@@ -36,6 +36,26 @@ std::string fraction_words(const std::string& top, const std::string& bottom, bo
   return (one && after_whole ? article : cardinal_words(top)) + ' ' + part + (one ? "" : "s");
 }
 
+/// Whether the "7/10" between the cursors is a score: one of the words just before it or the one after says
+/// so.
+bool is_score(Cursor before, const Cursor& after) {
+  constexpr int kWordsBack = 4;
+  if (is_among(after.next_word(), U"marks points stars")) return true;
+  if (is_among(after.next_word(), U"a an of off") || Cursor(after).take('"')) return false;
+  if (Cursor unit = after; !take_unit(unit, true).empty()) return false;
+  for (int back = 0; back < kWordsBack && before.peek(-1) == ' '; ++back) {
+    const std::ptrdiff_t gap = before.peek(-2) == ':' ? 2 : 1;
+    std::ptrdiff_t length = 0;
+    while (is_letter(before.peek(-gap - length - 1))) ++length;
+    before = before.moved(-gap - length);
+    if (is_among(
+            lowercase(before.rest().substr(0, length)),
+            U"gave get gets give gives got grade graded rate rated rates rating score scored scores solid"))
+      return true;
+  }
+  return false;
+}
+
 /// "¾", "3/4" or "22/3", but not "24/7", "9/11" or "2019/20".
 Reading read_fraction(Cursor& cursor, bool after_whole) {
   if (is_any_of(cursor.peek(), U"¼½¾") || (cursor.peek() >= U'⅐' && cursor.peek() <= U'⅞')) {
@@ -59,6 +79,12 @@ Reading read_fraction(Cursor& cursor, bool after_whole) {
   const bool is_usual = bottom.size() == 1 || is_among(to_utf32(bottom), U"10 12 16 32 64") ||
                         (top == "1" && is_among(to_utf32(bottom), U"20 50 100 1000"));
   if (after_whole && !is_proper) return std::nullopt;
+  const bool may_be_score =
+      !after_whole && !is_marked && (is_proper || top == bottom) && (bottom == "5" || bottom.size() > 1);
+  if (may_be_score && (written == U"10/10" || is_score(cursor, ahead))) {
+    cursor = ahead;
+    return cardinal_words(top) + " out of " + cardinal_words(bottom);
+  }
   cursor = ahead;
   if (written == U"1/2" && !after_whole && is_among(ahead.next_word(), U"a an")) return "half";
   if (is_marked || (is_proper && is_usual)) return fraction_words(top, bottom, after_whole);
@@ -112,13 +138,42 @@ Reading read_ending(Cursor& cursor, const Number& number) {
   return amount_words(number) + " and " + *fraction + take_unit(cursor, false);
 }
 
+/// The "e-3" of "2.5e-3"; otherwise nothing.
+std::string take_power_of_ten(Cursor& cursor) {
+  Cursor ahead = cursor;
+  if (!ahead.take('e') && !ahead.take('E')) return {};
+  const bool is_negative = !ahead.take('+') && ahead.take('-');
+  const std::string power = ahead.take_digits();
+  if (power.empty() || power.size() > 3 || is_word_character(ahead.peek())) return {};
+  cursor = ahead;
+  return std::string(" times ten to the power of ") + (is_negative ? "minus " : "") + cardinal_words(power);
+}
+
+/// Whether the number at the cursor is a version or a section, in which ".12" is twelve.
+bool is_version(const Cursor& cursor, std::u32string_view next_word) {
+  const std::u32string_view word = cursor.previous_word();
+  if (is_counted(word) || (lowercase(cursor.peek(-1)) == 'v' && !is_letter(cursor.peek(-2)))) return true;
+  if (is_among(lowercase(word),
+               U"android clang cmake cuda debian django gcc ios java kernel kubernetes linux macos node "
+               U"numpy perl php python pytorch release ruby rust ubuntu windows"))
+    return true;
+  const bool is_within_sentence = !cursor.moved(-1 - std::ssize(word)).previous_word().empty();
+  const bool counts_things = (next_word.size() > 3 && next_word.ends_with('s')) || next_word == U"percent";
+  return follows_name(cursor) && is_within_sentence && !counts_things && !is_in_capitals(word) &&
+         word != U"Pi";
+}
+
 std::string read_number(Cursor& cursor) {
+  const Cursor begin = cursor;
   const bool after_letter =
       is_letter(cursor.peek(-1)) && (cursor.peek(-1) != 'x' || !is_digit(cursor.peek(-2)));
   const bool after_slash = cursor.peek(-1) == '/' && is_digit(cursor.peek(-2));
   const Number number = take_number(cursor);
   if (const Reading words = number.decimals.empty() ? read_ending(cursor, number) : std::nullopt)
     return *words;
+
+  if (const std::string power = after_letter ? "" : take_power_of_ten(cursor); !power.empty())
+    return amount_words(number) + power;
 
   const bool counts_people =
       is_among(cursor.moved(cursor.at_end() ? 0 : 1).next_word(),
@@ -135,6 +190,13 @@ std::string read_number(Cursor& cursor) {
 
   std::string words =
       bare_words(number, after_letter || after_slash || (is_upper(cursor.peek()) && number.whole.size() > 4));
+  const bool has_third_part = cursor.peek() == '.' && is_digit(cursor.peek(1));
+  if (!number.whole.empty() && number.decimals.size() == 2 && number.decimals != "00" &&
+      (has_third_part || is_version(begin, cursor.next_word()))) {
+    words = cardinal_words(number.whole) + " point " + pair_words(number.decimals);
+  } else if (number.decimals.empty() && number.whole.size() <= 3 && is_counted(begin.previous_word())) {
+    words = cardinal_words(number.whole);  // "Chapter 01"
+  }
   while (cursor.peek() == '.' && is_digit(cursor.peek(1))) {  // A version: 1.2.3
     cursor.take('.');
     words += " point " + bare_words({cursor.take_digits()});

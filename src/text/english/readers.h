@@ -43,6 +43,10 @@ Reading read_money(Cursor& cursor);  ///< "$3.50", "20 €", "USD 4-5 million", 
 /// A number, a fraction or a measure. It always succeeds at a digit.
 Reading read_quantity(Cursor& cursor);
 
+Reading read_exponent(Cursor& cursor);  ///< The raised or lowered digits of "10⁶" and "CO₂", and "^2".
+
+/// True of "chapter" and "Part", after which a number only counts.
+bool is_counted(std::u32string_view word);
 Reading read_roman_numeral(Cursor& cursor);  ///< "Chapter IV", "Rameses II"
 
 Reading read_sign(Cursor& cursor);  ///< "&", or the hyphen of "10-20".

@@ -9,7 +9,8 @@ namespace {
 constexpr std::u32string_view kCounted =
     U"act annex apollo appendix article book bowl canto category chapter class division episode fantasy "
     U"figure grade group item lesson level mark page part phase plate psalm rocky round saturn scene "
-    U"schedule season section series stage star step table tier title trek type unit vatican version vol "
+    U"schedule season section series stage star step table tier title track trek type unit vatican version "
+    U"vol "
     U"volume war";
 /// After these even one letter is a numeral.
 constexpr std::u32string_view kRulers =
@@ -30,15 +31,39 @@ int roman_value(std::u32string_view numeral) {
   return 0;
 }
 
+/// True of "Elizabeth I ruled", where the name is the subject; false of "told Charles I was" and "Mary I
+/// love".
+bool ruler_is_subject(const Cursor& numeral) {
+  const Cursor name = numeral.moved(-1 - std::ssize(numeral.previous_word()));
+  const std::u32string before = lowercase(name.previous_word());
+  const std::u32string_view next = numeral.moved(1).next_word();
+  if (is_among(before, U"czar emperor empress king pope queen tsar under"))
+    return !next.empty() && next != U"am";
+  return (before.empty() || is_among(before, U"after and before but by of that until when while")) &&
+         ((next.ends_with(U"ed") && next != U"need") ||
+          is_among(next,
+                   U"and became began built came fought gave had has in is led made sent took was won"));
+}
+
+/// A numeral that stands alone, or begins a title: "IV." or "IV. The Storm".
+bool is_heading(const Cursor& begin, Cursor end) {
+  const bool is_one_letter = end.position == begin.position + 1;
+  if (begin.position > 0) return false;
+  if (end.at_end()) return !is_one_letter && begin.peek(1) != 'L' && begin.peek() != 'L';
+  return end.take('.') && (end.at_end() || (!is_one_letter && end.peek() == ' '));
+}
+
 /// One letter after a name is more often an initial or the pronoun.
 bool is_numeral_after_ruler(char32_t letter, const Cursor& after) {
   if (after.peek() == '.') return surely_ends_sentence(after.moved(1));
   if (letter != 'I') return true;
   return after.at_end() || is_any_of(after.peek(), U",;)") || after.next_word() == U"of" ||
-         Cursor(after).take_word(U"'s");
+         Cursor(after).take_word(U"'s") || ruler_is_subject(after.moved(-1));
 }
 
 }  // namespace
+
+bool is_counted(std::u32string_view word) { return is_among(lowercase(word), kCounted); }
 
 Reading read_roman_numeral(Cursor& cursor) {
   if (!is_any_of(cursor.peek(), U"IVXL") || is_word_character(cursor.peek(-1))) return std::nullopt;
@@ -50,13 +75,12 @@ Reading read_roman_numeral(Cursor& cursor) {
   const std::u32string_view previous = cursor.previous_word();
   const bool has_capital = is_upper(at(previous, 0));
   const bool is_pronoun = numeral == U"I" && (!has_capital || end.peek() == '\'' || previous == U"Mark");
-  const bool is_count =
-      is_among(lowercase(previous), kCounted) && !is_pronoun && (has_capital || numeral.size() > 1);
+  const bool is_count = is_counted(previous) && !is_pronoun && (has_capital || numeral.size() > 1);
   const bool is_ruler = numeral.size() > 1
                             ? follows_name(cursor) && value < 30
                             : is_among(previous, kRulers) && is_numeral_after_ruler(numeral[0], end);
   const bool is_plain = numeral.size() > 1 && !is_among(numeral, U"IV LI LV LX VI XI XL XX XXX LIV");
-  if (!is_count && !is_ruler && !is_plain) return std::nullopt;
+  if (!is_count && !is_ruler && !is_plain && !is_heading(cursor, end)) return std::nullopt;
   cursor = end;
   const std::string digits = std::to_string(value);
   return is_ruler && !is_count ? "the " + ordinal_words(digits) : cardinal_words(digits);

@@ -1,5 +1,7 @@
 #include "text/english/readers.h"
 #include "text/english/vocabulary.h"
+#include "text/number_words.h"
+#include "text/tidy.h"
 
 namespace tacodca::text::english {
 namespace {
@@ -102,9 +104,6 @@ const char* sign_word(const Cursor& cursor) {
   if (sign == U":" && is_ratio(cursor)) return "to";
   if (sign == U"/" || sign == U":")
     return is_digit(cursor.peek(-1)) && is_digit(cursor.peek(1)) ? "" : nullptr;
-  // After a word these mark a footnote.
-  if (is_among(sign, U"² ³") && is_word_character(cursor.peek(-1)) && !is_letter(cursor.peek(-3)))
-    return sign == U"²" ? "squared" : "cubed";
   if (const char* word = expansion_of(sign, kSigns)) return word;
 
   if (sign == U"#" && is_letter(cursor.peek(1)) && cursor.peek(-1) <= ' ')
@@ -122,6 +121,29 @@ const char* sign_word(const Cursor& cursor) {
 }
 
 }  // namespace
+
+Reading read_exponent(Cursor& cursor) {
+  Cursor ahead = cursor;
+  const auto take_digits_of = [&](std::u32string_view set) {
+    std::string digits;
+    for (; is_any_of(ahead.peek(), set); ++ahead.position)
+      digits += static_cast<char>('0' + set.find(ahead.peek()));
+    return digits;
+  };
+  const bool has_base = is_word_character(cursor.peek(-1)) || cursor.peek(-1) == ')';
+  const bool has_caret = has_base && ahead.take('^');
+  const bool is_negative = has_caret ? ahead.take('-') : ahead.take(U'⁻');
+  const std::string power = has_caret ? ahead.take_digits() : take_digits_of(kRaisedDigits);
+  const std::string index = ahead.position == cursor.position ? take_digits_of(U"₀₁₂₃₄₅₆₇₈₉") : "";
+  const bool is_decimal = has_caret && ahead.peek() == '.' && is_digit(ahead.peek(1));
+  if (is_decimal || (index.empty() && (power.empty() || !has_base))) return std::nullopt;
+  cursor = ahead;
+  if (!index.empty()) return cardinal_words(index);
+  if (cursor.take(U'⁺') || cursor.take(U'⁻'))  // An ion's charge.
+    return cardinal_words(power) + (cursor.peek(-1) == U'⁺' ? " plus" : " minus");
+  if (!is_negative && (power == "2" || power == "3")) return power == "2" ? "squared" : "cubed";
+  return (is_negative ? "to the power of minus " : "to the power of ") + cardinal_words(power);
+}
 
 Reading read_sign(Cursor& cursor) {
   const char* word = is_letter(cursor.peek()) && cursor.peek() != 'x' ? nullptr : sign_word(cursor);

@@ -80,11 +80,13 @@ bool follows_hours(Cursor cursor) {
 std::string take_simple_unit(Cursor& cursor, bool is_one) {
   Cursor ahead = cursor;
   std::string power = take_power(ahead, {U"sq. ", U"sq "}, {U"cu. ", U"cu "});
+  const bool is_fluid = ahead.take(U"fl ") || ahead.take(U"fl. ") || ahead.take(U"fl.") || ahead.take(U"FL ");
   const std::u32string_view name = take_unit_name(ahead);
+  if (is_fluid && lowercase(name) != U"oz") return {};
   const Unit* unit = unit_named(name, kLengths);
   if (unit != nullptr && power.empty() && !is_digit(ahead.peek(1)))
     power = take_power(ahead, {U"2", U"²"}, {U"3", U"³"});
-  if (unit == nullptr && power.empty()) unit = unit_named(name, kUnits);
+  if (unit == nullptr && power.empty()) unit = unit_named(is_fluid ? U"oz" : name, kUnits);
   if (unit == nullptr) return {};
   const bool is_name = is_letter(name[0]);
   const bool goes_on = is_digit(ahead.peek()) ||
@@ -101,6 +103,7 @@ std::string take_simple_unit(Cursor& cursor, bool is_one) {
                   (name == U"ft" && is_digit(cursor.peek(2))))) {
     cursor.take('.');
   }
+  if (is_fluid) power = "fluid ";
   return power + (is_one ? unit->one : unit->many != nullptr ? unit->many : std::string(unit->one) + 's');
 }
 

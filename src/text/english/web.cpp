@@ -1,3 +1,6 @@
+#include <algorithm>
+
+#include "text/english/dictionary.h"
 #include "text/english/readers.h"
 #include "text/english/vocabulary.h"
 #include "text/number_words.h"
@@ -10,7 +13,10 @@ constexpr std::ptrdiff_t kLongestAddress = 300;
 /// Endings that make a name an address by themselves. "it" or "us" may be a word after a missing space.
 constexpr std::u32string_view kDomainsAndFileTypes =
     U"ai app au biz br ca ch cn com de dev edu es eu fr gov info io jp mil net nl nz org pl ru se tv uk xyz "
-    U"csv doc docx exe gif htm html jpeg jpg js json md pdf png py txt wav xls xlsx xml zip";
+    U"csv doc docx exe gif htm html jpeg jpg js json md pdf png py txt wav xls xlsx xml zip "
+    U"avi bat bin cfg conf cpp css dll env epub flac gz hpp ini ipynb iso java jsx lock log m4a mkv mov mp3 "
+    U"mp4 ogg php "
+    U"ppt pptx rb rs rtf sh sql svg tar toml ts tsv tsx webp yaml yml";
 
 constexpr Expansion kMarks[] = {{U".", "dot"},       {U"/", "slash"},         {U"@", "at"},
                                 {U":", "colon"},     {U"-", "dash"},          {U"_", "underscore"},
@@ -39,7 +45,11 @@ bool is_address(std::u32string_view text) {
   const std::size_t dot = host.rfind('.');
   if (dot == text.npos || !is_letter(at(host, dot + 1))) return false;
   const std::u32string_view ending = host.substr(dot + 1);
-  return host.find('@') < dot ||
+  // A missing space leaves a word after the dot. What is no word is the type of a file.
+  const bool is_no_word = dot >= 3 && ending.size() <= 5 &&
+                          std::ranges::all_of(ending, [](char32_t c) { return c >= 'a' && c <= 'z'; }) &&
+                          (ending.size() == 1 ? is_among(ending, U"c h") : !find_entry(ending));
+  return is_no_word || host.find('@') < dot ||
          is_among(is_in_capitals(host.substr(0, 2)) ? lowercase(ending) : ending, kDomainsAndFileTypes);
 }
 
@@ -51,6 +61,7 @@ std::string name_words(std::u32string_view letters) {
                           : lower.size() <= 4
                               ? !is_pronounceable(lower) || is_among(lower, U"abc api edu mit")
                               : !has_vowel;
+  if (is_among(lower, U"yaml toml")) return to_utf8(lower);
   if (lower == U"gmail") return "G mail";
   return is_spelled && lower.back() < 0x80 ? letter_names(letters) : to_utf8(lower);
 }
