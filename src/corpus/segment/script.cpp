@@ -68,6 +68,8 @@ class Speller {
     if (!is_new) return letters;
     const text::Cleaned cleaned = frontend_.clean(word);
     if (is_english_) letters = letters_for_phones(cleaned.tokens);
+    // By itself "a" is read as the letter's name, but in a sentence it is nearly always the article.
+    if (letters == "ey" && letters_for_spelling(cleaned.text) == "a") letters = {kAnyLetter};
     if (letters.empty()) letters = letters_for_spelling(cleaned.text);
     return letters;
   }

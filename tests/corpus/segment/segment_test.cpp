@@ -223,10 +223,10 @@ TEST(Segment, ALineThatNobodyWouldReadIsLeftOutAndCostsNoOther) {
   };
   const std::string url =
       "https://example.org/2024/05/a-long-title?id=31415926535&session=8f14e45fceea167a5a36";
-  // The last is mostly words, so it stays in the script, and the search must pass over it.
+  // This line is mostly words, so it stays in the script, and the search must pass over it.
+  const std::string with_url = reading.sentence(20) + url + '.';
   for (const std::string& line :
-       {std::string(40, '='), std::string("3f786850e387550fdab836ed7e6dc881de23001b"), url,
-        reading.sentence(20) + url + '.'}) {
+       Strings{std::string(40, '='), "3f786850e387550fdab836ed7e6dc881de23001b", url, with_url}) {
     const Segmentation result = with_line(line);
     EXPECT_EQ(texts_of(result), sentences) << line;
     ASSERT_EQ(result.unused_text.size(), 1) << line;
@@ -312,6 +312,7 @@ TEST(Script, KeepsTheWordsAsWrittenAndSpellsThemAsSpoken) {
   for (const ScriptWord& word : script)
     letters.push_back(word.letters + std::array{"", ",", "."}[static_cast<int>(word.after)]);
   EXPECT_EQ(letters, (Strings{"dakt{r", "heyl", "peyd", "tudal{rz,", "ol,", "ka.", "da."}));
+  EXPECT_EQ(read_script("A day", "en").at(0).letters, std::string{kAnyLetter});
   EXPECT_EQ(read_script("Hallo", "de").at(0).letters, "halo");
   EXPECT_EQ(read_script("well-known", "en").at(0).after, Break::kNone);
   EXPECT_EQ(read_script("你好，朋友。", "zh").at(1).letters, "hao");
