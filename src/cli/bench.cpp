@@ -5,7 +5,7 @@
 
 #include "cli/command.h"
 #include "cli/output.h"
-#include "config/load.h"
+#include "corpus/check/plan.h"
 #include "io/console.h"
 #include "io/error.h"
 #include "ops/runtime.h"
@@ -95,7 +95,7 @@ class Bench : public Command {
     if (work_ == "step") return bench::training_step(options_, group);
     if (work_ == "vocoder") return bench::vocoder_step(options_);
     if (work_ == "speech") return bench::speech(options_);
-    const config::Recipe recipe = config::load_recipe(recipe_, options_.overrides);
+    const config::Recipe recipe = corpus::plan_run(recipe_, options_.overrides, threads).recipe();
     return work_ == "epoch" ? bench::training_epoch(recipe, options_, threads)
                             : bench::features(recipe, options_.repeats);
   }

@@ -58,8 +58,6 @@ class Command {
   virtual std::string example() const = 0;
   /// Whether `--device auto` takes a GPU. Starting one costs more than a small job does.
   virtual bool prefers_gpu() const { return false; }
-  /// The files that it was asked to write, which are checked before it starts. Empty names are ignored.
-  virtual std::vector<std::string> outputs() const { return {}; }
   /// Names what it reads, and then what it writes. That is checked before it starts.
   virtual void declare(io::Outputs& /*files*/) const {}
   /// Each points at a member, which is filled before run().

@@ -8,6 +8,7 @@
 #include "io/error.h"
 #include "io/file.h"
 #include "synth/synthesizer.h"
+#include "tasks/outcome.h"
 
 namespace tacodca::cli {
 namespace {
@@ -48,6 +49,8 @@ class Export : public Command {
                              ": a voice file holds no corpus; leave it out, or add --mels DIR");
     }
     if (!voice_.empty()) synth::export_voice_with(model_, voice_, overrides_);
+    if (const std::string unfit = tasks::unfitness_of(model_); !unfit.empty())
+      io::log("warning: this voice was judged not fit to use: {}\n", unfit);
     const std::size_t clips = folder_.empty() ? 0 : write_mels(common);
     common.outputs->commit();
     if (common.json) {

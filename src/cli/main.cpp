@@ -12,7 +12,6 @@
 #include "distributed/group.h"
 #include "io/console.h"
 #include "io/error.h"
-#include "io/file.h"
 #include "io/partial_files.h"
 #include "ops/runtime.h"
 
@@ -94,9 +93,6 @@ Status run(int argc, char** argv, Common& common) {
   ops::configure_runtime(common.threads);
   common.device = ops::choose_device(
       common.device == "auto" && !chosen->prefers_gpu() ? "cpu" : common.device, distributed::local_rank());
-  for (const std::string& output : chosen->outputs()) {
-    if (!output.empty()) io::require_writable(output);
-  }
   io::Outputs outputs;
   chosen->declare(outputs);
   io::remove_partial_files_on_signals();
