@@ -32,12 +32,6 @@ add_library(harfbuzz::shaping UNKNOWN IMPORTED)
 set_target_properties(harfbuzz::shaping PROPERTIES
   IMPORTED_LOCATION ${HARFBUZZ_LIBRARY} INTERFACE_INCLUDE_DIRECTORIES ${HARFBUZZ_INCLUDE_DIR})
 
-# By the names that the loader uses: conda-forge's flite has no others, and no headers.
-find_library(FLITE_LIBRARY libflite.so.1 REQUIRED)
-find_library(FLITE_LEXICON_LIBRARY libflite_cmulex.so.1 REQUIRED)
-add_library(flite::lexicon INTERFACE IMPORTED)
-target_link_libraries(flite::lexicon INTERFACE ${FLITE_LEXICON_LIBRARY} ${FLITE_LIBRARY})
-
 if(TACODCA_TORCH)
   find_package(OpenMP REQUIRED COMPONENTS CXX)
 
