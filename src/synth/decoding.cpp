@@ -9,8 +9,7 @@ namespace tacodca::synth {
 
 Decoding::Decoding(const Generator& generator, data::Batch batch)
     : run_(generator.encode(batch)),
-      frames_per_second_(generator.voice().recipe.audio.mel.frames_per_second()),
-      has_own_limit_(generator.options_.limit_frames_per_token > 0) {
+      frames_per_second_(generator.voice().recipe.audio.mel.frames_per_second()) {
   for (const data::Example& example : batch) {
     const auto tokens = static_cast<int>(example.tokens.size());
     const double tokens_per_step = generator.voice().r / generator.voice().pace_of(example.speaker);
@@ -50,7 +49,6 @@ bool Decoding::ends_by_stalling(std::int64_t row, std::span<const float> frames)
   constexpr double kLongestLaterPauseSeconds =
       0.25;  // A sentence that has stalled once is not waited for again.
   constexpr double kLongestEndingSeconds = 0.6;
-  constexpr double kLongestDroneSeconds = 2;
   constexpr float kSilence = -0.5F;  // In deviations from the corpus's mean.
   Generated& result = utterances_[running()[row]].result;
   const double rest = static_cast<double>(run_.frames_at_rest(row)) / frames_per_second_;
@@ -60,12 +58,12 @@ bool Decoding::ends_by_stalling(std::int64_t row, std::span<const float> frames)
     run_.move_on(row);
     return false;
   }
-  // All has been read. If the voice has fallen silent it is done, and if it drones on it is cut off.
+  // All has been read. A voice that has fallen silent is done. One that drones on meets the length limit.
   if (rest < kLongestEndingSeconds) return false;
   result.stopped =
       std::accumulate(frames.begin(), frames.end(), 0.0F) < kSilence * static_cast<float>(frames.size());
   result.stalled |= result.stopped;
-  return result.stopped || (rest >= kLongestDroneSeconds && !has_own_limit_);
+  return result.stopped;
 }
 
 void Decoding::drop_if(const std::function<bool(std::size_t)>& unwanted) {

@@ -40,7 +40,6 @@ class Decoding {
 
   model::FreeRun run_;
   double frames_per_second_;
-  bool has_own_limit_;  // The user set a length limit, so a drone is not cut off before it.
   std::vector<Utterance> utterances_;
 };
 
