@@ -114,7 +114,6 @@ void choose_cleanup(Plan& plan, const audio::NoiseLevels& noise) {
 void choose_for_the_base_voice(Plan& plan, bool reads_alike) {
   plan.choose("train.learning_rate", {3e-3}, "high, as the speaker is far from the base voice's");
   plan.choose("train.cepstral_weight", whole(4), "weighs the formants over the harmonics");
-  plan.choose("train.phone_loss", {0.03}, "sharpens the sounds at the end");
   plan.choose("model.frame_dropout", {0.3}, "so that the decoder has to read the text");
   plan.choose("model.prenet_dropout_in_synthesis", {false}, "the speech is clearer without it");
   if (reads_alike) {
@@ -146,7 +145,9 @@ void choose_fine_tuning(Plan& plan, const config::Recipe& source, double seconds
               "steps done, the source's last r, batch size");
   plan.choose("train.attention_forcing", {reads_alike ? 0.6 : 0.8},
               "a forced alignment shows attention the way");
-  plan.choose("train.eval_every_steps", whole(200), "the run is short");
+  plan.choose("train.eval_every_steps",
+              whole(std::clamp<std::int64_t>(plan.draft().train.steps / 2, 100, 600)),
+              "the run is short, and of many validations on so few clips an early one would win by chance");
   if (recipe.audio.cleanup.trim) {
     plan.choose("audio.trim_to_words", {true}, "leaves out room tone and long pauses, and marks the others");
     plan.choose("audio.piece_seconds", whole(6), "short clips make quicker steps");

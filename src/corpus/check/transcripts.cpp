@@ -13,6 +13,7 @@
 #include "io/parallel.h"
 #include "io/progress.h"
 #include "text/doubts.h"
+#include "text/nearest.h"
 
 namespace tacodca::corpus {
 namespace {
@@ -149,6 +150,7 @@ Transcripts encode_transcripts(std::span<const Row> rows, const std::vector<bool
       const Row& row = rows[first + index];
       const bool as_letters = static_cast<double>(io::hash_bytes(row.id)) < letter_fraction * 0x1p64;
       cleaned[index] = as_letters ? frontend.letters_of(row.text) : frontend.clean(row.text);
+      if (!as_letters) text::fit_phones_to_voice(frontend, cleaned[index]);
     });
     for (std::size_t index = 0, row = first; index < cleaned.size(); ++index, ++row) {
       const bool is_usable = judge_annotations(rows[row], frontend, problems) && has_usable_audio[row];
