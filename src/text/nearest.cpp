@@ -140,7 +140,8 @@ class StandIns {
       }
       const std::optional<Tokens> like = first_known(choices);
       if (like) tokens.push_back(like->front());
-      if (!like && (is_letter(c) || is_digit(c)) && !is_modifier_letter(c)) return std::nullopt;
+      const bool is_sound = is_letter(c) ? !is_modifier_letter(c) : is_digit(c) && input_ == "english";
+      if (!like && is_sound) return std::nullopt;
     }
     return tokens;
   }

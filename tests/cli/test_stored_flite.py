@@ -48,3 +48,12 @@ class Flite2(ProgramTest):
         result = self.call(command("train", recipe, "--out", self.out, "--resume"))
         self.assertTrue((self.out / "checkpoints" / "step-000000012.safetensors").exists())
         self.assertIn("16 usable clips", result.stdout + result.stderr)
+
+    def test_it_gains_todays_readings_and_shows_them(self):
+        voice, text = STORED / "voice.safetensors", "Close it, Zorblax. Zorblax had tacos."
+        words = self.json("text", voice, "--text", text)["words"]
+        self.assertEqual([word["text"] for word in words], text.split())
+        self.assertEqual(words[0], {"text": "Close", "ipa": "klˈoʊz", "guessed": False})
+        self.assertEqual([word["guessed"] for word in words[1:]], [False, True, True, False, False])
+        listed = self.call(command("text", voice, "--text", text, "--guessed")).stdout
+        self.assertEqual(listed, f"Zorblax\t{words[2]['ipa']} # 2\n")
