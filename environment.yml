@@ -10,11 +10,11 @@ dependencies:
   - pkg-config=0.29
   - ccache=4.14
   - libsndfile=1.2.2
+  - ffmpeg=8.1
   - fftw=3.3.11
   - soxr=0.1.3
   - tomlplusplus=3.3.0
   - icu=78
-  - libflite=2.3
   - nlohmann_json=3.12
   - cli11=2.7
   - fmt=12.1
@@ -34,5 +34,4 @@ dependencies:
   # For the scripts that prepare corpora, and the tests of the program.
   - python=3.12
   - numpy
-  - ffmpeg
   - flite=2.3
