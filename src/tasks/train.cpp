@@ -85,6 +85,7 @@ class Run {
 
  private:
   void judge(TrainResult& result) const {
+    if (recipe_.train.steps < eval::kFewestJudgedSteps) return;
     const std::string unfit = group_.is_main() ? unfitness_of(options_.folder) : "";
     result.is_unfit = group_.any(!unfit.empty());
     if (!result.is_unfit) return;

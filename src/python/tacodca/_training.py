@@ -19,7 +19,7 @@ class TrainResult:
     """What `tacodca train --json` prints, and the run folder, which `load` takes."""
 
     folder: Path
-    status: Literal["finished", "stopped", "diverged", "not aligning"]
+    status: Literal["finished", "stopped", "diverged", "not aligning", "not fit to use"]
     step: int
     skipped_steps: int
     rollbacks: int

@@ -157,9 +157,10 @@ TEST(Check, NamesRareSymbolsAndUnspokenDigits) {
   corpus.write("a2.wav", babble(2, 4));
   corpus.write("metadata.csv", "a1|" + common + "33333\na2|" + common + "ñ\n");
   const CheckResult result = corpus.check({"text.language=und"});
-  ASSERT_EQ(warnings(result), (Strings{"1 digits", "2 rare_symbol"}));
-  EXPECT_TRUE(contains(result.problems[0].message, "the number \"33333\" is not spelled out"));
-  EXPECT_TRUE(contains(result.problems[1].message, "(U+00F1) is rare: seen 1 time"));
+  // Four seconds of one pitch over hiss, with no pause, are a hum and a noise.
+  ASSERT_EQ(warnings(result), (Strings{"0 noise", "0 hum", "1 digits", "2 rare_symbol"}));
+  EXPECT_TRUE(contains(result.problems[2].message, "the number \"33333\" is not spelled out"));
+  EXPECT_TRUE(contains(result.problems[3].message, "(U+00F1) is rare: seen 1 time"));
 }
 
 TEST(Check, ANumberWhoseReadingIsUncertainShouldBeSpelledOut) {
