@@ -122,6 +122,8 @@ void choose_for_the_base_voice(Plan& plan, bool reads_alike) {
     plan.choose("train.freeze", {Value::List{string("encoder")}},
                 "it has read many more words than the corpus has");
     plan.choose("train.freeze_batch_norm", {true}, "its statistics are of all the base voice's speakers");
+  } else {
+    plan.choose("train.phone_loss", {0.05}, "sharpens the sounds at the end");
   }
   if (const std::int64_t steps = config::vocoder_steps(plan.draft()); steps > 0)
     plan.choose("vocoder.steps", whole(std::min<std::int64_t>(steps, 1000)), "it gains little from more");
