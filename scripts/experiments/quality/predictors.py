@@ -59,8 +59,17 @@ def dnsmos(sounds: list[Path]) -> float:
     return statistics.mean(float(run(window, RATE)["p808_mos"]) for window in windows(sounds, 9.01))
 
 
-def likeness(sounds: list[Path], references: list[Path]) -> float:
-    """The mean cosine between each clip's speaker embedding and that of the references together."""
+def likenesses(sounds: list[Path], references: list[Path]) -> tuple[float, float]:
+    """Cosines to the references' speaker embedding: the mean of each clip's, and that of the clips together.
+
+    An embedding of two or three seconds is noisy, so even real recordings score lower by the first.
+    """
+    numpy = importlib.import_module("numpy")
     encoder = import_without("resemblyzer", "webrtcvad").VoiceEncoder("cpu", verbose=False)
     speaker = encoder.embed_speaker([levelled(sound) for sound in references])
-    return statistics.mean(float(encoder.embed_utterance(levelled(sound)) @ speaker) for sound in sounds)
+    mean = numpy.mean([encoder.embed_utterance(levelled(sound)) for sound in sounds], axis=0)
+    return float(mean @ speaker), float(mean @ speaker / numpy.linalg.norm(mean))
+
+
+def likeness(sounds: list[Path], references: list[Path]) -> float:
+    return likenesses(sounds, references)[0]
