@@ -60,7 +60,7 @@ def pack(environment: Path, archive: Path) -> None:
     files = with_their_libraries(
         package_files(environment) | {environment / "bin" / "pkg-config.bin"}, environment
     )
-    # The build wants FFmpeg's headers and one library's name. No check loads it, so what it needs is left out.
+    # The build wants FFmpeg's headers and one library's name. No check loads it, so its needs stay out.
     files |= {*environment.glob("include/libav*/*.h"), *environment.glob("lib/libavformat.so*")}
     archive.parent.mkdir(parents=True, exist_ok=True)
     with tarfile.open(archive, "w:xz", preset=2) as tar:

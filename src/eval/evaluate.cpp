@@ -160,6 +160,7 @@ Evaluation evaluate_held_out(const model::Voice& voice, const data::Dataset& dat
   std::vector<Scores> paths(held_out, result.scores);
   const std::size_t more = std::min(kFewestPaths - held_out, dataset.train.size());
   std::vector<data::Example> batch;
+  batch.reserve(more);
   for (std::size_t index = 0; index < more; ++index)
     batch.push_back(data::load_example(dataset, dataset.train[index * dataset.train.size() / more], 0));
   for (const TeacherForced& forced : teacher_force(voice, batch, {}, context))

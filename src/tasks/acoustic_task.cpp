@@ -232,6 +232,7 @@ std::vector<train::Batch> AcousticTask::largest_batches(std::int64_t step, int r
 
 bool AcousticTask::save_batch(const train::Batch& batch, ops::StateDict& checkpoint) const {
   write_examples(std::any_cast<const Examples&>(batch.examples), checkpoint);
+  if (rehearsal_.speakers.defined()) checkpoint.tensors.push_back({kRehearsedSpeakers, rehearsal_.speakers});
   return true;
 }
 

@@ -91,7 +91,7 @@ Rehearsal make_rehearsal(const model::Voice& source, model::Voice& voice, const 
 }
 
 void write_rehearsal(const Rehearsal& rehearsal, const std::filesystem::path& file) {
-  ops::StateDict stored{{{"speakers", rehearsal.speakers}},
+  ops::StateDict stored{{{kRehearsedSpeakers, rehearsal.speakers}},
                         {{"format", "tacodca-rehearsal"}, {"version", kRehearsalVersion}}};
   std::vector<data::Example> all = rehearsal.examples;
   all.insert(all.end(), rehearsal.held_out.begin(), rehearsal.held_out.end());
@@ -105,7 +105,7 @@ Rehearsal read_rehearsal(const std::filesystem::path& file) {
   ops::StateDict stored = ops::StateDict::read(file);
   if (stored.metadata["version"] != kRehearsalVersion)
     throw io::InputError(file, "it has a format version that this tacodca does not read; upgrade tacodca");
-  return with_held_out(read_examples(stored), stored.find("speakers").clone());
+  return with_held_out(read_examples(stored), stored.find(kRehearsedSpeakers).clone());
 }
 
 }  // namespace tacodca::tasks

@@ -5,6 +5,9 @@
 
 namespace tacodca::tasks {
 
+/// The name of Rehearsal::speakers in a rehearsal's file, and in that of a failed step.
+inline constexpr const char* kRehearsedSpeakers = "speakers";
+
 /// A source voice's own synthetic speech of varied text. A fine-tuned voice that goes on saying it, as the
 /// source's speakers, does not forget how to read what its small corpus lacks.
 struct Rehearsal {

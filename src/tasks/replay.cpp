@@ -13,7 +13,7 @@ train::StepReport replay_failure(const std::filesystem::path& path, const Replay
   if (!options.precision.empty()) voice.recipe.train.precision = options.precision;
   if (!options.kernels.empty()) voice.recipe.train.kernels = options.kernels;
   const data::Dataset no_corpus;
-  AcousticTask task(voice, no_corpus);
+  AcousticTask task(voice, no_corpus, {.speakers = file.find(kRehearsedSpeakers)});
   train::State state = make_state(task, voice.recipe, device);
   train::restore(state, file);
   return train::take_step(state, task.batch_of(read_examples(file), voice.step + 1));

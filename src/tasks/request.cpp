@@ -3,17 +3,19 @@
 #include "config/stored.h"
 #include "corpus/check/plan.h"
 #include "io/run_layout.h"
+#include "models/shared_voice.h"
 #include "models/voice.h"
 
 namespace tacodca::tasks {
 namespace {
 
-/// The recipe in the newest checkpoint that can be read.
+/// The recipe in the newest checkpoint that can be read. A run that ended before its first may have a best
+/// voice.
 std::optional<config::Recipe> stored_recipe(const io::RunLayout& run) {
   for (std::vector<io::CheckpointFile> files = run.checkpoints(); !files.empty(); files.pop_back()) {
     if (auto recipe = config::recipe_in(files.back().path)) return recipe;
   }
-  return std::nullopt;
+  return std::filesystem::exists(run.best_voice()) ? model::recipe_of(run.best_voice()) : std::nullopt;
 }
 
 }  // namespace

@@ -149,9 +149,9 @@ TEST(Wave, FilesJoinedEndToEndGiveTheSamplesOfBoth) {
     const DecodedAudio joined = decode_audio(first + second);
     EXPECT_FALSE(joined.truncated) << format;
     EXPECT_TRUE(joined.wave.samples == both) << format;
-    EXPECT_NEAR(decode_audio(first + encoded(tone(440, 1, -12, 44100), format) + first).wave.seconds(), 2,
-                0.01)
-        << format;
+    std::string three = first + encoded(tone(440, 1, -12, 44100), format);
+    three += first;
+    EXPECT_NEAR(decode_audio(three).wave.seconds(), 2, 0.01) << format;
   }
 }
 

@@ -1,4 +1,4 @@
-"""Recordings as people make them give a voice, or an honest no. The speech is the base voice's, and synthetic."""
+"""Rough recordings give a voice, or an honest no. The speech is the base voice's, and synthetic."""
 
 import json
 import random

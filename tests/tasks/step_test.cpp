@@ -86,6 +86,29 @@ TEST(Step, TheFirstNonFiniteValueIsTracedAndCanBeReplayed) {
   }
 }
 
+TEST(Step, ARehearsedClipLeavesTheVoicesOwnSpeakerAloneAndItsFailureCanBeReplayed) {
+  model::Voice voice = tiny_voice();
+  model::Architecture architecture = voice.model.architecture();
+  architecture.speakers = 1;
+  voice.model = model::Tacotron2(architecture, 1);
+  voice.speakers.emplace_back();
+  const data::Dataset no_corpus;
+  AcousticTask task(voice, no_corpus, {.speakers = at::ones({2, architecture.settings.encoder_dim})});
+  train::State state = make_state(task, voice.recipe, at::kCPU);
+  std::vector<data::Example> examples = ragged_batch();
+  for (data::Example& example : examples) example.speaker = 2;
+
+  const Tensor before = testing::tensor_named(voice, "speaker.embedding").clone();
+  ASSERT_FALSE(train::take_step(state, task.batch_of(examples, 1)).skipped());
+  EXPECT_TRUE(at::allclose(testing::tensor_named(voice, "speaker.embedding"), before, 1e-6));
+
+  const testing::TempDir folder;
+  testing::tensor_named(voice, "attention.energy")[0] = NAN;
+  const StepReport report = train::take_step(state, task.batch_of(examples, 2));
+  save_failure(folder / "f.safetensors", state, task.batch_of(examples, 2), report);
+  EXPECT_EQ(replay_failure(folder / "f.safetensors").non_finite, "the forward pass of attention");
+}
+
 TEST(Step, FrozenPartsAndTheirStatisticsStayAndTheRestLearns) {
   TinyTraining run({"train.freeze=encoder,attention", "train.weight_decay=0.1"});
   const model::Voice before = tiny_voice();

@@ -1,4 +1,4 @@
-"""Open speech recognisers. The English one has no language model to guess a mumbled word from its sentence."""
+"""Open speech recognisers. The English one has no language model to guess a mumbled word."""
 
 from __future__ import annotations
 
