@@ -159,12 +159,11 @@ Evaluation evaluate_held_out(const model::Voice& voice, const data::Dataset& dat
   if (held_out == 0 || held_out >= kFewestPaths) return result;
   std::vector<Scores> paths(held_out, result.scores);
   const std::size_t more = std::min(kFewestPaths - held_out, dataset.train.size());
-  std::vector<data::Example> batch;
-  batch.reserve(more);
-  for (std::size_t index = 0; index < more; ++index)
-    batch.push_back(data::load_example(dataset, dataset.train[index * dataset.train.size() / more], 0));
-  for (const TeacherForced& forced : teacher_force(voice, batch, {}, context))
-    paths.push_back(score_path(voice, batch[paths.size() - held_out], forced.alignment));
+  for (std::size_t index = 0; index < more;
+       ++index) {  // One at a time, to need less memory than a training step.
+    const std::array clip{data::load_example(dataset, dataset.train[index * dataset.train.size() / more], 0)};
+    paths.push_back(score_path(voice, clip[0], teacher_force(voice, clip, {}, context)[0].alignment));
+  }
   const Scores pooled = combined(paths);
   for (double Scores::* field : {&Scores::focus, &Scores::distance_from_line, &Scores::read_in_order})
     result.scores.*field = pooled.*field;

@@ -39,7 +39,14 @@ std::vector<data::Example> spliced_sentences(const data::Dataset& dataset) {
 NewSentenceScores read_sentences(const model::Voice& voice, data::Batch sentences,
                                  const ops::ExecutionContext& context) {
   NewSentenceScores reading{static_cast<int>(sentences.size())};
-  const std::vector<synth::Generated> spoken = synth::Generator(voice, {}, context)(sentences);
+  constexpr std::size_t kSentencesAtOnce = 4;  // So that it needs less memory than a training step.
+  const synth::Generator generate(voice, {}, context);
+  std::vector<synth::Generated> spoken;
+  for (std::size_t first = 0; first < sentences.size(); first += kSentencesAtOnce) {
+    std::ranges::move(
+        generate(sentences.subspan(first, std::min(kSentencesAtOnce, sentences.size() - first))),
+        std::back_inserter(spoken));
+  }
   for (std::size_t index = 0; index < sentences.size(); ++index) {
     reading.stalled += spoken[index].stopped_unaided() ? 0 : 1;
     reading.misread += spoken[index].errors.skips + spoken[index].errors.repeats > 0 ? 1 : 0;

@@ -85,7 +85,9 @@ TEST_P(EveryModel, TeacherForcingOnItsOwnOutputRepeatsTheFreeRun) {
   for (const Kernels choice : {Kernels::kFused, Kernels::kReference}) {
     const Voice voice = make_voice({"model.postnet_layers=0"});
     auto batch = random_examples({{12, 0}, {3, 0}, {7, 0}});
-    const std::vector<synth::Generated> generated = synth::Generator(voice, {}, {.kernels = choice})(batch);
+    // Under a second, since attention that rests for longer is moved on, as it is not in training.
+    const std::vector<synth::Generated> generated =
+        synth::Generator(voice, {.limit_frames_per_token = 7}, {.kernels = choice})(batch);
     for (int i = 0; i < 3; ++i) batch[i].mel = generated[i].mel;
     const Prediction forced = testing::predict(voice, batch, voice.r, false, choice);
     EXPECT_TRUE(close(forced.after_postnet, forced.targets));

@@ -15,10 +15,10 @@ class OrdinaryWriting(ProgramTest):
         self.timed = tones.make_corpus(self.corpus, 200, held_out=30, ordinary=True)
         # Like a user's corpus, it trains without times.
         self.untimed = self.out / "untimed.toml"
-        self.untimed.write_text(self.timed.read_text().replace("reference_times", "# reference_times"))
+        self.untimed.write_text(self.timed.read_text().replace("ordinary/lab", ""))
 
-    def last_scores(self, name, **settings):
-        self.json("train", self.untimed, "--out", self.out / name, **SCHEDULE, **settings)
+    def last_scores(self, name, status, **settings):
+        self.json("train", self.untimed, "--out", self.out / name, status=status, **SCHEDULE, **settings)
         return read_lines(self.out / name / "evaluations.jsonl")[-1]
 
     def within_one_token(self, name):
@@ -26,16 +26,17 @@ class OrdinaryWriting(ProgramTest):
         return scores["within_one_token"]
 
     def test_attention_forcing_aligns_where_attention_alone_does_not(self):
-        forced = self.last_scores("forced", attention_forcing=0.8, precision="fp16")
+        # So short a run aligns, but need not have learnt to stop.
+        forced = self.last_scores("forced", (0, 1), attention_forcing=0.8, precision="fp16")
         self.assertEqual(forced["verdict"], "aligned", forced["reasons"])
-        self.assertEqual(self.last_scores("alone")["verdict"], "not aligning")
+        self.assertEqual(self.last_scores("alone", 1)["verdict"], "not aligning")
         self.assertGreater(self.within_one_token("forced"), self.within_one_token("alone") + 0.1)
 
     def test_attention_forcing_does_not_make_shuffled_transcripts_look_aligned(self):
         texts = tones.read_transcripts(self.corpus)
         names = sorted(texts, key=lambda name: (texts[name].count(" "), random.Random(name).random()))
         tones.write_transcripts(self.corpus, dict(zip(names[1:], map(texts.get, names))))
-        scores = self.last_scores("run", attention_forcing=0.8)
+        scores = self.last_scores("run", 1, attention_forcing=0.8)
         self.assertEqual(scores["verdict"], "not aligning")
         self.assertIn("transcripts that do not match", scores["likely_causes"])
 
