@@ -43,7 +43,7 @@ struct ByteCursor {
   std::string_view bytes;
   std::int64_t position = 0;
 
-  /// As lseek.
+  /// Moves the position as lseek does, and returns it, or -1 for one that cannot be.
   std::int64_t seek(std::int64_t offset, int whence) {
     std::int64_t target = whence == SEEK_CUR ? position : whence == SEEK_END ? std::ssize(bytes) : 0;
     if (__builtin_add_overflow(target, offset, &target) || target < 0) return -1;

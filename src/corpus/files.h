@@ -10,7 +10,7 @@ namespace tacodca::corpus {
 
 inline constexpr int kMaxFolderDepth = 8;
 
-/// In any letter case. A video counts, for its sound track.
+/// Whether a name ends as a recording's does, in any letter case. A video counts, for its sound track.
 bool has_audio_extension(std::string_view name);
 std::string_view without_audio_extension(std::string_view name);
 

@@ -43,7 +43,7 @@ std::optional<std::string> running_text(std::string_view text, const std::filesy
     words = subtitle_words(text, file);
     if (!words) throw io::InputError(file, "has no cue with times such as 00:00:01,000 --> 00:00:02,500");
   }
-  // In plain text, braces would hold phones.
+  // Braces become spaces, since the words are read as plain text, where braces hold phones.
   if (words) std::ranges::replace_if(*words, [](char c) { return c == '{' || c == '}'; }, ' ');
   return words;
 }

@@ -92,7 +92,8 @@ std::string initial_recipe(const fs::path& corpus_path, const fs::path& recipe_f
   const Survey survey = survey_corpus(plan, threads);
   const auto& [corpus, audio, noise] = survey;
   refuse_unless_trainable(corpus_path, survey, plan.draft().data.max_seconds);
-  if (corpus.speakers.size() > 1) read_corpus(plan.draft(), /*compares_speakers=*/true);  // As `check` will.
+  // Folders that sound like several people are refused now, since `check` and `train` would refuse them.
+  if (corpus.speakers.size() > 1) read_corpus(plan.draft(), /*compares_speakers=*/true);
   if (!from_scratch) choose_source(plan, audio.seconds);
   choose_defaults(plan, survey);
   const config::Recipe recipe = plan.recipe();

@@ -25,7 +25,7 @@ class Plan {
   /// Overrules what was named.
   void set(std::string_view key, config::Value value);
 
-  /// As it stands, without the checks that involve several keys.
+  /// The recipe so far, without the checks that involve several keys.
   config::Recipe draft() const;
   /// Throws io::InputError.
   config::Recipe recipe() const;

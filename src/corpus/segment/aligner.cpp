@@ -156,7 +156,7 @@ void measure_fit(Match& match, ForcedAlignment path, const Calibration& calibrat
   }
   const float fit = calibration.fit(std::reduce(path.scores.begin(), path.scores.end()) /
                                     static_cast<float>(path.scores.size()));
-  // In a voice that is hard to follow, more of a poor fit is chance.
+  // A poor fit counts for less in a voice that is hard to follow, where more of it is chance.
   match.score = 1 - (1 - fit) * std::sqrt(calibration.reliability());
   match.misfit_frames *= std::pow(calibration.reliability(), 0.75F);
 }

@@ -32,7 +32,7 @@ std::vector<float> certainties_in(std::span<const Phrase> phrases, std::span<con
   std::ranges::fill(best.scores, 0);
   best = interrupted(best);
   std::vector<float> certainties;
-  std::vector<Frontier> rivals;  // For the pauses after those in `certainties`.
+  std::vector<Frontier> rivals;  // The rival paths of the pauses that have no certainty yet.
   const auto add_rival = [&](int word) {
     rivals.emplace_back(best).scores[word - best.first_word] = kImpossible;
   };

@@ -13,7 +13,8 @@ constexpr double kLongestInnerPauseSeconds = 1.5;
 constexpr double kSurePauseSeconds = 0.2;
 constexpr double kLongestSyllableSeconds = 0.5;
 constexpr double kLongestClosureSeconds = 0.4;
-constexpr std::array<float, 3> kLeastCertaintyFrames = {5, 3, 1};  // For a cut at each Break.
+/// The certainty that a cut needs at each kind of Break.
+constexpr std::array<float, 3> kLeastCertaintyFrames = {5, 3, 1};
 
 class ClipChooser {
  public:

@@ -52,7 +52,7 @@ class LetterModel {
   float letter_score_ = 0;
   int columns_ = 0;
   std::vector<std::uint16_t> column_of_;
-  /// For each fold, [kCepstralFeatures + 1, columns]; the last row is the bias.
+  /// Each fold's discriminant, [kCepstralFeatures + 1, columns]; the last row is the bias.
   std::vector<std::vector<float>> weights_;
 };
 

@@ -61,7 +61,7 @@ bool has_a_phrase_on_each_line(std::string_view text, std::string_view language)
     lengths.push_back(count_code_points(line.text));
     with_a_stop_inside += text::split_sentences(line.text, line.text.size(), language).size() > 1;
   }
-  // In wrapped prose, sentences end anywhere in a line.
+  // Wrapped prose shows in sentences that end anywhere in a line.
   if (with_a_stop_inside * 10 >= lines.size()) return false;
   // Without stops, it shows in lines that are nearly all as long as the longest.
   std::ranges::sort(lengths);
