@@ -1,3 +1,14 @@
+# tacodca_embed(NAME pattern...) lets the sources of tacodca_NAME include "FILE.inc", a string literal of FILE's text.
+function(tacodca_embed name)
+  file(GLOB files RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} CONFIGURE_DEPENDS ${ARGN})
+  foreach(file ${files})
+    file(READ ${file} text)
+    file(CONFIGURE OUTPUT embedded/${file}.inc CONTENT "R\"embedded(@text@)embedded\"\n" @ONLY)
+  endforeach()
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${files})
+  target_include_directories(tacodca_${name} PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/embedded)
+endfunction()
+
 tacodca_library(io io PNG::PNG Freetype::Freetype harfbuzz::shaping PkgConfig::xxhash PkgConfig::icu nlohmann_json::nlohmann_json
   ${CMAKE_DL_LIBS})
 find_file(TACODCA_FONT_FILE DejaVuSans.ttf PATH_SUFFIXES fonts share/fonts/truetype/dejavu share/fonts/TTF
@@ -14,7 +25,9 @@ tacodca_library(data data tacodca_corpus)
 tacodca_library(check corpus/check tacodca_data)
 tacodca_library(segment corpus/segment tacodca_corpus)
 target_compile_options(tacodca_segment PRIVATE -ftree-vectorize)  # For the Viterbi search, which -O2 leaves scalar.
+tacodca_embed(segment corpus/segment/*.css)
 tacodca_library(report report tacodca_io)
+tacodca_embed(report report/*.html report/*.css report/*.js)
 tacodca_library(distributed distributed tacodca_io)
 if(mpi_FOUND)
   target_include_directories(tacodca_distributed SYSTEM PRIVATE ${mpi_INCLUDE_DIRS})
@@ -50,7 +63,9 @@ tacodca_torch_library(tasks tasks tacodca_train tacodca_eval)
 tacodca_torch_library(bench bench tacodca_tasks)
 
 tacodca_library(serve serve tacodca_synth tacodca_report)
+tacodca_embed(serve serve/*.html serve/*.css serve/*.js)
 target_link_libraries(tacodca_serve PRIVATE httplib::httplib)
+set_source_files_properties(serve/http_server.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 target_compile_definitions(tacodca_serve PRIVATE TACODCA_VERSION="${PROJECT_VERSION}")
 target_compile_options(tacodca_serve PRIVATE -Og)  # Little time is spent here, and cpp-httplib is slow to optimise.
 

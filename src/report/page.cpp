@@ -12,29 +12,19 @@
 namespace tacodca::report {
 namespace {
 
-// clang-format off
-constexpr std::string_view kPageHead = R"html(<!doctype html>
-<html lang="en">
-<meta charset="utf-8">
-<meta name="viewport" content="width=device-width, initial-scale=1">
-<meta http-equiv="Content-Security-Policy"
-  content="default-src 'none'; img-src data:; media-src data:; style-src 'unsafe-inline'; script-src 'unsafe-inline'">
-<title>tacodca report</title>
-<style>)html"
+constexpr std::string_view kMarkup =
+#include "report/page.html.inc"
+    ;
+constexpr std::string_view kStyle =
 #include "report/style.css.inc"
-    R"html(</style>
-<body>
-<noscript>This report is drawn by a script inside it. Allow JavaScript to see it.</noscript>
-<script id="runs" type="application/json">)html";
-
-constexpr std::string_view kPageTail = "</script>\n<script>\n'use strict';"
+    ;
+constexpr std::string_view kScript = "'use strict';\n"
 #include "report/chart.js.inc"
 #include "report/curves.js.inc"
 #include "report/elements.js.inc"
 #include "report/scales.js.inc"
 #include "report/sections.js.inc"
-    "</script>\n</body>\n</html>\n";
-// clang-format on
+    ;
 
 /// Runs go by the names of their folders, or by their paths as given where those names are the same.
 void tell_namesakes_apart(Json& data, std::span<const std::filesystem::path> runs) {
@@ -46,14 +36,15 @@ void tell_namesakes_apart(Json& data, std::span<const std::filesystem::path> run
 }
 
 /// Without a '<', no text can close the script element or open a comment in it.
-void append_script_safe(std::string& page, const Json& data) {
+std::string script_safe(const Json& data) {
   const std::string text = data.dump(-1, ' ', /*ensure_ascii=*/false, Json::error_handler_t::replace);
+  std::string safe;
   std::size_t done = 0;
   for (std::size_t bracket = text.find('<'); bracket != std::string::npos; bracket = text.find('<', done)) {
-    page.append(text, done, bracket - done).append("\\u003c");
+    safe.append(text, done, bracket - done).append("\\u003c");
     done = bracket + 1;
   }
-  page.append(text, done);
+  return safe.append(text, done);
 }
 
 }  // namespace
@@ -64,9 +55,14 @@ void write_report(std::span<const std::filesystem::path> runs, const std::filesy
   for (const std::filesystem::path& run : runs) data.push_back(read_run(run));
   tell_namesakes_apart(data, runs);
 
-  std::string page(kPageHead);
-  append_script_safe(page, data);
-  page += kPageTail;
+  std::string page(kMarkup);
+  // From the end backwards, so that no tag is looked for in what has been put in.
+  const auto fill = [&](std::string_view tag, std::string_view content) {
+    page.insert(page.find(tag) + tag.size(), content);
+  };
+  fill("<script>", kScript);
+  fill(R"(type="application/json">)", script_safe(data));
+  fill("<style>", kStyle);
   io::write_file_atomically(out, page, /*durable=*/false);
 }
 

@@ -5,6 +5,7 @@
 #include <sys/resource.h>
 #include <sys/socket.h>
 
+#include <csignal>
 #include <deque>
 #include <future>
 #include <list>
@@ -52,6 +53,18 @@ void serve_client(const Endpoint& endpoint, Descriptor socket, const Flag& stopp
 }
 
 }  // namespace
+
+const Flag& stop_on_signals() {
+  static const Flag stopping;
+  const auto stop = [](int signal) {
+    if (signal == SIGINT) std::signal(SIGINT, SIG_DFL);
+    stopping.raise();  // NOLINT(bugprone-signal-handler): it only writes to a descriptor.
+  };
+  std::signal(SIGINT, stop);
+  std::signal(SIGTERM, stop);
+  std::signal(SIGPIPE, SIG_IGN);
+  return stopping;
+}
 
 void accept_connections(std::vector<Endpoint> endpoints, int most_connections, const Flag& stopping) {
   allow_all_descriptors();

@@ -42,11 +42,10 @@ bool is_key(std::string_view given, std::string_view key) {
 
 }  // namespace
 
-Access::Access(const Options& options, bool on_loopback)
-    : api_key_(options.api_key), on_loopback_(on_loopback) {
-  for (const std::string& name : options.allowed_hosts) allowed_hosts_.push_back(host_of(name));
-  if (!is_address_or_localhost(text::lowercase(options.host)))
-    allowed_hosts_.push_back(host_of(options.host));
+Access::Access(const std::string& host, const std::vector<std::string>& allowed_hosts, bool on_loopback)
+    : on_loopback_(on_loopback), has_allow_host_(true) {
+  for (const std::string& name : allowed_hosts) allowed_hosts_.push_back(host_of(name));
+  if (!is_address_or_localhost(text::lowercase(host))) allowed_hosts_.push_back(host_of(host));
 }
 
 bool Access::is_allowed(std::string_view authority) const {
@@ -58,24 +57,25 @@ void Access::check_site(std::string_view host, std::string_view origin) const {
   // POST.
   const bool needs_known_name = !origin.empty() || (on_loopback_ && !host.empty());
   if (needs_known_name && !is_address_or_localhost(host_of(host)) && !is_allowed(host)) {
-    throw Refusal(403, "host_not_allowed",
-                  fmt::format("the server does not answer to the name {}; use its address, or start it with "
-                              "--allow-host and that name",
-                              in_quotes(host_of(host))));
+    throw Refusal(
+        403, "host_not_allowed",
+        fmt::format("the server does not answer to the name {}; use its address{}", in_quotes(host_of(host)),
+                    has_allow_host_ ? ", or start it with --allow-host and that name" : ""));
   }
   if (!origin.empty() && authority_of(origin) != authority_of(host) && !is_allowed(origin)) {
-    throw Refusal(403, "origin_not_allowed",
-                  fmt::format("a page of {} may not use this server; if that is its own name behind a proxy, "
-                              "give it to --allow-host",
-                              in_quotes(origin)));
+    throw Refusal(
+        403, "origin_not_allowed",
+        fmt::format(
+            "a page of {} may not use this server{}", in_quotes(origin),
+            has_allow_host_ ? "; if that is its own name behind a proxy, give it to --allow-host" : ""));
   }
 }
 
-void Access::check_key(std::string_view authorization) const {
+void check_key(std::string_view authorization, std::string_view api_key) {
   constexpr std::string_view kScheme = "bearer ";
-  if (api_key_.empty()) return;
+  if (api_key.empty()) return;
   if (text::lowercase(authorization.substr(0, kScheme.size())) == kScheme &&
-      is_key(text::trim(authorization.substr(kScheme.size())), api_key_))
+      is_key(text::trim(authorization.substr(kScheme.size())), api_key))
     return;
   throw Refusal(401, "invalid_api_key",
                 "the API key is missing or wrong; send the server's as \"Authorization: Bearer KEY\"");

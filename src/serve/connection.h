@@ -17,13 +17,14 @@ class Connection {
   Connection(Descriptor socket, const Flag& stopping);
 
   struct Awaited {
-    bool stop = false;  ///< Of the server.
+    bool stop = false;  ///< Wakes when the server is stopping.
     const Flag* flag = nullptr;
-    bool input = false;  ///< Or its end.
-    bool room = false;   ///< To send.
+    bool input = false;  ///< Wakes on input, and at its end.
+    bool room = false;   ///< Wakes when there is room to send.
     Clock::time_point deadline = Clock::time_point::max();
   };
-  /// Of several at once, the first here. A client that has closed only its sending side is not gone.
+  /// Where several happen at once, the first of these is returned. A client that has closed only its sending
+  /// side is not gone.
   enum class Woken { kGone, kStop, kFlag, kInput, kRoom, kDeadline };
   Woken wait(const Awaited& awaited);
   /// The same, with the deadline that a client has who last did something at `since`. Never kStop.

@@ -1,17 +1,23 @@
 #pragma once
 
+#include <optional>
+#include <span>
 #include <string_view>
+
+#include "serve/http_server.h"
 
 namespace tacodca::serve {
 
-/// A part of the page at /. All are compiled in.
+/// A page, a script or a style sheet that is compiled in.
 struct PageFile {
   std::string_view path;
-  const char* media_type;
   std::string_view content;
 };
 
-/// Null for any other path.
-const PageFile* find_page_file(std::string_view path);
+/// The page that `tacodca serve` has at /.
+std::span<const PageFile> page_files();
+
+/// The route to the one of `files` that is at `path`, if any is.
+std::optional<Route> find_page_file(std::span<const PageFile> files, std::string_view path);
 
 }  // namespace tacodca::serve

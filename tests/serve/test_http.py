@@ -208,6 +208,14 @@ class Http(ServerTest):
             headers = {"Authorization": "bearer sesame", "Host": host, "Origin": "https://voice.example"}
             self.assertEqual(server.ask("POST", SPEECH, {"input": "Hi"}, **headers)[0], 200)
 
+    def test_headers_are_compared_as_they_were_sent(self):
+        server = self.another_server("--api-key", "k9%41b")
+        self.assertEqual(server.ask("GET", "/v1/audio/voices", Authorization="Bearer k9%41b")[0], 200)
+        for wrong in ("Bearer k9%2541b", "Bearer k9Ab", "Bearer%20k9%41b"):
+            self.refused(401, None, server, "GET", "/v1/audio/voices", Authorization=wrong)
+        self.refused(403, {"input": "Hi"}, Host="local%68ost")
+        self.refused(415, {"input": "Hi"}, Content_Type="application%2Fjson")
+
     def test_a_client_that_leaves_frees_its_work(self):
         before = self.server.get("/health")["sentences"]
         with self.server.open("POST", SPEECH, {"input": LONG, "response_format": "wav"}) as response:

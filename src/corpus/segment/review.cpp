@@ -76,8 +76,9 @@ std::string describe(const Segmentation& segmentation) {
 std::string review_page(const Segmentation& segmentation, const std::filesystem::path& folder) {
   std::string page = R"(<!DOCTYPE html>
 <html lang="en"><meta charset="utf-8"><meta name="viewport" content="width=device-width"><title>Clips to review</title>
-<style>:root { color-scheme: light dark } body { font: 16px/1.4 system-ui; max-width: 48em; margin: auto; padding: 1em }
-li { margin: 1em 0; overflow-wrap: anywhere } audio, small { display: block; width: 100% }</style>
+<style>)"
+#include "corpus/segment/review.css.inc"
+                     R"(</style>
 <h1>Clips to review</h1>
 )";
   page += fmt::format("<p>{}\n<h2>The clips that fit their text worst</h2>\n", totals_of(segmentation));

@@ -1,4 +1,3 @@
-R"js(
 // The page, section by section.
 
 const VERDICT_TONES = new Map([['aligned', 'good'], ['aligning', 'wait'], ['not aligned', 'wait']]);
@@ -165,4 +164,3 @@ document.body.append(
 document.addEventListener('play', event => {
   for (const audio of document.querySelectorAll('audio')) if (audio !== event.target) audio.pause();
 }, true);
-)js"

@@ -1,4 +1,3 @@
-R"js(
 // Which charts there are. `log` is the base of a logarithmic axis; `include` is what a linear one must span.
 
 const CHARTS = [
@@ -31,7 +30,7 @@ function curvesSection() {
   const logSteps = html('input', {type: 'checkbox'});
   logSteps.addEventListener('change', () => {
     view.logSteps = logSteps.checked;
-    charts.forEach(chart => chart.draw());
+    for (const chart of charts) chart.draw();
   });
   const key = (sign, tone, meaning) => html('span', {}, html('b', {class: tone, 'aria-hidden': true}, sign), ` ${meaning}`);
   const alarm = runs.length === 1 ? 'bad' : '';
@@ -45,4 +44,3 @@ function curvesSection() {
     html('div', {class: 'cards charts'}, charts.map(chart => chart.card)),
   ];
 }
-)js"

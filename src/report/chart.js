@@ -1,4 +1,3 @@
-R"js(
 // One chart: a curve of every run, its marks, and a cursor for pointer and keyboard.
 
 const CHART_HEIGHT = 190;
@@ -101,7 +100,7 @@ class Chart {
     });
     return [
       mark('stage', run.stages.slice(1).map(stage => stage.step), `${PLOT.top}V${PLOT.bottom}`),
-      mark('skip', run.skipped.flatMap(([first, last]) => [first, last]), `${PLOT.bottom + 2}v5`),
+      mark('skip', run.skipped.flatMap(range => range.slice(0, 2)), `${PLOT.bottom + 2}v5`),
       mark('rollback', run.rollbacks.map(rollback => rollback.to_step), `${PLOT.bottom}V${PLOT.top + 7}l-4,-7h8l-4,7`),
     ];
   }
@@ -144,4 +143,3 @@ class Chart {
     this.plot.setAttribute('aria-valuetext', readings.map(({run, text}) => `${run.name}: ${text}`).join('; '));
   }
 }
-)js"

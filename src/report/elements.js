@@ -1,4 +1,3 @@
-R"js(
 // Building blocks. Strings only ever become text nodes or attribute values, so no transcript is read as markup.
 
 const runs = JSON.parse(document.getElementById('runs').textContent);
@@ -53,4 +52,3 @@ function runCards(contentOf) {
 function nearest(items, stepOf, step) {
   return items.reduce((a, b) => Math.abs(stepOf(b) - step) < Math.abs(stepOf(a) - step) ? b : a);
 }
-)js"

@@ -1,4 +1,4 @@
-R"js('use strict';
+'use strict';
 
 // What the server or the user wrote reaches the page only through textContent.
 const byId = id => document.getElementById(id);
@@ -126,7 +126,8 @@ async function receiveSpeech(signal) {
 
 async function speak() {
   speaking?.abort();
-  const request = speaking = new AbortController();
+  const request = new AbortController();
+  speaking = request;
   sound.pause();
   sentences = [];
   byId('sentences').replaceChildren();
@@ -162,4 +163,3 @@ sound.onplay = function everyFrame() {
   if (!sound.paused) requestAnimationFrame(everyFrame);
 };
 listVoices();
-)js"

@@ -1,4 +1,3 @@
-R"js(
 // Axes: from values to pixels, and where the ticks go.
 
 /** About `count` multiples of 1, 2 or 5 times a power of ten. */
@@ -43,4 +42,3 @@ function tickText(value) {
   if (size >= 1e6) return `${short(value / 1e6)}M`;
   return size >= 1e3 ? `${short(value / 1e3)}k` : String(short(value));
 }
-)js"
