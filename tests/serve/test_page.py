@@ -1,53 +1,15 @@
-"""The page at /, in Chromium. $CHROMIUM chooses it, and $TACODCA_SCREENSHOTS a folder for pictures."""
+"""The page at /, in Chromium."""
 
-import base64
 import functools
 import http.server
 import json
-import os
-import runpy
-import shlex
-import shutil
 import threading
-import unittest
-from pathlib import Path
 
 from serve.serving import LONG, RATE, SPEECH, TEXT, ServerTest
-from support.program import ROOT, wait_until
-
-CHROMIUM = os.environ.get("CHROMIUM") or shutil.which("chromium") or shutil.which("chromium-browser")
-Browser = runpy.run_path(str(ROOT / "scripts" / "checks" / "report"))["Browser"]
+from support.browser import PageTest
 
 
-@unittest.skipUnless(CHROMIUM, "the page is not run: it needs Chromium; on Debian, apt install chromium")
-class Page(ServerTest):
-    @classmethod
-    def setUpClass(cls):
-        super().setUpClass()
-        # The report's browser reaches no address at all. This one reaches loopback.
-        launcher, rules = cls.folder / "chromium", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
-        launcher.write_text(f'#!/bin/sh\nexec {shlex.quote(CHROMIUM)} "$@" "{rules}"\n')
-        launcher.chmod(0o755)
-        cls.browser = Browser(str(launcher), cls.folder / "profile")
-        cls.addClassCleanup(cls.browser.close)
-
-    def until(self, script):
-        wait_until(lambda: self.browser.value(script), self.browser.process)
-
-    def visit(self, url, width=1000):
-        self.browser.call(
-            "Emulation.setDeviceMetricsOverride", width=width, height=800, deviceScaleFactor=1, mobile=False
-        )
-        self.browser.value("window.left = true")
-        self.browser.events.clear()
-        self.browser.call("Page.navigate", url=url)
-        self.until("!window.left && document.readyState == 'complete'")
-
-    def enter(self, field, value):
-        self.browser.each(
-            f"#{field}", f"(e.value = {json.dumps(value)}, e.dispatchEvent(new Event('change')))"
-        )
-
+class Page(ServerTest, PageTest):
     def speak(self, text):
         self.until("byId('voice').length > 0")
         self.enter("text", text)
@@ -78,13 +40,7 @@ class Page(ServerTest):
             browser.each("figure:last-child span:first-child", "(e.click(), sound.pause())")
             self.until("!document.querySelector('figure:last-child .playhead').hidden")
             self.assertEqual(browser.each(".playhead", "e.hidden"), [True, False])
-            self.assertFalse(browser.value("document.documentElement.scrollWidth > innerWidth"))
-            for event in browser.events:
-                self.assertNotEqual(event["method"], "Runtime.exceptionThrown", event)
-                self.assertNotEqual(event["params"].get("entry", {}).get("level"), "error", event)
-            if folder := os.environ.get("TACODCA_SCREENSHOTS"):
-                picture = browser.call("Page.captureScreenshot", captureBeyondViewport=True)["data"]
-                Path(folder, f"serve-{screen}.png").write_bytes(base64.b64decode(picture))
+            self.look(f"serve-{screen}")
 
     def test_text_stays_text_and_a_refusal_is_shown(self):
         self.visit(self.server.url)
