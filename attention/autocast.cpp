@@ -1,56 +1,50 @@
 #include "attention/autocast.h"
 
-#include "ops/saved.h"
+#include "ops/device.h"
 
 namespace tacodca::attention {
-namespace {
 
-ops::ExecutionContext context_of(at::Device device, Path path, ProductFormat format) {
-  ops::ExecutionContext context{.device = device, .kernels = path, .int8_weights = format.int8_weights};
-  if (format.rounding == kernels::Rounding::kFloat16) context.precision = amp::Precision::kFp16;
-  if (format.rounding == kernels::Rounding::kBFloat16) context.precision = amp::Precision::kBf16;
+ops::ExecutionContext autocast_context(at::Device device, ops::Kernels kernels) {
+  ops::ExecutionContext context{.device = device, .kernels = kernels};
+  const at::DeviceType type = device.is_cuda() ? at::kCUDA : at::kCPU;
+  if (at::autocast::is_autocast_enabled(type)) {
+    const bool half = at::autocast::get_autocast_dtype(type) == at::kHalf;
+    context.precision = half ? amp::Precision::kFp16 : amp::Precision::kBf16;
+  }
   return context;
 }
 
-}  // namespace
+AttentionOutputs dca_scan(const Tensor& gates, const std::vector<std::int64_t>& step_counts,
+                          const Tensor& weight, const Memory& memory, const DcaWeights& weights,
+                          const Tensor& dropout_mask) {
+  const std::int64_t batch = std::ssize(step_counts);
+  TORCH_CHECK(batch > 0 && gates.dim() == 3 && gates.size(0) == batch && std::ranges::min(step_counts) >= 1 &&
+                  std::ranges::max(step_counts) <= gates.size(1),
+              "gates of ", gates.sizes(), " do not fit sequences of ", at::IntArrayRef(step_counts),
+              " steps");
+  const std::int64_t steps = gates.size(1);
+  TORCH_CHECK(
+      !dropout_mask.defined() || dropout_mask.sizes() == at::IntArrayRef({batch, steps, gates.size(2) / 4}),
+      "a dropout mask of ", dropout_mask.sizes(), " does not fit gates of ", gates.sizes());
+  const StepLayout layout(step_counts);
+  check_memory(memory, layout);
 
-ops::ExecutionContext autocast_context(at::Device device, Path path) {
-  return context_of(device, path, ProductFormat::current(device));
-}
+  const at::Device device = gates.device();
+  const Tensor places = ops::upload(
+      layout.map_rows([&](std::int64_t sequence, std::int64_t step) { return sequence * steps + step; }),
+      device);
+  const auto pack = [&](const Tensor& padded) {
+    return padded.defined() ? padded.flatten(0, 1).index_select(0, places).to(at::kFloat) : padded;
+  };
+  const auto pad = [&](const Tensor& rows) {
+    return rows.new_zeros({batch * steps, rows.size(1)}).index_copy(0, places, rows).view({batch, steps, -1});
+  };
+  Memory sorted{memory.values.index_select(0, ops::upload(layout.order(), device)).to(at::kFloat), {}};
+  for (const std::int64_t sequence : layout.order()) sorted.lengths.push_back(memory.lengths[sequence]);
 
-AttentionOutputs attention_scan(const LstmFeed& feed, const Tensor& weight, const DcaWeights& dca,
-                                const Memory& memory, const StepLayout& layout, Path path) {
-  return Dca(dca).scan(feed, weight, memory, layout, autocast_context(weight.device(), path));
-}
-
-AttentionOutputs location_scan(const LstmFeed& feed, const Tensor& weight, const LocationWeights& location,
-                               const Memory& memory, const StepLayout& layout) {
-  return LocationSensitive(location).scan(feed, weight, memory, layout,
-                                          autocast_context(weight.device(), Path::kReference));
-}
-
-Tensor lstm_scan(const LstmFeed& feed, const Tensor& weight, const StepLayout& layout, Path path) {
-  return lstm_scan(feed, weight, layout, autocast_context(weight.device(), path));
-}
-
-LstmState lstm_step(const LstmFeed& feed, const Tensor& input, const LstmState& previous,
-                    const Tensor& weight) {
-  return lstm_step(feed, input, previous, weight, autocast_context(weight.device(), Path::kReference));
-}
-
-Tensor multiply(const Tensor& left, const Tensor& right, ProductFormat format, Path path,
-                const Tensor& bias) {
-  return ops::matmul(left, right, context_of(left.device(), path, format), bias);
-}
-
-Tensor autocast_linear(const Tensor& input, const Tensor& weight, Path path, const Tensor& bias) {
-  return ops::linear(input, weight, autocast_context(input.device(), path), bias);
-}
-
-void ProductChoice::save(torch::autograd::AutogradContext* node) const { ops::save(node, "product", *this); }
-
-ProductChoice ProductChoice::saved(torch::autograd::AutogradContext* node) {
-  return ops::saved<ProductChoice>(node, "product");
+  const AttentionOutputs rows = Dca(weights).scan({pack(gates), pack(dropout_mask)}, weight, sorted, layout,
+                                                  autocast_context(device, ops::Kernels::kFused));
+  return {pad(rows.queries), pad(rows.contexts), pad(rows.alignments)};
 }
 
 }  // namespace tacodca::attention

@@ -19,7 +19,7 @@ struct LstmFeed {
   kernels::CellKind kind = kernels::CellKind::kLstm;
 
   LstmFeed at_step(const StepLayout& layout, std::int64_t step) const;
-  /// All steps at once, since slicing at each would make autograd fill a whole gradient for each.
+  /// at_step() for every step. With separate slices, autograd would fill a whole-size gradient for each.
   std::vector<LstmFeed> split(const StepLayout& layout) const;
 };
 

@@ -3,7 +3,6 @@
 #include "ops/device.h"
 
 namespace tacodca::attention {
-namespace {
 
 void check_memory(const Memory& memory, const StepLayout& layout) {
   TORCH_CHECK(memory.values.dim() == 3 && memory.values.size(0) == layout.sequences() &&
@@ -14,8 +13,6 @@ void check_memory(const Memory& memory, const StepLayout& layout) {
                 " does not fit a memory of ", memory.values.sizes());
   }
 }
-
-}  // namespace
 
 Tensor Memory::padding(std::int64_t rows) const {
   return ops::upload(at::arange(values.size(1)) >= at::tensor(lengths).narrow(0, 0, rows).unsqueeze(1),
@@ -38,9 +35,17 @@ AttentionOutputs Mechanism::scan(const LstmFeed& feed, const Tensor& weight, con
 
 AttentionOutputs Mechanism::fused_scan(const LstmFeed& feed, const Tensor& weight, const Memory& memory,
                                        const StepLayout& layout, const ops::ExecutionContext& context) const {
-  return scan_steps(
-      feed, weight, layout, context, initial(memory),
-      [&](const Tensor& query, const State& previous) { return step(query, previous, memory); });
+  LstmState lstm = zero_state(weight, layout);
+  State state = initial(memory);
+  std::vector<Tensor> queries, contexts, alignments;
+  for (const LstmFeed& inputs : feed.split(layout)) {
+    lstm = lstm_step(inputs, state.context, lstm, weight, context);
+    state = step(lstm.hidden, state, memory);
+    queries.push_back(lstm.hidden);
+    contexts.push_back(state.context);
+    alignments.push_back(state.alignment);
+  }
+  return {at::cat(queries), at::cat(contexts), at::cat(alignments)};
 }
 
 void Mechanism::move_on(const State& state, std::int64_t row, std::int64_t tokens) const {

@@ -1,6 +1,6 @@
 #pragma once
 
-// Layers for free-running decoding, where each step needs the one before. They have no gradients.
+// Layers for autoregressive decoding, where each step needs the one before. They have no gradients.
 // The fused path is for the CPU, and packs each weight once. A row's result does not depend on the other
 // rows.
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "audio/settings.h"
-#include "audio/spectrogram.h"
+#include "tacodca/audio.h"
 
 namespace tacodca::audio {
 

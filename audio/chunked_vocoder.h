@@ -3,7 +3,7 @@
 #include <functional>
 #include <vector>
 
-#include "audio/spectrogram.h"
+#include "tacodca/audio.h"
 
 namespace tacodca::audio {
 
@@ -13,17 +13,17 @@ namespace tacodca::audio {
 class ChunkedVocoder {
  public:
   struct Method {
-    std::function<std::vector<float>(const Spectrogram&)> vocode;  ///< To frames * hop_size samples.
+    std::function<std::vector<float>(const Spectrogram&)> vocode;  ///< Returns frames * hop_size samples.
     int hop_size;
     int context_frames;
   };
 
-  /// A chunk has from half of `chunk_frames` to all of them.
+  /// Each chunk is between half of `chunk_frames` and `chunk_frames` long.
   ChunkedVocoder(Method method, int chunk_frames) : method_(std::move(method)), chunk_frames_(chunk_frames) {}
 
-  /// The samples that have become final, if any.
+  /// Takes more frames, and returns the samples that have become final, if any.
   std::vector<float> add(const Spectrogram& more);
-  /// The rest.
+  /// Returns the remaining samples.
   std::vector<float> finish();
 
  private:

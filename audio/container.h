@@ -9,11 +9,11 @@ namespace tacodca::audio {
 /// Whether a WAV, AIFF or Ogg file stops short of its own end. libsndfile reads such files without a word.
 bool container_is_cut_off(std::string_view bytes);
 
-/// Where a WAV file's header gives its data a size that samples follow, as a program that streams or was
-/// stopped leaves it.
+/// The offset of a WAV header's data size, if samples go on past that size. A program that streams, or was
+/// stopped, leaves such a header.
 std::optional<std::size_t> unset_data_size(std::string_view bytes);
 
-/// Whether a frame of MP3 comes first, after any tag.
+/// Whether the file begins with an MP3 frame, after any ID3 tag.
 bool is_mp3(std::string_view bytes);
 
 /// Whether an MP3 file has a Xing header that counts all of its frames.

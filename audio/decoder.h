@@ -12,7 +12,8 @@
 
 namespace tacodca::audio {
 
-/// Over all channels. A block holds a whole clip, so that its phase is judged once.
+/// The most samples in a block, over all channels. A whole clip fits, so that channels in opposite phase are
+/// detected once for all of it.
 inline constexpr std::int64_t kMaxBlockSamples = 1 << 22;
 
 class Decoder {
@@ -24,10 +25,10 @@ class Decoder {
   /// After the end: whether the file gave all the sound that it should hold.
   virtual bool was_whole() const = 0;
 
-  /// The format of the latest block, and before that of the first.
+  /// The format of the latest block; before any is read, that of the first.
   int sample_rate = 0;
   int channels = 0;
-  /// Samples a channel, if the header gives their exact number.
+  /// The samples in each channel, if the header gives their exact number.
   std::optional<std::int64_t> stated_samples;
 };
 

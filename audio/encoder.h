@@ -23,7 +23,8 @@ class Encoder {
   using Overwrite = std::function<void(std::size_t offset, std::string_view bytes)>;
 
   /// With `overwrite`, finish() puts the length into the header. Without it, as for a pipe or a socket, the
-  /// header leaves the length open. Only write() and finish() call the two, and pass on what they throw.
+  /// header leaves the length open. Only write() and finish() call `append` and `overwrite`, and they pass on
+  /// any exception.
   Encoder(Format format, int sample_rate, Append append, Overwrite overwrite = {});
   ~Encoder();
   Encoder(const Encoder&) = delete;

@@ -13,7 +13,8 @@ class PulseTrain {
   /// `phase` is in periods; a pulse lies at each whole number.
   explicit PulseTrain(int sample_rate, double phase = 0) : sample_rate_(sample_rate), phase_(phase) {}
 
-  /// The next samples, one for each positive pitch in `hz`. They may be asked for in any portions.
+  /// Writes the next samples, one for each pitch in `hz`, which must be positive. Chunks of any size give the
+  /// same sound.
   void generate(std::span<const float> hz, std::span<float> samples);
 
  private:
@@ -21,7 +22,7 @@ class PulseTrain {
   double phase_;
 };
 
-/// The samples from `first` on of the endless white noise that `seed` names.
+/// Each seed names an endless white noise. Writes its samples from index `first` on.
 void white_noise(std::uint64_t seed, std::int64_t first, std::span<float> samples);
 
 }  // namespace tacodca::audio

@@ -13,11 +13,11 @@ class FundamentalPhase {
   FundamentalPhase() = default;
   FundamentalPhase(const Wave& wave, const PitchTrack& pitch);
 
-  /// Interpolated, and carried on beyond the ends. It always grows.
+  /// The phase at any time, interpolated, and extrapolated beyond the ends. It always grows.
   double at(double seconds) const;
 
  private:
-  std::vector<double> periods_;  // At the pitch's steps, and one more.
+  std::vector<double> periods_;  // The phase at each step of the pitch track, and at one more.
 };
 
 }  // namespace tacodca::audio

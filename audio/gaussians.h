@@ -6,7 +6,7 @@
 #include <span>
 #include <vector>
 
-#include "audio/spectrogram.h"
+#include "tacodca/audio.h"
 
 namespace tacodca::audio {
 
@@ -14,7 +14,7 @@ namespace tacodca::audio {
 inline constexpr int kCepstralFeatures = 26;
 using FeatureVector = std::array<double, kCepstralFeatures>;
 
-/// Of the frames [first, end): [end - first, kCepstralFeatures].
+/// The features of the frames [first, end): [end - first, kCepstralFeatures].
 std::vector<float> cepstral_features(const Spectrogram& mel, int first, int end);
 
 struct FrameSum {
@@ -22,7 +22,7 @@ struct FrameSum {
   double count = 0;
 
   void add(const float* frame);
-  /// Drawn towards `parent`, the more so the fewer frames it has.
+  /// The mean of the frames, shrunk towards `parent`: the fewer frames, the further.
   FeatureVector mean(const FeatureVector& parent) const;
 };
 
@@ -30,8 +30,8 @@ class SharedCovariance {
  public:
   void add(const float* frame, const FeatureVector& mean);
 
-  /// All that differs between the log-likelihoods is linear in the frame: [kCepstralFeatures + 1, means],
-  /// whose last row is the bias.
+  /// With one covariance, the Gaussians' log-likelihoods differ only by a linear function of the frame.
+  /// Returns its weights, [kCepstralFeatures + 1, means], whose last row is the bias.
   std::vector<float> discriminant(std::span<const FeatureVector> means) const;
 
  private:

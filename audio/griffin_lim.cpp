@@ -1,4 +1,4 @@
-#include "audio/griffin_lim.h"
+#include "tacodca/audio.h"
 
 #include <fmt/format.h>
 

@@ -12,9 +12,9 @@ struct Inspection {
   /// Where the spectrum drops off a cliff, as upsampling leaves it; half the sample rate if it does not.
   /// Speech has steep slopes of its own, so judge a corpus by the median of its clips.
   double bandwidth_hz = 0;
-  double longest_pause_seconds = 0;  ///< Between stretches of speech; the ends do not count.
+  double longest_pause_seconds = 0;  ///< Silence at the clip's ends does not count.
   double start_db = 0;               ///< The level of the first 20 ms, against the clip's loud frames.
-  double end_db = 0;                 ///< Of the last 20 ms.
+  double end_db = 0;                 ///< The same for the last 20 ms.
 };
 
 /// Give it the clip before resampling, which rounds off clipped peaks.

@@ -92,16 +92,22 @@ void MelFilterbank::apply_transposed(std::span<const float> mel, std::span<float
   }
 }
 
+struct MelExtractor::Transforms {
+  MelFilterbank filterbank;  // Made first, because it checks the settings.
+  Stft stft;
+};
+
 MelExtractor::MelExtractor(const MelSettings& settings)
-    : settings_(settings), filterbank_(settings), stft_(settings) {}
+    : settings_(settings),
+      transforms_(std::make_shared<const Transforms>(Transforms{MelFilterbank(settings), Stft(settings)})) {}
 
 Spectrogram MelExtractor::operator()(std::span<const float> samples) const {
   Spectrogram result(frame_count(samples.size(), settings_), settings_.bands);
-  std::vector<float> magnitudes(stft_.bins());
-  stft_.analyze(samples, [&](int frame, std::span<std::complex<float>> spectrum) {
+  std::vector<float> magnitudes(transforms_->stft.bins());
+  transforms_->stft.analyze(samples, [&](int frame, std::span<std::complex<float>> spectrum) {
     std::ranges::transform(spectrum, magnitudes.begin(),
                            [](std::complex<float> bin) { return magnitude(bin); });
-    filterbank_.apply(magnitudes, std::span(result.frame(frame), result.bands));
+    transforms_->filterbank.apply(magnitudes, std::span(result.frame(frame), result.bands));
   });
   const auto floor = static_cast<float>(settings_.log_floor);
   const float unit = settings_.log10 ? std::numbers::log10e_v<float> : 1.0F;

@@ -4,7 +4,6 @@
 #include <vector>
 
 #include "audio/settings.h"
-#include "audio/spectrogram.h"
 #include "audio/stft.h"
 
 namespace tacodca::audio {
@@ -20,9 +19,9 @@ class MelFilterbank {
  public:
   explicit MelFilterbank(const MelSettings& settings);
 
-  /// magnitudes: [fft_size / 2 + 1] to mel: [bands].
+  /// Sums `magnitudes` [fft_size / 2 + 1] into `mel` [bands].
   void apply(std::span<const float> magnitudes, std::span<float> mel) const;
-  /// The transpose: mel: [bands] to magnitudes: [fft_size / 2 + 1].
+  /// The transpose, which spreads `mel` [bands] over `magnitudes` [fft_size / 2 + 1].
   void apply_transposed(std::span<const float> mel, std::span<float> magnitudes) const;
 
  private:
@@ -31,21 +30,6 @@ class MelFilterbank {
     std::vector<float> weights;
   };
   std::vector<Band> bands_;
-};
-
-/// Samples to log-mel. One extractor can serve many threads at once.
-class MelExtractor {
- public:
-  explicit MelExtractor(const MelSettings& settings);
-
-  /// Returns [frame_count(samples.size(), settings), bands].
-  Spectrogram operator()(std::span<const float> samples) const;
-  const MelSettings& settings() const { return settings_; }
-
- private:
-  MelSettings settings_;
-  MelFilterbank filterbank_;
-  Stft stft_;
 };
 
 }  // namespace tacodca::audio

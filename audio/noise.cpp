@@ -7,8 +7,8 @@
 #include <utility>
 
 #include "audio/biquad.h"
-#include "audio/spectrogram.h"
 #include "audio/stft.h"
+#include "tacodca/audio.h"
 
 namespace tacodca::audio {
 namespace {
@@ -17,7 +17,7 @@ constexpr double kSpeechWindowSeconds = 0.04;
 /// Long enough to tell a tone from the harmonics of a voice, whose pitch never holds so still.
 constexpr double kToneWindowSeconds = 0.7;
 constexpr double kLowestVoiceHz = 60;
-constexpr float kLeastPower = 1e-16F;
+constexpr float kMinPower = 1e-16F;
 
 /// A clip's power spectra, scaled so that a frame's bins add up to its mean square.
 struct PowerSpectra {
@@ -79,7 +79,7 @@ std::vector<float> noise_spectrum(const PowerSpectra& spectra) {
     const std::vector<float> levels = spectra.band(first, end);
     std::vector<int> frames;
     for (int frame = 0; frame < powers.frames; ++frame) {
-      if (levels[frame] > kLeastPower) frames.push_back(frame);  // Digital silence is padding, not the room.
+      if (levels[frame] > kMinPower) frames.push_back(frame);  // Digital silence is padding, not the room.
     }
     std::ranges::stable_sort(frames, {}, [&](int frame) { return levels[frame]; });
     frames.resize(static_cast<std::size_t>(std::ceil(kQuietShare * static_cast<double>(frames.size()))));
@@ -110,7 +110,7 @@ double remove_hum(Wave& wave) {
     const double offset = std::min(std::abs(std::remainder(hz, 50)), std::abs(std::remainder(hz, 60)));
     if (offset > kMainsDrift * hz + spectra.bin_hz / 2) continue;
     const float around = quantile_of({&steady[bin - kNeighbours], &steady[bin + kNeighbours]}, 0.5);
-    if (steady[bin] <= kProminence * around + kLeastPower) continue;
+    if (steady[bin] <= kProminence * around + kMinPower) continue;
     for (int near = bin - 2; near <= bin + 2; ++near) {  // The main lobe of the window.
       if (std::exchange(gains[near], 0) > 0) removed += steady[near];
     }
@@ -133,7 +133,7 @@ NoiseLevels measure_noise(const Wave& wave) {
   double speech = 0;
   for (const float level : levels) speech += level >= quiet ? level : 0;
   speech /= static_cast<double>(std::ranges::count_if(levels, [&](float level) { return level >= quiet; }));
-  if (!(speech > kLeastPower)) return {};
+  if (!(speech > kMinPower)) return {};
 
   const auto in_db = [&](double power) {
     return std::max(NoiseLevels::kNone, 10 * std::log10(power / speech));
@@ -159,7 +159,7 @@ Wave high_pass(Wave wave, double hz) {
 Wave denoise(Wave wave) {
   // The decision-directed estimate of each bin's signal-to-noise ratio (Ephraim and Malah 1984).
   constexpr float kMemory = 0.96F;
-  constexpr float kLeastGain = 0.06F;
+  constexpr float kMinGain = 0.06F;
   if (wave.seconds() < 4 * kSpeechWindowSeconds) return wave;
   remove_hum(wave);
   const PowerSpectra spectra(wave, kSpeechWindowSeconds);
@@ -172,7 +172,7 @@ Wave denoise(Wave wave) {
     for (int count = 0; count < frames; ++count) {
       const int frame = forwards ? count : frames - 1 - count;
       for (std::size_t bin = 0; bin < noise.size(); ++bin) {
-        const float heard = spectra.powers.frame(frame)[bin] / (noise[bin] + kLeastPower);
+        const float heard = spectra.powers.frame(frame)[bin] / (noise[bin] + kMinPower);
         const float ratio = std::lerp(std::max(heard - 1, 0.0F), last[bin], kMemory);
         last[bin] = heard * (ratio / (1 + ratio)) * (ratio / (1 + ratio));
         ratios.frame(frame)[bin] += ratio / 2;
@@ -181,7 +181,7 @@ Wave denoise(Wave wave) {
   }
   spectra.filter(wave, [&](int frame, int bin) {
     const float ratio = ratios.frame(frame)[bin];
-    return std::max(kLeastGain, ratio / (1 + ratio));
+    return std::max(kMinGain, ratio / (1 + ratio));
   });
   return wave;
 }

@@ -8,7 +8,7 @@ namespace tacodca::audio {
 struct NoiseLevels {
   static constexpr double kNone = -100;
 
-  double noise_db = kNone;   ///< Steady noise, such as hiss or a fan, without the other two.
+  double noise_db = kNone;   ///< Steady noise, such as hiss or a fan, without hum and rumble.
   double hum_db = kNone;     ///< Tones at multiples of 50 or 60 Hz.
   double rumble_db = kNone;  ///< Other sound below any voice's pitch.
 };

@@ -17,8 +17,8 @@ constexpr std::size_t kThresholdReach = 1500;
 /// Under this a frame is quiet: clear of the noise, and well under the speech.
 float quiet_threshold(std::span<const float> levels_db) {
   constexpr float kOverNoiseDb = 6;
-  constexpr float kMostUnderSpeechDb = 28;
-  constexpr float kLeastUnderSpeechDb = 12;
+  constexpr float kMaxUnderSpeechDb = 28;
+  constexpr float kMinUnderSpeechDb = 12;
   std::vector<float> levels(levels_db.begin(), levels_db.end());
   const auto percentile = [&](std::size_t percent) {
     const auto at = levels.begin() + static_cast<std::ptrdiff_t>(levels.size() * percent / 100);
@@ -27,7 +27,7 @@ float quiet_threshold(std::span<const float> levels_db) {
   };
   const float noise = percentile(5);
   const float speech = percentile(95);
-  return std::clamp(noise + kOverNoiseDb, speech - kMostUnderSpeechDb, speech - kLeastUnderSpeechDb);
+  return std::clamp(noise + kOverNoiseDb, speech - kMaxUnderSpeechDb, speech - kMinUnderSpeechDb);
 }
 
 std::vector<bool> quiet_frames(std::span<const float> levels_db) {

@@ -5,7 +5,7 @@
 
 namespace tacodca::audio {
 
-/// In seconds.
+/// A silence in a recording. Its times are in seconds.
 struct Pause {
   double start = 0;
   double end = 0;

@@ -15,7 +15,7 @@ struct PitchTrack {
   std::vector<float> hz;     ///< Never zero: it is interpolated where the clip is not voiced.
   std::vector<bool> voiced;  ///< As long as `hz`.
 
-  /// Interpolated, and held beyond the ends.
+  /// The pitch at any time: interpolated, and constant beyond the ends.
   float hz_at(double seconds) const;
   bool voiced_at(double seconds) const;
 };

@@ -10,17 +10,14 @@ struct soxr;
 
 namespace tacodca::audio {
 
-/// The same sound at another rate (soxr's HQ filter, as in librosa), its length rounded up.
-Wave resample(Wave wave, int sample_rate);
-
 /// resample() for sound that is still coming. Between equal rates it passes the samples on unchanged.
 class Resampler {
  public:
   Resampler(int from_rate, int to_rate);
 
-  /// The samples that have become final.
+  /// Takes more samples, and returns those that have become final at the new rate.
   std::vector<float> add(std::span<const float> samples);
-  /// The rest. Nothing may be added after it.
+  /// Returns the remaining samples. Nothing may be added after it.
   std::vector<float> finish();
 
  private:

@@ -37,9 +37,8 @@ class SndfileDecoder : public Decoder {
   }
 
   void read(std::vector<float>& block) override {
-    constexpr sf_count_t kLeastBlockFrames = 8192;
-    const sf_count_t wanted =
-        std::min(std::max(info_.frames, kLeastBlockFrames), kMaxBlockSamples / channels);
+    constexpr sf_count_t kMinBlockFrames = 8192;
+    const sf_count_t wanted = std::min(std::max(info_.frames, kMinBlockFrames), kMaxBlockSamples / channels);
     block.resize(wanted * channels);
     const sf_count_t frames = std::max<sf_count_t>(sf_readf_float(sound_.get(), block.data(), wanted), 0);
     block.resize(frames * channels);

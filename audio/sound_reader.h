@@ -22,7 +22,7 @@ class TruncatedAudio : public AudioError {
 /// Every member throws AudioError, whose message starts with the file's name unless that is empty.
 class SoundReader {
  public:
-  /// The file must be one that can be sought in.
+  /// The file must be seekable, so not a pipe.
   explicit SoundReader(const std::filesystem::path& file);
   /// `bytes` must outlive the reader.
   SoundReader(std::string_view bytes, const std::filesystem::path& name_for_errors);
@@ -32,7 +32,7 @@ class SoundReader {
 
   int sample_rate() const;
   int channels() const;
-  /// Samples a channel, if a header gives their exact number.
+  /// The samples in each channel, if a header gives their exact number.
   std::optional<std::int64_t> stated_samples() const;
 
   /// The next samples, valid until the next call; empty at the end.

@@ -18,7 +18,8 @@ int padding_samples(const MelSettings& settings);
 /// 1 + samples / hop when centred, otherwise samples / hop, which is 0 for a clip shorter than a hop.
 int frame_count(std::size_t samples, const MelSettings& settings);
 
-/// std::abs and std::norm go through hypot(), which is several times slower.
+/// The power and the magnitude of a bin. std::abs and std::norm go through hypot(), which is several times
+/// slower.
 inline float power(std::complex<float> value) {
   return value.real() * value.real() + value.imag() * value.imag();
 }

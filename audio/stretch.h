@@ -2,12 +2,12 @@
 
 #include <cstdint>
 
-#include "audio/spectrogram.h"
+#include "tacodca/audio.h"
 
 namespace tacodca::audio {
 
 /// Changes the pace of a spectrogram, and not its pitch, by interpolating between frames.
-/// The frames may come in any portions: n of them make 1 + (n - 1) / rate, rounded down.
+/// The frames may come in chunks of any size: n in all make 1 + (n - 1) / rate, rounded down.
 class Stretcher {
  public:
   /// A `rate` over 1 is faster.

@@ -6,23 +6,17 @@
 #include <stdexcept>
 #include <string>
 #include <string_view>
-#include <vector>
+
+#include "tacodca/audio.h"
 
 namespace tacodca::audio {
 
 inline constexpr int kMinSampleRate = 1000;
 inline constexpr int kMaxSampleRate = 768000;
-/// Per channel: 6.2 hours at 48 kHz, so that a whole recording session can be cut into segments.
+/// The most samples in a channel: 6.2 hours at 48 kHz, so that a whole recording session can be cut into
+/// segments.
 inline constexpr std::size_t kMaxAudioSamples = std::size_t{1} << 30;
 inline constexpr std::size_t kMaxAudioFileBytes = std::size_t{4} << 30;
-
-/// Mono sound. Full scale is 1.
-struct Wave {
-  int sample_rate = 0;
-  std::vector<float> samples;
-
-  double seconds() const { return static_cast<double>(samples.size()) / sample_rate; }
-};
 
 /// Why a file gave no sound.
 class AudioError : public std::invalid_argument {
@@ -42,7 +36,8 @@ struct DecodedAudio {
   Wave wave;
   int channels = 1;
   bool truncated = false;  ///< The file ends early or is damaged; `wave` has what could be read.
-  double full_scale = 1;   ///< What floats stored at an integer's scale, such as 32768, were divided by.
+  /// Some files hold floats at an integer's scale, such as 32768; the samples were divided by this.
+  double full_scale = 1;
 };
 
 /// Decodes WAV, FLAC, Ogg, MP3, M4A, WebM, a video's sound and more, known by content, and mixes it to mono.
@@ -52,16 +47,10 @@ DecodedAudio decode_audio(std::string_view bytes, const std::filesystem::path& n
 /// The bytes of an audio file or pipe. One whose size or header is past a limit is refused unread.
 std::string read_audio_bytes(const std::filesystem::path& path);
 
-/// decode_audio() of a file. A file that is cut off or damaged is refused.
-Wave read_audio(const std::filesystem::path& path);
-
 /// Signed 16-bit little-endian samples with no header, clipped at `full_scale`.
 std::string encode_pcm(std::span<const float> samples, float full_scale = 1);
 
-/// What goes before so many samples of encode_pcm() to make a WAV file of them.
+/// The header that makes a WAV file of `samples` samples from encode_pcm().
 std::string wav_header(int sample_rate, std::size_t samples);
-
-/// A 16-bit WAV file. Sound above full scale is turned down as a whole; NaN and infinity become silence.
-std::string encode_wav(const Wave& wave);
 
 }  // namespace tacodca::audio

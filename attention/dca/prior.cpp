@@ -1,6 +1,6 @@
-#include "attention/dca/prior.h"
-
 #include <cmath>
+
+#include "tacodca/attention.h"
 
 namespace tacodca::attention {
 namespace {

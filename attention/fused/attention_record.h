@@ -9,14 +9,15 @@ namespace tacodca::attention {
 
 inline float* floats(const Tensor& tensor) { return tensor.defined() ? tensor.data_ptr<float>() : nullptr; }
 
-/// A row for each sequence and step, and the plan that points to them. The arguments must outlive it.
+/// What the attention writes, with a row for each sequence and step, and the plan that points the kernels to
+/// it. The arguments must outlive it.
 class AttentionRecord {
  public:
   AttentionRecord(const KernelWeights& weights, const Memory& memory, const State& initial,
                   std::int64_t rows);
 
   const kernels::AttentionPlan& plan() const { return plan_; }
-  /// The same, with scratch in global memory if a text is too long for shared memory.
+  /// The plan, with scratch in global memory if a text is too long for shared memory.
   const kernels::AttentionPlan& plan_for_gpu();
   const Tensor& keys() const { return keys_; }
   const Tensor& carried() const { return carried_; }
@@ -26,8 +27,8 @@ class AttentionRecord {
   /// Adds the gradients to the plan. d_alignments may be undefined.
   void begin_backward(const Tensor& d_contexts, const Tensor& d_alignments);
   const Tensor& d_keys() const { return d_keys_; }
-  /// After the last step: of the query layer, of whichever exist of its bias, the output layer and the
-  /// memory's keys, and of the other weights.
+  /// Call it after the last backward step. Returns the gradients in this order: the query layer; its bias,
+  /// the output layer and the memory's keys, where they exist; and KernelWeights::others.
   std::vector<Tensor> gradients(const Tensor& queries, const ops::ExecutionContext& context) const;
 
  private:
@@ -37,7 +38,9 @@ class AttentionRecord {
   kernels::AttentionPlan plan_;
 
   Tensor memory_transpose_, d_carried_, d_carried_alignment_, d_keys_, d_outputs_, d_memory_keys_;
-  Tensor d_others_;  // A sum for each sequence, so that the result does not depend on how threads share them.
+  // The gradients of KernelWeights::others, summed for each sequence apart so that threads do not change the
+  // result.
+  Tensor d_others_;
 };
 
 }  // namespace tacodca::attention

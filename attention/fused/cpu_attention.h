@@ -27,7 +27,7 @@ class CpuAttentionBackward {
   CpuAttentionBackward(const KernelWeights& weights, const ops::ExecutionContext& context)
       : cpu_(context.cpu), query_(weights.query.detach(), context.fp32()) {}
 
-  /// Adds to d_query.
+  /// Adds the gradient of the step's queries to `d_query`.
   void operator()(const AttentionRecord& record, const Tensor& d_query, std::int64_t first_row,
                   std::int64_t previous_row) const;
 

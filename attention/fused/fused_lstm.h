@@ -11,7 +11,7 @@ namespace tacodca::attention {
 /// What LSTM steps write, a row for each sequence and step.
 struct LstmRecord {
   Tensor operand;  ///< The [input, previous hidden] that was multiplied.
-  Tensor gates;    ///< Activations.
+  Tensor gates;    ///< The gates after their activations.
   LstmState state;
 
   LstmRecord at_step(const StepLayout& layout, std::int64_t step) const;
@@ -24,7 +24,7 @@ class FusedLstm {
 
   /// `gates` is contiguous, and becomes part of the record.
   LstmRecord allocate(Tensor gates) const;
-  /// As lstm_step, into `next`, whose gates hold the feed's.
+  /// Does what lstm_step does, and writes the result into `next`, whose gates must already hold the feed's.
   void step(const LstmFeed& feed, const Tensor& input, const LstmState& previous,
             const LstmRecord& next) const;
 
@@ -45,7 +45,7 @@ class FusedLstmBackward {
   /// Adds the gradient of the last step taken's `input` to the rows of `d_input`.
   void add_input_gradient(const Tensor& d_input) const;
 
-  /// One large matmul, after the last step.
+  /// The weight's gradient, as one large matmul. Call it after the last step.
   Tensor d_weight(const LstmFeed& feed, const LstmRecord& record) const;
 
  private:

@@ -1,12 +1,12 @@
 #pragma once
 
-// The fused scan's slot for a mechanism that has a body in src/backend/kernels/attention_step.h.
+// Connects the fused scan to a mechanism that has a kernel body in src/backend/kernels/attention_step.h.
 
 #include "attention/mechanism.h"
 
 namespace tacodca::attention {
 
-/// A mechanism's weights, by the way that their gradients are found. W is the attention's width.
+/// A mechanism's weights, grouped by how their gradients are computed. W is the attention's width.
 struct KernelWeights {
   kernels::AttentionModel model;
   Tensor query;                ///< [W, H]: multiplied before the body runs.
@@ -14,14 +14,15 @@ struct KernelWeights {
   Tensor output;               ///< [any, W], or undefined: it reads the hidden layer that the body records.
   std::vector<Tensor> others;  ///< In the order of kernels::AttentionGradients::weights.
   float carried_padding = 0;   ///< What is carried for the tokens beyond a text's end.
-  std::vector<Tensor> held;    ///< What `model` points to.
+  std::vector<Tensor> held;    ///< Keeps alive the memory that `model` points to.
 
   const float* hold(const Tensor& weight) {
     return held.emplace_back(weight.detach().contiguous()).const_data_ptr<float>();
   }
 };
 
-/// Its State carries what kernels::AttentionRow::carried is, and then the memory's keys, if it has any.
+/// A mechanism with a fused kernel. State::carried[0] is the kernel's AttentionRow::carried, and
+/// State::carried[1] the memory's keys, if the mechanism has any.
 class FusedMechanism : public Mechanism {
  public:
   bool has_fused_scan() const override { return true; }
@@ -34,12 +35,12 @@ class FusedMechanism : public Mechanism {
                               const StepLayout& layout, const ops::ExecutionContext& context) const override;
 };
 
-/// [batch, W, padded tokens], or undefined.
+/// The memory's keys, [batch, W, padded tokens]; undefined for a mechanism without any.
 inline Tensor memory_keys(const State& state) {
   return state.carried.size() > 1 ? state.carried[1] : Tensor();
 }
 
-/// [batch, tokens, width] as the kernels read it: [batch, width, padded tokens].
+/// Turns [batch, tokens, width] into the layout that the kernels read: [batch, width, padded tokens].
 Tensor tokens_last(const Tensor& memory);
 
 }  // namespace tacodca::attention

@@ -9,8 +9,8 @@
 
 namespace tacodca::attention {
 
-/// Contiguous, cut from autograd, and FP32. The scan may write over the gates. On the CPU they may have 16
-/// bits, and then so has all that the LSTM keeps for the backward pass.
+/// A scan's tensors, which are contiguous, detached and FP32. The scan may write over the gates. On the CPU
+/// the gates may be in 16 bits, and then so is all that the LSTM keeps for the backward pass.
 struct ScanInputs {
   ops::ExecutionContext context;
   StepLayout layout;
@@ -24,10 +24,11 @@ struct ScanInputs {
 /// One run of an LSTM, with or without attention, and all that its backward pass needs.
 class FusedScan : public torch::CustomClassHolder {
  public:
-  /// Hidden states, then with attention contexts and alignments.
+  /// Returns the hidden states and, if there is attention, the contexts and the alignments.
   virtual std::vector<Tensor> forward() = 0;
-  /// Takes the gradients of those, and may write over the first two; the third may be undefined.
-  /// Returns those of the gates and the weight, then with attention AttentionRecord::gradients().
+  /// Takes the gradients of forward()'s results, and may write over the first two; the third may be
+  /// undefined. Returns the gradients of the gates and the weight and, if there is attention,
+  /// AttentionRecord::gradients().
   virtual std::vector<Tensor> backward(const std::vector<Tensor>& d_outputs) = 0;
 };
 

@@ -79,7 +79,7 @@ void run_in_workspace(const ScanInputs& inputs, const kernels::ScanPlan& plan, k
   if (const auto found = std::ranges::find(*recent, key, &Workspace::key); found != recent->end()) {
     recent->splice(recent->begin(), *recent, found);
   } else {
-    if (recent->size() == kMostWorkspaces) recent->pop_back();
+    if (recent->size() == kMaxWorkspaces) recent->pop_back();
     recent->emplace_front(key, rows);
   }
   recent->front().run(inputs, plan, direction);

@@ -28,7 +28,7 @@ struct LocationState {
   Tensor context;    ///< [batch, memory width]
 };
 
-/// No weight anywhere, and a zero context.
+/// The state before the first step: no weight on any token, and a zero context.
 LocationState initial_location_state(const Memory& memory, const LocationWeights& weights);
 
 /// query: [rows, query width], for the first `rows` of the batch.

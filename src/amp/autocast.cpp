@@ -1,4 +1,4 @@
-#include "amp/autocast.h"
+#include "tacodca/amp.h"
 
 #include <ATen/autocast_mode.h>
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "amp/supervisor.h"
+#include "tacodca/amp.h"
 
 namespace tacodca::amp {
 
@@ -19,7 +19,7 @@ class DeviceSupervisor {
   DeviceSupervisor(const Supervisor& from, std::size_t weights, at::Device device);
 
   at::Tensor scaled(const at::Tensor& loss) const;
-  /// As Supervisor::inspect. Returns a vector of doubles, for `read`.
+  /// Does what Supervisor::inspect does. Returns a record of the step, a vector of doubles for read().
   at::Tensor inspect(const at::Tensor& loss, const std::vector<at::Tensor>& weights);
   /// Whether the last inspected step must not update the weights: a boolean scalar.
   at::Tensor skipped() const { return is(Fault::kNone).logical_not(); }
@@ -38,7 +38,7 @@ class DeviceSupervisor {
   bool scales_;
   double spike_limit_;
   double clip_norm_;
-  // Doubles, never changed in place.
+  // These hold doubles, and are never changed in place, so that copies are independent.
   at::Tensor scale_;
   at::Tensor clean_steps_;
   at::Tensor mean_loss_;

@@ -26,7 +26,7 @@ struct Gemm {
   Rounding type;
 };
 
-/// Not for several streams at once: its matmuls share a workspace.
+/// One GPU's kernels. Only one stream may use it at a time, since its matmuls share a workspace.
 class Accelerator {
  public:
   /// Queues again all that was captured.
@@ -37,11 +37,11 @@ class Accelerator {
   virtual std::string name() const = 0;
   virtual bool has_tensor_cores() const = 0;
   virtual bool has_bf16() const = 0;
-  /// Of a block that runs the attention.
+  /// The floats of shared memory in a block that runs the attention.
   virtual int shared_floats() const = 0;
 
   virtual void store(const ScanPlan& plan, ScanPlan* on_device, Stream stream) = 0;
-  /// run_scan_kernel, in a block for each of `sequences`.
+  /// Launches run_scan_kernel, with a block for each of `sequences`.
   virtual void launch(ScanKernel kernel, const ScanPlan* on_device, int offset, int sequences,
                       Stream stream) = 0;
   virtual void multiply(const Gemm& gemm, Stream stream) = 0;
@@ -50,8 +50,8 @@ class Accelerator {
   virtual Graph capture(const std::function<void(Stream)>& work) = 0;
 };
 
-/// For the current CUDA device. Only a CUDA build has it. Throws std::invalid_argument for a GPU that the
-/// build has no code for.
+/// Makes the Accelerator of the current CUDA device. Only a CUDA build has it. Throws std::invalid_argument
+/// for a GPU that the build has no code for.
 std::unique_ptr<Accelerator> make_cuda_accelerator();
 
 }  // namespace tacodca::kernels

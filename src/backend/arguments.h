@@ -26,7 +26,7 @@ struct Matmul {
   std::int64_t out_stride;
   const float* left;
   std::int64_t left_stride;
-  std::int64_t left_step;  ///< Between neighbours along the depth: not 1 for a transpose.
+  std::int64_t left_step;  ///< The stride along the depth, which is 1 unless `left` is transposed.
   const float* right;
   std::int64_t right_stride;
   int rows;
@@ -34,16 +34,15 @@ struct Matmul {
   int depth;
   bool accumulate = false;
 };
-using Product = Matmul;  ///< The older name.
 
-/// Of one panel of a packed matrix.
+/// The width of one panel of a packed matrix.
 inline constexpr int kPanelColumns = 64;
 
 /// Part of a matrix, to be rounded on its way to rows that are contiguous.
 struct Block {
   const float* from;
   std::int64_t from_stride;
-  std::int64_t from_step;  ///< Between neighbouring columns: not 1 for a transpose.
+  std::int64_t from_step;  ///< The stride between columns, which is 1 unless `from` is transposed.
   float* to;
   std::int64_t to_stride;
   int rows;
@@ -69,9 +68,9 @@ struct ActivationRow {
   const float* offset;
 };
 
-/// Both have four gates. An LSTM's are input, forget, candidate and output. A GRU's are reset, update, the
-/// candidate's part from the inputs, and its part from the hidden state; its cell is the hidden state before
-/// dropout.
+/// The kinds of RNN cell. Both have four gates. An LSTM's are input, forget, candidate and output. A GRU's
+/// are reset, update, the candidate's part from the inputs, and its part from the hidden state; its cell is
+/// the hidden state before dropout.
 enum class CellKind { kLstm, kGru };
 
 /// Each gate is `width` long. A null mask means no dropout.
@@ -80,7 +79,8 @@ struct LstmCell {
   const float* previous_cell;
   const float* hidden_mask;
   const float* cell_mask;
-  float* gates;  ///< Forward: their sums in, their activations out. Backward: those in, gradients out.
+  /// Forward replaces the gates' sums with their activations, and backward replaces those with gradients.
+  float* gates;
   CellKind kind = CellKind::kLstm;
 };
 
@@ -92,7 +92,7 @@ struct LstmOutputs {
 struct LstmGradients {
   const float* hidden;          ///< From this step's consumers.
   const float* carried_hidden;  ///< From the next step's matmul.
-  float* cell;                  ///< From the next step in, to the previous step out.
+  float* cell;                  ///< Read from the next step, and overwritten for the previous one.
 };
 
 /// W is `width`, S and D the filter counts, L `filter_length`, M `memory_width`.
@@ -120,7 +120,8 @@ struct DcaRow {
   const float* memory;  ///< [tokens, M]
   const float* previous_log_alignment;
   const float* previous_alignment;
-  float* key;  ///< [W]. Forward: the projected query in, after bias and tanh out. Backward reads that.
+  /// [W]: the projected query. Forward applies the bias and tanh in place, and backward reads the result.
+  float* key;
   float* log_alignment;
   float* alignment;
   float* context;  ///< [M]
@@ -131,7 +132,7 @@ struct DcaGradients {
   std::int64_t memory_stride;
   const float* context;    ///< [M]
   const float* alignment;  ///< From the loss; may be null.
-  float* log_alignment;    ///< From the next step in, to the previous step out.
+  float* log_alignment;    ///< Read from the next step, and overwritten for the previous one.
   float* key;              ///< [W], before tanh.
   float* dynamic_filters;  ///< [D * L]
   // Summed over the steps of this utterance.
@@ -141,7 +142,7 @@ struct DcaGradients {
   float* energy;
 };
 
-/// Of a Gaussian, since it is divided by.
+/// The least standard deviation of a Gaussian; the weights divide by it.
 inline constexpr float kLeastDeviation = 1e-3F;
 
 /// K is `components`.
@@ -166,7 +167,7 @@ struct LocationModel {
 
 enum class AttentionKind { kDca, kGmm, kLocation };
 
-/// The scan's slot for a mechanism. Only the member that `kind` names is read.
+/// The weights of any mechanism, as the scan holds them. Only the member that `kind` names is read.
 struct AttentionModel {
   AttentionKind kind;
   int width;         ///< W
@@ -184,7 +185,7 @@ struct AttentionRow {
   std::int64_t memory_stride;
   const float* previous_carried;
   const float* previous_alignment;
-  float* key;      ///< [W]. The projected query in; a mechanism may leave its hidden layer here for backward.
+  float* key;      ///< [W]: the projected query. A mechanism may leave its hidden layer here for backward.
   float* carried;  ///< DCA's log alignment, GMM's means, or the sum of the alignments so far.
   float* alignment;
   float* context;  ///< [M]
@@ -194,14 +195,14 @@ struct AttentionGradients {
   const float* memory_transpose;  ///< [M, memory_stride]
   const float* context;           ///< [M]
   const float* alignment;         ///< From the loss; may be null.
-  // From the next step in, to the previous step out.
+  // These two are read from the next step, and overwritten for the previous one.
   float* carried;
   float* carried_alignment;
-  float* key;     ///< [W], as it came in.
-  float* output;  ///< Of the layer that reads the hidden layer, if there is one.
+  float* key;     ///< [W]: the gradient of the projected query.
+  float* output;  ///< The gradient of the result of KernelWeights::output, if there is that layer.
   // Summed over the steps of this utterance.
   float* memory_keys;
-  float* weights;  ///< The remaining ones, end to end.
+  float* weights;  ///< The gradients of KernelWeights::others, end to end.
 };
 
 /// Scratch rows are this long, so that the widest loops need no partial vector.

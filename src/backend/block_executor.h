@@ -18,7 +18,7 @@
 
 namespace tacodca::kernels {
 
-/// At the start of shared memory: one value for each warp.
+/// The floats that reductions keep at the start of shared memory: one for each warp.
 inline constexpr int kReductionFloats = 32;
 
 template <class Block>

@@ -13,12 +13,12 @@ struct CpuKernels {
   const char* name;
   void (*copy_block)(const Block&);
   void (*finish_block)(const Block&, const Finish&);
-  /// The upper halves of values that are BF16 already.
+  /// Stores floats that are already rounded to BF16 in 16 bits.
   void (*narrow_bf16)(const float* from, std::uint16_t* to, int count);
   /// The same for rows of a panel, with each even row's values beside those of the row below.
   void (*interleave_bf16)(const float* from, std::uint32_t* to, int rows);
   void (*multiply_int8)(const Matmul&, const std::int8_t* panel);
-  /// For a CPU without BF16 instructions. `panel` is as interleave_bf16 writes it.
+  /// Multiplies by BF16 weights on a CPU without BF16 instructions. `panel` is as interleave_bf16 writes it.
   void (*multiply_bf16)(const Matmul&, const std::uint32_t* panel);
   /// Multiplies each value by 0 or 1 / (1 - rate), as a pure function of `key` and its index.
   void (*dropout)(const float* from, float* to, int count, std::uint64_t key, float rate);

@@ -6,8 +6,8 @@
 namespace tacodca::kernels {
 
 int ScanLoop::bucket(std::int64_t sequences) {
-  constexpr unsigned kLeast = 8;  // A matmul of fewer rows is no quicker.
-  return static_cast<int>(std::bit_ceil(std::max(kLeast, static_cast<unsigned>(sequences))));
+  constexpr unsigned kMinRows = 8;  // A matmul of fewer rows is no quicker.
+  return static_cast<int>(std::bit_ceil(std::max(kMinRows, static_cast<unsigned>(sequences))));
 }
 
 void ScanLoop::run(ScanPlan plan, std::span<const std::int64_t> first_rows, Direction direction,

@@ -13,8 +13,8 @@ namespace tacodca::kernels {
 
 enum class Direction { kForward, kBackward };
 
-/// For one set of buffers, which must outlive it. A graph is kept for each direction and power of two of
-/// sequences, so there are never more than a few.
+/// Runs scans in one set of buffers, which must outlive it. A graph is kept for each direction and power of
+/// two of sequences, so there are never more than a few.
 class ScanLoop {
  public:
   static constexpr int kChunkSteps = 16;

@@ -12,7 +12,8 @@
 
 namespace tacodca::kernels {
 
-/// What cuBLAS reads and writes at each step, at addresses that never change. `void` is the matmuls' type.
+/// What cuBLAS reads and writes at each step, at addresses that never change. The `void` buffers hold the
+/// type that `rounding` names.
 struct ScanBuffers {
   Rounding rounding;
   int width;
@@ -43,12 +44,14 @@ struct AttentionPlan {
   int tokens;
   int carried_width;
   int output_width;
-  int weight_floats;  ///< Of AttentionGradients::weights.
+  int weight_floats;  ///< The length of AttentionGradients::weights.
   const std::int64_t* lengths;
-  AttentionRow first_row;          ///< Of each record. "Previous" is the first sequence's initial state.
-  AttentionGradients d_first_row;  ///< The same, but for `context`.
-  float* d_contexts;               ///< [rows, M]
-  float* scratch;                  ///< [sequences, scratch_floats], for texts too long for shared memory.
+  /// Points to the first row of each record. Its `previous_` members point to the initial state.
+  AttentionRow first_row;
+  /// The same for the gradients, except that of `context`, which is d_contexts.
+  AttentionGradients d_first_row;
+  float* d_contexts;  ///< [rows, M]
+  float* scratch;     ///< [sequences, scratch_floats], for texts too long for shared memory.
   std::int64_t scratch_floats;
 
   /// `previous_row` is negative at the first step.
@@ -97,8 +100,8 @@ struct LayerInput {
 
 enum class LayerKind { kLinear, kPrenet, kRnn, kAttention };
 
-/// A matmul of a free-running decoder, and what follows it. Its records have a row for each sequence before
-/// the first step, and after each.
+/// A matmul of an autoregressive decoder, and what follows it. Its records have a row for each sequence
+/// before the first step, and after each.
 struct DecoderLayer {
   LayerKind kind;
   CellKind cell_kind;
@@ -107,30 +110,31 @@ struct DecoderLayer {
   LayerInput inputs[3];  // NOLINT(modernize-avoid-c-arrays): device code reads it.
   const float* bias;     ///< [products], or null.
   const float* mask;     ///< A prenet's dropout: [steps * sequences, products].
-  float* out;            ///< A record, as are the rest. Of an RNN, its hidden state.
+  /// The layer's output, which for an RNN is its hidden state. This and the pointers below are records.
+  float* out;
   float* cell;
-  const float* residual;  ///< Or null. `sum` is this and the hidden state.
+  const float* residual;  ///< A residual RNN's input, or null. `sum` receives it plus the hidden state.
   float* sum;
 };
 
-inline constexpr int kMostDecoderLayers = 8;
+inline constexpr int kMaxDecoderLayers = 8;
 
 struct DecoderPlan {
   int sequences;
   int layer_count;
-  float* operand;                           ///< [sequences, the coming layer's operands]
-  float* product;                           ///< [sequences, the last layer's products]
-  DecoderLayer layers[kMostDecoderLayers];  // NOLINT(modernize-avoid-c-arrays)
+  float* operand;                          ///< [sequences, the coming layer's operands]
+  float* product;                          ///< [sequences, the last layer's products]
+  DecoderLayer layers[kMaxDecoderLayers];  // NOLINT(modernize-avoid-c-arrays)
 };
 
 struct ScanPlan {
   ScanBuffers buffers;
   int steps;
-  int chunk_start;                 ///< A kernel's step is this and its own offset.
+  int chunk_start;                 ///< A kernel's step is this plus its own offset.
   const std::int64_t* first_rows;  ///< [steps + 1]
   LstmPlan lstm;
   AttentionPlan attention;
-  DecoderPlan decoder;  ///< Free running needs only this, `steps` and `attention`.
+  DecoderPlan decoder;  ///< Autoregressive decoding needs only this, `steps` and `attention`.
 };
 
 enum class ScanKernel { kLstmForward, kAttentionForward, kAttentionBackward, kLstmBackward, kDecoderLayer };

@@ -8,8 +8,8 @@
 
 namespace tacodca::config {
 
-/// The defaults, then `model.size` and `audio.preset`, then every assignment in order, then the checks
-/// that involve several keys. Throws io::InputError.
+/// Builds a recipe from the defaults, then `model.size` and `audio.preset`, and then every assignment in
+/// order. Last it runs the checks that involve several keys. Throws io::InputError.
 Recipe assemble(std::span<const Assignment> assignments);
 
 /// The same without those last checks, for a recipe that is not complete yet.

@@ -19,8 +19,8 @@ struct Rule {
   double most = 0;
   bool above_least = false;  ///< `least` itself is refused.
   bool below_most = false;
-  std::vector<std::string_view> choices;  ///< Of a string; empty allows any.
-  bool must_exist = false;                ///< Of a path.
+  std::vector<std::string_view> choices;  ///< The values that a string may have; empty allows any.
+  bool must_exist = false;                ///< A path must name something that exists.
   bool list_only = false;                 ///< Otherwise a lone string is a list of one.
 };
 

@@ -66,10 +66,10 @@ std::string with_plain_spaces(std::string_view raw) {
 }
 
 toml::table parse_toml(std::string_view raw, const fs::path& file) {
-  constexpr int kMostDots = 10'000;  // toml++ limits the nesting of values, but not of dotted keys.
-  if (raw.size() > kMaxRecipeBytes || std::ranges::count(raw, '.') > kMostDots)
+  constexpr int kMaxDots = 10'000;  // toml++ limits the nesting of values, but not of dotted keys.
+  if (raw.size() > kMaxRecipeBytes || std::ranges::count(raw, '.') > kMaxDots)
     throw io::InputError(file,
-                         fmt::format("is over 1 MiB or has over {} dots, too large for a recipe", kMostDots));
+                         fmt::format("is over 1 MiB or has over {} dots, too large for a recipe", kMaxDots));
   try {
     return toml::parse(raw);
   } catch (const toml::parse_error& error) {

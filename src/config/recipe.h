@@ -17,14 +17,14 @@ struct DataSettings {
   std::vector<std::filesystem::path> paths;  ///< Key `path`: one corpus or a list. Absolute once loaded.
   std::string layout = "auto";
   std::vector<std::string> columns;   ///< Settles an ambiguous table, such as ["id", "speaker", "text"].
-  std::string encoding = "auto";      ///< Of the metadata.
-  std::vector<std::string> speakers;  ///< Those to train on; ["*"] merges them all.
+  std::string encoding = "auto";      ///< The text encoding of the metadata.
+  std::vector<std::string> speakers;  ///< The speakers to train on; ["*"] merges them all.
   std::string strip_prefix;           ///< Removed from audio paths written on another computer.
   std::filesystem::path audio_dir;    ///< Where the audio is, when the layout does not say.
   std::filesystem::path reference_times;
   std::filesystem::path cache_dir;      ///< Empty: the user's cache folder.
   int held_out = -1;                    ///< Clips kept out of training; -1 chooses from the corpus's size.
-  std::filesystem::path held_out_list;  ///< A file of ids, one a line, instead.
+  std::filesystem::path held_out_list;  ///< A file that names the held-out clips, one a line.
   double min_seconds = 0.1;
   double max_seconds = 30;
 };
@@ -38,7 +38,8 @@ struct AudioSettings {
 /// The defaults are size "full".
 struct ModelSettings {
   std::string size = "full";
-  int encoder_dim = 512;  ///< Embedding, convolutions and both LSTM directions together.
+  /// The width of the embedding, of the convolutions, and of both LSTM directions together.
+  int encoder_dim = 512;
   int encoder_layers = 3;
   int prenet_dim = 256;
   int attention_rnn_dim = 1024;
@@ -96,9 +97,9 @@ struct TrainSettings {
   std::int64_t warmup_steps = -1;  ///< -1 follows `steps`.
   double final_rate_fraction = 0.05;
   double weight_decay = 1e-6;
-  double spike_limit = 2;  ///< Times a weight's recent gradient norm.
+  double spike_limit = 2;  ///< A weight's gradient is clipped to this many times its recent norm.
   double clip_norm = 5;
-  double guided_attention = 0;  ///< Weight of the loss.
+  double guided_attention = 0;  ///< The weight of the guided attention loss.
   int ddc_r = 0;                ///< The second decoder's r; 0 means no second decoder.
   int max_rollbacks = 3;
   bool stop_if_not_aligning = false;
@@ -109,7 +110,7 @@ struct TrainSettings {
   double rank_timeout_seconds = 600;
   std::filesystem::path from;      ///< The model that a new run starts from.
   std::string optimizer = "adam";  ///< Or "soap".
-  double cepstral_weight = 0;      ///< Of the error in the mel cepstrum, against that in the mels.
+  double cepstral_weight = 0;      ///< The weight of the error in the mel cepstrum, against that in the mels.
   double letter_fraction = 0;      ///< The share of clips that a voice of phones reads as letters.
   double attention_forcing = 0;    ///< The share of clips that the decoder reads by a forced alignment.
   double phone_loss = 0;           ///< Weight of the aligner's cross-entropy on the predicted frames.

@@ -7,21 +7,22 @@
 
 namespace tacodca::config {
 
-/// r = 6, then 4 from 15% of the steps, then 2 from 30%. Of stages that begin together, the first is kept.
+/// The default stages: r = 6, then 4 from 15% of the steps, then 2 from 30%. Where stages would begin at the
+/// same step, the first is kept.
 std::vector<Stage> default_gradual(std::int64_t steps, int batch_size);
 
 /// The stage of the step that follows `steps_done` steps.
 int stage_index_at(const TrainSettings& train, std::int64_t steps_done);
 Stage stage_at(const TrainSettings& train, std::int64_t steps_done);
 
-/// Over all stages, reached or not. It sizes the output projection.
+/// The largest r of all stages, reached or not. It sizes the output projection.
 int max_r(const TrainSettings& train);
 
 /// `train.warmup_steps`, or by default 5% of the steps, from 1 to 4000.
 std::int64_t warmup_steps(const TrainSettings& train);
 
-/// Rises in a line to `learning_rate` at the last warm-up step, then falls along half a cosine to
-/// `final_rate_fraction` of it at `train.steps`. The first step is 1.
+/// The learning rate rises in a line to `learning_rate` at the last warm-up step, then falls along half a
+/// cosine to `final_rate_fraction` of it at `train.steps`. The first step is 1.
 double learning_rate_at(const TrainSettings& train, std::int64_t step);
 
 /// `vocoder.steps`, or by default `train.steps` up to 50,000, and none for a run of under 200 steps.
@@ -37,7 +38,8 @@ double tempo_at(const TrainSettings& train, std::int64_t steps_done);
 /// what attention will give it in synthesis.
 double forced_share(const TrainSettings& train, std::int64_t steps_done);
 
-/// In the last fifth of the steps: it is costly, and only sharpens what has been learnt.
+/// The phone loss applies only in the last fifth of the steps, since it is costly and only sharpens what has
+/// been learnt.
 bool has_phone_loss(const TrainSettings& train, std::int64_t steps_done);
 
 }  // namespace tacodca::config

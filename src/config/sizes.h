@@ -11,12 +11,13 @@ struct Size {
   int encoder_dim;
   int encoder_layers;
   int prenet_dim;
-  int rnn_dim;  ///< Of the attention RNN and of the decoder RNN.
+  int rnn_dim;  ///< The width of both the attention RNN and the decoder RNN.
   int attention_dim;
   int postnet_dim;
   int postnet_layers;
-  int batch_size;              ///< Of the default stages.
-  double convolution_dropout;  ///< Of the encoder and the postnet. Narrow layers cannot spare half.
+  int batch_size;  ///< The batch size of the default stages.
+  /// The dropout of the encoder and the postnet. Narrow layers cannot spare half of their units.
+  double convolution_dropout;
   double learning_rate;
 };
 
@@ -29,14 +30,14 @@ inline constexpr std::array kSizes{
 /// What a recipe has to know of a `model.architecture`.
 struct ArchitectureSizes {
   std::string_view name;
-  std::string_view cell;  ///< As in the names of its parts: "attention_lstm".
+  std::string_view cell;  ///< The RNN's name in those of the model's parts, as in "attention_lstm".
   bool postnet_has_dropout;
   std::array<Size, 3> sizes;
 };
 
 inline constexpr std::array kArchitectures{
     ArchitectureSizes{"tacotron2", "lstm", true, kSizes},
-    // Its "layers" are the convolutions of each bank.
+    // Tacotron's "layers" count the convolutions in each CBHG's bank.
     ArchitectureSizes{"tacotron",
                       "gru",
                       false,

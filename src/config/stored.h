@@ -12,8 +12,8 @@ namespace tacodca::config {
 /// A flat object of "section.key": value, with "version". Checkpoints store the recipe this way.
 std::string to_json(const Recipe& recipe);
 
-/// Checks values as `load_recipe` does. Missing keys take their defaults, so that stored files keep opening
-/// when keys are added. Throws io::InputError.
+/// Checks the values as those of a recipe file are checked. Missing keys take their defaults, so that stored
+/// files keep opening when keys are added. Throws io::InputError.
 Recipe recipe_from_json(std::string_view json);
 
 /// The recipe in a voice or checkpoint. Nothing if that cannot be read, which loading it will explain.

@@ -22,10 +22,10 @@ struct Value {
   }
 };
 
-/// As TOML, on one line.
+/// The value as TOML, on one line.
 std::string to_toml(const Value& value);
 
-/// Fit for a one-line message: control characters are escaped, and a long text is cut short.
+/// The text made fit for a one-line message: control characters are escaped, and a long text is cut short.
 std::string excerpt(std::string_view text);
 
 /// One "key = value" that someone wrote.

@@ -10,7 +10,8 @@ namespace tacodca::corpus {
 struct Annotation {
   std::size_t position = 0;
   std::string_view text;
-  bool names_a_sound = false;  ///< Such as [laughs] or <noise>. Others may be an editor's words, and spoken.
+  /// True for the likes of [laughs] and <noise>. Other annotations may be words that are spoken.
+  bool names_a_sound = false;
 };
 
 std::optional<Annotation> find_annotation(std::string_view text, std::size_t from = 0);

@@ -182,7 +182,7 @@ bool names_speakers(const Profile& candidate, const Profile& text) {
 
 /// Whether a column of numbers rises with the length of its row, as durations and counts of words do.
 bool follows_text_length(const std::vector<const Record*>& rows, int column) {
-  constexpr double kLeastCorrelation = 0.6;
+  constexpr double kMinCorrelation = 0.6;
   double x = 0;
   double y = 0;
   double xx = 0;
@@ -198,7 +198,7 @@ bool follows_text_length(const std::vector<const Record*>& rows, int column) {
     xy += number * length;
   }
   const auto count = static_cast<double>(rows.size());
-  return count * xy - x * y > kLeastCorrelation * std::sqrt((count * xx - x * x) * (count * yy - y * y));
+  return count * xy - x * y > kMinCorrelation * std::sqrt((count * xx - x * x) * (count * yy - y * y));
 }
 
 /// Takes two neighbouring columns of times out of `others`, if there are such.

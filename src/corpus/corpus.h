@@ -14,7 +14,7 @@ struct Corpus {
   std::vector<Problem> problems;
   std::vector<CorpusSummary> parts;
   std::vector<SpeakerSummary> speakers;
-  bool speakers_are_guessed = true;  ///< All are folder names, or names typed into subtitles.
+  bool speakers_are_guessed = true;  ///< Every speaker's name is a folder's, or was typed into subtitles.
 };
 
 /// Throws io::InputError when there are several speakers and the recipe chooses none. Guessed speakers are

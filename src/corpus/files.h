@@ -16,13 +16,14 @@ std::string_view without_audio_extension(std::string_view name);
 
 bool is_video(std::string_view name);
 
-/// Among the formats of one recording, the lowest is taken: WAV, then other sound files, then videos.
+/// Where one recording comes in several formats, the lowest rank is taken: WAV, then other sound files, then
+/// videos.
 int audio_rank(std::string_view name);
 
 /// A recording's length by its header, or else by decoding it; 0 if it cannot be read.
 double stated_seconds(const std::filesystem::path& audio);
 
-/// Such as README.txt or LICENSE.
+/// Whether a file is about the corpus and no part of it, as README.txt and LICENSE are.
 bool is_note(const std::filesystem::path& file);
 
 /// These never throw: what cannot be looked at is not there.

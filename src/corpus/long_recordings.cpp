@@ -10,14 +10,14 @@
 namespace tacodca::corpus {
 
 std::string advice_on_long_recordings(const std::filesystem::path& folder, double max_seconds) {
-  constexpr int kMostMeasured = 20;
+  constexpr int kMaxMeasured = 20;
   constexpr std::size_t kLongestPath = 400;
   std::vector<std::filesystem::path> texts;
   int measured = 0;
   double seconds = 0;
   for (const std::filesystem::path& file : entries_of(folder)) {
     if (folded(file.extension().string()) == ".txt" && !is_note(file)) texts.push_back(file);
-    if (!has_audio_extension(file.string()) || measured == kMostMeasured) continue;
+    if (!has_audio_extension(file.string()) || measured == kMaxMeasured) continue;
     seconds += stated_seconds(file);
     ++measured;
   }

@@ -21,7 +21,7 @@ inline constexpr double kSegmentSlackSeconds = 0.5;
 
 /// A subtitle, or an aligner's word: part of a sentence, until join_cues() makes clips of them.
 struct Cue {
-  int number = 0;            ///< In its file. Only neighbours are joined.
+  int number = 0;            ///< The cue's place in its file. Only neighbours are joined.
   double slack_seconds = 0;  ///< How far its times may be from the speech.
   bool new_speaker = false;
 };
@@ -54,7 +54,8 @@ struct Manifest {
   std::string details;
   std::vector<Row> rows;
   std::vector<Problem> problems;
-  bool speakers_are_guessed = false;  ///< They are folder names, which may as well be recording sessions.
+  /// The speakers are folder names, which could also be recording sessions.
+  bool speakers_are_guessed = false;
   bool has_time_columns = false;
 
   /// Keeps the row, or reports why it cannot be used. Throws io::InputError past kMaxRows.

@@ -17,7 +17,7 @@ struct MetadataOptions {
   bool phones = false;               ///< Prefer a column of phones to the text.
 };
 
-/// Whichever of the next three the text looks like.
+/// Calls parse_table, parse_json_manifest or parse_festvox, whichever the text looks like.
 Manifest parse_metadata(std::string_view text, const std::filesystem::path& file,
                         const MetadataOptions& options = {});
 
@@ -32,7 +32,7 @@ Manifest parse_json_manifest(std::string_view text, const std::filesystem::path&
 /// Festvox's txt.done.data: ( id "text" ).
 Manifest parse_festvox(std::string_view text, const std::filesystem::path& file);
 
-/// The contents of a Kaldi data folder; the last two may be empty.
+/// The contents of a Kaldi data folder; `utt2spk` and `segments` may be empty.
 struct KaldiFiles {
   std::string text;
   std::string wav_scp;

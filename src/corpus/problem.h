@@ -16,7 +16,7 @@ struct Problem {
   long line = 0;  ///< From 1; 0 when the problem concerns the whole file.
   std::string message;
   std::string kind;     ///< A fixed word for scripts, such as "missing_audio". docs/data.md lists them.
-  std::string speaker;  ///< Of the row, where it is known.
+  std::string speaker;  ///< The row's speaker, where it is known.
 };
 
 }  // namespace tacodca::corpus

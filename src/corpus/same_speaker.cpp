@@ -29,16 +29,16 @@ constexpr audio::MelSettings kComparedMel{.sample_rate = 16000,
                                           .bands = 40,
                                           .min_hz = 80,
                                           .max_hz = 7200};
-constexpr std::size_t kMostComparedSpeakers = 50;
+constexpr std::size_t kMaxComparedSpeakers = 50;
 constexpr std::size_t kSampledClips = 12;
 constexpr double kSampledSeconds = 48;
 /// How many frames of each half of a speaker's sample are compared, at most and at least.
-constexpr std::size_t kMostComparedFrames = 300;
-constexpr std::size_t kLeastComparedFrames = 75;
+constexpr std::size_t kMaxComparedFrames = 300;
+constexpr std::size_t kMinComparedFrames = 75;
 /// The greatest distances within one person, chosen on the chapters of LibriSpeech's dev-clean. A name with a
 /// number in it is likelier to be a session's. docs/speakers.md has the error rates.
-constexpr double kMostDistanceByName = 0.09;
-constexpr double kMostDistanceByNumber = 0.11;
+constexpr double kMaxDistanceByName = 0.09;
+constexpr double kMaxDistanceByNumber = 0.11;
 
 /// Mel cepstra and their slopes, without the level's.
 using Cepstra = std::array<float, audio::kCepstralFeatures - 2>;
@@ -69,7 +69,7 @@ struct VoicedFrames {
   std::vector<float> pitches_hz;
 
   void add(audio::Wave wave) {
-    constexpr float kLeastPowerShare = 0.01F;  // 20 dB under the loudest frame.
+    constexpr float kMinPowerShare = 0.01F;  // 20 dB under the loudest frame.
     wave = audio::resample(std::move(wave), kComparedMel.sample_rate);
     if (std::ssize(wave.samples) < kComparedMel.fft_size) return;
     const audio::Spectrogram mel = masked_mel(wave.samples);
@@ -79,7 +79,7 @@ struct VoicedFrames {
     for (int frame = 0; frame < mel.frames; ++frame) {
       for (int band = 0; band < mel.bands; ++band) powers[frame] += std::exp(2 * mel.frame(frame)[band]);
     }
-    const float least_power = kLeastPowerShare * std::ranges::max(powers);
+    const float least_power = kMinPowerShare * std::ranges::max(powers);
     for (int frame = 0; frame < mel.frames; ++frame) {
       const double seconds = frame / kComparedMel.frames_per_second();
       if (powers[frame] < least_power || !pitch.voiced_at(seconds)) continue;
@@ -167,7 +167,7 @@ double log_distance_to_nearest(const std::vector<Cepstra>& from, const std::vect
 double speaker_distance(const SpeakerSound& one, const SpeakerSound& other) {
   constexpr float kSlopeWeight = 0.67F;
   constexpr double kOctaveWeight = 0.06;
-  const std::size_t count = std::min({one.cepstra.size() / 2, other.cepstra.size() / 2, kMostComparedFrames});
+  const std::size_t count = std::min({one.cepstra.size() / 2, other.cepstra.size() / 2, kMaxComparedFrames});
   Cepstra scales{};
   for (std::size_t at = 0; at < scales.size(); ++at)
     scales[at] =
@@ -190,7 +190,7 @@ double speaker_distance(const SpeakerSound& one, const SpeakerSound& other) {
     }
   }
   // Among fewer frames every neighbour is further, and the speaker makes less of a difference.
-  distance *= std::pow(static_cast<double>(kMostComparedFrames) / static_cast<double>(count), 0.2);
+  distance *= std::pow(static_cast<double>(kMaxComparedFrames) / static_cast<double>(count), 0.2);
   return distance + kOctaveWeight * std::abs(std::log2(one.pitch_hz / other.pitch_hz));
 }
 
@@ -199,9 +199,9 @@ double speaker_distance(const SpeakerSound& one, const SpeakerSound& other) {
 std::vector<SpeakerSummary> find_other_people(const Corpus& corpus) {
   std::vector<std::pair<SpeakerSummary, SpeakerSound>> heard;
   for (const SpeakerSummary& speaker :
-       std::span(corpus.speakers).first(std::min(corpus.speakers.size(), kMostComparedSpeakers))) {
+       std::span(corpus.speakers).first(std::min(corpus.speakers.size(), kMaxComparedSpeakers))) {
     VoicedFrames frames = read_voiced_frames(sample_rows(corpus.rows, speaker.name));
-    if (frames.cepstra.size() >= 2 * kLeastComparedFrames) heard.emplace_back(speaker, std::move(frames));
+    if (frames.cepstra.size() >= 2 * kMinComparedFrames) heard.emplace_back(speaker, std::move(frames));
   }
   if (heard.empty()) return {};
   auto others = heard.begin() + 1;
@@ -209,7 +209,7 @@ std::vector<SpeakerSummary> find_other_people(const Corpus& corpus) {
     others = std::stable_partition(others, heard.end(), [&](const auto& other) {
       const bool is_numbered = std::ranges::any_of(joined->first.name + other.first.name, text::is_digit);
       return speaker_distance(joined->second, other.second) <=
-             (is_numbered ? kMostDistanceByNumber : kMostDistanceByName);
+             (is_numbered ? kMaxDistanceByNumber : kMaxDistanceByName);
     });
   }
   std::vector<SpeakerSummary> people;

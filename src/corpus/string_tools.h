@@ -12,7 +12,8 @@ namespace tacodca::corpus {
 
 using text::trim;
 
-/// Lower case and composed, so that names typed on one system match files saved on another.
+/// The text in lower case and in Unicode's composed form, so that names typed on one system match files saved
+/// on another.
 std::string folded(std::string_view text);
 
 /// "Audio File" and "audio-file" both become "audiofile".
@@ -34,7 +35,7 @@ std::vector<Line> filled_lines(std::string_view text);
 
 std::size_t count_code_points(std::string_view text);
 
-/// In double quotes, on one line, and cut short if it is long: for messages.
+/// The text for a message: in double quotes, on one line, and cut short if it is long.
 std::string excerpt(std::string_view text, std::size_t max_code_points = 80);
 
 /// "1 clip", "2 clips".

@@ -13,9 +13,9 @@ struct Record {
   long last_line = 0;              ///< Later than `line` when a quoted cell holds a line break.
   std::vector<std::string> cells;  ///< Not trimmed. Empty when the row is past a limit.
 
-  /// Trimmed; empty past the row's end, or for a negative column.
+  /// One cell, trimmed; empty past the row's end, or for a negative column.
   std::string_view cell(int column) const;
-  /// Cells up to the last that holds anything.
+  /// The number of cells, up to the last that holds anything.
   int width() const;
   /// Makes one cell of this column and those after it.
   void join_cells_from(int column, char separator);

@@ -28,15 +28,15 @@ struct Clip {
 struct Examined {
   std::vector<corpus::Row> rows;          ///< In the order given, with cues joined into sentences.
   std::vector<Clip> clips;                ///< One for each row.
-  std::vector<corpus::Problem> problems;  ///< Of cues that gave no row.
+  std::vector<corpus::Problem> problems;  ///< Problems with subtitle cues that gave no row.
 };
 
-/// Recordings to mels, through the cache. Const members may be called from several threads.
+/// Turns recordings into mels, through the cache. Const members may be called from several threads.
 class Features {
  public:
   explicit Features(const config::Recipe& recipe);
 
-  /// A recording cut into many segments is decoded once.
+  /// Measures the sound of every row, and caches it. A recording cut into many segments is decoded once.
   Examined examine(std::vector<corpus::Row> rows, bool with_mels, int threads) const;
 
   int hop_size() const { return settings_.mel.hop_size; }
@@ -62,7 +62,8 @@ class Features {
   std::uint64_t settings_hash_;
   audio::MelExtractor extractor_;
   FeatureCache cache_;
-  mutable std::mutex refilling_;  ///< So that threads which miss the same recording decode it once.
+  /// Held on a cache miss, so that threads which miss the same recording decode it once.
+  mutable std::mutex refilling_;
 };
 
 }  // namespace tacodca::data

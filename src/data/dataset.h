@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "audio/spectrogram.h"
+#include "tacodca/audio.h"
 #include "text/frontend.h"
 
 namespace tacodca::data {
@@ -20,10 +20,10 @@ struct Utterance {
   std::filesystem::path source_file;  ///< Where the transcript is written.
   long source_line = 0;
   std::string speaker;
-  std::string text;  ///< Cleaned.
+  std::string text;  ///< The transcript after cleaning.
   std::vector<std::int32_t> tokens;
-  int frames = 0;      ///< Of the mel, after trimming.
-  double seconds = 0;  ///< Before trimming.
+  int frames = 0;      ///< The mel's length, after trimming.
+  double seconds = 0;  ///< The clip's length before trimming.
   double trim_start_seconds = 0;
   double segment_start_seconds = 0;  ///< Where the clip begins in `audio`.
   double segment_end_seconds = 0;    ///< 0 when the clip is the whole file.
@@ -40,10 +40,10 @@ struct Dataset {
   std::vector<float> mel_mean;       ///< [bands], over the frames of the training clips.
   std::vector<float> mel_deviation;  ///< [bands], never zero.
   std::shared_ptr<const Features> features;
-  /// The speakers of the voice that it is read for; empty when that has one for all clips.
+  /// The speakers of the voice that it is read for; empty if the voice does not tell speakers apart.
   std::vector<std::string> speakers;
 
-  /// The place of the clip's speaker among those. Throws io::InputError if it has none.
+  /// The index of the clip's speaker in `speakers`. Throws io::InputError if it has none.
   int speaker_of(const Utterance& utterance) const;
 
   /// The log-mel in the preset's own units: [utterance.frames, bands]. Safe to call from any thread.

@@ -6,13 +6,13 @@
 #include <string>
 #include <vector>
 
-#include "audio/spectrogram.h"
+#include "tacodca/audio.h"
 
 namespace tacodca::data {
 
 /// What decoding a clip showed. Stored as it is in memory, so every field is eight bytes wide.
 struct ClipFacts {
-  double seconds = 0;  ///< Before trimming.
+  double seconds = 0;  ///< The clip's length before trimming.
   double kept_seconds = 0;
   double trim_start_seconds = 0;
   double clipped_share = 0;
@@ -20,9 +20,9 @@ struct ClipFacts {
   double longest_pause_seconds = 0;
   double start_db = 0;  ///< As in audio::Inspection.
   double end_db = 0;
-  double loudness_lufs = 0;      ///< As it is trained on.
+  double loudness_lufs = 0;      ///< The loudness after cleaning, as the clip is trained on.
   double full_scale = 1;         ///< As in audio::DecodedAudio.
-  std::int64_t sample_rate = 0;  ///< Of the file.
+  std::int64_t sample_rate = 0;  ///< The file's own rate, before resampling.
   std::int64_t frames = 0;
   std::int64_t silent = 0;
 };

@@ -12,7 +12,7 @@ namespace {
 constexpr int kFeatures = audio::kCepstralFeatures;
 constexpr int kStates = 3;
 constexpr int kPause = 2;
-constexpr double kMostFrames = 110'000;
+constexpr double kMaxFrames = 110'000;
 constexpr int kIterations = 24;
 constexpr int kIterationsWithoutNeighbours = 16;
 constexpr std::int32_t kAny = -1;
@@ -65,7 +65,7 @@ ForcedAligner::ForcedAligner(const Dataset& dataset, int threads) {
   }
   double frames = 0;
   for (const Utterance& utterance : dataset.train) frames += utterance.frames;
-  const double stride = std::max(1.0, frames / kMostFrames);
+  const double stride = std::max(1.0, frames / kMaxFrames);
   std::vector<Clip> clips;
   for (std::size_t taken = 0, index = 0; index < dataset.train.size();
        index = static_cast<std::size_t>(stride * static_cast<double>(++taken))) {
@@ -99,11 +99,11 @@ void ForcedAligner::estimate(std::span<const Clip> clips, bool with_neighbours) 
     sums[sound].add(frame);
     if (sound[2] != kAny) sums[{sound[0], sound[1], kAny}].add(frame);
   });
-  std::vector<double> counts(kMostPairs + 1);
+  std::vector<double> counts(kMaxPairs + 1);
   for (const auto& [sound, sum] : sums) counts.push_back(sound[2] == kAny ? 0 : sum.count);
-  std::ranges::nth_element(counts, counts.begin() + kMostPairs, std::greater{});
+  std::ranges::nth_element(counts, counts.begin() + kMaxPairs, std::greater{});
   std::erase_if(sums, [&](const auto& each) {
-    return each.first[2] != kAny && each.second.count <= counts[kMostPairs];
+    return each.first[2] != kAny && each.second.count <= counts[kMaxPairs];
   });
   columns_.clear();
   std::vector<audio::FeatureVector> means;

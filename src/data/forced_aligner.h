@@ -14,8 +14,8 @@ namespace tacodca::data {
 /// two states, which depend on the token before and the token after, and a pause may follow it.
 class ForcedAligner {
  public:
-  /// Of the states that depend on a neighbour, only the commonest are kept apart.
-  static constexpr std::size_t kMostPairs = 4096;
+  /// The most states that depend on a neighbouring token. Rarer ones share the token's own state.
+  static constexpr std::size_t kMaxPairs = 4096;
 
   /// Takes a few seconds, as it learns from at most half an hour. The result depends on nothing but the
   /// clips.

@@ -12,11 +12,12 @@
 
 namespace tacodca::data {
 
-/// Its dropout seed depends on `key` and the utterance's id alone.
+/// Loads an utterance's tokens and mel. The example's dropout seed depends on `key` and the utterance's id
+/// alone.
 Example load_example(const Dataset& dataset, const Utterance& utterance, std::uint64_t key);
 
-/// The training clips. Those of a speaker with n times fewer than the largest come about sqrt(n) times, which
-/// keeps a small speaker from drowning without having the model learn those clips by heart.
+/// The clips of one epoch. If a speaker has n times fewer clips than the largest, each comes about sqrt(n)
+/// times, which keeps a small speaker from drowning without having the model learn those clips by heart.
 std::vector<const Utterance*> epoch_clips(const Dataset& dataset);
 
 /// The part of each batch that one of several ranks works on.
@@ -24,7 +25,8 @@ struct Shard {
   int rank = 0;
   int ranks = 1;
 
-  /// Clips are dealt there and back, so that a batch sorted by length is shared evenly.
+  /// Clips are dealt to the ranks forward and then backward, so that a batch sorted by length is shared
+  /// evenly.
   bool has(std::size_t clip) const {
     const auto place = static_cast<int>(clip % (2 * static_cast<std::size_t>(ranks)));
     return std::min(place, 2 * ranks - 1 - place) == rank;

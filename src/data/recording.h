@@ -28,7 +28,7 @@ class Recording {
   /// These throw ClipFault.
   const audio::Wave& wave() { return decoded().wave; }
   double full_scale() { return decoded().full_scale; }
-  /// An end of 0 is the file's.
+  /// A stretch of the sound. An end of 0 means the end of the file.
   audio::Wave cut(double start_seconds, double end_seconds);
 
  private:

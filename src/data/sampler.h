@@ -24,7 +24,7 @@ class Sampler {
   config::TrainSettings train_;
   std::uint64_t key_;
   int stage_ = -1;
-  std::int64_t first_step_ = 0;  // Of the epoch in batches_.
+  std::int64_t first_step_ = 0;  // The first step of the epoch in batches_.
   std::vector<std::vector<int>> batches_;
 };
 

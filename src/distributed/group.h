@@ -9,7 +9,7 @@ namespace tacodca::distributed {
 struct GpuArray {
   void* data;
   std::size_t count;
-  bool doubles;  ///< Otherwise floats.
+  bool doubles;  ///< False means floats.
 };
 
 bool has_nccl();
@@ -19,7 +19,7 @@ class Group {
  public:
   /// This process alone.
   Group();
-  /// All that mpirun or srun started, or this process alone if neither did. Call it once.
+  /// Joins all the processes that mpirun or srun started, or this process alone if neither did. Call it once.
   /// A rank that waits longer than `timeout_seconds` for the others says so and ends the job with status 1.
   static Group join(double timeout_seconds);
   Group(Group&&) noexcept;
@@ -34,10 +34,11 @@ class Group {
   void all_reduce(std::span<float> values) const;
   void all_reduce(std::span<double> values) const;
   bool any(bool mine) const;
-  /// The same through NCCL, on the current GPU. It is only queued on the CUDA stream.
+  /// all_reduce() through NCCL, on the current GPU. It is only queued on the CUDA stream.
   void all_reduce_on_gpu(GpuArray values, void* stream) const;
 
-  /// For a wait on the GPU, which may be waiting for another rank: the time limit applies.
+  /// Calls `wait` under the time limit, and returns its result. It is for waits on a GPU, which may itself be
+  /// waiting for another rank.
   template <class Wait>
   auto watched(const Wait& wait) const {
     decltype(wait()) result;

@@ -1,7 +1,7 @@
 #pragma once
 
 // All that the program says goes through here, so that a file's name or text cannot drive the terminal, and a
-// reader that has gone cannot end a job.
+// closed pipe cannot end a job.
 
 #include <fmt/format.h>
 
@@ -14,22 +14,23 @@ namespace tacodca::io {
 /// Writes each control character but tab and line feed as JSON does: \u001b.
 std::string escape_controls(std::string_view text);
 
-/// Escaped and flushed. A failure is left in the stream's error flag.
+/// Writes the text through escape_controls(), and flushes. A failure is left in the stream's error flag.
 void write_text(std::FILE* stream, std::string_view text);
 
-/// Results, on stdout.
+/// Prints results, on stdout.
 template <class... Arguments>
 void print(fmt::format_string<Arguments...> format, Arguments&&... arguments) {
   write_text(stdout, fmt::format(format, std::forward<Arguments>(arguments)...));
 }
 
-/// Progress, warnings and errors, on stderr.
+/// Prints progress, warnings and errors, on stderr.
 template <class... Arguments>
 void log(fmt::format_string<Arguments...> format, Arguments&&... arguments) {
   write_text(stderr, fmt::format(format, std::forward<Arguments>(arguments)...));
 }
 
-/// Opens /dev/null on each of descriptors 0 to 2 that is closed. The next file opened would take its place.
+/// Opens /dev/null on each of descriptors 0 to 2 that is closed. Otherwise the next file opened would take
+/// its place, and receive what is printed.
 void fill_standard_descriptors();
 
 }  // namespace tacodca::io

@@ -19,7 +19,7 @@ std::string read_file_start(const std::filesystem::path& path, std::size_t count
 /// nothing.
 void require_writable(const std::filesystem::path& path);
 
-/// Absolute and without links, whether or not the file exists yet.
+/// The path made absolute, with its symbolic links resolved, whether or not the file exists yet.
 std::filesystem::path resolved_path(const std::filesystem::path& path);
 
 /// Waits until the renames in a folder are on the disk.
@@ -41,7 +41,7 @@ void stream_file_atomically(const std::filesystem::path& path,
                             const std::function<void(const ByteSink&)>& produce, bool durable = true);
 
 using ByteOverwriter = std::function<void(std::size_t offset, std::string_view)>;
-/// The same for content whose header is known last. The second function is empty for a device or pipe.
+/// The same for content whose header is known last. The ByteOverwriter is empty for a device or pipe.
 void stream_seekable_file_atomically(
     const std::filesystem::path& path,
     const std::function<void(const ByteSink&, const ByteOverwriter&)>& produce, bool durable = true);

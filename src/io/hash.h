@@ -29,7 +29,7 @@ class Hasher {
   std::unique_ptr<XXH3_state_s, void (*)(XXH3_state_s*)> state_;
 };
 
-/// Sixteen lower-case digits.
+/// The value as sixteen lower-case hexadecimal digits.
 std::string to_hex(std::uint64_t value);
 
 }  // namespace tacodca::io

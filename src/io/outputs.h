@@ -21,18 +21,18 @@ class Outputs {
   Outputs(const Outputs&) = delete;
   Outputs& operator=(const Outputs&) = delete;
 
-  /// A file, or any MODEL.
+  /// Declares an input: a file, or anything that a MODEL argument can name.
   void reads(const std::filesystem::path& input);
-  /// `extensions`, such as ".srt .vtt", name the formats that can be written. The extension of another format
-  /// is refused, and one that names no format is not.
+  /// Declares an output file. `extensions`, such as ".srt .vtt", name the formats that can be written. The
+  /// extension of another format is refused, and one that names no format is not.
   void writes(const std::filesystem::path& file, std::string_view extensions);
-  /// `patterns`, such as "*.wav" or "wavs", match all that will be written directly in the folder. Entries
-  /// that match already are refused; with `replace` (--force) all of them go at the commit. Other entries
-  /// stay.
+  /// Declares an output folder. `patterns`, such as "*.wav" or "wavs", match all that will be written
+  /// directly in the folder. Entries that match already are refused; with `replace` (--force) all of them go
+  /// at the commit. Other entries stay.
   void writes_folder(const std::filesystem::path& folder, std::vector<std::string> patterns, bool replace);
 
-  /// From now on, what io/file.h writes under a declared name waits in a hidden place, and what it reads must
-  /// not be an output. Only one object of a process may have begun at a time.
+  /// From now on, whatever io/file.h writes under a declared name is staged under a hidden name until
+  /// commit(), and it refuses to read an output. Only one object of a process may have begun at a time.
   void begin();
   /// Puts everything that was written in its place. If that fails, every old file stays.
   void commit();

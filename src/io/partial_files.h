@@ -4,8 +4,8 @@
 
 namespace tacodca::io {
 
-/// While this lives, the file or folder is one that a signal should not leave behind. Past 32 at once, it
-/// may.
+/// While this lives, a signal that ends the program removes the file or folder. At most 32 are tracked at
+/// once.
 class PartialFile {
  public:
   explicit PartialFile(const std::filesystem::path& path);
@@ -17,8 +17,7 @@ class PartialFile {
   int slot_ = -1;
 };
 
-/// From now on SIGINT, SIGTERM, SIGHUP and SIGPIPE first remove those files, where they would end the
-/// program.
+/// From now on SIGINT, SIGTERM, SIGHUP and SIGPIPE remove every PartialFile before they end the program.
 void remove_partial_files_on_signals();
 
 /// While this lives, those signals wait, whichever thread they reach.

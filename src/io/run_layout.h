@@ -40,10 +40,11 @@ struct RunLayout {
   std::filesystem::path failure(std::int64_t step) const;
 
   bool holds_a_run() const;
-  /// Removes the half-written files that a killed trainer leaves. Only the holder of the lock may.
+  /// Removes the half-written files that a killed trainer leaves. Only the holder of the run's lock may call
+  /// it.
   void remove_leftovers() const;
 
-  /// Oldest first.
+  /// The run's checkpoints, oldest first.
   std::vector<CheckpointFile> checkpoints() const;
 };
 
@@ -51,7 +52,7 @@ struct RunLayout {
 /// can be made again, is not.
 bool belongs_to_a_run(const std::filesystem::path& path);
 
-/// The run that a MODEL is, or whose best voice or checkpoint it is, by any link.
+/// The run that a MODEL argument belongs to, as its folder, best voice or checkpoint. Links are followed.
 std::optional<RunLayout> run_of(const std::filesystem::path& model);
 
 /// What a MODEL argument means: a file, a builtin voice, or a run folder's best voice or else its newest

@@ -14,13 +14,13 @@
 namespace tacodca::io {
 
 void TextStream::read_more() {
-  constexpr std::size_t kMostHeldBytes = std::size_t{16} << 20;
+  constexpr std::size_t kMaxHeldBytes = std::size_t{16} << 20;
   std::array<char, 1 << 16> block{};
   const ssize_t count = read(descriptor_, block.data(), block.size());
   if (count < 0 && errno == EINTR) return;
   if (count < 0) throw InputError(name_, std::string("cannot be read: ") + std::strerror(errno));
   held_.append(block.data(), count);
-  if (held_.size() > kMostHeldBytes)
+  if (held_.size() > kMaxHeldBytes)
     throw InputError(name_, "has over 16 MiB that cannot be cut; speak it in parts");
   ended_ = count == 0;
 }

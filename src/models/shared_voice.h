@@ -15,7 +15,7 @@ namespace tacodca::model {
 
 struct Voice;
 
-/// to_file() without the corpus or any other path.
+/// to_file() without the corpus's path, or any other.
 ops::StateDict to_shared_file(const Voice& voice);
 
 /// The recipe of a MODEL. A best voice that still lies in its run takes the paths back from the run's other

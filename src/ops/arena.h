@@ -16,7 +16,7 @@ class Arena {
   Arena(const Arena&) = delete;
   Arena& operator=(const Arena&) = delete;
 
-  /// Null when the system will give no more.
+  /// Allocates a block; null when the system will give no more memory.
   void* take(std::size_t bytes);
   bool holds(const void* block) const;
   void give_back(void* block);
@@ -25,7 +25,7 @@ class Arena {
   std::size_t bytes_held() const { return end_; }
 
  private:
-  using Ranges = std::map<std::size_t, std::size_t>;  // Offset to size.
+  using Ranges = std::map<std::size_t, std::size_t>;  // The size of each range, by its offset.
 
   void add_free(std::size_t offset, std::size_t size);
 

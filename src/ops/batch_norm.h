@@ -13,7 +13,7 @@ using kernels::Activation;
 /// Values that the next layer need not keep for its backward pass, since they are `recompute(source)`.
 struct Recomputable {
   Tensor values;
-  Tensor source;  ///< Undefined if they must be kept after all.
+  Tensor source;  ///< Undefined if the values cannot be recomputed, and must be kept.
   std::function<Tensor(const Tensor&)> recompute;
 };
 

@@ -28,7 +28,8 @@ class ConvolutionBlock {
   void add_identity(double gain) const { weight_.detach()[kTaps / 2].diagonal().add_(gain); }
 
   Tensor operator()(const Tensor& input, const Ragged& ragged, const Pass& pass) const;
-  /// The same for each block in turn, in less memory: the backward pass recomputes what passes between them.
+  /// Applies each block in turn, in less memory than separate calls would take: the backward pass recomputes
+  /// what passes between them.
   static Tensor in_turn(std::span<const ConvolutionBlock> blocks, const Tensor& input, const Ragged& ragged,
                         const Pass& pass);
 

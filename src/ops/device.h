@@ -12,11 +12,11 @@
 
 namespace tacodca::ops {
 
-/// How many this build can use here: none without CUDA or without a driver.
+/// The GPUs that this build can use here: none without CUDA or without a driver.
 int cuda_device_count();
 bool built_with_cuda();
 
-/// For a device other than the CPU.
+/// The kernels of a device, which must not be the CPU.
 kernels::Accelerator& accelerator(at::Device device);
 /// Puts a stand-in behind a device, for tests.
 void set_accelerator(at::Device device, std::unique_ptr<kernels::Accelerator> stand_in);

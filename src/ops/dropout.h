@@ -11,7 +11,7 @@ namespace tacodca::ops {
 /// How one pass through the model is run.
 struct Pass {
   ExecutionContext context;
-  bool training = false;  ///< Dropout everywhere, and batch statistics.
+  bool training = false;  ///< Turns on all dropout, and batch norm's use of batch statistics.
 
   std::vector<std::uint64_t> dropout_seeds;  ///< One for each utterance.
   bool frozen_statistics = false;            ///< Batch norm uses its running statistics in training too.
@@ -27,7 +27,7 @@ struct DropoutMask {
     if (!row_keys.empty()) return cpu->dropout(from, to, width, row_keys[row], rate);
     if (from != to) std::copy_n(from, width, to);
   }
-  /// The same for a whole matrix, under autograd.
+  /// Applies the mask to a whole matrix, under autograd.
   Tensor operator()(const Tensor& values) const;
 };
 
@@ -38,7 +38,7 @@ class Dropout {
   /// With `always`, it applies outside training too.
   Dropout(const std::string& name, double rate, bool always = false);
 
-  /// For the rows of a Ragged or a StepLayout.
+  /// Draws the mask for the rows of a Ragged or a StepLayout.
   template <class Layout>
   DropoutMask draw(const Pass& pass, const Layout& layout) const {
     if (!applies(pass)) return {};

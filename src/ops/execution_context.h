@@ -2,8 +2,8 @@
 
 #include <string>
 
-#include "amp/autocast.h"
 #include "ops/matmul_precision.h"
+#include "tacodca/amp.h"
 
 namespace tacodca::ops {
 
@@ -19,26 +19,29 @@ inline const char* name_of(Kernels choice) { return choice == Kernels::kFused ? 
 struct ExecutionContext {
   at::Device device = at::kCPU;
   Kernels kernels = Kernels::kFused;
-  amp::Precision precision = amp::Precision::kFp32;  ///< Of matmuls. Their tensors are FP32.
-  bool int8_weights = false;                         ///< For synthesis on the CPU.
+  /// Matmuls are computed in this precision. The tensors that they read and write stay FP32.
+  amp::Precision precision = amp::Precision::kFp32;
+  bool int8_weights = false;  ///< Weights in 8 bits, for synthesis on the CPU.
   bool cuda_graphs = true;
   const kernels::CpuKernels* cpu = &kernels::cpu_kernels();
 
   bool fused() const { return kernels == Kernels::kFused; }
   MatmulPrecision matmul_precision() const;
-  /// What a matmul's operands and results are kept in for the backward pass. It rounds them to this anyway.
-  /// FP32 where gradients are off, as they are inside an autograd function.
+  /// The type in which a matmul's operands and results are saved for the backward pass. Nothing is lost,
+  /// since the matmul rounds them to it anyway. It is FP32 where gradients are off, as they are inside an
+  /// autograd function.
   at::ScalarType saved_type() const {
     return fused() && at::GradMode::is_enabled() ? matmul_precision().type() : at::kFloat;
   }
-  /// The same, with nothing rounded.
+  /// This context in FP32, with no 8-bit weights.
   ExecutionContext fp32() const;
 };
 
 /// Readies a device that choose_device named, for this thread.
 at::Device open_device(const std::string& name);
 
-/// "auto" is the fastest that the device has. Throws std::invalid_argument for one that it lacks.
+/// Reads a precision's name; "auto" is the fastest that the device has. Throws std::invalid_argument for one
+/// that it lacks.
 amp::Precision choose_precision(const std::string& name, at::Device device);
 
 }  // namespace tacodca::ops

@@ -7,7 +7,7 @@
 namespace tacodca::ops {
 
 /// left [rows, depth] * right [depth, columns] + an optional FP32 bias, without autograd. Any strides will
-/// do. Only the CPU's fused path heeds `result_type`.
+/// do. Only the CPU's fused path gives `result_type`; the others give FP32.
 Tensor matmul(const Tensor& left, const Tensor& right, const ExecutionContext& context,
               const Tensor& bias = {}, at::ScalarType result_type = at::kFloat);
 

@@ -11,14 +11,6 @@ struct MatmulPrecision {
   kernels::Rounding rounding = kernels::Rounding::kNone;
   bool int8_weights = false;  ///< For synthesis: each column of the right-hand side is scaled to 8 bits.
 
-  /// What LibTorch's autocast state asks for on this thread.
-  static MatmulPrecision current(at::Device device = at::kCPU) {
-    const at::DeviceType type = device.is_cuda() ? at::kCUDA : at::kCPU;
-    if (!at::autocast::is_autocast_enabled(type)) return {};
-    const bool half = at::autocast::get_autocast_dtype(type) == at::kHalf;
-    return {half ? kernels::Rounding::kFloat16 : kernels::Rounding::kBFloat16};
-  }
-
   /// Whether the right-hand side is stored in 16 bits.
   bool bf16_weights() const { return rounding == kernels::Rounding::kBFloat16 && !int8_weights; }
   /// Whether both operands are stored, and multiplied, in 16 bits.

@@ -18,7 +18,7 @@ class PackedMatrix {
   /// `left` may have any strides. The result depends neither on the other rows nor on the number of threads.
   void multiply(const Tensor& left, const Tensor& out, const Tensor& bias = {},
                 bool accumulate = false) const;
-  /// The same into a new tensor.
+  /// multiply() into a new tensor.
   Tensor multiplied(const Tensor& left, const Tensor& bias = {}) const;
 
   std::int64_t columns() const { return columns_; }
@@ -37,7 +37,7 @@ class PackedMatrix {
   std::int64_t depth_;
   std::int64_t columns_;
   Tensor panels_;  // [panels, padded depth, kPanelColumns]; BF16 interleaves each pair of rows.
-  Tensor scales_;  // Of the columns, for 8-bit weights.
+  Tensor scales_;  // The scale of each column, for 8-bit weights.
 };
 
 }  // namespace tacodca::ops

@@ -25,7 +25,7 @@ class Parameters {
   /// A new weight [out, in] that keeps the variance of what passes through it.
   Tensor glorot(const std::string& name, at::IntArrayRef shape);
   Tensor weight(const std::string& name, Tensor values);
-  /// State that is not learnt by gradient.
+  /// Registers state that is not learnt by gradient, such as batch norm's running mean.
   Tensor statistic(const std::string& name, Tensor values);
 
   const std::vector<NamedTensor>& weights() const { return weights_; }

@@ -30,8 +30,8 @@ class Rows {
 /// indices once, and then nullopt.
 template <class Worker>
 void parallel_workers(std::int64_t count, std::int64_t multiplies_each, const Worker& worker) {
-  constexpr std::int64_t kLeastMultiplies = 100'000;
-  const std::int64_t grain = 1 + kLeastMultiplies / multiplies_each;
+  constexpr std::int64_t kMinMultiplies = 100'000;
+  const std::int64_t grain = 1 + kMinMultiplies / multiplies_each;
   const std::int64_t threads =
       at::in_parallel_region()
           ? 1
@@ -41,7 +41,7 @@ void parallel_workers(std::int64_t count, std::int64_t multiplies_each, const Wo
                    [&](std::int64_t thread, std::int64_t /*end*/) { worker(work.taker(thread)); });
 }
 
-/// The same, with function(index).
+/// Calls function(index) for each of `count` indices, through parallel_workers().
 template <class Function>
 void parallel_for_each(std::int64_t count, std::int64_t multiplies_each, const Function& function) {
   parallel_workers(count, multiplies_each, [&](auto next) {

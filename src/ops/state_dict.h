@@ -11,13 +11,13 @@ namespace tacodca::ops {
 struct StateDict {
   std::vector<NamedTensor> tensors;
   std::map<std::string, std::string> metadata;
-  std::filesystem::path source;  ///< Named in errors.
+  std::filesystem::path source;  ///< The file that it was read from, which errors name.
 
   /// Throws io::InputError for a damaged file.
   static StateDict read(const std::filesystem::path& path);
   void write(const std::filesystem::path& path) const;
 
-  /// With copies of the tensors on the host, so that training can go on while it is written.
+  /// A copy whose tensors are on the host, so that training can go on while it is written.
   StateDict snapshot() const;
   /// Undefined if there is no such tensor.
   Tensor find(const std::string& name) const;

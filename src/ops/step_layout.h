@@ -18,7 +18,7 @@ class StepLayout {
   std::int64_t length(std::int64_t sequence) const { return lengths_[sequence]; }
 
   std::int64_t first_row(std::int64_t step) const { return first_rows_[step]; }
-  /// Of every step, and then the number of rows.
+  /// The first row of every step, and then the number of rows.
   const std::vector<std::int64_t>& first_rows() const { return first_rows_; }
   std::int64_t running(std::int64_t step) const { return first_rows_[step + 1] - first_rows_[step]; }
   std::int64_t row(std::int64_t sequence, std::int64_t step) const {

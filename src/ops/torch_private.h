@@ -22,14 +22,14 @@ struct Brgemm {
   std::int64_t columns;
   std::int64_t depth;
   std::int64_t left_stride;
-  std::int64_t stride;  ///< Of `right` and `out`.
+  std::int64_t stride;  ///< The row stride of both `right` and `out`.
   bool accumulate;
 };
 
 /// oneDNN's micro-kernels. In BF16, `right` interleaves each pair of rows.
 void brgemm(const Brgemm& shape, const float* left, const float* right, float* out);
 void brgemm(const Brgemm& shape, const at::BFloat16* left, const at::BFloat16* right, float* out);
-/// After a thread's last brgemm of a matmul.
+/// Each thread calls this after its last brgemm of a matmul.
 void brgemm_release(bool bf16);
 
 void set_device(at::Device device);
@@ -38,7 +38,7 @@ c10::Stream pool_stream(at::Device device);
 /// Gives the blocks that CUDA's allocator keeps back to the driver. Other devices keep none.
 void empty_cache(at::Device device);
 int cuda_device_count();
-/// Such as 13000.
+/// CUDA's own version number, such as 13000 for 13.0.
 long cuda_runtime_version();
 
 void* allocate_on_cpu(std::size_t bytes);

@@ -35,7 +35,7 @@ class WorkStealing {
  private:
   static constexpr std::memory_order kRelaxed = std::memory_order_relaxed;
 
-  /// A cache line each.
+  /// One thread's indices. Each range has its own cache line, so that threads do not contend for one.
   struct alignas(64) Range {
     std::int64_t front = 0;
     std::atomic<std::int64_t> back, untaken;

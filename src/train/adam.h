@@ -31,7 +31,8 @@ class Adam : public Optimizer {
   AdamOptions options_;
   std::vector<Tensor> means_;
   std::vector<Tensor> squares_;
-  Tensor steps_;  // [weights]. A weight that is thawed late needs the bias correction of its own count.
+  // Each weight's number of updates, since one that is unfrozen late needs its own bias correction.
+  Tensor steps_;
 };
 
 }  // namespace tacodca::train

@@ -12,7 +12,8 @@ struct BatchLosses {
   StepReport report;  ///< The parts that the host knows.
   Tensor losses;      ///< [terms], doubles, summed over the ranks.
   std::vector<std::string> output_names;
-  Tensor output_sums;  ///< Of this rank. A sum is finite only if all its terms are.
+  /// The sum of each module's output on this rank. A sum that is not finite shows where a NaN arose.
+  Tensor output_sums;
 };
 
 /// Forward over this rank's shard, one micro-batch after another, and backward too where gradients are

@@ -14,7 +14,7 @@ class Optimizer {
   /// A weight without a gradient is left alone.
   virtual void step(const Tensor& skipped, double learning_rate) = 0;
 
-  /// Adds to a checkpoint. The tensors are its own, not copies.
+  /// Adds the optimiser's state to a checkpoint. The tensors are shared, not copied.
   virtual void save(ops::StateDict& checkpoint) const = 0;
   /// `updates` is how many steps of the run were not skipped.
   virtual void load(const ops::StateDict& checkpoint, std::int64_t updates) = 0;

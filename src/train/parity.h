@@ -14,7 +14,7 @@ double relative_difference(const std::vector<Tensor>& actual, const std::vector<
 std::vector<Tensor> gradients_on(ops::Kernels choice, amp::Precision precision, State& state,
                                  const Batch& batch);
 
-/// Both are empty if the paths agree.
+/// How the fused path compares with the reference. Both strings are empty if they agree.
 struct Parity {
   std::string mismatch;
   std::string not_checked;  ///< Why they could not be compared.

@@ -1,6 +1,6 @@
 #pragma once
 
-// Trials before the first step. They change no weight, and speak on stderr.
+// Trials before the first step. They change no weight, and report on stderr.
 
 #include "train/state.h"
 

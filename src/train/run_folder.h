@@ -25,16 +25,17 @@ class RunFolder {
   /// Writes in the background. Only after that succeeds does it remove all but the last `keep`, and the last
   /// of each stage.
   void save(ops::StateDict checkpoint, int keep, std::function<int(std::int64_t)> stage_at);
-  /// Throws what a failed save threw.
+  /// Waits for the save in the background, and rethrows its error.
   void wait();
-  /// The same if the save is over, without waiting for one that is not.
+  /// Rethrows the error of a save that has ended, and does not wait for one that has not.
   void check();
   void finish_quietly() const {
     if (saving_.valid()) saving_.wait();
   }
 
-  /// The newest that can be read; nothing if there is none at all. A damaged file is named on stderr and,
-  /// once an older one has been read, renamed to end in ".damaged". If all are damaged, that is an error.
+  /// The newest checkpoint that can be read; nothing if there is none at all. A damaged file is named on
+  /// stderr and, once an older one has been read, renamed to end in ".damaged". If all are damaged, that is
+  /// an error.
   std::optional<ops::StateDict> newest_checkpoint();
 
  private:

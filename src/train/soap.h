@@ -18,10 +18,10 @@ class Soap : public Optimizer {
   void load(const ops::StateDict& checkpoint, std::int64_t updates) override;
 
  private:
-  /// For the rows and for the columns, each block-diagonal: [blocks, size, size].
+  /// One matrix for a weight's rows and one for its columns, each block-diagonal: [blocks, size, size].
   using Sides = std::array<Tensor, 2>;
   struct Matrix {
-    std::size_t index;  ///< Among the weights.
+    std::size_t index;  ///< The matrix's place in weights().
     Sides covariances;
     Sides bases;
   };
@@ -31,12 +31,13 @@ class Soap : public Optimizer {
 
   std::vector<ops::NamedTensor> weights_;
   double weight_decay_;
-  Adam adam_;  // In place of each matrix it is given zeros, which it turns into the rotated update.
+  // Runs in the eigenbases. It is given zeros in place of each matrix, and leaves the rotated update in them.
+  Adam adam_;
   std::vector<Matrix> matrices_;
   std::int64_t updates_ = 0;
 };
 
-/// `name` is "soap", or else Adam is made with these options.
+/// Makes SOAP if `name` is "soap", and otherwise Adam.
 std::shared_ptr<Optimizer> make_optimizer(std::string_view name, std::vector<ops::NamedTensor> weights,
                                           const AdamOptions& options);
 

@@ -2,7 +2,7 @@
 
 #include <limits>
 
-#include "amp/supervisor.h"
+#include "tacodca/amp.h"
 #include "train/trainable.h"
 
 namespace tacodca::train {
@@ -10,7 +10,7 @@ namespace tacodca::train {
 /// What a run has been through.
 struct Progress {
   std::int64_t step = 0;     ///< Steps done.
-  std::int64_t updates = 0;  ///< Those that were not skipped.
+  std::int64_t updates = 0;  ///< Steps that were not skipped.
   int rollbacks = 0;         ///< Each halves the learning rate and changes the data order.
   double best_cost = std::numeric_limits<double>::max();
 };
@@ -19,7 +19,7 @@ struct Progress {
 struct State {
   State(Trainable& trained, const ops::ExecutionContext& how, amp::Supervisor limits);
 
-  /// Those of all the groups.
+  /// The weights of all the parameter groups.
   std::vector<ops::NamedTensor> weights() const;
 
   Trainable& model;
@@ -27,16 +27,17 @@ struct State {
   amp::Supervisor supervisor;
   Progress progress;
 
-  // These two suit this machine, and are not stored.
+  // The next two depend on the machine, so checkpoints leave them out.
   ops::ExecutionContext context;
-  std::map<int, int> micro_batches;  ///< By stage, where memory needs more than the batch asks for.
+  /// The micro-batches of each stage whose batches would not otherwise fit in memory.
+  std::map<int, int> micro_batches;
 };
 
-/// With copies of the tensors on the host, so that training can go on while it is written.
+/// The checkpoint's tensors are copies on the host, so that training can go on while it is written.
 ops::StateDict to_checkpoint(const State& state);
 /// Throws io::InputError for a file that is not a checkpoint of this model.
 void restore(State& state, const ops::StateDict& checkpoint);
-/// Steps done, of a checkpoint or of a run's best model.
+/// The number of steps after which a checkpoint, or a run's best model, was saved.
 std::int64_t step_of(const ops::StateDict& saved);
 
 }  // namespace tacodca::train

@@ -1,6 +1,6 @@
 #pragma once
 
-// A batch is this rank's shard. Reports are of the whole batch, and the same on every rank.
+// A batch is this rank's shard. Reports describe the whole batch, and are the same on every rank.
 
 #include "train/backward.h"
 
@@ -14,9 +14,9 @@ struct QueuedStep {
   ops::Download inspection;
 };
 
-/// Forward, backward, unscale, clip and update. A skipped step advances the step and the loss scale, and
-/// leaves weights, moments and statistics alone. `previous` is a step of the same task that is not finished
-/// yet.
+/// Queues a step: forward, backward, unscale, clip and update. A skipped step advances the step and the loss
+/// scale, and leaves weights, moments and statistics alone. `previous` is a step of the same task that is not
+/// finished yet.
 QueuedStep begin_step(State& state, const Batch& batch, const distributed::Group& group,
                       const QueuedStep* previous = nullptr);
 /// Waits for the step, and brings the rest of `state` up to it.

@@ -20,7 +20,7 @@ class StepLog {
   std::ofstream file_;
 };
 
-/// Of such a file's last whole line; 0 without one.
+/// The step in the last whole line of a StepLog's file; 0 if it has none.
 std::int64_t last_logged_step(const std::filesystem::path& path);
 
 }  // namespace tacodca::train

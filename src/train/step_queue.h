@@ -18,8 +18,8 @@ class StepQueue {
     if (!queued_) queue(state_.progress.step + 1, nullptr);
   }
 
-  /// Waits for that step. Without `go_on`, or after a fault that is not routine, the weights are then this
-  /// step's.
+  /// Waits for the queued step. With `go_on`, a GPU begins the next one first. The weights are those of the
+  /// finished step only without `go_on`, or after a fault that is not routine.
   StepReport finish(bool go_on) {
     Entry current = std::exchange(queued_, std::nullopt).value();
     const std::int64_t step = current.work.step;

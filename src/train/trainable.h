@@ -12,8 +12,8 @@
 namespace tacodca::train {
 
 struct ParameterGroup {
-  std::shared_ptr<Optimizer> optimizer;               ///< It names the weights.
-  std::function<double(std::int64_t)> learning_rate;  ///< Of a step.
+  std::shared_ptr<Optimizer> optimizer;               ///< It holds the group's weights.
+  std::function<double(std::int64_t)> learning_rate;  ///< Gives the rate for a step.
 };
 
 /// What the losses are averaged over, such as "frames".
@@ -22,11 +22,12 @@ using Totals = std::map<std::string, double>;
 /// One rank's shard of a step's examples. It may be empty.
 struct Batch {
   std::any examples;               ///< Only the model looks inside.
-  std::vector<std::string> names;  ///< Of each example.
-  Totals totals;                   ///< Of this shard.
+  std::vector<std::string> names;  ///< The name of each example, for messages.
+  Totals totals;                   ///< Counted over this shard only.
   NamedValues schedule;            ///< Logged with the step, such as the reduction factor.
-  int stage = 0;                   ///< As Trainable::stage_at.
-  int micro_batches = 1;           ///< At least; the memory probe may find that more are needed.
+  int stage = 0;                   ///< What Trainable::stage_at gives for its step.
+  /// The fewest parts to split it into; the memory probe may find that more are needed.
+  int micro_batches = 1;
 };
 
 /// Which batch is wanted. It must be a pure function of these, or a resumed run would differ.
@@ -42,7 +43,8 @@ struct MicroBatch {
   const Batch& batch;
   std::size_t begin;
   std::size_t end;
-  const Totals& totals;  ///< Of the whole batch on all ranks, so that the losses of its parts add up.
+  /// Counted over the whole batch on all ranks, so that the losses of its parts add up.
+  const Totals& totals;
 };
 
 struct LossTerm {
@@ -53,8 +55,9 @@ struct LossTerm {
 };
 
 struct ForwardPass {
-  std::map<std::string, Tensor> losses;   ///< FP32 scalars by the terms' names. Their sum must be positive.
-  std::vector<ops::NamedTensor> outputs;  ///< Of the modules in forward order, to trace a NaN by.
+  std::map<std::string, Tensor> losses;  ///< FP32 scalars by the terms' names. Their sum must be positive.
+  /// Each module's output, in forward order, to find where a NaN arose.
+  std::vector<ops::NamedTensor> outputs;
 };
 
 /// All that the trainer knows of a model. Steps count from 1.
@@ -62,27 +65,29 @@ class Trainable {
  public:
   virtual ~Trainable() = default;
 
-  /// Asked once, for new optimisers.
+  /// Makes new optimisers for the weights. It is called once.
   virtual std::vector<ParameterGroup> parameter_groups() = 0;
   virtual std::vector<LossTerm> loss_terms() const = 0;
   virtual Batch batch(const BatchKey& key) = 0;
   virtual ForwardPass losses(const MicroBatch& part, const ops::ExecutionContext& context) = 0;
-  /// Without gradients, on the main rank. A dry run does as little as exercises every part, and is not kept.
+  /// Scores the model on held-out data, on the main rank and without gradients. A dry run does the least work
+  /// that exercises every part, and its result is not kept.
   virtual Validation validate(const ops::ExecutionContext& context, bool dry_run) = 0;
 
   /// The model as its users load it. The tensors are its own, not copies.
   virtual ops::StateDict save() const = 0;
-  /// The same for the best one, which people pass on, without what is private to its maker.
+  /// save() for the run's best model, which people pass on. It leaves out what is private, such as paths.
   virtual ops::StateDict save_to_share() const { return save(); }
   /// What else a checkpoint must hold.
   virtual nlohmann::json progress() const { return nlohmann::json::object(); }
   /// Restores what save() and progress() returned.
   virtual void load(const ops::StateDict& saved, const nlohmann::json& progress) = 0;
 
-  /// What a forward pass moves, as batch norm's. It is averaged over the ranks, and put back after a skipped
-  /// step.
+  /// The tensors that a forward pass changes, such as batch norm's running mean. They are averaged over the
+  /// ranks, and restored after a skipped step.
   virtual std::vector<Tensor> running_statistics() const { return {}; }
-  /// The last checkpoint of each stage is kept. It is called from another thread too.
+  /// The stage of the schedule that a step is in. The last checkpoint of each stage is kept. It is called
+  /// from another thread too.
   virtual int stage_at(std::int64_t /*step*/) const { return 0; }
   /// Whether the losses of `step` are not to be compared with those of the last update.
   virtual bool changes_task(std::int64_t /*step*/) const { return false; }
@@ -91,8 +96,8 @@ class Trainable {
   /// For the memory probe: a rank's largest batch in each stage from `step` on, the most demanding first.
   /// Its longest examples come last, since the last micro-batch is the largest.
   virtual std::vector<Batch> largest_batches(std::int64_t /*step*/, int /*ranks*/) { return {}; }
-  /// Adds a batch to the checkpoint of a failed step, for `tacodca replay`. False if the model has no such
-  /// form.
+  /// Adds a batch to the checkpoint of a failed step, for `tacodca replay`. Returns false if the model cannot
+  /// store a batch.
   virtual bool save_batch(const Batch& /*batch*/, ops::StateDict& /*checkpoint*/) const { return false; }
 };
 

@@ -9,7 +9,7 @@
 namespace tacodca::train {
 
 struct TrainerOptions {
-  std::string label = "training";  ///< Of the progress bar.
+  std::string label = "training";  ///< The progress bar's label.
   std::int64_t steps = 0;
   std::uint64_t seed = 1;
   std::int64_t validate_every_steps = 1000;
@@ -34,17 +34,18 @@ class Trainer {
  public:
   Trainer(State& state, RunFolder& folder, TrainerOptions options, const distributed::Group& group)
       : state_(state), folder_(folder), options_(std::move(options)), group_(group) {}
-  /// A save in the background may still be asking the model for its stages.
+  /// Waits for a save in the background, which may still be asking the model for its stages.
   ~Trainer() { folder_.finish_quietly(); }
 
   /// Goes on from `checkpoint`, if there is one, and runs the preflight. It needs no other rank.
   void prepare(const std::optional<ops::StateDict>& checkpoint);
   Result train();
-  /// A checkpoint of the state as it is, written in the background.
+  /// Writes a checkpoint of the state as it is, in the background.
   void save();
 
  private:
-  /// Until the last step, a request to stop, or a divergence, whose cause it then gives as the diagnosis.
+  /// Trains until the last step, a request to stop, or a divergence, whose cause it then gives as the
+  /// diagnosis.
   Result train_until_stopped();
   bool is_due(std::int64_t step, std::int64_t every_steps) const {
     return step % every_steps == 0 || step == options_.steps;
@@ -54,7 +55,8 @@ class Trainer {
   void record(const StepReport& report);
   /// Whether the weights may be validated and saved: a rollback must find a checkpoint from before a fault.
   bool can_keep(const StepQueue& queue, bool is_last) const;
-  /// Keeps the best model. Gives the reason for giving up, if there is one; only the main rank has its words.
+  /// Keeps the best model. Gives the reason for giving up, if there is one; on ranks other than the main one,
+  /// that text is empty.
   std::optional<std::string> validate();
   void recover_best_cost();
   void roll_back(const std::string& fault);

@@ -13,7 +13,7 @@ namespace tacodca::train {
 
 /// A picture or a sound to show.
 struct Media {
-  std::string tag;             ///< In TensorBoard; empty leaves it out.
+  std::string tag;             ///< Its name in TensorBoard; empty leaves it out.
   std::filesystem::path file;  ///< Relative to the run folder; empty writes none.
   std::string bytes;           ///< A PNG or a WAV.
   int sample_rate = 0;         ///< 0 for a picture.
@@ -22,11 +22,11 @@ struct Media {
 
 /// How a model does on held-out data.
 struct Validation {
-  std::optional<double>
-      cost;             ///< The model with the lowest is kept as the run's best. Without one, this is not.
-  NamedValues scores;   ///< For TensorBoard.
-  std::string summary;  ///< For people, after the step's number.
-  std::string advice;   ///< Lines under that.
+  /// The model with the lowest cost is kept as the run's best. One without a cost is never kept.
+  std::optional<double> cost;
+  NamedValues scores;   ///< The curves that TensorBoard shows.
+  std::string summary;  ///< One line for the terminal, after the step's number.
+  std::string advice;   ///< Further lines, printed under the summary.
   nlohmann::ordered_json record = nlohmann::ordered_json::object();  ///< For evaluations.jsonl.
   std::vector<Media> media;
   std::string give_up;  ///< Why training should end here, if it should.

@@ -1,4 +1,4 @@
-#include "amp/supervisor.h"
+#include "tacodca/amp.h"
 
 #include "tests/support/tensors.h"
 

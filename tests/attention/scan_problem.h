@@ -1,9 +1,9 @@
 #pragma once
 
-#include "amp/autocast.h"
 #include "attention/autocast.h"
 #include "attention/gmm/gmm.h"
 #include "attention/location/location.h"
+#include "tacodca/amp.h"
 #include "tests/support/tensors.h"
 
 namespace tacodca::attention {
@@ -106,7 +106,7 @@ struct Problem {
   }
 
   /// The three outputs, then the loss.
-  std::vector<Tensor> forward(Path path, Precision precision = Precision::kFp32) const {
+  std::vector<Tensor> forward(ops::Kernels path, Precision precision = Precision::kFp32) const {
     const amp::Autocast autocast(precision);
     ops::ExecutionContext context = autocast_context(weight.device(), path);
     context.cuda_graphs = cuda_graphs;
@@ -117,7 +117,7 @@ struct Problem {
   }
 
   /// The three outputs, then the gradient of each leaf.
-  std::vector<Tensor> run(Path path, Precision precision = Precision::kFp32) const {
+  std::vector<Tensor> run(ops::Kernels path, Precision precision = Precision::kFp32) const {
     std::vector<Tensor> results = forward(path, precision);
     const std::vector<Tensor> gradients = torch::autograd::grad({results.back()}, leaves());
     results.pop_back();

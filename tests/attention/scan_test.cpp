@@ -2,7 +2,7 @@
 
 #include <random>
 
-#include "amp/autocast.h"
+#include "tacodca/amp.h"
 #include "tests/attention/scan_problem.h"
 #include "tests/regression/coqui_attention.h"
 #include "tests/support/instruction_sets.h"
@@ -85,8 +85,8 @@ TEST_P(OnEachInstructionSet, PlainLstmMatchesLibTorchs) {
   const Tensor expected = std::get<0>(at::lstm(problem.feed.gates.view({6, 3, 68}), {zeros, zeros},
                                                {at::eye(68), weight}, false, 1, 0, true, false, false))
                               .view({18, 17});
-  for (const Path path : {ops::Kernels::kFused, ops::Kernels::kReference}) {
-    const Tensor hidden = lstm_scan({problem.feed.gates}, weight, problem.layout, path);
+  for (const ops::Kernels path : {ops::Kernels::kFused, ops::Kernels::kReference}) {
+    const Tensor hidden = lstm_scan({problem.feed.gates}, weight, problem.layout, {.kernels = path});
     EXPECT_TRUE(close(hidden, expected));
     const auto gradients = [&](const Tensor& output) {
       return torch::autograd::grad({output}, {problem.feed.gates, weight}, {problem.loss_weights[0]}, true);
@@ -125,7 +125,8 @@ TEST(Fused, FreeRunningStepsAsTheReferenceDoes) {
   const at::NoGradGuard no_grad;
   for (const Shape& shape : with_each_mechanism({})) {
     const Problem problem(shape);
-    const Mechanism::Stepper fused = problem.mechanism->stepper(shape.memory, {.kernels = Path::kFused});
+    const Mechanism::Stepper fused =
+        problem.mechanism->stepper(shape.memory, {.kernels = ops::Kernels::kFused});
     State expected = problem.mechanism->initial(problem.memory);
     State actual = problem.mechanism->initial(problem.memory);
     for (int step = 0; step < 6; ++step) {
@@ -150,7 +151,7 @@ TEST(Fused, ResultsDoNotDependOnTheThreadCount) {
 }
 
 TEST(Dca, ExtraPaddingChangesNothing) {
-  for (const Path path : {ops::Kernels::kFused, ops::Kernels::kReference}) {
+  for (const ops::Kernels path : {ops::Kernels::kFused, ops::Kernels::kReference}) {
     Problem problem({});
     const std::vector<Tensor> tight = problem.run(path);
     problem.memory.values =
@@ -168,7 +169,7 @@ TEST(Dca, ExtraPaddingChangesNothing) {
 
 TEST(Dca, TwoTokensBesideOneHundredAndEightyGetNoWeightOnPadding) {
   const Problem problem({.steps = {60, 60}, .tokens = {2, 180}});
-  for (const Path path : {ops::Kernels::kFused, ops::Kernels::kReference}) {
+  for (const ops::Kernels path : {ops::Kernels::kFused, ops::Kernels::kReference}) {
     for (const Precision precision : {Precision::kFp32, Precision::kBf16, Precision::kFp16}) {
       const std::vector<Tensor> results = problem.run(path, precision);
       EXPECT_TRUE(close(results[2].sum(1), at::ones({120}), 1e-5));
@@ -180,7 +181,7 @@ TEST(Dca, TwoTokensBesideOneHundredAndEightyGetNoWeightOnPadding) {
 
 void expect_the_same_with_autocast(const Problem& problem) {
   problem.weight.detach().zero_();  // No 16-bit matmul then reaches the attention.
-  for (const Path path : {ops::Kernels::kFused, ops::Kernels::kReference}) {
+  for (const ops::Kernels path : {ops::Kernels::kFused, ops::Kernels::kReference}) {
     const std::vector<Tensor> off = problem.run(path);
     for (const Precision precision : {Precision::kBf16, Precision::kFp16}) {
       const std::vector<Tensor> on = problem.run(path, precision);
@@ -220,7 +221,7 @@ class OneTokenAStep : public Mechanism {
 TEST(Mechanism, ANewOneIsScannedAndSteppedOnAnyKernels) {
   const Problem problem({.tokens = {9, 9, 9}});
   const OneTokenAStep mechanism;
-  for (const Path path : {Path::kFused, Path::kReference}) {
+  for (const ops::Kernels path : {ops::Kernels::kFused, ops::Kernels::kReference}) {
     const AttentionOutputs outputs =
         mechanism.scan(problem.feed, problem.weight, problem.memory, problem.layout, {.kernels = path});
     EXPECT_TRUE(close(outputs.contexts[problem.layout.row(1, 4)], problem.memory.values[1][5]));
@@ -234,8 +235,86 @@ TEST(Scan, ShapesThatDoNotFitAreRefused) {
   Problem problem({});
   problem.memory.lengths[1] = 31;
   EXPECT_THROW(problem.forward(ops::Kernels::kFused), c10::Error);
-  EXPECT_THROW(lstm_scan(problem.feed, problem.weight, problem.layout, ops::Kernels::kFused), c10::Error);
+  EXPECT_THROW(lstm_scan(problem.feed, problem.weight, problem.layout, {}), c10::Error);
 }
+
+/// dca_scan's arguments: sequences that are not sorted, and padding that would spoil any result it reached.
+struct PaddedProblem {
+  Problem problem{{.steps = {7, 5, 2}}};
+  std::vector<std::int64_t> steps{2, 7, 5};
+  Tensor padding = (at::arange(8) >= at::tensor(steps).unsqueeze(1)).unsqueeze(2);
+  Tensor gates = at::randn({3, 8, 48}).masked_fill(padding, NAN).requires_grad_();
+  Tensor mask = (at::rand({3, 8, 12}) > 0.2) / 0.8;
+  Tensor loss_weights = at::randn({3, 8, 12 + 10 + 30});
+
+  Tensor scanned(at::ScalarType inputs = at::kFloat) const {
+    const Memory memory{problem.memory.values.to(inputs), problem.memory.lengths};
+    const AttentionOutputs all = dca_scan(gates.to(inputs), steps, problem.weight, memory, problem.dca, mask);
+    return at::cat({all.queries, all.contexts, all.alignments}, 2);
+  }
+
+  /// The loop that the header describes, on LibTorch's own LSTM cell.
+  Tensor stepped() const {
+    Tensor hidden = at::zeros({3, 12}), cell = hidden;
+    DcaState state = initial_dca_state(problem.memory);
+    const Tensor input_weight = at::cat({at::eye(48), problem.weight.narrow(1, 0, 10)}, 1);
+    std::vector<Tensor> results;
+    for (int step = 0; step < 8; ++step) {
+      const Tensor input = at::cat({gates.masked_fill(padding, 0).select(1, step), state.context}, 1);
+      std::tie(hidden, cell) =
+          at::lstm_cell(input, {hidden, cell}, input_weight, problem.weight.narrow(1, 10, 12));
+      hidden = hidden * mask.select(1, step);
+      state = dca_step(hidden, state, problem.memory, problem.dca);
+      results.push_back(at::cat({hidden, state.context, state.alignment}, 1));
+    }
+    return at::stack(results, 1).masked_fill(padding, 0);
+  }
+
+  std::vector<Tensor> with_gradients(const Tensor& results) const {
+    std::vector<Tensor> leaves = problem.dca.tensors();
+    leaves.insert(leaves.end(), {gates, problem.weight, problem.memory.values});
+    std::vector<Tensor> all = torch::autograd::grad({results}, leaves, {loss_weights});
+    all.push_back(results);
+    return all;
+  }
+};
+
+TEST(DcaScan, MatchesALoopOfStepsOnPaddedSequencesInAnyOrderAndPrecision) {
+  const PaddedProblem padded;
+  const std::vector<Tensor> expected = padded.with_gradients(padded.stepped());
+  for (const auto& [precision, type, tolerance] :
+       {std::tuple(Precision::kFp32, at::kFloat, 3e-4), std::tuple(Precision::kFp16, at::kHalf, 5e-3),
+        std::tuple(Precision::kBf16, at::kBFloat16, 4e-2)}) {
+    Tensor results;
+    {
+      const amp::Autocast autocast(precision);
+      results = padded.scanned(type);
+      EXPECT_EQ(bool(close(padded.scanned(), expected.back(), 2e-5)), precision == Precision::kFp32);
+    }
+    const std::vector<Tensor> actual = padded.with_gradients(results);
+    for (std::size_t i = 0; i < actual.size(); ++i)
+      EXPECT_TRUE(close(actual[i], expected[i], tolerance)) << amp::name_of(precision) << ", result " << i;
+  }
+}
+
+TEST(DcaScan, LengthsThatDoNotFitAreRefused) {
+  PaddedProblem padded;
+  for (const std::vector<std::int64_t>& steps :
+       {std::vector<std::int64_t>{2, 9, 5}, {2, 0, 5}, {2, 7}, std::vector<std::int64_t>()}) {
+    padded.steps = steps;
+    EXPECT_THROW(padded.scanned(), c10::Error);
+  }
+  padded.steps = {2, 7, 5};
+  padded.problem.memory.lengths.pop_back();
+  EXPECT_THROW(padded.scanned(), c10::Error);
+}
+
+/// Our scan, in the form of the control's.
+AttentionOutputs attention_scan(const LstmFeed& feed, const Tensor& weight, const DcaWeights& dca,
+                                const Memory& memory, const StepLayout& layout, ops::Kernels path) {
+  return Dca(dca).scan(feed, weight, memory, layout, autocast_context(at::kCPU, path));
+}
+using AttentionScan = decltype(&attention_scan);
 
 /// The gradient of each leaf in FP16, when the loss asks for more weight on a token that has almost none.
 std::vector<Tensor> scaled_fp16_gradients(AttentionScan scan) {

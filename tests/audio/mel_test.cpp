@@ -9,7 +9,7 @@
 #include <thread>
 
 #include "audio/cepstrum.h"
-#include "audio/griffin_lim.h"
+#include "tacodca/audio.h"
 #include "tests/audio/signals.h"
 #include "tests/support/error_of.h"
 

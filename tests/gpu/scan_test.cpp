@@ -41,7 +41,7 @@ TEST_P(GpuScan, MatchesAtFullSize) {
 
 TEST_P(GpuScan, GraphsChangeNothingAsBatchesAndLayersComeAndGo) {
   std::mt19937 random(1);
-  for (std::size_t trial = 0; trial < 2 * kMostWorkspaces + 4; ++trial) {
+  for (std::size_t trial = 0; trial < 2 * kMaxWorkspaces + 4; ++trial) {
     Shape shape{{1 + static_cast<std::int64_t>(random() % 36)},
                 {3},
                 2 + static_cast<std::int64_t>(trial / 2),

@@ -2,8 +2,8 @@
 
 #include <random>
 
-#include "amp/autocast.h"
 #include "ops/packed_matrix.h"
+#include "tacodca/amp.h"
 #include "tests/support/instruction_sets.h"
 #include "tests/support/tensors.h"
 
@@ -14,6 +14,18 @@ using kernels::Rounding;
 
 using Packed = testing::InstructionSetTest;
 INSTANTIATE_TEST_SUITE_P(Matmul, Packed, testing::kInstructionSets, testing::InstructionSetName());
+
+Tensor multiply(const Tensor& left, const Tensor& right, ops::MatmulPrecision format,
+                ops::Kernels path = ops::Kernels::kFused, const Tensor& bias = {}) {
+  ops::ExecutionContext context{.kernels = path, .int8_weights = format.int8_weights};
+  if (format.rounding == Rounding::kFloat16) context.precision = amp::Precision::kFp16;
+  if (format.rounding == Rounding::kBFloat16) context.precision = amp::Precision::kBf16;
+  return ops::matmul(left, right, context, bias);
+}
+
+Tensor autocast_linear(const Tensor& input, const Tensor& weight, ops::Kernels path) {
+  return ops::linear(input, weight, autocast_context(at::kCPU, path));
+}
 
 /// Row-major, transposed, or with gaps both ways.
 Tensor laid_out(std::int64_t rows, std::int64_t columns, std::uint64_t layout) {
@@ -78,7 +90,7 @@ TEST(Matmul, AWeightUsedEightHundredTimesGetsAllOfItsGradient) {
 
 TEST(Matmul, Fp16OverflowsAndUnderflowsForReal) {
   const amp::Autocast autocast(amp::Precision::kFp16);
-  for (const Path path : {ops::Kernels::kFused, ops::Kernels::kReference}) {
+  for (const ops::Kernels path : {ops::Kernels::kFused, ops::Kernels::kReference}) {
     EXPECT_TRUE(
         std::isinf(autocast_linear(at::full({1, 1}, 300.0F), at::full({1, 1}, 300.0F), path).item<float>()));
     const Tensor weight = at::ones({1, 1}).requires_grad_();

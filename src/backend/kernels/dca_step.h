@@ -13,12 +13,13 @@ namespace tacodca::kernels {
 /// Offsets into the caller's scratch. Tokens run along rows of `stride` values; F is the number of filters.
 struct DcaScratch : ScratchLayout {
   /// The tanh layer is made for this many tokens at a time, so that a sentence fits a GPU's shared memory.
-  static constexpr int kMostTileTokens = 128;
+  static constexpr int kMaxTileTokens = 128;
 
   int stride;
   int tile;
   int filter_stride;
-  int wide_stride;  ///< A row with room for the filter or the prior to hang over both ends.
+  /// The length of a "wide" row, which has room for the filter or the prior to hang over both ends.
+  int wide_stride;
   int margin;
 
   std::int64_t alignment;      ///< Wide; zero outside the tokens.
@@ -30,11 +31,11 @@ struct DcaScratch : ScratchLayout {
   std::int64_t energy;         ///< Wide; in backward its gradient.
   std::int64_t transpose;      ///< [tile, F], or [stride]
   std::int64_t d_filters;      ///< [F, filter_stride]
-  std::int64_t d_taps;         ///< [L, wide_stride], over `layer`
+  std::int64_t d_taps;         ///< [L, wide_stride], in the memory of `layer`
 
   constexpr DcaScratch(const DcaModel& model, int tokens)
       : stride(padded_tokens(tokens)),
-        tile(stride < kMostTileTokens ? stride : kMostTileTokens),
+        tile(stride < kMaxTileTokens ? stride : kMaxTileTokens),
         filter_stride(padded_tokens(model.filter_length)),
         wide_stride(stride + 2 * padded_tokens(model.filter_length + model.prior_length)),
         margin((wide_stride - stride) / 2),
@@ -149,7 +150,8 @@ class DcaKernel {
     });
   }
 
-  /// For the tile that starts at token `first`. Returns its length, with padding.
+  /// Computes the tanh layer's input for the tile that starts at token `first`. Returns its length, with
+  /// padding.
   TACODCA_BODY int compute_layer(int first) const {
     const int count = at_.stride - first < at_.tile ? at_.stride - first : at_.tile;
     executor_.matmul({layer_row(0), at_.tile, model_.mix, filters_, 1, scratch_ + at_.features + first,

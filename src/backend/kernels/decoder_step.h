@@ -1,7 +1,7 @@
 #pragma once
 
-// Free running on a GPU. Between two matmuls, a block finishes one layer of its sequence from the last
-// product, and joins the next layer's inputs into the next operand.
+// Autoregressive decoding on a GPU. Between two matmuls, a block finishes one layer of its sequence from the
+// last product, and joins the next layer's inputs into the next operand.
 
 #include "backend/block_executor.h"
 #include "backend/kernels/attention_step.h"
@@ -10,7 +10,7 @@
 
 namespace tacodca::kernels {
 
-/// Shared memory, or global memory for a text too long for that.
+/// The attention's scratch: shared memory, or global memory if the text is too long for it.
 template <class Block>
 TACODCA_BODY float* attention_scratch(const Block& block, const AttentionPlan& plan, const AttentionRow& row,
                                       std::int64_t sequence) {
@@ -24,7 +24,7 @@ class DecoderStep {
   TACODCA_BODY DecoderStep(const Block& block, const ScanPlan& plan, int sequence)
       : block_(block), executor_(block), plan_(plan), decoder_(plan.decoder), sequence_(sequence) {}
 
-  /// `matmuls` is how many of the chunk's have been done.
+  /// `matmuls` is the number of the chunk's matmuls that are done.
   TACODCA_BODY void run(int matmuls) const {
     const int count = decoder_.layer_count;
     if (matmuls > 0) finish(decoder_.layers[(matmuls - 1) % count], (matmuls - 1) / count);

@@ -10,7 +10,7 @@ namespace tacodca::kernels {
 struct LocationScratch : ScratchLayout {
   int stride;
   int margin;       ///< Room for a filter to hang over either end.
-  int wide_stride;  ///< A row with both margins.
+  int wide_stride;  ///< The length of a "wide" row, which has both margins.
 
   std::int64_t channels;   ///< [2], wide: the previous alignment and the sum of all; zero outside the tokens.
   std::int64_t features;   ///< [F, stride], and in backward their gradient.

@@ -116,7 +116,7 @@ class ScanStep {
   const std::int64_t row_;
   const std::int64_t previous_row_;
   const bool is_last_;
-  const std::int64_t operand_;  // Where this sequence's row of it begins.
+  const std::int64_t operand_;  // Where this sequence's row begins in buffers_.operand.
 };
 
 template <class Block>

@@ -34,9 +34,9 @@ struct CheckResult {
   std::vector<SpeakerSummary> speakers;  ///< Largest first; empty when no corpus names any.
   std::vector<SymbolSummary> symbols;    ///< Commonest first.
   std::string text_note;     ///< What was chosen for the text settings left at "auto"; may be empty.
-  audio::NoiseLevels noise;  ///< Before any cleaning.
+  audio::NoiseLevels noise;  ///< The levels before any cleaning.
   std::size_t unusable_rows = 0;
-  double seconds = 0;                 ///< Of the usable clips, before trimming.
+  double seconds = 0;                 ///< The length of the usable clips, before trimming.
   std::size_t features_computed = 0;  ///< Clips that were decoded in this run.
   std::size_t features_reused = 0;    ///< Clips that the cache already held.
 
@@ -48,7 +48,7 @@ struct CheckResult {
 /// The dataset is empty when no row is usable.
 CheckResult check_corpus(const config::Recipe& recipe, const CheckOptions& options = {});
 
-/// Each corpus's layout and first rows, as the next two begin.
+/// Each corpus's layout and first rows. describe() and describe_briefly() begin with this.
 std::string describe_corpora(const std::vector<CorpusSummary>& corpora);
 
 /// The whole report, for people.

@@ -17,7 +17,7 @@ std::optional<std::string> clash_with_base_voice(const Plan& plan);
 /// have the named settings, train.from is cleared, with a note.
 void inherit_from_source(Plan& plan);
 
-/// Chooses all else. train.from is never implied.
+/// Chooses every other key that is open. train.from is never implied.
 void choose_defaults(Plan& plan, const Survey& survey);
 
 void choose_reference_times(Plan& plan, std::span<const Row> rows, const text::Frontend& frontend);

@@ -22,7 +22,7 @@ class Plan {
   void choose(std::string_view key, config::Value value, std::string reason);
   /// Gives the open keys that `wanted` picks the values of a trained model.
   void inherit(config::Recipe trained, const std::function<bool(std::string_view key)>& wanted);
-  /// Overrules what was named.
+  /// Sets a key, even one that was named.
   void set(std::string_view key, config::Value value);
 
   /// The recipe so far, without the checks that involve several keys.
@@ -56,8 +56,8 @@ struct Survey {
   audio::NoiseLevels noise;
 };
 
-/// Reads the corpus's metadata and a sample of its sound. Of several speakers it chooses the largest, unless
-/// the plan says who to train on.
+/// Reads the corpus's metadata and a sample of its sound. If there are several speakers it chooses the
+/// largest, unless the plan says who to train on.
 Survey survey_corpus(Plan& plan, int threads);
 
 /// The plan of a new run from a recipe file. Throws io::InputError.

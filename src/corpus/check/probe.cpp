@@ -48,10 +48,10 @@ Measurement measure(const std::filesystem::path& file) {
 
 /// Only the start of a long recording is heard. A very short one has no pause in which to hear the room.
 std::optional<audio::NoiseLevels> noise_in(const std::filesystem::path& file) try {
-  constexpr double kMostSeconds = 30;
+  constexpr double kMaxSeconds = 30;
   audio::SoundReader reader(file);
   audio::Wave wave{reader.sample_rate()};
-  for (auto block = reader.read(); !block.empty() && wave.seconds() < kMostSeconds; block = reader.read())
+  for (auto block = reader.read(); !block.empty() && wave.seconds() < kMaxSeconds; block = reader.read())
     wave.samples.insert(wave.samples.end(), block.begin(), block.end());
   if (!std::ranges::all_of(wave.samples, [](float sample) { return std::isfinite(sample); }))
     return std::nullopt;

@@ -15,13 +15,13 @@ namespace tacodca::corpus {
 
 struct AudioProbe {
   int sample_rate = 0;  ///< The commonest; 0 when no clip could be read.
-  double seconds = 0;   ///< Of all the rows.
+  double seconds = 0;   ///< The length of the whole corpus.
   bool exact = false;   ///< Every clip was measured.
 };
 
 AudioProbe probe_audio(std::span<const Row> rows, int threads);
 
-/// The usual levels of a few dozen recordings.
+/// The usual levels of noise, hum and rumble, from a few dozen recordings.
 audio::NoiseLevels probe_noise(std::span<const Row> rows, int threads);
 
 /// Up to these levels, cleaning the recordings costs a voice more than it gains.

@@ -21,7 +21,7 @@ struct TokenTime {
 std::optional<std::vector<TokenTime>> reference_times(const std::filesystem::path& folder,
                                                       const data::Utterance& utterance);
 
-/// Why reference_times() gives nothing for this clip, if it does not.
+/// Why reference_times() gives nothing for this clip; nothing if the clip's times are fine.
 std::optional<Problem> reference_times_problem(const std::filesystem::path& folder,
                                                const data::Utterance& utterance);
 

@@ -27,12 +27,12 @@ std::vector<bool> lowest_hashes(const std::vector<data::Utterance>& utterances, 
 
 /// So that each has scores: one clip, of a speaker who has none held out and a few to spare.
 void hold_out_every_speaker(const std::vector<data::Utterance>& utterances, std::vector<bool>& held) {
-  constexpr std::size_t kLeastClips = 4;
+  constexpr std::size_t kMinClips = 4;
   std::map<std::string_view, std::vector<std::size_t>> clips_of;
   for (std::size_t index = 0; index < utterances.size(); ++index)
     clips_of[utterances[index].speaker].push_back(index);
   for (const auto& [speaker, clips] : clips_of) {
-    if (clips.size() < kLeastClips ||
+    if (clips.size() < kMinClips ||
         std::ranges::any_of(clips, [&](std::size_t clip) -> bool { return held[clip]; }))
       continue;
     held[std::ranges::min(clips, {}, [&](std::size_t clip) { return io::hash_bytes(utterances[clip].id); })] =

@@ -9,7 +9,7 @@
 
 namespace tacodca::corpus {
 
-/// About 5%, from 1 to 128; none of a single clip.
+/// How many clips to hold out: about 5%, from 1 to 128, and none if there is only one.
 std::size_t default_held_out(std::size_t clips);
 
 /// Fills dataset.train and dataset.held_out. The ids with the lowest hashes are held out, so adding or

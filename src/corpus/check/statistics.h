@@ -8,7 +8,7 @@
 
 namespace tacodca::corpus {
 
-/// Clips by their length after trimming.
+/// Counts the clips by their length after trimming.
 struct LengthHistogram {
   double bin_seconds = 1;
   std::vector<std::size_t> counts;  ///< The first bin starts at 0.

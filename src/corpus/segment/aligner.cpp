@@ -23,7 +23,7 @@ constexpr float kOmissionFrames = 8;
 constexpr float kJumpFrames = 24;
 constexpr float kUnknownPhraseFrames = 4;
 /// A jump this far ahead at most is an omission, which is likelier than any other.
-constexpr int kMostOmittedWords = 30;
+constexpr int kMaxOmittedWords = 30;
 /// The fit at which a phrase is as likely to be something else.
 constexpr float kUnknownFit = 0.3F;
 constexpr double kLongestBreathSeconds = 1;
@@ -41,7 +41,7 @@ std::vector<Band> bands_of(std::span<const Phrase> phrases, std::span<const Anch
     const long before = std::max(0L, frames_before[anchor.first_phrase] - frames_before[phrase]);
     const long after = std::max(0L, frames_before[phrase + 1] - frames_before[anchor.end_phrase()]);
     const auto reach = [](long frames) {
-      return kBandWords + static_cast<int>(kMostWordsPerFrame * static_cast<double>(frames));
+      return kBandWords + static_cast<int>(kMaxWordsPerFrame * static_cast<double>(frames));
     };
     return std::pair(before + after, Band{std::max(0, anchor.words.front() - reach(before)),
                                           std::min(words, anchor.words.back() + reach(after))});
@@ -78,7 +78,7 @@ class PhraseSearch {
     const auto [jump_score, jump_word] = best_departure();
     step.jumped_from = jump_word;
     for (int word = band.first; word <= band.last; ++word) {
-      const bool is_omission = word >= jump_word && word <= jump_word + kMostOmittedWords;
+      const bool is_omission = word >= jump_word && word <= jump_word + kMaxOmittedWords;
       const float jumped =
           -interruption_cost(word) - calibration_.worth(is_omission ? kOmissionFrames : kJumpFrames);
       const float went_on =
@@ -165,18 +165,18 @@ void measure_fit(Match& match, ForcedAlignment path, const Calibration& calibrat
 /// sound. One that does not becomes not found.
 void drop_insignificant_sentences(std::span<const Phrase> phrases, const Script& script,
                                   const LetterModel& model, std::span<Match> matches) {
-  constexpr double kLeastSignificance = 2.3;
+  constexpr double kMinSignificance = 2.3;
   constexpr double kFramesToReachIt = 100;
-  constexpr int kMostFrames = 500;  // A longer sentence is tested in parts.
+  constexpr int kMaxFrames = 500;  // A longer sentence is tested in parts.
   const AnchorFinder finder(phrases, script, model, 1);
   for (int first = 0, end = 1; first < std::ssize(matches); first = end++) {
     if (!matches[first].has_words()) continue;
     int frames = phrases[first].frames();
-    while (end < std::ssize(matches) && matches[end].continues(matches[end - 1]) && frames < kMostFrames &&
+    while (end < std::ssize(matches) && matches[end].continues(matches[end - 1]) && frames < kMaxFrames &&
            break_before(script, matches[end].first_word) != Break::kSentence)
       frames += phrases[end++].frames();
     const Anchor place = finder.best_place(first, end, matches[first].first_word, matches[end - 1].end_word);
-    if (place.significance < kLeastSignificance * std::min(1.0, std::sqrt(frames / kFramesToReachIt)))
+    if (place.significance < kMinSignificance * std::min(1.0, std::sqrt(frames / kFramesToReachIt)))
       std::ranges::fill(matches.subspan(first, end - first), Match{});
   }
 }

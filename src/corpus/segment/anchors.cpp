@@ -74,7 +74,7 @@ long frames_between(std::span<const Phrase> phrases, int one, int other) {
 }
 
 int most_words_in(long frames) {
-  return static_cast<int>(std::clamp<double>(kMostWordsPerFrame * static_cast<double>(frames), 0, kFarWords));
+  return static_cast<int>(std::clamp<double>(kMaxWordsPerFrame * static_cast<double>(frames), 0, kFarWords));
 }
 
 }  // namespace
@@ -95,7 +95,7 @@ Anchor AnchorFinder::best_place(int first_phrase, int end_phrase, int first_word
     scores.push_back(model_.score(phrase));
     frames += phrase.frames();
   }
-  const int spoken = static_cast<int>(kMostWordsPerFrame * frames) + 1;
+  const int spoken = static_cast<int>(kMaxWordsPerFrame * frames) + 1;
 
   // Where the best path ends, tile by tile; and then, with origins, how it came there.
   std::vector<std::pair<float, int>> ends((end_word - first_word) / kTileWords + 1);

@@ -8,15 +8,16 @@
 namespace tacodca::corpus {
 
 /// Nobody reads more words than this in a frame.
-inline constexpr double kMostWordsPerFrame = 0.12;
+inline constexpr double kMaxWordsPerFrame = 0.12;
 
 /// A window of speech that fits one place in the script far better than chance.
 struct Anchor {
   int first_phrase = 0;
   std::vector<int> words;  ///< Where each of its phrases begins, and last where they end.
-  float score = 0;         ///< For each frame.
-  float chance_score = 0;  ///< The best that the script's words get in a random order.
-  float significance = 0;  ///< In standard deviations of the scores that those get.
+  float score = 0;         ///< The mean score of its frames.
+  float chance_score = 0;  ///< The best score that the script's words get in a random order.
+  /// How far `score` lies above chance, in standard deviations of the shuffled words' scores.
+  float significance = 0;
 
   int end_phrase() const { return first_phrase + static_cast<int>(words.size()) - 1; }
 };
@@ -25,8 +26,9 @@ class AnchorFinder {
  public:
   AnchorFinder(std::span<const Phrase> phrases, const Script& script, const LetterModel& model, int threads);
 
-  /// Tries at most `most_windows`, spread over the recording. It looks after the last anchor, then near those
-  /// found `earlier`, and everywhere only now and then, so the time is linear in the recording's length.
+  /// Finds anchors. It tries at most `most_windows`, spread over the recording. It looks after the last
+  /// anchor, then near those found `earlier`, and everywhere only now and then, so the time is linear in the
+  /// recording's length.
   std::vector<Anchor> find(int window_frames, std::size_t most_windows,
                            std::span<const Anchor> earlier) const;
 

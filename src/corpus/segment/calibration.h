@@ -8,7 +8,7 @@
 
 namespace tacodca::corpus {
 
-/// The score of a frame for the right words, and for the best of wrong ones.
+/// The usual score of a frame under the right words, and under the best wrong ones, in this recording.
 struct Calibration {
   float right = 0;
   float wrong = 0;
@@ -24,13 +24,14 @@ struct Calibration {
   float margin() const { return right - wrong; }
   float fit(float score) const { return (score - wrong) / margin(); }
 
-  /// What a frame tells, as a share of what a frame of clear speech does. Scores vary about as much in any
-  /// voice, so this falls with the square of the margin, which an accent or noise makes small.
+  /// The evidence in one frame, as a share of that in a frame of clear speech. Scores vary about as much in
+  /// any voice, so this falls with the square of the margin, which an accent or noise makes small.
   float reliability() const {
     constexpr float kClearMargin = 1.2F;
     return std::min(1.0F, margin() * margin() / (kClearMargin * kClearMargin));
   }
-  /// The score that tells as much as so many frames of clear speech, with right words for wrong ones.
+  /// The difference in score that is as much evidence as `frames` frames of clear speech that fit the right
+  /// words and not wrong ones.
   float worth(float frames) const { return frames * margin() / reliability(); }
   /// What it costs a path to leave the script, or to come back to it, at such a place.
   float interruption_cost(Break place) const {

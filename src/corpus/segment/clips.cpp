@@ -7,14 +7,14 @@
 namespace tacodca::corpus {
 namespace {
 
-constexpr float kLeastClipScore = 0.6F;
+constexpr float kMinClipScore = 0.6F;
 constexpr double kLongestInnerPauseSeconds = 1.5;
 /// A shorter pause may be the closure of a stop, and a short sound beside it the rest of the word.
 constexpr double kSurePauseSeconds = 0.2;
 constexpr double kLongestSyllableSeconds = 0.5;
 constexpr double kLongestClosureSeconds = 0.4;
 /// The certainty that a cut needs at each kind of Break.
-constexpr std::array<float, 3> kLeastCertaintyFrames = {5, 3, 1};
+constexpr std::array<float, 3> kMinCertaintyFrames = {5, 3, 1};
 
 class ClipChooser {
  public:
@@ -138,7 +138,7 @@ class ClipChooser {
     if (is_close && (is_short(outer) || is_short(outer + side))) return false;
     const Break mark = break_before(script_, word);
     const float certainty = side < 0 ? match.start_certainty_frames : match.end_certainty_frames;
-    if (certainty < kLeastCertaintyFrames[static_cast<int>(mark)]) return false;
+    if (certainty < kMinCertaintyFrames[static_cast<int>(mark)]) return false;
     if (mark == Break::kNone && is_beside_a_mark(word)) return false;
     if (follows(side < 0 ? phrase - 1 : phrase)) return mark != Break::kNone || !is_close;
     return mark == Break::kSentence || (mark == Break::kClause && !is_close && match.is_sure());
@@ -170,7 +170,7 @@ class ClipChooser {
     clip.score /= frames;
     const double seconds = clip.end_seconds - clip.start_seconds;
     const bool is_good =
-        seconds >= kShortestClipSeconds && seconds <= kLongestClipSeconds && clip.score >= kLeastClipScore;
+        seconds >= kShortestClipSeconds && seconds <= kLongestClipSeconds && clip.score >= kMinClipScore;
     return is_good ? std::optional(clip) : std::nullopt;
   }
 

@@ -69,14 +69,14 @@ std::optional<Anchor> align_in_order(std::span<const Phrase> phrases, const Scri
 AnchoredModel learn_in_order(std::span<const Phrase> phrases, const Script& script, int threads) {
   // Annealing: the pauses and the lengths of the words count for most while the model knows least.
   constexpr std::array kModelWeights = {0.03F, 0.1F, 0.3F, 1.0F, 1.0F};
-  constexpr long kLeastWindowWords = 30;
+  constexpr long kMinWindowWords = 30;
   LetterModel model;
   for (const float weight : kModelWeights) {
     const std::optional<Anchor> whole = align_in_order(phrases, script, model, weight);
     if (!whole) return {};
     model = learn_from({&*whole, 1}, phrases, script, model, /*with_neighbours=*/weight == 1);
   }
-  const long frames = count_frames(phrases) * kLeastWindowWords / std::ssize(script);
+  const long frames = count_frames(phrases) * kMinWindowWords / std::ssize(script);
   std::vector<Anchor> anchors =
       AnchorFinder(phrases, script, model, threads)
           .find(static_cast<int>(std::clamp<long>(frames, kWindowFrames, 3 * kWindowFrames)), phrases.size(),
@@ -86,12 +86,12 @@ AnchoredModel learn_in_order(std::span<const Phrase> phrases, const Script& scri
 
 /// How many frames the anchors hold, or 0 if they may all be chance: those are few, or barely significant.
 long anchored_frames(std::span<const Anchor> anchors, std::span<const Phrase> phrases) {
-  constexpr float kLeastMeanSignificance = 7;
+  constexpr float kMinMeanSignificance = 7;
   long frames = 0;
   float excess = 0;
   for (const Anchor& anchor : anchors) {
     frames += count_frames(phrases.subspan(anchor.first_phrase, anchor.words.size() - 1));
-    excess += anchor.significance - kLeastMeanSignificance;
+    excess += anchor.significance - kMinMeanSignificance;
   }
   return anchors.size() > 1 && excess > 0 ? frames : 0;
 }
@@ -105,7 +105,7 @@ std::optional<AnchoredModel> learn_voice(std::span<const Phrase> phrases, const 
   // The flat start's time grows with the frames times the words.
   const bool may_start_flat =
       frames <= kLearningFrames &&
-      static_cast<double>(script.size()) < kMostWordsPerFrame * static_cast<double>(frames);
+      static_cast<double>(script.size()) < kMaxWordsPerFrame * static_cast<double>(frames);
   if (may_start_flat && coverage(best) < frames * 9 / 10) {
     AnchoredModel in_order = learn_in_order(phrases, script, threads);
     if (coverage(in_order) > coverage(best)) best = std::move(in_order);

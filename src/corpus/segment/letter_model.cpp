@@ -9,7 +9,7 @@
 namespace tacodca::corpus {
 namespace {
 
-constexpr int kLeastPairFrames = 12;
+constexpr int kMinPairFrames = 12;
 constexpr int kHalves = kGapState / kLetters + 1;  ///< Two for each letter, and the gap.
 constexpr int kNoFold = -1;
 
@@ -85,7 +85,7 @@ LetterModel::LetterModel(std::span<const AlignedPhrase> phrases, bool with_neigh
   std::vector<int> frames(kGapState + 1);
   visit_frames(phrases, kNoFold, [&](State state, const float*) { ++frames[state]; });
   for (int state = 0; state <= kGapState; ++state) {
-    const bool has_its_own = with_neighbours && state != kGapState && frames[state] >= kLeastPairFrames;
+    const bool has_its_own = with_neighbours && state != kGapState && frames[state] >= kMinPairFrames;
     column_of_[state] = has_its_own ? columns_++ : state / kLetters;
   }
   double letters = 1;

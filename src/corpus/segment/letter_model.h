@@ -33,7 +33,8 @@ class LetterModel {
   LetterModel();
   /// A Gaussian for each half of each letter, all with one covariance; `with_neighbours` adds one for each
   /// common pair of letters, which is how "th" and "sh" are learnt. A model comes to fit whatever it learns
-  /// from, even wrong words, so each phrase is scored by Gaussians that were learnt without its fold.
+  /// from, even wrong words, so each phrase is scored by Gaussians that were learnt without its
+  /// cross-validation fold.
   LetterModel(std::span<const AlignedPhrase> phrases, bool with_neighbours);
 
   /// What each letter that a path passes adds to its score. Without it, wrong words would fit slow speech

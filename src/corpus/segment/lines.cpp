@@ -12,7 +12,7 @@ namespace {
 bool is_code(std::u32string_view token) {
   constexpr std::size_t kShortestRule = 4;
   constexpr std::size_t kLongestWord = 40;
-  constexpr int kMostSwitches = 2;  // Between letters and digits, as in "B2B".
+  constexpr int kMaxSwitches = 2;  // Between letters and digits, as in "B2B".
   if (std::ranges::none_of(token, text::is_word_character))
     return token.size() >= kShortestRule && token.find('.') == std::u32string_view::npos;
   // Scripts without spaces have long tokens that are no code.
@@ -22,7 +22,7 @@ bool is_code(std::u32string_view token) {
     switches += text::is_word_character(token[at - 1]) && text::is_word_character(token[at]) &&
                 text::is_digit(token[at - 1]) != text::is_digit(token[at]);
   }
-  return switches > kMostSwitches || token.size() > kLongestWord || token.starts_with(U"www.") ||
+  return switches > kMaxSwitches || token.size() > kLongestWord || token.starts_with(U"www.") ||
          token.find(U"://") != std::u32string_view::npos;
 }
 

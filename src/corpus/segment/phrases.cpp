@@ -56,7 +56,7 @@ Analysis analyze_recording(const std::filesystem::path& file) {
 }
 
 void standardize(std::span<Phrase> phrases, int frames) {
-  constexpr double kLeastVariance = 1e-4;
+  constexpr double kMinVariance = 1e-4;
   std::array<double, kCepstralFeatures> means{};
   std::array<double, kCepstralFeatures> squares{};
   for (const Phrase& phrase : phrases) {
@@ -69,7 +69,7 @@ void standardize(std::span<Phrase> phrases, int frames) {
   for (Phrase& phrase : phrases) {
     for (std::size_t at = 0; at < phrase.features.size(); ++at) {
       const double mean = means[at % kCepstralFeatures];
-      const double variance = std::max(squares[at % kCepstralFeatures] - mean * mean, kLeastVariance);
+      const double variance = std::max(squares[at % kCepstralFeatures] - mean * mean, kMinVariance);
       phrase.features[at] = static_cast<float>((phrase.features[at] - mean) / std::sqrt(variance));
     }
   }

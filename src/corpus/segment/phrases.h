@@ -21,7 +21,7 @@ struct Phrase {
   /// [frames, kCepstralFeatures], in standard deviations. Empty for a sound too long to be a phrase, such as
   /// music.
   std::vector<float> features;
-  int fold = 0;  ///< For cross-validation: under kFolds, and not that of its neighbours.
+  int fold = 0;  ///< Its cross-validation fold: under kFolds, and different from its neighbours'.
 
   int frames() const { return static_cast<int>(features.size() / kCepstralFeatures); }
   double seconds() const { return after.start - before.end; }

@@ -10,7 +10,7 @@ namespace tacodca::corpus {
 namespace {
 
 constexpr std::size_t kReviewedClips = 40;
-constexpr std::size_t kMostPlayers = 200;
+constexpr std::size_t kMaxPlayers = 200;
 constexpr std::size_t kDescribedParts = 5;
 constexpr std::size_t kShownCharacters = 400;
 
@@ -92,7 +92,7 @@ std::string review_page(const Segmentation& segmentation, const std::filesystem:
   std::size_t players = 0;
   for (const auto& [span, reason] : segmentation.unused_sound) {
     page += fmt::format("<li>{}: {}", as_html(place_in_audio(span)), reason);
-    if (++players <= kMostPlayers)
+    if (++players <= kMaxPlayers)
       page += player_for(std::filesystem::proximate(span.audio, folder),
                          fmt::format("#t={:.2f},{:.2f}", span.start, span.end));
     page += '\n';

@@ -42,7 +42,7 @@ ScriptFile read_script_file(const std::filesystem::path& file, const std::string
 /// The words as written.
 std::string text_of(std::span<const ScriptWord> words);
 
-/// What comes before a word, or, for script.size(), after the last.
+/// The break before a word; for script.size(), the break after the last word.
 inline Break break_before(const Script& script, int word) {
   return word == 0 ? Break::kSentence : script[word - 1].after;
 }

@@ -18,7 +18,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr double kLeastSoundSeconds = 30;
+constexpr double kMinSoundSeconds = 30;
 
 /// So that chapter 2 comes before chapter 10.
 std::string with_padded_numbers(const fs::path& file) {
@@ -105,13 +105,13 @@ Segmentation find_segments(const fs::path& audio, const fs::path& text, const Se
   for (std::vector<Phrase>& some : of_recording) std::ranges::move(some, std::back_inserter(phrases));
 
   const double seconds = static_cast<double>(count_frames(phrases)) / kPhraseFramesPerSecond;
-  if (seconds < kLeastSoundSeconds) {
+  if (seconds < kMinSoundSeconds) {
     throw io::InputError(
         audio,
         fmt::format(
             "has {:.0f} s of speech with pauses in it, and the voice cannot be learnt from under {:g} s; "
             "give all the recordings as one folder, or mark the sentences with labels",
-            seconds, kLeastSoundSeconds));
+            seconds, kMinSoundSeconds));
   }
   const std::vector<Match> matches = align_script(phrases, script, options.threads);
   const std::vector<ChosenClip> clips =

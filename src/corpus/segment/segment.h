@@ -27,7 +27,7 @@ struct Segment {
   std::string text;  ///< As written.
   long line = 0;
   double score = 0;   ///< About 1 for the recording's usual fit, and 0 for wrong words.
-  double misfit = 0;  ///< How badly its worst stretch fits. The clips with the most are reviewed.
+  double misfit = 0;  ///< How badly its worst stretch fits. The review page shows the worst clips.
 };
 
 struct UnusedSound {
@@ -39,8 +39,8 @@ struct Segmentation {
   std::vector<Segment> segments;  ///< In the order of the recordings.
   std::vector<UnusedSound> unused_sound;
   std::vector<UnusedText> unused_text;
-  double sound_seconds = 0;  ///< Without pauses.
-  double kept_seconds = 0;   ///< The part of that in clips.
+  double sound_seconds = 0;  ///< The recordings' length without their pauses.
+  double kept_seconds = 0;   ///< How much of `sound_seconds` is in clips.
 
   bool keeps_most() const { return 2 * kept_seconds >= sound_seconds; }
 };

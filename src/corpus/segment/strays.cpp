@@ -7,7 +7,7 @@ namespace tacodca::corpus {
 namespace {
 
 constexpr double kLongRunSeconds = 5;
-constexpr int kMostWordsBetweenRuns = 80;
+constexpr int kMaxWordsBetweenRuns = 80;
 
 /// Phrases whose words follow one another in the script.
 struct Run {
@@ -40,7 +40,7 @@ bool lies_between(const Run& run, const Run& before, const Run& after, const Scr
   int earliest = before.end_word - 1;
   while (break_before(script, earliest) != Break::kSentence) --earliest;
   return break_before(script, run.first_word) == Break::kSentence && run.first_word >= earliest &&
-         run.first_word <= after.first_word && after.first_word - before.end_word <= kMostWordsBetweenRuns;
+         run.first_word <= after.first_word && after.first_word - before.end_word <= kMaxWordsBetweenRuns;
 }
 
 }  // namespace

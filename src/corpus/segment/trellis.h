@@ -10,11 +10,11 @@ namespace tacodca::corpus {
 
 inline constexpr float kImpossible = -1e30F;
 
-/// The best paths that stand in the gap before each of a stretch of words.
+/// For each word in a stretch of the script, the best path that has reached the gap before it.
 struct Frontier {
   int first_word = 0;
   std::vector<float> scores;
-  std::vector<int> origins;  ///< The word before which each stood when the last phrase began.
+  std::vector<int> origins;  ///< The word at which each path began the last phrase.
 
   int end_word() const { return first_word + static_cast<int>(scores.size()); }
   float score_at(int word) const {

@@ -11,7 +11,7 @@ namespace tacodca::corpus {
 // Files that say when each line of one recording is spoken. The parsers take UTF-8 text with '\n' line ends
 // and never touch the disk. Any bytes give a Manifest or an io::InputError.
 
-/// Whichever of the next three the text is, with its rows in the order of time; nothing if it is none.
+/// Reads subtitles, a TextGrid or labels, with the rows in the order of time; nothing for any other text.
 std::optional<Manifest> parse_timed_text(std::string_view text, const std::filesystem::path& file,
                                          const std::filesystem::path& recording);
 

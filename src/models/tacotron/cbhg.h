@@ -17,7 +17,7 @@ class Cbhg {
   struct Sizes {
     int inputs;
     int bank;      ///< The convolutions have 1 to this many taps.
-    int channels;  ///< Of each of those, of the highway layers, and of each GRU.
+    int channels;  ///< The width of each convolution in the bank, of the highway layers, and of each GRU.
     int projection;
   };
 

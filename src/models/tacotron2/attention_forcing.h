@@ -13,7 +13,8 @@ namespace tacodca::model {
 Tensor force_contexts(const Tensor& contexts, const Tensor& encoded, const ops::Ragged& text,
                       const ops::StepLayout& layout, int r, data::Batch batch);
 
-/// For each row, the mean of log(1 + the distance in tokens) from its weight to what its frames speak.
+/// For each row, how far attention lies from the tokens that its frames speak: the mean of log(1 + the
+/// distance in tokens), weighted by the alignment.
 Tensor distance_from_spoken(const Decoded& decoded, data::Batch batch);
 
 }  // namespace tacodca::model

@@ -58,7 +58,7 @@ class Decoder {
 
   attention::AttentionOutputs attend(const Tensor& inputs, const attention::Memory& memory,
                                      const ops::StepLayout& layout, const ops::Pass& pass) const;
-  /// What the projection reads.
+  /// Runs the decoder RNNs, and returns the projection's input.
   Tensor run_decoder_rnn(const attention::AttentionOutputs& attended, const ops::StepLayout& layout,
                          const ops::Pass& pass) const;
 
@@ -73,7 +73,8 @@ class Decoder {
   std::array<Tensor, 2> prenet_bias_;  // Optional.
   LstmWeights attention_rnn_;
   std::shared_ptr<const attention::Mechanism> attention_;
-  std::optional<ops::LinearLayer> to_residual_;  // With it, each of the next adds to its input.
+  // If present, it comes before the decoder RNNs, and each of them is residual.
+  std::optional<ops::LinearLayer> to_residual_;
   std::vector<LstmWeights> decoder_rnn_;
   std::vector<ops::Dropout> hidden_dropout_;
   Tensor projection_;

@@ -4,7 +4,7 @@
 
 namespace tacodca::model {
 
-/// All that a free-running step takes from the one before. Each tensor has a row for each utterance.
+/// All that an autoregressive step takes from the one before. Each tensor has a row for each utterance.
 struct DecoderState {
   Tensor last_frame;
   attention::LstmState query;

@@ -16,7 +16,7 @@ class PackedDecoder {
  private:
   friend class FreeRun;
 
-  /// `stepwise` is for one step at a time.
+  /// `stepwise` is the context for the layers that take one step at a time.
   PackedDecoder(const Decoder& decoder, const ops::ExecutionContext& stepwise,
                 const GpuDecoder::Layer& output);
 
@@ -32,7 +32,7 @@ class PackedDecoder {
   std::optional<attention::LinearStepper> to_residual_;
   std::vector<attention::LstmStepper> decoder_rnn_;
   attention::LinearStepper output_;  // The frames, then the stop logit.
-  std::shared_ptr<GpuDecoder> gpu_;  // With fused kernels on a GPU.
+  std::shared_ptr<GpuDecoder> gpu_;  // Null unless fused kernels run on a GPU.
 };
 
 /// A decoder that is fed its own frames, one step at a time, for a batch that shrinks as utterances end.
@@ -40,7 +40,7 @@ class FreeRun {
  public:
   FreeRun(const PackedDecoder& decoder, AttentionWindow window, ops::Pass pass);
 
-  /// On the host, with a row for each of window().utterances().
+  /// One step's results, on the host, with a row for each of window().utterances().
   struct Step {
     Tensor frames;  ///< [rows, r * bands], normalised.
     Tensor stop_probabilities;
@@ -58,7 +58,8 @@ class FreeRun {
   /// Goes on with these rows only.
   void keep(const std::vector<std::int64_t>& rows);
 
-  /// The layout of the coming step, or on a GPU the coming chunk, for dropout.
+  /// Calls function(utterance, step) for each row of the coming step, or on a GPU of the coming chunk.
+  /// Dropout draws its masks through this.
   template <class Function>
   auto map_rows(const Function& function) const {
     std::vector<decltype(function(0, 0))> values;
@@ -91,11 +92,12 @@ class FreeRun {
   AttentionWindow window_;
   ops::Pass pass_;
   std::int64_t step_ = 0;
-  DecoderState state_;              // While there is a chunk, from before it.
+  DecoderState state_;              // While `chunk_` is in use, this is the state from before it.
   std::vector<Progress> progress_;  // For each utterance, ended or not.
   bool in_chunks_ = false;
   std::optional<DecodedChunk> chunk_;
-  bool chunk_is_outdated_ = false;  // Its next step should have had another window, or other dropout.
+  // The chunk's remaining steps were decoded with a window or dropout that no longer applies.
+  bool chunk_is_outdated_ = false;
 };
 
 }  // namespace tacodca::model

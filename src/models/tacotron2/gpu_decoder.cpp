@@ -89,7 +89,7 @@ DecoderState DecodedChunk::state(const DecoderState& earlier) const {
 
 GpuDecoder::GpuDecoder(std::vector<Layer> layers, attention::KernelWeights attention, bool use_graphs)
     : layers_(std::move(layers)), attention_(std::move(attention)), use_graphs_(use_graphs) {
-  TORCH_CHECK(layers_.size() <= kernels::kMostDecoderLayers, "a decoder of ", layers_.size(),
+  TORCH_CHECK(layers_.size() <= kernels::kMaxDecoderLayers, "a decoder of ", layers_.size(),
               " layers has too many");
   for (Layer& layer : layers_) layer.weight = layer.weight.contiguous();
 }

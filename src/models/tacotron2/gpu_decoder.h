@@ -1,7 +1,7 @@
 #pragma once
 
-// Free running on a GPU, a chunk of steps to a graph and a download. The state after every step is kept, so
-// the host can judge the steps one by one, and go on from any of them.
+// Autoregressive decoding on a GPU. Each chunk of steps takes one graph launch and one download. The state
+// after every step is kept, so the host can judge the steps one by one, and go on from any of them.
 
 #include <map>
 #include <mutex>
@@ -21,9 +21,9 @@ class DecodedChunk {
   DecodedChunk(DecoderState states, Tensor results);
 
   bool is_spent() const { return taken_ == kSteps; }
-  /// [rows, the output layer's width + tokens]: its result, and the alignment.
+  /// The next step's output and alignment, side by side: [rows, the output layer's width + tokens].
   Tensor take_step();
-  /// After the steps taken. What no step changes comes from `earlier`.
+  /// The decoder's state after the steps taken so far. Tensors that no step changes come from `earlier`.
   DecoderState state(const DecoderState& earlier) const;
   /// Goes on with these rows only.
   void keep(const Tensor& rows) { sequences_ = sequences_.index_select(0, rows); }
@@ -46,8 +46,8 @@ class GpuDecoder {
     kernels::CellKind cell_kind = kernels::CellKind::kLstm;
   };
 
-  /// In order: the prenet's two, the attention RNN, the attention's query layer, for residual RNNs the linear
-  /// layer before them, the decoder RNNs, and the output layer.
+  /// `layers` are, in order: the prenet's two, the attention RNN, the attention's query layer, for residual
+  /// RNNs the linear layer before them, the decoder RNNs, and the output layer.
   GpuDecoder(std::vector<Layer> layers, attention::KernelWeights attention, bool use_graphs);
 
   /// prenet_masks: [DecodedChunk::kSteps * rows, the layer's width].
@@ -55,7 +55,7 @@ class GpuDecoder {
                       const std::array<Tensor, 2>& prenet_masks);
   std::int64_t width_of(std::size_t layer) const { return layers_[layer].weight.size(0); }
 
-  /// Asks `check` the first time only.
+  /// Whether the GPU's kernels can be trusted. `check` decides that, and is called only the first time.
   bool is_sound(const std::function<bool()>& check) {
     std::call_once(checked_, [&] { is_sound_ = check(); });
     return is_sound_;
@@ -72,7 +72,7 @@ class GpuDecoder {
   std::vector<Layer> layers_;
   attention::KernelWeights attention_;
   bool use_graphs_;
-  std::map<int, Workspace> workspaces_;  // By the rows of their buffers.
+  std::map<int, Workspace> workspaces_;  // Keyed by the number of rows in their buffers.
   std::once_flag checked_;
   bool is_sound_ = false;
 };

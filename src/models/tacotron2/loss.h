@@ -28,7 +28,8 @@ Losses compute_losses(const Prediction& prediction, const LossScope& scope, doub
                       double cepstral_weight = 0);
 
 /// The summed cross-entropy of the batch's `phone_states`, as its `classifier` hears the log-mels
-/// [speech.rows(), bands]. An absolute error settles for the mean of the sounds that may come; this does not.
+/// [speech.rows(), bands]. An absolute error settles for a blur of the sounds that may come; this loss asks
+/// for a recognisable one.
 Tensor phone_error(const Tensor& mels, const ops::Ragged& speech, data::Batch batch);
 
 /// For each row, the weight that lies away from its own utterance's diagonal, from 0 to 1.

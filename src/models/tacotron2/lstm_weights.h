@@ -7,8 +7,9 @@
 
 namespace tacodca::model {
 
-/// Of an LSTM or a GRU, split by when the operand is known: `input` multiplies a whole sequence before the
-/// scan, and `recurrent` multiplies [what is fed back, hidden state] inside it. G is 4H, or a GRU's 3H.
+/// The weights of an LSTM or a GRU, split by when the operand is known: `input` multiplies a whole sequence
+/// before the scan, and `recurrent` multiplies [what is fed back, hidden state] inside it. G is 4H, or a
+/// GRU's 3H.
 struct LstmWeights {
   kernels::CellKind kind;
   Tensor input;      ///< [G, inputs]
@@ -43,7 +44,7 @@ struct LstmWeights {
             std::move(cell_mask),
             /*disposable=*/true, kind};
   }
-  /// For one step at a time: [4H, inputs + fed back + H].
+  /// Both weights side by side, for taking one step at a time: [4H, inputs + fed back + H].
   Tensor joined() const { return at::cat({input_gates(), recurrent_gates()}, 1); }
 };
 
