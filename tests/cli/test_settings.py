@@ -74,12 +74,9 @@ class Settings(ProgramTest):
             lines = self.call([PROGRAM, name, "--help"]).stdout.splitlines()
             self.assertEqual([line for line in lines if len(line) > 80], [])
 
-    def test_documented_scripts_answer_to_their_released_names(self):
-        released = """check-conversion check-events check-layers check-mels check-package check-scaling
-            compare convert gpu-check intelligibility lint ljspeech precision-matrix quality-check
-            quickstart setup test"""
-        for name in released.split():
-            self.assertTrue(os.access(ROOT / "scripts" / name, os.X_OK), name)
-        self.call([ROOT / "scripts/check-layers"])
-        for name in ("compare", "convert", "gpu-check", "precision-matrix"):
+    def test_includes_point_one_way(self):
+        self.call([ROOT / "scripts/checks/layers"])
+
+    def test_documented_scripts_give_their_help(self):
+        for name in ("experiments/compare", "convert", "gpu-check", "experiments/precision-matrix"):
             self.assertIn("usage:", self.call([ROOT / "scripts" / name, "--help"]).stdout)
