@@ -143,15 +143,19 @@ bool judge_audio(const Row& row, const data::Clip& clip, const config::Recipe& r
   return true;
 }
 
+bool is_cut_off(const data::ClipFacts& facts) {
+  // A word begins far more suddenly than it ends.
+  return facts.seconds >= kShortestPhraseSeconds &&
+         (facts.start_db > kCutOffDb / 2 || facts.end_db > kCutOffDb);
+}
+
 void find_cut_off_speech(std::span<const Row> rows, std::span<const data::Clip> clips,
                          const std::vector<bool>& usable, std::vector<Problem>& problems) {
   std::vector<Problem> found;
   for (std::size_t index = 0; index < rows.size(); ++index) {
     const data::ClipFacts& facts = clips[index].facts;
-    // A word begins far more suddenly than it ends.
-    const bool starts = facts.start_db > kCutOffDb / 2;
+    if (!usable[index] || !is_cut_off(facts)) continue;
     const bool ends = facts.end_db > kCutOffDb;
-    if (!usable[index] || facts.seconds < kShortestPhraseSeconds || !(starts || ends)) continue;
     found.push_back(
         warning(rows[index], "cut_off",
                 fmt::format("{} {} in the middle of a sound, which teaches the voice to do so; cut it "

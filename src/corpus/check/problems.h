@@ -15,6 +15,9 @@ namespace tacodca::corpus {
 bool judge_audio(const Row& row, const data::Clip& clip, const config::Recipe& recipe,
                  std::vector<Problem>& problems);
 
+/// Whether a clip begins or ends in the middle of a sound.
+bool is_cut_off(const data::ClipFacts& facts);
+
 /// Warns of clips that begin or end in the middle of a sound, if that is more than an odd one.
 void find_cut_off_speech(std::span<const Row> rows, std::span<const data::Clip> clips,
                          const std::vector<bool>& usable, std::vector<Problem>& problems);
