@@ -2,7 +2,7 @@ cmake_minimum_required(VERSION 3.22)
 if(SKBUILD AND CMAKE_SOURCE_DIR STREQUAL CMAKE_CURRENT_SOURCE_DIR)
   include(scripts/cmake/pip.cmake)
 endif()
-project(tacodca VERSION 0.1.0 LANGUAGES CXX)
+project(tacodca VERSION 0.2.0 LANGUAGES CXX)
 
 option(TACODCA_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(TACODCA_PYTHON "Build the Python package" ${PROJECT_IS_TOP_LEVEL})
