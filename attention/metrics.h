@@ -8,8 +8,9 @@
 
 namespace tacodca::attention {
 
-/// Nothing if the step has next to no weight. GMM attention's need not sum to 1: past the end of the text, or
-/// between two tokens, only the traces of its idle components are left, and those may be anywhere.
+/// The token with the most weight, or nothing if the step has next to none. GMM attention's weights need not
+/// sum to 1: past the end of the text, or between two tokens, only traces are left, and those may be
+/// anywhere.
 std::optional<int> strongest_token(const float* weights, int count);
 
 /// An alignment without its negligible weights, so that its size grows with the steps alone.
@@ -29,7 +30,7 @@ class Alignment {
   int steps() const { return static_cast<int>(peaks_.size()); }
   /// The strongest token at each step; a step that has none repeats the one before.
   const std::vector<int>& peaks() const { return peaks_; }
-  /// How many of the latest steps have had none.
+  /// How many of the latest steps in a row have had no strongest token.
   int steps_without_peak() const { return steps_without_peak_; }
 
   struct Weight {

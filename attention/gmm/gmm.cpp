@@ -5,8 +5,8 @@
 namespace tacodca::attention {
 
 Tensor initial_gmm_bias(int components) {
-  const auto before_softplus = [](double value) { return static_cast<float>(std::log(std::expm1(value))); };
-  return at::tensor({0.0F, before_softplus(1), before_softplus(10)}).repeat_interleave(components);
+  const float one_after_softplus = std::log(std::expm1(1.0F));
+  return at::tensor({0.0F, one_after_softplus, one_after_softplus}).repeat_interleave(components);
 }
 
 State Gmm::initial(const Memory& memory) const {

@@ -16,7 +16,9 @@ struct GmmWeights {
   Tensor output_bias;  ///< [3K]
 };
 
-/// The bias with which each component starts at a step of 1 token and a deviation of 10: the "b" of GMMv2b.
+/// The bias with which each component starts at a step and a deviation of 1 token: the "b" of GMMv2b. From
+/// the paper's deviation of 10, training often learns to blur the attention within long sounds, and so loses
+/// its place.
 Tensor initial_gmm_bias(int components);
 
 class Gmm : public FusedMechanism {

@@ -13,14 +13,13 @@ Gmm with_bias(const Tensor& bias) {
   return Gmm({at::zeros({4, 2}), at::zeros({4}), at::zeros({bias.size(0), 4}), bias});
 }
 
-TEST(Gmm, StartsAsThePapersGaussianInAnyPrecisionAndPutsNothingOnPadding) {
+TEST(Gmm, StartsAsAUnitGaussianInAnyPrecisionAndPutsNothingOnPadding) {
   const amp::Autocast autocast(amp::Precision::kBf16);
   const Gmm gmm = with_bias(initial_gmm_bias(5));
   const Memory memory{at::eye(40).expand({2, 40, 40}), {40, 6}};
   State state = gmm.initial(memory);
   for (int step = 0; step < 7; ++step) state = gmm.step(at::zeros({2, 2}), state, memory);
-  const Tensor expected =
-      ((at::arange(40) - 7).square() / -200.0).exp() / (10 * std::sqrt(2 * std::numbers::pi));
+  const Tensor expected = ((at::arange(40) - 7).square() / -2.0).exp() / std::sqrt(2 * std::numbers::pi);
   EXPECT_TRUE(testing::close(state.alignment[0], expected, 1e-5));
   EXPECT_TRUE(testing::close(state.context[1], expected * (at::arange(40) < 6), 1e-5));
 }

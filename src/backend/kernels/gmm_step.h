@@ -96,7 +96,7 @@ class GmmKernel {
   TACODCA_BODY float* raw(int part) const { return scratch_ + at_.raw + part * count_; }
   TACODCA_BODY static Value bell(Value away) { return exp_or_zero<Executor>(Value(-0.5F) * away * away); }
 
-  /// From component k's mean, in deviations.
+  /// How far each token is from component k's mean, in deviations.
   template <class Lane>
   TACODCA_BODY Value distance(Lane lane, int k) const {
     return (lane.load(scratch_ + at_.positions) - Value(row_.carried[k])) *
@@ -104,7 +104,7 @@ class GmmKernel {
   }
 
   TACODCA_BODY void compute_mixture() const {
-    constexpr float kUnitHeight = 0.3989422804F;  // Of the standard normal density.
+    constexpr float kUnitHeight = 0.3989422804F;  // The peak of the standard normal density.
     executor_.each_scalar(row_.tokens,
                           [&](int token) { scratch_[at_.positions + token] = static_cast<float>(token); });
     executor_.each(3 * count_, [&](auto lane) { lane.store(raw(0), lane.load(model_.gmm.output_bias)); });
