@@ -16,9 +16,10 @@ function(tacodca_test name)
 endfunction()
 file(CREATE_LINK ${PROJECT_BINARY_DIR}/voices ${CMAKE_CURRENT_BINARY_DIR}/voices SYMBOLIC)  # For builtin:en.
 
-foreach(part audio io text config report)
+foreach(part audio io plot text config)
   tacodca_test(${part} FOLDERS ${part} LIBRARIES tacodca_${part})
 endforeach()
+tacodca_test(report FOLDERS report LIBRARIES tacodca_report tacodca_plot)
 tacodca_test(documents FOLDERS text/documents LIBRARIES tacodca_documents)
 tacodca_test(corpus FOLDERS corpus corpus/check corpus/timed data LIBRARIES tacodca_check)
 tacodca_test(segment FOLDERS corpus/segment LIBRARIES tacodca_segment tacodca_check)

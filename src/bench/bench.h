@@ -23,15 +23,15 @@ struct Options {
   std::string device = "cpu";
   bool graphs = true;
   bool reference = true;               ///< Whether to time the reference path too.
-  std::vector<std::string> overrides;  ///< Of the model's settings, as for --set.
+  std::vector<std::string> overrides;  ///< Changes to the model's settings, as for --set.
 };
 
 struct Timings {
   std::vector<double> seconds;  ///< Sorted.
   std::vector<double> reference_seconds;
-  double frames = 0;         ///< Of one repeat.
+  double frames = 0;         ///< The frames that one repeat works on.
   double difference = 0;     ///< From the reference path, relative to the result's norm.
-  double waiting_share = 0;  ///< Of the time, spent waiting for data.
+  double waiting_share = 0;  ///< The share of the time that is spent waiting for data.
 };
 
 /// Forward, backward, clip and update on random data, on the two paths in turn.

@@ -107,6 +107,10 @@ inline Option vocoder_option(std::string& vocoder) {
           "V"};
 }
 
+inline Option lexicon_option(std::string& file) {
+  return {"--lexicon", &file, "Pronunciations that overrule the voice's own", "FILE"};
+}
+
 inline Option force_option(bool& force) {
   return {"--force", &force, "Replace all the files of that kind that the folder holds"};
 }

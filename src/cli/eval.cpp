@@ -76,7 +76,7 @@ class Eval : public Command {
     if (fail_on_ == "any")
       found.checks.push_back(
           {"aligned", fmt::format("{}", fmt::join(eval::reasons_not_aligned(evaluation.scores), "; "))});
-    if (!plot_.empty()) io::write_heatmaps_png(plot_, evaluation.pictures);
+    if (!plot_.empty()) plot::write_heatmaps_png(plot_, evaluation.pictures);
     if (!junit_.empty()) io::write_file_atomically(junit_, eval::to_junit(model_, found.checks));
     common.outputs->commit();
     common.json ? print_as_json(evaluation, found) : print_as_text(evaluation, found);

@@ -7,7 +7,7 @@
 #include "io/console.h"
 #include "io/error.h"
 #include "io/file.h"
-#include "synth/synthesizer.h"
+#include "synth/arrays.h"
 #include "tasks/outcome.h"
 
 namespace tacodca::cli {
@@ -48,7 +48,7 @@ class Export : public Command {
         throw io::InputError("--set " + key +
                              ": a voice file holds no corpus; leave it out, or add --mels DIR");
     }
-    if (!voice_.empty()) synth::export_voice_with(model_, voice_, overrides_);
+    if (!voice_.empty()) synth::export_voice(model_, voice_, overrides_);
     if (const std::string unfit = tasks::unfitness_of(model_); !unfit.empty())
       io::log("warning: this voice was judged not fit to use: {}\n", unfit);
     const std::size_t clips = folder_.empty() ? 0 : write_mels(common);
@@ -68,7 +68,7 @@ class Export : public Command {
     warn_of_unusable_rows(evaluator.corpus().unusable_rows);
     const std::filesystem::path folder = folder_;
     evaluator.teacher_force_corpus([&](const data::Utterance& clip, const eval::TeacherForced& forced) {
-      write_mel(folder / (clip.id + ".npy"), forced.mel);
+      synth::write_mel(folder / (clip.id + ".npy"), forced.mel);
       const audio::MelSettings& settings = evaluator.recipe().audio.mel;
       audio::Wave wave{settings.sample_rate, evaluator.corpus().dataset.samples(clip)};
       wave.samples.resize(static_cast<std::size_t>(forced.mel.frames) * settings.hop_size);

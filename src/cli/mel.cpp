@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "audio/pitch.h"
+#include "audio/limiter.h"
 #include "audio/resample.h"
 #include "cli/command.h"
 #include "cli/output.h"
@@ -10,7 +10,9 @@
 #include "io/console.h"
 #include "io/error.h"
 #include "io/npy.h"
+#include "synth/arrays.h"
 #include "synth/sound_file.h"
+#include "synth/vocoder.h"
 
 namespace tacodca::cli {
 namespace {
@@ -49,7 +51,7 @@ class Mel : public Command {
     if (mel_.empty() && resynthesis_.empty() && pitch_.empty())
       throw io::InputError("nothing to write; give -o X.npy, --resynth X.wav or --f0 X.npy");
     const audio::MelSettings settings = chosen_settings();
-    const synth::Vocoder vocoder(settings, vocoder_, common.device);
+    const auto vocoder = synth::load_vocoder(settings, vocoder_, common.device);
     audio::Wave wave = audio::read_audio(audio_);
     if (wave.sample_rate < settings.sample_rate) {
       io::log("warning: {}: upsampled from {} to {} Hz, which adds no detail\n", audio_, wave.sample_rate,
@@ -58,13 +60,13 @@ class Mel : public Command {
     wave = audio::resample(std::move(wave), settings.sample_rate);
     const audio::Spectrogram mel = audio::MelExtractor(settings)(wave.samples);
 
-    if (!mel_.empty()) write_mel(mel_, mel);
-    if (!pitch_.empty()) write_pitch(audio::track_pitch(std::move(wave)), mel.frames, settings);
+    if (!mel_.empty()) synth::write_mel(mel_, mel);
+    if (!pitch_.empty()) io::write_npy(pitch_, synth::pitch_of_frames(std::move(wave), mel.frames, settings), {mel.frames});
     if (!resynthesis_.empty()) {
-      if (!vocoder.is_neural())
+      if (vocoder_ == synth::kGriffinLim)
         io::log("notice: the sound is made by Griffin-Lim; --vocoder names another\n");
-      synth::write_sound(resynthesis_, settings.sample_rate, synth::Holding::kInMemory,
-                         [&](const synth::SoundSink& sink) { sink(vocoder(mel).samples); });
+      synth::write_sound(resynthesis_, settings.sample_rate,
+                         [&](const synth::SoundSink& sink) { sink(audio::limit_peaks((*vocoder)(mel))); });
     }
     common.outputs->commit();
     if (common.json) {
@@ -77,18 +79,9 @@ class Mel : public Command {
   }
 
  private:
-  void write_pitch(const audio::PitchTrack& track, int frames, const audio::MelSettings& settings) const {
-    std::vector<float> hz(frames);
-    for (int frame = 0; frame < frames; ++frame) {
-      const double seconds = (frame + (settings.centered ? 0 : 0.5)) / settings.frames_per_second();
-      if (track.voiced_at(seconds)) hz[frame] = track.hz_at(seconds);
-    }
-    io::write_npy(pitch_, hz, {frames});
-  }
-
   audio::MelSettings chosen_settings() const {
     if (preset_.empty() && overrides_.empty() && vocoder_ != synth::kGriffinLim)
-      return synth::Vocoder::settings_of(vocoder_);
+      return synth::load_vocoder_file(vocoder_)->settings();
     const std::string recipe =
         fmt::format("data.path = \"none\"\naudio.preset = \"{}\"", preset_.empty() ? "tacotron2" : preset_);
     return config::parse_recipe(recipe, "--preset", overrides_).audio.mel;

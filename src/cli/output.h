@@ -1,9 +1,6 @@
 #pragma once
 
-#include <filesystem>
 #include <nlohmann/json.hpp>
-
-#include "audio/spectrogram.h"
 
 namespace tacodca::cli {
 
@@ -13,10 +10,7 @@ using Json = nlohmann::ordered_json;
 std::string to_line(const Json& json);
 void print_json(const Json& json);
 
-/// Quiet for none.
+/// Says how many rows of the corpus were left out, if any were.
 void warn_of_unusable_rows(std::size_t count);
-
-/// As vocoders take it: float32, [bands, frames].
-void write_mel(const std::filesystem::path& path, const audio::Spectrogram& mel);
 
 }  // namespace tacodca::cli

@@ -4,7 +4,8 @@
 #include "cli/output.h"
 #include "io/console.h"
 #include "io/error.h"
-#include "synth/synthesizer.h"
+#include "tacodca/synth.h"
+#include "text/frontend.h"
 
 namespace tacodca::cli {
 namespace {

@@ -1,18 +1,16 @@
 #include <fmt/format.h>
 
-#include "audio/limiter.h"
+#include "audio/wave.h"
 #include "cli/command.h"
-#include "cli/output.h"
+#include "cli/line_files.h"
 #include "cli/synth_summary.h"
 #include "cli/text_source.h"
 #include "io/console.h"
-#include "io/parallel.h"
 #include "io/progress.h"
-#include "synth/griffin_lim_notice.h"
+#include "synth/arrays.h"
 #include "synth/narration_files.h"
-#include "synth/pictures.h"
 #include "synth/sound_file.h"
-#include "synth/wave_file.h"
+#include "synth/vocoder.h"
 
 namespace tacodca::cli {
 namespace {
@@ -35,26 +33,31 @@ class Synth : public Command {
          {"-o,--out", &wave_, "Write the sound: .wav, .flac, .ogg, .opus or .mp3; - is WAV on stdout",
           "X.wav"},
          {"--mel", &mel_, "Write the log-mel spectrogram, [bands, frames]", "X.npy"},
+         {"--attention", &attention_, "Write the attention, [decoder steps, tokens]", "X.npy"},
+         {"--stop", &stop_, "Write the stop token's probability at each decoder step", "X.npy"},
+         {"--f0", &f0_, "Write each frame's pitch in hertz, or 0 where it is not voiced", "X.npy"},
          {"--plot", &plot_, "Draw the alignment and the spectrogram", "X.png"},
          {"--seed", &seed_, "Another seed gives another reading (default: 1)", "N"},
-         {"--speaker", &speaker_, "Whose voice, where the model has several", "NAME"},
+         {"--speaker", &speak_.speaker, "Whose voice, where the model has several", "NAME"},
          {"--words", &words_, "Write when each word is spoken", "X.json"},
          {"--srt", &word_srt_, "The same as subtitles, with a cue for each word", "X.srt"},
          {"--subtitles", &subtitles_, "Write subtitles in readable cues: .srt or .vtt", "X.srt"},
          {"--stream", &stream_, "Write raw 16-bit sound to stdout as the text comes in"},
-         {"--each-line", &line_folder_, "Speak each line by itself, into LINE.wav and LINE.npy here", "DIR"},
+         {"--each-line", &line_folder_, "Speak each line by itself, into files here that are named by its number, or by the id of id|text", "DIR"},
+         {"--kinds", &kinds_, "Which files --each-line writes (default: wav,mel): " + LineFiles::all_kinds(), "KIND,..."},
          force_option(force_),
-         {"--rate", &rate_, "Speak so many times as fast (default: 1)", "X", false, {}, {0.25, 4}},
+         {"--rate", &speak_.rate, "Speak so many times as fast (default: 1)", "X", false, {}, {0.25, 4}},
          {"--pitch",
-          &semitones_,
+          &speak_.semitones,
           "Speak so much higher, or lower (default: 0)",
           "SEMITONES",
           false,
           {},
           {-synth::kMaxSemitones, synth::kMaxSemitones}},
-         vocoder_option(vocoder_),
+         {"--lead-in", &lead_in_, "Silence before the first sound (default: 0.1, or 0 for arrays alone)", "SECONDS", false, {}, {0, 10}},
+         vocoder_option(generate_.vocoder), lexicon_option(generate_.lexicon),
          weights_option(generate_.weights),
-         {"--window,--band",
+         {"--window",
           &generate_.band_tokens,
           "Tokens of a long text that attention sees at a time (default: 256)",
           "N",
@@ -74,57 +77,46 @@ class Synth : public Command {
   void declare(io::Outputs& files) const override {
     files.reads(source_.file());
     files.reads(model_);
-    if (vocoder_ != synth::kGriffinLim) files.reads(vocoder_);
-    narration_files().declare(files);
-    files.writes(mel_, ".npy");
-    files.writes(plot_, ".png");
-    const std::string line = "[0-9][0-9][0-9][0-9][0-9][0-9]*";
-    files.writes_folder(line_folder_, {line + ".wav", line + ".npy"}, force_);
+    files.reads(generate_.lexicon);
+    if (generate_.vocoder != synth::kGriffinLim) files.reads(generate_.vocoder);
+    synth::declare_files(files, named_files());
   }
 
   Status run(const Common& common) override {
     check_outputs(common);
+    const LineFiles line_files(kinds_.empty() ? "wav,mel" : kinds_);
     generate_.device = common.device;
     const synth::Synthesizer synthesizer(model_, generate_);
-    const synth::Vocoder vocoder =
-        (vocoder_.empty() ? synthesizer.vocoder()
-                          : synth::Vocoder(synthesizer.settings(), vocoder_, common.device))
-            .transposed(semitones_);
+    const synth::SpeakOptions options =
+        speak_options(line_folder_.empty() ? named_files() : line_files.of(line_folder_, "any"));
+    synth::Narrator narrator(synthesizer, options);
     if (const std::string warning = synthesizer.frontend().espeak_warning(); !warning.empty())
       io::log("warning: {}\n", warning);
-    if (vocoder_.empty() && !vocoder.is_neural() && (stream_ || !(wave_ + line_folder_).empty()))
-      io::log("notice: {}\n", synth::kGriffinLimNotice);
-    synth::SpeakOptions options{source_.speech_options(), static_cast<std::uint64_t>(seed_),
-                                /*show_progress=*/!stream_, rate_};
-    options.speaker = speaker_;
-    if (!line_folder_.empty())
-      return report(common, speak_lines(synthesizer, vocoder, options, common.threads));
+    if (options.sound && synthesizer.lacks_vocoder()) io::log("notice: {}\n", synth::kGriffinLimNotice);
 
-    synth::Narrator narrator(synthesizer, vocoder,
-                             {options, semitones_, narration_files().needs_times(), common.threads});
-    SynthSummary summary;
-    const auto speak = [&](const synth::SoundSink& stream) {
-      summary = narrate(synthesizer, narrator, options, stream);
-    };
-    if (stream_ && synth::is_standard_output(wave_)) {
-      synth::write_sound(wave_, synthesizer.settings().sample_rate, synth::Holding::kNone, speak);
+    summary_ = {synthesizer.r(), synthesizer.settings()};
+    Json lines;
+    if (!line_folder_.empty()) {
+      lines = write_lines(narrator, line_files, *common.outputs);
+    } else if (stream_) {
+      write_stream(narrator);
     } else {
-      if (stream_)
-        io::log("streaming signed 16-bit little-endian mono at {} Hz\n", synthesizer.settings().sample_rate);
-      speak([](std::span<const float> samples) {
-        synth::write_standard_output(audio::encode_pcm(audio::limit_peaks({samples.begin(), samples.end()})));
-      });
+      write_text(narrator);
     }
-    return report(common, summary);
+    log_warnings(narrator);
+    common.outputs->commit();
+    report(common, lines);
+    return summary_.stopped ? kSuccess : kLengthLimit;
   }
 
  private:
-  bool writes_files() const { return !(wave_ + mel_ + plot_ + words_ + word_srt_ + subtitles_).empty(); }
-  bool sound_takes_stdout() const { return stream_ || synth::is_standard_output(wave_); }
-
-  synth::NarrationFiles narration_files() const {
-    return {stream_ && synth::is_standard_output(wave_) ? "" : wave_, subtitles_, words_, word_srt_};
+  synth::NarrationFiles named_files() const {
+    return {wave_, subtitles_, words_, word_srt_, mel_, attention_, stop_, f0_, plot_};
   }
+  bool names_files() const {
+    return !(wave_ + subtitles_ + words_ + word_srt_ + mel_ + attention_ + stop_ + f0_ + plot_).empty();
+  }
+  bool sound_takes_stdout() const { return stream_ || synth::is_standard_output(wave_); }
 
   void check_outputs(const Common& common) const {
     const std::string taker = stream_ ? "--stream" : "-o " + wave_;
@@ -132,122 +124,128 @@ class Synth : public Command {
       throw io::InputError(taker + " and --json both need stdout; leave one out");
     if (sound_takes_stdout() && isatty(STDOUT_FILENO) != 0)
       throw io::InputError(taker + " writes sound to stdout; pipe it to a player or a file");
-    if (!line_folder_.empty() && (stream_ || writes_files()))
-      throw io::InputError("--each-line names its own files; leave out the other outputs");
+    if (line_folder_.empty() && !kinds_.empty())
+      throw io::InputError("--kinds chooses the files of --each-line; add that, or name each file");
+    if (!line_folder_.empty() && (stream_ || names_files()))
+      throw io::InputError("--each-line names its own files; choose among them with --kinds, as in --kinds mel,plot");
     if (!line_folder_.empty() && source_.markup() != text::Markup::kText)
       throw io::InputError("--each-line reads plain text only; give --format text, or leave it out");
   }
 
-  /// `stream` is given the sound as well, with --stream.
-  SynthSummary narrate(const synth::Synthesizer& synthesizer, synth::Narrator& narrator,
-                       const synth::SpeakOptions& options, const synth::SoundSink& stream) const {
-    // Markup must be read to its end first.
-    std::optional<text::Document> document;
-    if (!stream_ || source_.markup() != text::Markup::kText) {
-      document = narrator.read(source_.read(), source_.markup(), source_.name());
-      warn_of(*document);
+  synth::SpeakOptions speak_options(const synth::NarrationFiles& files) const {
+    synth::SpeakOptions options = speak_;
+    options.text = source_.speech_options();
+    options.seed = static_cast<std::uint64_t>(seed_);
+    synth::spare_work(options, files);
+    if (stream_) {
+      options.sound = true;
+      options.batch_size = 1;
+      options.chunk_seconds = 3.5;  // The vocoder's first block, with the context that it needs.
     }
-    SynthSummary summary = SynthSummary().add(narrator.form());
-    synth::Spoken pictured = narrator.form();
-    audio::Spectrogram mel;
-    const auto source = [&](const synth::PassageSink& write) {
-      const auto take = [&](std::span<const synth::Passage> passages) {
-        if (stream_ && document) narrator.play(passages, stream);
-        write(passages);
-        if (!mel_.empty()) mel.append(narrator.mel_of(passages));
-        for (const synth::Passage& passage : passages) {
-          warn(passage.piece);
-          summary.add(passage.piece);
-          summary.frames += passage.silence_frames;
-          if (!plot_.empty() && pictured.pieces.size() < synth::kPicturedPieces &&
-              passage.piece.mel.frames > 0)
-            pictured.pieces.push_back(passage.piece);
-        }
-      };
-      if (document) {
-        stream_ ? narrator.narrate(*document, take, 1) : narrator.narrate(*document, take);
-        return;
-      }
-      synth::Spoken spoken = synthesizer.stream(source_.feed(), narrator.vocoder(), stream, options);
-      warn_of_unknown(spoken.dropped);
-      take(narrator.take(std::move(spoken)));
-    };
-    synth::write_narration(narration_files(), narrator, source, document ? &*document : nullptr);
-    if (!mel_.empty()) write_mel(mel_, mel);
-    if (!plot_.empty()) synth::write_picture(plot_, pictured, summary.pieces);
-    return summary;
+    // With no lead-in, a sentence's decoder step k makes the frames from k * r.
+    const bool arrays_alone =
+        !stream_ && files.sound.empty() && !options.timed && (names_files() || !line_folder_.empty());
+    if (lead_in_ >= 0 || arrays_alone) options.lead_in_seconds = std::max(0.0, lead_in_);
+    return options;
   }
 
-  /// A few hundred lines at a time, after all have been checked.
-  SynthSummary speak_lines(const synth::Synthesizer& synthesizer, const synth::Vocoder& vocoder,
-                           synth::SpeakOptions options, int threads) const {
-    constexpr std::size_t kLinesAtOnce = 256;
-    std::vector<text::Speech> lines =
-        text::prepare_lines(synthesizer.frontend(), source_.read_lines(), options.text);
-    std::vector<text::UnknownSymbol> unknown;
-    for (const text::Speech& line : lines)
-      text::merge_unknown(unknown, line.dropped, line.pieces.front().line);
-    warn_of_unknown(unknown);
-    options.show_progress = false;
-    io::ProgressBar bar("speaking", std::ssize(lines));
-    SynthSummary all;
-    for (std::size_t first = 0; first < lines.size(); first += kLinesAtOnce) {
-      const auto some = std::span(lines).subspan(first, std::min(kLinesAtOnce, lines.size() - first));
-      const std::vector<synth::Spoken> spoken = synthesizer.speak_each({some.begin(), some.end()}, options);
-      io::parallel_for(spoken.size(), vocoder.is_neural() ? 1 : threads, [&](std::size_t index) {
-        const std::string stem =
-            fmt::format("{}/{:06}", line_folder_, spoken[index].pieces.front().text.line);
-        write_mel(stem + ".npy", spoken[index].mel());
-        synth::write_wav(stem + ".wav", spoken[index], vocoder, 1);
-      });
-      for (const synth::Spoken& line : spoken) {
-        std::ranges::for_each(line.pieces, warn);
-        all.add_line(line);
-      }
-      bar.advance(std::ssize(some));
-    }
-    return all;
+  static void log_warnings(synth::Narrator& narrator) {
+    for (const std::string& warning : narrator.take_warnings()) io::log("warning: {}\n", warning);
   }
 
-  Status report(const Common& common, const SynthSummary& summary) const {
-    common.outputs->commit();
-    if (common.json) {
-      print_json(summary.to_json());
+  void write_text(synth::Narrator& narrator) {
+    narrator.read(source_.read(), source_.markup(), source_.name());
+    log_warnings(narrator);
+    const std::int64_t tokens = narrator.tokens_left();
+    io::ProgressBar bar("speaking tokens", tokens);
+    synth::write_narration(named_files(), narrator, [&](const synth::Chunk& chunk) {
+      summary_.add(chunk);
+      log_warnings(narrator);
+      bar.update(summary_.tokens, io::format_duration(summary_.seconds()) + " of speech");
+    });
+  }
+
+  void write_stream(synth::Narrator& narrator) {
+    // Markup, and a text in one pass, must be read to the end first.
+    if (source_.markup() == text::Markup::kText && source_.speech_options().split) {
+      narrator.follow(source_.feed());
     } else {
-      io::write_text(
-          sound_takes_stdout() ? stderr : stdout,
-          fmt::format("{} tokens, {} frames, {:.2f} s, r = {}{}\n", summary.tokens, summary.frames,
-                      summary.seconds(), summary.r,
-                      stream_ || writes_files() || !line_folder_.empty() ? "" : "; add -o X.wav to hear it"));
+      narrator.read(source_.read(), source_.markup(), source_.name());
     }
-    return summary.stopped ? kSuccess : kLengthLimit;
+    const bool has_header = synth::is_standard_output(wave_);
+    synth::NarrationFiles files = named_files();
+    if (has_header) files.sound.clear();
+    const auto speak = [&](const synth::SoundSink& play) {
+      synth::write_narration(files, narrator, [&](const synth::Chunk& chunk) {
+        play(chunk.samples);
+        summary_.add(chunk);
+        log_warnings(narrator);
+      });
+    };
+    if (has_header) return synth::write_sound(wave_, summary_.settings.sample_rate, speak, /*buffer_seconds=*/0);
+    io::log("streaming signed 16-bit little-endian mono at {} Hz\n", summary_.settings.sample_rate);
+    speak([](std::span<const float> samples) { synth::write_standard_output(audio::encode_pcm(samples)); });
   }
 
-  static void warn(const synth::SpokenPiece& piece) {
-    if (piece.stopped) return;
-    io::log(
-        "warning: the text at line {} did not stop, and was cut off after {} frames; "
-        "the voice probably needs more training\n",
-        piece.text.line, piece.mel.frames);
+  /// Returns each line's summary.
+  Json write_lines(synth::Narrator& narrator, const LineFiles& files, io::Outputs& outputs) {
+    const std::vector<synth::Narrator::Line> lines = narrator.read_lines(source_.read_lines(), source_.name());
+    const bool has_ids = !lines.front().id.empty();
+    outputs.writes_folder(line_folder_, files.patterns(has_ids ? "*" : "[0-9][0-9][0-9][0-9][0-9][0-9]*"), force_);
+    outputs.begin();
+    synth::write_mel_settings(std::filesystem::path(line_folder_) / LineFiles::kMelSettings, summary_.settings,
+                              summary_.r);
+    io::ProgressBar bar("speaking", std::ssize(lines));
+    Json summaries;
+    for (const auto& [number, id] : lines) {
+      log_warnings(narrator);
+      SynthSummary line{summary_.r, summary_.settings};
+      synth::write_narration(files.of(line_folder_, has_ids ? id : fmt::format("{:06}", number)), narrator,
+                             [&](const synth::Chunk& chunk) {
+                               line.add(chunk);
+                               summary_.add(chunk);
+                             });
+      summaries.push_back(line.to_json());
+      summaries.back()["line"] = number;
+      if (has_ids) summaries.back()["id"] = id;
+      bar.advance();
+    }
+    return summaries;
+  }
+
+  void report(const Common& common, const Json& lines) const {
+    if (common.json) {
+      Json json = summary_.to_json();
+      if (!lines.empty()) json["lines"] = lines;
+      return print_json(json);
+    }
+    io::write_text(
+        sound_takes_stdout() ? stderr : stdout,
+        fmt::format("{} tokens, {} frames, {:.2f} s, r = {}{}\n", summary_.tokens, summary_.frames,
+                    summary_.seconds(), summary_.r,
+                    stream_ || names_files() || !line_folder_.empty() ? "" : "; add -o X.wav to hear it"));
   }
 
   TextSource source_;
   std::string model_;
-  std::string speaker_;
   std::string wave_;
   std::string mel_;
+  std::string attention_;
+  std::string stop_;
+  std::string f0_;
   std::string plot_;
   std::string words_;
   std::string word_srt_;
   std::string subtitles_;
   std::string line_folder_;
+  std::string kinds_;
   bool force_ = false;
   bool stream_ = false;
-  double rate_ = 1;
-  double semitones_ = 0;
-  std::string vocoder_;
+  double lead_in_ = -1;  // Negative unless it was given.
   std::int64_t seed_ = 1;
   synth::GenerateOptions generate_;
+  synth::SpeakOptions speak_;
+  SynthSummary summary_;
 };
 
 }  // namespace

@@ -4,7 +4,7 @@
 #include "cli/command.h"
 #include "cli/output.h"
 #include "cli/text_source.h"
-#include "synth/synthesizer.h"
+#include "tacodca/synth.h"
 #include "text/documents/pronunciation.h"
 #include "text/nearest.h"
 
@@ -23,17 +23,20 @@ class Text : public Command {
     std::vector<Option> all = source_.options();
     all.push_back({"--guessed", &guessed_,
                    "List the words that no dictionary has, commonest first, as a lexicon to correct"});
+    all.push_back(lexicon_option(lexicon_));
     all.push_back(model_argument(model_));
     return all;
   }
 
   Status run(const Common& common) override {
-    const synth::Synthesizer synthesizer(model_);
+    const synth::Synthesizer synthesizer(model_, {.lexicon = lexicon_});
     const std::string raw = source_.read();
     const text::Document document = text::prepare_document(
         synthesizer.frontend(), raw,
         {source_.markup(), source_.name(), source_.speech_options(), synthesizer.speakers()});
-    warn_of(document);
+    for (const std::string& warning : document.warnings) io::log("warning: {}\n", warning);
+    if (!document.dropped.empty())
+      io::log("warning: the voice lacks these symbols:\n{}\n", text::unknown_symbol_table(document.dropped));
     if (guessed_) return list_guessed(synthesizer.frontend(), document, common.json);
     std::vector<text::Pronunciation> words;
     std::string unmarked;
@@ -91,6 +94,7 @@ class Text : public Command {
 
   TextSource source_;
   std::string model_;
+  std::string lexicon_;
   bool guessed_ = false;
 };
 

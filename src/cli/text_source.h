@@ -17,16 +17,6 @@
 
 namespace tacodca::cli {
 
-inline void warn_of_unknown(std::span<const text::UnknownSymbol> unknown) {
-  if (!unknown.empty())
-    io::log("warning: the voice lacks these symbols:\n{}\n", text::unknown_symbol_table(unknown));
-}
-
-inline void warn_of(const text::Document& document) {
-  for (const std::string& warning : document.warnings) io::log("warning: {}\n", warning);
-  warn_of_unknown(document.dropped);
-}
-
 /// The text that `synth` and `text` work on: from --text, --text-file or stdin.
 class TextSource {
  public:

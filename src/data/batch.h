@@ -10,13 +10,19 @@
 
 namespace tacodca::data {
 
+/// What the model is told of an utterance beside its text. It travels whole from a clip or a request to
+/// Tacotron2::encode, which alone reads its parts.
+struct Conditioning {
+  int speaker = 0;  ///< The speaker's place among the voice's speakers.
+};
+
 /// An utterance as the model sees it.
 struct Example {
   std::string id;
   std::vector<std::int32_t> tokens;
   audio::Spectrogram mel;
   std::uint64_t dropout_seed = 0;  ///< All its dropout masks derive from this, whatever batch it is in.
-  int speaker = 0;                 ///< Its place among the voice's speakers.
+  Conditioning conditioning;
   /// [frames], or empty: the place in `tokens` of the one being spoken, by a forced alignment.
   std::vector<std::int32_t> spoken_tokens;
   bool forces_attention = false;  ///< The decoder then reads those tokens, and not what attention chooses.

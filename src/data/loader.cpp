@@ -22,7 +22,7 @@ std::vector<int> lengths(const std::vector<const Utterance*>& clips) {
 
 Example load_example(const Dataset& dataset, const Utterance& utterance, std::uint64_t key) {
   return {utterance.id, utterance.tokens, dataset.mel(utterance), io::hash_bytes(utterance.id, key),
-          dataset.speaker_of(utterance)};
+          {dataset.speaker_of(utterance)}};
 }
 
 std::vector<const Utterance*> epoch_clips(const Dataset& dataset) {

@@ -26,7 +26,7 @@ std::vector<int> reference_of(const std::filesystem::path& folder, const data::U
 Scores score_path(const model::Voice& voice, const data::Example& example,
                   const attention::Alignment& alignment) {
   const attention::ReadingErrors errors =
-      attention::reading_errors(alignment, voice.r / voice.pace_of(example.speaker));
+      attention::reading_errors(alignment, voice.r / voice.pace_of(example.conditioning));
   return {.step = voice.step,
           .r = voice.r,
           .clips = 1,
@@ -90,7 +90,7 @@ double step_seconds_of(const model::Voice& voice) {
   return voice.r / voice.recipe.audio.mel.frames_per_second();
 }
 
-void draw(std::vector<io::Heatmap>& pictures, const model::Voice& voice, const data::Utterance& clip,
+void draw(std::vector<plot::Heatmap>& pictures, const model::Voice& voice, const data::Utterance& clip,
           const attention::Alignment& forced, const std::vector<int>& reference,
           const attention::Alignment& free_running) {
   std::vector<std::string> tokens;

@@ -8,8 +8,8 @@
 #include "data/dataset.h"
 #include "eval/scores.h"
 #include "eval/teacher_forced.h"
-#include "io/plot.h"
-#include "synth/options.h"
+#include "plot/heatmap.h"
+#include "tacodca/synth.h"
 
 namespace tacodca::eval {
 
@@ -35,7 +35,7 @@ struct Evaluation {
   std::vector<ClipScore> sentences;
   std::map<std::string, Scores> speakers;  ///< For a voice of several.
   /// Teacher-forced and free-running alignments of the longest clip and a middling one.
-  std::vector<io::Heatmap> pictures;
+  std::vector<plot::Heatmap> pictures;
   std::string example_text;                      ///< Of the middling clip.
   audio::Spectrogram example_mel;                ///< Free-running.
   std::shared_ptr<const data::Dataset> dataset;  ///< Holds what `clips` point to, if the caller does not.

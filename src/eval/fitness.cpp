@@ -31,7 +31,7 @@ std::vector<data::Example> spliced_sentences(const data::Dataset& dataset) {
                   word_end(end, std::max(std::ssize(end) - kMostTokensOfEach, std::ssize(end) / 2)),
                   end.end());
     sentences.push_back(
-        {.tokens = std::move(tokens), .dropout_seed = index, .speaker = dataset.speaker_of(start)});
+        {.tokens = std::move(tokens), .dropout_seed = index, .conditioning = {dataset.speaker_of(start)}});
   }
   return sentences;
 }

@@ -109,11 +109,11 @@ std::vector<Worsened> worsened(const Evaluation& evaluation, const Baseline& bas
   return found;
 }
 
-std::vector<io::Heatmap> before_and_after(const std::vector<Worsened>& readings, int r, int baseline_r,
+std::vector<plot::Heatmap> before_and_after(const std::vector<Worsened>& readings, int r, int baseline_r,
                                           double frames_per_second) {
-  std::vector<io::Heatmap> panels;
+  std::vector<plot::Heatmap> panels;
   for (const auto& [now, before] : readings) {
-    io::Heatmap& panel = panels.emplace_back(
+    plot::Heatmap& panel = panels.emplace_back(
         synth::alignment_panel(now->alignment, std::vector<std::string>(now->alignment.tokens()),
                                r / frames_per_second, now->id + " (the line is the baseline)"));
     panel.row_labels.clear();

@@ -35,7 +35,7 @@ struct Worsened {
 std::vector<Worsened> worsened(const Evaluation& evaluation, const Baseline& baseline);
 
 /// The attention of each, with the baseline's path as a line.
-std::vector<io::Heatmap> before_and_after(const std::vector<Worsened>& readings, int r, int baseline_r,
+std::vector<plot::Heatmap> before_and_after(const std::vector<Worsened>& readings, int r, int baseline_r,
                                           double frames_per_second);
 
 /// One test suite, named after the model.

@@ -12,7 +12,7 @@
 namespace tacodca::io {
 namespace {
 
-/// Of the program or the shared object that this code was linked into.
+/// The folder of the program or the shared object that this code was linked into.
 std::filesystem::path own_folder() {
   Dl_info info{};
   void* found = nullptr;
@@ -23,6 +23,8 @@ std::filesystem::path own_folder() {
 }
 
 }  // namespace
+
+const char* installed_voices = nullptr;
 
 std::filesystem::path builtin_file(const std::filesystem::path& model) {
   if (model != kBaseVoice)

@@ -11,7 +11,7 @@ inline constexpr std::string_view kBaseVoice = "builtin:en";
 inline bool is_builtin(const std::filesystem::path& model) { return model.native().starts_with("builtin:"); }
 
 /// The installed package's folder of voices, in a program that was built against it.
-inline const char* installed_voices = nullptr;
+extern const char* installed_voices;
 
 /// The file of such a voice, in the build folder or an installed copy. Throws InputError.
 std::filesystem::path builtin_file(const std::filesystem::path& model);

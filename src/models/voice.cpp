@@ -117,14 +117,14 @@ std::vector<std::string> Voice::speaker_names() const {
   return names;
 }
 
-int Voice::find_speaker(const std::string& name) const {
-  if (name.empty() && speakers.size() <= 1) return 0;
+data::Conditioning Voice::conditioning(const std::string& name) const {
+  if (name.empty() && speakers.size() <= 1) return {};
   if (name.empty() && !recipe.model.default_speaker.empty())
-    return find_speaker(recipe.model.default_speaker);
+    return conditioning(recipe.model.default_speaker);
   if (speaker_names().empty())
     throw io::InputError("this voice was not trained with model.multi_speaker; leave out --speaker");
   const auto found = std::ranges::find(speakers, name, &Speaker::name);
-  if (found != speakers.end()) return static_cast<int>(found - speakers.begin());
+  if (found != speakers.end()) return {static_cast<int>(found - speakers.begin())};
   throw io::InputError(fmt::format(R"(this voice has {}; give --speaker one of "{}")",
                                    name.empty() ? "several speakers" : "no speaker \"" + name + '"',
                                    fmt::join(speaker_names(), R"(", ")")));

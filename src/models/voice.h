@@ -9,7 +9,7 @@
 
 namespace tacodca::model {
 
-/// Of voices and of checkpoints, which are voices with more in them. docs/formats.md describes both.
+/// The format version of voices and of checkpoints, which are voices with more in them. docs/formats.md describes both.
 inline constexpr int kModelFileVersion = 1;
 
 struct Speaker {
@@ -27,13 +27,14 @@ struct Voice {
   double frames_per_token = 1;    ///< The pace, over all speakers.
   std::vector<Speaker> speakers;  ///< The rows of the speaker embedding, if any. A lone one may have no name.
 
-  double pace_of(int speaker) const {
-    return speakers.empty() ? frames_per_token : speakers[speaker].frames_per_token;
+  double pace_of(const data::Conditioning& conditioning) const {
+    return speakers.empty() ? frames_per_token : speakers[conditioning.speaker].frames_per_token;
   }
   /// Empty for a voice that does not tell speakers apart.
   std::vector<std::string> speaker_names() const;
-  /// A voice with one speaker needs no name. Throws io::InputError with the list of names.
-  int find_speaker(const std::string& name) const;
+  /// For speaking as the speaker of this name. A voice with one speaker, or a default, needs no name. Throws
+  /// io::InputError with the list of names.
+  data::Conditioning conditioning(const std::string& name) const;
 };
 
 /// The tensors are the model's own, not copies.

@@ -4,14 +4,13 @@
 #include <vector>
 
 #include "serve/limits.h"
-#include "synth/options.h"
+#include "tacodca/synth.h"
 
 namespace tacodca::serve {
 
 struct Options {
   std::vector<std::string> models;  ///< The first is the default voice.
   synth::GenerateOptions generate;
-  std::string vocoder;  ///< In place of each voice's own.
   bool drop_unknown = false;
   int workers = 1;
 

@@ -10,9 +10,9 @@ namespace {
 /// A first sentence pays for loading code and tables, and shows that the voice's front end can run here.
 void warm_up(const Voice& voice) {
   const synth::Synthesizer& synthesizer = voice.model.synthesizer;
-  const text::Speech speech =
-      text::prepare_pieces(synthesizer.frontend(), {{"Take 1."}}, {.drop_unknown = true});
-  synthesizer.speak_each({speech}, {.speaker = voice.speaker}).front().wave(voice.model.vocoder, 1);
+  const char* const sample = "Take 1.";
+  if (text::prepare_pieces(synthesizer.frontend(), {{sample}}, {.drop_unknown = true}).pieces.empty()) return;
+  synthesizer.speak(sample, {.text = {.drop_unknown = true}, .speaker = voice.speaker});
 }
 
 }  // namespace

@@ -17,15 +17,15 @@ Job::Place::Place(Service& service) : taken_(service.requests) {
       fmt::format("the server is speaking {} texts already; try again, or raise --max-requests", most));
 }
 
-Job::Job(Service& service, const Voice& voice, double rate, std::uint64_t seed)
+Job::Job(Service& service, const Voice& voice, double rate, std::uint64_t seed, bool timed)
     : place_(service),
       voice_(voice),
       most_characters_(service.options.limits.characters),
       options_{.text = {.drop_unknown = service.options.drop_unknown},
                .seed = seed,
                .rate = rate,
-               .speaker = voice.speaker},
-      stream_(service.scheduler, voice.model.synthesizer, voice.model.vocoder, options_,
+               .speaker = voice.speaker, .timed = timed},
+      stream_(service.scheduler, voice.model.synthesizer, options_,
               [this] { ready_.raise(); }) {}
 
 void Job::count(std::string_view text) {
@@ -37,7 +37,7 @@ void Job::count(std::string_view text) {
                 "input");
 }
 
-synth::Portion Job::take() {
+synth::ScheduledStream::Taken Job::take() {
   ready_.lower();
   return stream_.take();
 }

@@ -24,19 +24,19 @@ struct Service {
 class Job {
  public:
   /// Throws Refusal if there is no place.
-  Job(Service& service, const Voice& voice, double rate = 1, std::uint64_t seed = synth::SpeakOptions().seed);
+  Job(Service& service, const Voice& voice, double rate = 1, std::uint64_t seed = synth::SpeakOptions().seed, bool timed = false);
 
   /// Counts more of its text, before any work is done on it. Throws Refusal past the limit.
   void count(std::string_view text);
 
   const text::Frontend& frontend() const { return voice_.model.synthesizer.frontend(); }
   const text::SpeechOptions& text_options() const { return options_.text; }
-  int sample_rate() const { return stream_.form().settings.sample_rate; }
-  synth::SpeechStream& stream() { return stream_; }
+  int sample_rate() const { return voice_.model.synthesizer.settings().sample_rate; }
+  synth::ScheduledStream& stream() { return stream_; }
 
   /// Raised while take() has something.
   const Flag& ready() const { return ready_; }
-  synth::Portion take();
+  synth::ScheduledStream::Taken take();
 
  private:
   class Place {
@@ -56,7 +56,7 @@ class Job {
   std::int64_t characters_ = 0;
   synth::SpeakOptions options_;
   Flag ready_;
-  synth::SpeechStream stream_;
+  synth::ScheduledStream stream_;
 };
 
 }  // namespace tacodca::serve

@@ -26,9 +26,8 @@ class SpeechResponse {
   bool ended() const { return job_ == nullptr; }
 
  private:
-  std::string encode(const synth::Portion& portion);
-  std::string as_events(std::string_view sound, synth::Portion portion);
-  Json alignment_event(synth::SpokenPiece piece);
+  std::string encode(std::span<const synth::Chunk> chunks, bool ended);
+  std::string as_events(std::string_view sound, std::span<const synth::Chunk> chunks, bool ended);
 
   SpeechRequest request_;
   std::unique_ptr<Job> job_;
@@ -37,7 +36,6 @@ class SpeechResponse {
   std::optional<audio::Resampler> resampler_;  // Where there is no encoder.
   std::int64_t tokens_ = 0;
   std::int64_t steps_ = 0;
-  std::int64_t frames_before_ = 0;  // The next alignment's sentence.
 };
 
 }  // namespace tacodca::serve

@@ -10,7 +10,8 @@
 #include "io/builtin.h"
 #include "io/console.h"
 #include "serve/refusal.h"
-#include "synth/griffin_lim_notice.h"
+#include "synth/vocoder.h"
+#include "text/frontend.h"
 #include "text/unicode.h"
 
 namespace tacodca::serve {
@@ -54,11 +55,8 @@ Voices::Voices(const Options& options) {
     }
     if (const std::string warning = synthesizer.frontend().espeak_warning(); !warning.empty())
       io::log("warning: {}: {}\n", name, warning);
-    models_.push_back({name, synthesizer,
-                       options.vocoder.empty() ? synthesizer.vocoder()
-                                               : synth::Vocoder(synthesizer.settings(), options.vocoder,
-                                                                options.generate.device)});
-    if (options.vocoder.empty() && !synthesizer.vocoder().is_neural())
+    models_.push_back({name, synthesizer});
+    if (synthesizer.lacks_vocoder())
       io::log("notice: {}: {}\n", name, synth::kGriffinLimNotice);
     const std::vector<std::string> speakers = synthesizer.speakers();
     const std::string& chosen = synthesizer.default_speaker();

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "serve/options.h"
-#include "synth/synthesizer.h"
+#include "tacodca/synth.h"
 
 namespace tacodca::serve {
 
@@ -14,7 +14,6 @@ namespace tacodca::serve {
 struct Model {
   std::string name;
   synth::Synthesizer synthesizer;
-  synth::Vocoder vocoder;
 
   /// Such as "en-gb"; "und" for none in particular.
   std::string language() const;

@@ -1,8 +1,9 @@
 #include "serve/wyoming.h"
 
+#include "audio/wave.h"
 #include "serve/listings.h"
 #include "serve/wyoming_event.h"
-#include "synth/live_text.h"
+#include "text/documents/live_text.h"
 
 namespace tacodca::serve {
 namespace {
@@ -40,7 +41,7 @@ class WyomingSession {
 
     bool streamed;
     std::optional<Job> job;
-    std::optional<synth::LiveText> text;
+    std::optional<text::LiveText> text;
     bool text_ended = false;
     bool flushed = true;
     bool sound_started = false;
@@ -142,20 +143,21 @@ class WyomingSession {
   }
 
   void send_sound() {
-    const synth::Portion portion = answer_->job->take();
+    const auto [chunks, ended] = answer_->job->take();
     start_sound();
     std::string events;
-    for (std::span rest(portion.samples); !rest.empty();) {
-      const auto chunk = rest.first(std::min(kSamplesPerChunk, rest.size()));
-      events +=
-          encode_event({"audio-chunk", sound_format(answer_->job->sample_rate()), audio::encode_pcm(chunk)});
-      rest = rest.subspan(chunk.size());
+    for (const synth::Chunk& chunk : chunks) {
+      for (std::span rest(chunk.samples); !rest.empty();) {
+        const auto some = rest.first(std::min(kSamplesPerChunk, rest.size()));
+        events += encode_event({"audio-chunk", sound_format(answer_->job->sample_rate()), audio::encode_pcm(some)});
+        rest = rest.subspan(some.size());
+      }
     }
     // The time spent waiting for the client to read is not a pause in its writing.
     const Clock::time_point began = Clock::now();
     connection_.send(events);
     active_ += Clock::now() - began;
-    if (!portion.ended) return;
+    if (!ended) return;
     answer_->text->check();
     end_answer();
   }

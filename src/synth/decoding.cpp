@@ -12,7 +12,7 @@ Decoding::Decoding(const Generator& generator, data::Batch batch)
       frames_per_second_(generator.voice().recipe.audio.mel.frames_per_second()) {
   for (const data::Example& example : batch) {
     const auto tokens = static_cast<int>(example.tokens.size());
-    const double tokens_per_step = generator.voice().r / generator.voice().pace_of(example.speaker);
+    const double tokens_per_step = generator.voice().r / generator.voice().pace_of(example.conditioning);
     utterances_.push_back({tokens_per_step,
                            generator.step_limit(example),
                            StopRule(tokens, tokens_per_step),
@@ -21,6 +21,7 @@ Decoding::Decoding(const Generator& generator, data::Batch batch)
 }
 
 void Decoding::step(const FrameSink& sink) {
+  constexpr float kFaintestWeight = 1e-6F;
   const at::NoGradGuard no_grad;
   const ops::NoAutocast no_autocast;
   const model::FreeRun::Step step = run_.advance();
@@ -29,10 +30,16 @@ void Decoding::step(const FrameSink& sink) {
   const auto stop_probabilities = step.stop_probabilities.accessor<float, 1>();
   std::vector<std::int64_t> going_on;
   for (std::int64_t row = 0; row < std::ssize(running()); ++row) {
-    Utterance& utterance = utterances_[running()[row]];
+    Row& utterance = utterances_[running()[row]];
     attention::Alignment& alignment = utterance.result.alignment;
-    alignment.append(alignments[row], static_cast<int>(window.first_token(row)),
-                     static_cast<int>(window.memory().lengths[row]));
+    const auto first_token = static_cast<int>(window.first_token(row));
+    const auto tokens = static_cast<int>(window.memory().lengths[row]);
+    for (int token = 0; token < tokens; ++token) {
+      if (const float weight = alignments[row][token]; weight >= kFaintestWeight)
+        utterance.result.weights.push_back({alignment.steps(), first_token + token, weight});
+    }
+    utterance.result.stop_probabilities.push_back(stop_probabilities[row]);
+    alignment.append(alignments[row], first_token, tokens);
     utterance.result.stopped = utterance.stop_rule.stops_after(
         alignment.peaks().back(), stop_probabilities[row], alignment.steps_without_peak());
     const std::span frames(new_frames[row], step.frames.size(1));
@@ -46,8 +53,8 @@ void Decoding::step(const FrameSink& sink) {
 
 bool Decoding::ends_by_stalling(std::int64_t row, std::span<const float> frames) {
   constexpr double kLongestPauseSeconds = 1;
-  constexpr double kLongestLaterPauseSeconds =
-      0.25;  // A sentence that has stalled once is not waited for again.
+  // A sentence that has stalled once is not waited for again.
+  constexpr double kLongestLaterPauseSeconds = 0.25;
   constexpr double kLongestEndingSeconds = 0.6;
   constexpr float kSilence = -0.5F;  // In deviations from the corpus's mean.
   Generated& result = utterances_[running()[row]].result;
@@ -75,7 +82,7 @@ void Decoding::drop_if(const std::function<bool(std::size_t)>& unwanted) {
 }
 
 Generated Decoding::take(std::size_t utterance) {
-  Utterance& ended = utterances_[utterance];
+  Row& ended = utterances_[utterance];
   ended.result.errors = attention::reading_errors(ended.result.alignment, ended.tokens_per_step);
   return std::move(ended.result);
 }

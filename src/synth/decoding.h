@@ -28,7 +28,7 @@ class Decoding {
   Generated take(std::size_t utterance);
 
  private:
-  struct Utterance {
+  struct Row {
     double tokens_per_step;
     std::int64_t step_limit;
     StopRule stop_rule;
@@ -40,7 +40,7 @@ class Decoding {
 
   model::FreeRun run_;
   double frames_per_second_;
-  std::vector<Utterance> utterances_;
+  std::vector<Row> utterances_;
 };
 
 }  // namespace tacodca::synth

@@ -36,7 +36,7 @@ std::int64_t Generator::step_limit(const data::Example& example) const {
   const auto count = static_cast<double>(example.tokens.size());
   const double frames = options_.limit_frames_per_token > 0
                             ? options_.limit_frames_per_token * count
-                            : std::min(39 * count, 3 * voice_.pace_of(example.speaker) * count +
+                            : std::min(39 * count, 3 * voice_.pace_of(example.conditioning) * count +
                                                        voice_.recipe.audio.mel.frames_per_second());
   return std::max<std::int64_t>(1, static_cast<std::int64_t>(frames) / voice_.r);
 }
@@ -55,18 +55,16 @@ model::FreeRun Generator::encode(data::Batch batch) const {
   return {decoder_, model::AttentionWindow(encoded.values, encoded.text, window_tokens), pass};
 }
 
-std::vector<Generated> Generator::operator()(data::Batch batch, const Listener& listener) const {
-  const int frames_at_a_time = listener ? 64 : 2048;
+std::vector<Generated> Generator::operator()(data::Batch batch) const {
+  constexpr int kPostnetFrames = 2048;
   Decoding decoding(*this, batch);
   std::vector<StreamingPostnet> postnets(batch.size(), StreamingPostnet(*this));
   std::vector<audio::Spectrogram> mels(batch.size());
   while (!decoding.running().empty()) {
     decoding.step([&](std::size_t index, std::span<const float> frames, bool ended) {
       postnets[index].add(frames);
-      if (!ended && postnets[index].ready(false) < frames_at_a_time) return;
-      const audio::Spectrogram more = postnets[index].take(ended);
-      mels[index].append(more);
-      if (listener) listener(index, more);
+      if (ended || postnets[index].ready(false) >= kPostnetFrames)
+        mels[index].append(postnets[index].take(ended));
     });
   }
   std::vector<Generated> results;

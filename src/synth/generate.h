@@ -1,12 +1,11 @@
 #pragma once
 
-#include <functional>
 #include <vector>
 
 #include "attention/metrics.h"
 #include "models/tacotron2/free_run.h"
 #include "models/voice.h"
-#include "synth/options.h"
+#include "tacodca/synth.h"
 
 namespace tacodca::synth {
 
@@ -16,13 +15,12 @@ struct Generated {
   bool stopped = false;  ///< Otherwise it was cut off at the length limit.
   attention::ReadingErrors errors;
   bool stalled = false;  ///< It rested too long, and had to be moved on or ended.
+  std::vector<AttentionWeight> weights;   ///< The alignment with its faint weights too, for arrays.
+  std::vector<float> stop_probabilities;  ///< One for each step.
 
   bool stopped_unaided() const { return stopped && !stalled; }
   bool is_faultless() const { return stopped_unaided() && errors.skips + errors.repeats == 0; }
 };
-
-/// Is given each utterance's frames in order, a few steps after they are decoded.
-using Listener = std::function<void(std::size_t utterance, const audio::Spectrogram& more)>;
 
 /// Tokens to mels, free-running. The voice must outlive it, and not be trained meanwhile.
 class Generator {
@@ -32,9 +30,9 @@ class Generator {
   explicit Generator(const model::Voice& voice, GenerateOptions options = {},
                      const ops::ExecutionContext& context = {});
 
-  /// Reads only the examples' tokens, speakers and dropout seeds. Each result is, but for rounding, what it
+  /// Reads only the examples' tokens, conditioning and dropout seeds. Each result is, but for rounding, what it
   /// would be alone.
-  std::vector<Generated> operator()(data::Batch batch, const Listener& listener = {}) const;
+  std::vector<Generated> operator()(data::Batch batch) const;
 
   const model::Voice& voice() const { return voice_; }
 
@@ -51,7 +49,7 @@ class Generator {
 
   const model::Voice& voice_;
   GenerateOptions options_;
-  ops::ExecutionContext context_;  // Of the encoder and the postnet.
+  ops::ExecutionContext context_;  // For the encoder and the postnet. The decoder has its own.
   model::PackedDecoder decoder_;
 };
 

@@ -36,9 +36,8 @@ std::vector<float> vocode_pitches(const audio::Spectrogram& mel, std::span<const
   std::vector<float> samples(mel.frames * hop);
   for (const auto& [first, end, shift] : pitches) {
     const int seen = std::max(0, first - kContextFrames);
-    const Vocoder shifted = vocoder.transposed(std::clamp(semitones + shift, -kMaxSemitones, kMaxSemitones));
-    const std::vector<float> part =
-        shifted(mel.slice(seen, std::min(mel.frames, end + kContextFrames))).samples;
+    const std::vector<float> part = vocoder(mel.slice(seen, std::min(mel.frames, end + kContextFrames)),
+                                            std::clamp(semitones + shift, -kMaxSemitones, kMaxSemitones));
     for (std::ptrdiff_t i = first * hop; i < std::min(mel.frames, end + 1) * hop; ++i) {
       const float share =
           first == 0 ? 1 : std::min(1.0F, static_cast<float>(i - first * hop) / static_cast<float>(hop));
@@ -58,8 +57,8 @@ void apply_gains(std::vector<float>& samples, std::span<const EvenStretch> gains
     }
     before = gain;
   }
-  constexpr float kCeiling =
-      0.95F;  // The peaks between samples, and those that a codec adds, need some room.
+  // The peaks between samples, and those that a codec adds, need some room.
+  constexpr float kCeiling = 0.95F;
   if (std::ranges::max(gains, {}, &EvenStretch::value).value > 1)
     samples = audio::limit_peaks(std::move(samples), kCeiling);
 }
@@ -87,16 +86,13 @@ void apply_rates(audio::Spectrogram& mel, std::span<ProsodyChange> changes, std:
 }
 
 std::vector<float> vocode_with(const audio::Spectrogram& mel, std::span<const ProsodyChange> changes,
-                               const Vocoder& vocoder, double semitones, int hop_size) {
+                               const Vocoder& vocoder, double semitones) {
   if (mel.frames == 0) return {};
+  const int hop = vocoder.settings().hop_size;
+  const std::vector<EvenStretch> pitches = stretches_of(changes, &text::Prosody::semitones, mel.frames);
   std::vector<float> samples =
-      changes.empty() || !vocoder.is_source_filter()
-          ? vocoder(mel).samples
-          : vocode_pitches(mel, stretches_of(changes, &text::Prosody::semitones, mel.frames), vocoder,
-                           semitones, hop_size);
-  samples.resize(static_cast<std::size_t>(mel.frames) * hop_size);
-  if (!changes.empty())
-    apply_gains(samples, stretches_of(changes, &text::Prosody::gain, mel.frames), hop_size);
+      vocoder.has_pitch() ? vocode_pitches(mel, pitches, vocoder, semitones, hop) : vocoder(mel);
+  apply_gains(samples, stretches_of(changes, &text::Prosody::gain, mel.frames), hop);
   return samples;
 }
 

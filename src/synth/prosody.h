@@ -10,7 +10,7 @@
 
 namespace tacodca::synth {
 
-/// It holds until the next.
+/// The prosody from this frame on, until the next change.
 struct ProsodyChange {
   int frame = 0;
   text::Prosody prosody;
@@ -20,9 +20,9 @@ struct ProsodyChange {
 /// The changes are in order from frame 0.
 void apply_rates(audio::Spectrogram& mel, std::span<ProsodyChange> changes, std::span<double> times);
 
-/// The frames × hop samples of `mel`, at each stretch's pitch and volume. `vocoder` speaks `semitones` higher
-/// than its voice; one that has no pitch of its own keeps it.
+/// The frames × hop samples of `mel`, at each stretch's pitch and volume. `semitones` is added to every
+/// pitch. A vocoder that has no pitch of its own keeps the voice's.
 std::vector<float> vocode_with(const audio::Spectrogram& mel, std::span<const ProsodyChange> changes,
-                               const Vocoder& vocoder, double semitones, int hop_size);
+                               const Vocoder& vocoder, double semitones);
 
 }  // namespace tacodca::synth

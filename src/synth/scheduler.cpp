@@ -1,26 +1,29 @@
 #include "synth/scheduler.h"
 
+#include <chrono>
 #include <condition_variable>
 #include <limits>
 #include <list>
 #include <mutex>
 #include <thread>
 
-#include "synth/decoding.h"
-#include "synth/listening.h"
-#include "synth/pieces.h"
+#include "synth/listener.h"
 
 namespace tacodca::synth {
 namespace {
 
-/// A listener with no sound yet gives way only to those who would run dry sooner than this.
+/// A listener with no sound yet gives way only to those who would run out sooner than this.
 constexpr double kFirstSoundSeconds = 0.1;
 /// A stream with less speech in hand starts a batch. The batch then takes sentences from much further on, of
 /// every stream, so that they are not decoded one by one as each falls due.
 constexpr double kStartUnderSeconds = 6;
 constexpr double kJoinUnderSeconds = 30;
-constexpr std::size_t kMostBatchRows = 16;
-constexpr double kMostUntakenSeconds = 6;
+constexpr std::size_t kMaxBatchRows = 16;
+constexpr double kMaxUntakenSeconds = 6;
+
+double now_seconds() {
+  return std::chrono::duration<double>(std::chrono::steady_clock::now().time_since_epoch()).count();
+}
 
 /// Runs `work` without the lock, and returns what it threw.
 template <class Work>
@@ -36,26 +39,25 @@ std::exception_ptr unlocked(std::unique_lock<std::mutex>& lock, const Work& work
   return failure;
 }
 
-void fail_stream(Listening& stream, const std::exception_ptr& failure) {
-  if (!stream.wanted()) return;
-  stream.failure = failure;
-  stream.on_ready();
+void fail_stream(Listener& listener, const std::exception_ptr& failure) {
+  listener.stream.clear();
+  listener.failure = failure;
+  if (listener.on_ready) listener.on_ready();
 }
 
 }  // namespace
 
 struct BatchRow {
-  std::shared_ptr<Listening> stream;
-  PendingSentence* sentence;  // It may be gone once it has a result.
+  std::shared_ptr<Listener> listener;
+  std::weak_ptr<Utterance> utterance;
 
-  double due() const { return stream->wanted() ? stream->due(*sentence) : 0; }
+  double due() const { return listener->due(utterance.lock().get()); }
 };
 
 struct SharedBatch {
   std::vector<BatchRow> rows;
-  std::optional<Decoding> decoding;
-  std::int64_t running = 0;  // As counted in Counts::decoding.
-  bool busy = true;          // A worker has `decoding` to itself.
+  BatchDecoder decoder;
+  bool busy = false;  // A worker has the decoder to itself.
 };
 
 class Scheduler::Queue {
@@ -70,7 +72,7 @@ class Scheduler::Queue {
   auto update(const Change& change) {
     const std::scoped_lock lock(mutex_);
     changed_.notify_one();
-    return change(streams_);
+    return change(listeners_);
   }
 
   Counts counts() {
@@ -102,136 +104,80 @@ class Scheduler::Queue {
       earliest = due;
       best = task;
     };
-    for (const std::shared_ptr<Listening>& stream : streams_) {
-      if (!stream->wanted() || stream->seconds_untaken() > kMostUntakenSeconds) continue;
-      if (!stream->rendering && stream->has_portion())
-        offer(stream->runs_dry, [stream](Lock& lock) { render(*stream, lock); });
-      if (const auto coming = stream->coming(kStartUnderSeconds); !coming.empty()) {
-        const BatchRow first{stream, coming.front()};
+    for (const std::shared_ptr<Listener>& listener : listeners_) {
+      if (listener->untaken_seconds > kMaxUntakenSeconds) continue;
+      if (!listener->rendering && listener->stream.can_take())
+        offer(listener->underrun, [listener](Lock& lock) { render(*listener, lock); });
+      if (const Stream::Utterances coming = listener->coming(kStartUnderSeconds); !coming.empty()) {
+        const BatchRow first{listener, coming.front()};
         // A hair later, so that a tie goes to work that has begun.
-        offer(first.due() + 1e-3, [this, first](Lock& lock) { begin_batch(first, lock); });
+        offer(first.due() + 1e-3, [this, first](Lock& lock) { decode(begin_batch(first), lock); });
       }
     }
     for (auto batch = batches_.begin(); batch != batches_.end(); ++batch) {
       if (batch->busy) continue;
-      for (const std::int64_t row : batch->decoding->running())
+      for (const std::int64_t row : batch->decoder.running())
         offer(batch->rows[row].due(), [this, batch](Lock& lock) { decode(batch, lock); });
     }
     return best;
   }
 
   /// Opening sentences share a batch only with each other, as every further row delays their first sound.
-  std::vector<BatchRow> rows_beside(const BatchRow& first) const {
-    const bool opening = first.stream->opens_with(*first.sentence);
+  Batches::iterator begin_batch(const BatchRow& first) {
+    const Generator& generator = first.listener->stream.synthesizer().generator();
+    const std::shared_ptr<Utterance> leader = first.utterance.lock();
+    const bool opening = first.listener->opens_with(*leader);
     std::vector<BatchRow> rows{first};
-    for (const std::shared_ptr<Listening>& stream : streams_) {
-      if (!stream->wanted() || &stream->generator != &first.stream->generator) continue;
-      for (PendingSentence* sentence : stream->coming(kJoinUnderSeconds)) {
-        if (stream->opens_with(*sentence) != opening) break;
-        if (sentence != first.sentence) rows.push_back({stream, sentence});
+    for (const std::shared_ptr<Listener>& listener : listeners_) {
+      if (&listener->stream.synthesizer().generator() != &generator) continue;
+      for (const std::shared_ptr<Utterance>& utterance : listener->coming(kJoinUnderSeconds)) {
+        if (listener->opens_with(*utterance) != opening) break;
+        if (utterance != leader) rows.push_back({listener, utterance});
       }
     }
     std::ranges::stable_sort(std::span(rows).subspan(1), {}, &BatchRow::due);
-    rows.resize(std::min(rows.size(), kMostBatchRows));
-    return rows;
-  }
+    rows.resize(std::min(rows.size(), kMaxBatchRows));
 
-  void begin_batch(const BatchRow& first, Lock& lock) {
-    const auto batch = batches_.insert(batches_.end(), SharedBatch{rows_beside(first)});
-    for (const BatchRow& row : batch->rows) row.sentence->begun = true;
-    batch->running = std::ssize(batch->rows);
+    std::vector<std::shared_ptr<Utterance>> utterances;
+    for (const BatchRow& row : rows) utterances.push_back(row.utterance.lock());
     ++counts_.batches;
-    counts_.sentences += batch->running;
-    counts_.decoding += batch->running;
-    std::vector<data::Example> examples;
-    for (const BatchRow& row : batch->rows) examples.push_back(std::move(row.sentence->example));
-    put_aside(batch, unlocked(lock, [&] { batch->decoding.emplace(first.stream->generator, examples); }));
+    counts_.sentences += std::ssize(rows);
+    counts_.decoding += std::ssize(rows);
+    return batches_.insert(batches_.end(), {std::move(rows), BatchDecoder(generator, utterances)});
   }
 
-  /// As many steps as a first portion takes.
   void decode(Batches::iterator batch, Lock& lock) {
-    struct Decoded {
-      bool wanted = false;
-      audio::Spectrogram frames;
-      std::optional<Generated> result;
-    };
     batch->busy = true;
-    std::vector<Decoded> rows(batch->rows.size());
-    for (std::size_t row = 0; row < rows.size(); ++row) rows[row].wanted = batch->rows[row].stream->wanted();
-    const Spoken& form = batch->rows.front().stream->form;
-    Decoding& decoding = *batch->decoding;
-
-    const std::exception_ptr failure = unlocked(lock, [&] {
-      decoding.drop_if([&](std::size_t row) { return !rows[row].wanted; });
-      audio::Spectrogram step(form.r, form.settings.bands);
-      for (int frames = 0; frames <= kFirstPortionFrames && !decoding.running().empty(); frames += form.r) {
-        decoding.step([&](std::size_t row, std::span<const float> values, bool ended) {
-          std::ranges::copy(values, step.values.begin());
-          rows[row].frames.append(step);
-          if (ended) rows[row].result = decoding.take(row);
-        });
-      }
-    });
-    for (std::size_t row = 0; row < rows.size(); ++row) {
-      if (rows[row].frames.frames == 0) continue;
-      PendingSentence& sentence = *batch->rows[row].sentence;
-      sentence.decoded.append(rows[row].frames);
-      sentence.result = std::move(rows[row].result);
-      if (sentence.result && !sentence.result->stopped) ++counts_.cut_off;
-    }
-    put_aside(batch, failure);
-  }
-
-  void put_aside(Batches::iterator batch, const std::exception_ptr& failure) {
-    const std::int64_t running = failure ? 0 : std::ssize(batch->decoding->running());
-    counts_.decoding -= std::exchange(batch->running, running) - running;
+    const std::exception_ptr failure = unlocked(lock, [&] { batch->decoder.decode(kFirstChunkFrames); });
     batch->busy = false;
+    counts_.decoding -= std::ssize(batch->decoder.running());
     if (failure) {
-      for (const BatchRow& row : batch->rows) fail_stream(*row.stream, failure);
+      for (const BatchRow& row : batch->rows) fail_stream(*row.listener, failure);
+    } else {
+      counts_.cut_off += batch->decoder.deliver();
+      counts_.decoding += std::ssize(batch->decoder.running());
     }
-    if (running == 0) batches_.erase(batch);
+    if (failure || batch->decoder.running().empty()) batches_.erase(batch);
   }
 
-  static void render(Listening& stream, Lock& lock) {
-    PendingSentence& sentence = stream.sentences.front();
-    const int count = std::min(sentence.decoded.frames, stream.portion_frames());
-    const bool ended = count == sentence.decoded.frames;
-    const audio::Spectrogram frames = sentence.decoded.slice(0, count);
-    sentence.decoded = sentence.decoded.slice(count, sentence.decoded.frames);
-    stream.rendering = true;
+  static void render(Listener& listener, Lock& lock) {
+    Stream::Part part = listener.stream.take();
+    listener.rendering = true;
+    const std::exception_ptr failure = unlocked(lock, [&] { listener.stream.render(part); });
+    listener.rendering = false;
+    if (failure) return fail_stream(listener, failure);
 
-    std::vector<float> samples;
-    std::optional<SpokenPiece> piece;
-    const std::exception_ptr failure = unlocked(lock, [&] {
-      if (!stream.renderer) stream.renderer.emplace(stream.generator, stream.vocoder, stream.form.rate);
-      samples.resize(static_cast<std::size_t>(std::exchange(stream.pause_frames, 0)) *
-                     stream.form.settings.hop_size);
-      std::ranges::copy(stream.renderer->add(frames.values, ended), std::back_inserter(samples));
-      if (!ended) return;
-      sentence.result->mel = stream.renderer->mel();
-      piece = piece_of(stream.form, std::move(sentence.text), std::move(*sentence.result));
-      stream.pause_frames = piece->pause_frames;
-      stream.renderer.reset();
-    });
-    stream.rendering = false;
-    if (failure) return fail_stream(stream, failure);
-
-    sentence.expected_frames -= count;
-    stream.frames_rendered += count;
-    if (piece) {
-      stream.untaken.pieces.push_back(std::move(*piece));
-      stream.sentences.pop_front();
-    }
-    if (samples.empty() && !ended) return;
-    stream.runs_dry = std::max(stream.runs_dry, now_seconds()) +
-                      static_cast<double>(samples.size()) / stream.form.settings.sample_rate;
-    stream.untaken.samples.insert(stream.untaken.samples.end(), samples.begin(), samples.end());
-    if (stream.wanted()) stream.on_ready();
+    const Chunk& chunk = listener.untaken.emplace_back(listener.stream.place(std::move(part)));
+    const double seconds =
+        static_cast<double>(chunk.samples.size()) / listener.stream.synthesizer().settings().sample_rate;
+    listener.untaken_seconds += seconds;
+    listener.underrun = std::max(listener.underrun, now_seconds()) + seconds;
+    if (listener.on_ready) listener.on_ready();
   }
 
   std::mutex mutex_;
   std::condition_variable_any changed_;
-  std::vector<std::shared_ptr<Listening>> streams_;
+  std::vector<std::shared_ptr<Listener>> listeners_;
   Batches batches_;
   Counts counts_;
   std::vector<std::jthread> workers_;  // Last, so that they stop first.
@@ -244,52 +190,44 @@ Scheduler::~Scheduler() = default;
 
 Scheduler::Counts Scheduler::counts() const { return queue_->counts(); }
 
-SpeechStream::SpeechStream(Scheduler& scheduler, const Synthesizer& synthesizer, const Vocoder& vocoder,
-                           const SpeakOptions& options, std::function<void()> on_ready)
+ScheduledStream::ScheduledStream(Scheduler& scheduler, const Synthesizer& synthesizer,
+                                 const SpeakOptions& options, std::function<void()> on_ready)
     : queue_(*scheduler.queue_),
-      listening_(new Listening{*synthesizer.generator_, vocoder, options, synthesizer.begin(options),
-                               std::move(on_ready)}) {
-  queue_.update([&](auto& streams) { streams.push_back(listening_); });
+      listener_(std::make_shared<Listener>(synthesizer, options, std::move(on_ready))) {
+  queue_.update([&](auto& listeners) { listeners.push_back(listener_); });
 }
 
-SpeechStream::~SpeechStream() {
-  queue_.update([&](auto& streams) {
-    listening_->abandoned = true;
-    std::erase(streams, listening_);
+ScheduledStream::~ScheduledStream() {
+  queue_.update([&](auto& listeners) {
+    listener_->on_ready = nullptr;
+    listener_->stream.clear();
+    std::erase(listeners, listener_);
   });
 }
 
-void SpeechStream::say(text::Speech speech) {
-  if (speech.pieces.empty()) return;
-  const model::Voice& voice = listening_->generator.voice();
-  std::vector<PendingSentence> more;
-  for (text::SpeechPiece& piece : speech.pieces) {
-    data::Example example = example_of(piece, listening_->options, voice);
-    const double frames = voice.pace_of(example.speaker) * static_cast<double>(example.tokens.size());
-    more.push_back({std::move(piece), std::move(example), frames});
-  }
+void ScheduledStream::say(std::vector<text::Sentence> sentences) {
+  if (sentences.empty()) return;
+  Stream::Utterances utterances = listener_->stream.prepare(std::move(sentences), /*whole=*/false);
   queue_.update([&](auto&) {
-    if (listening_->sentences.empty())
-      listening_->runs_dry = std::max(listening_->runs_dry, now_seconds() + kFirstSoundSeconds);
-    std::ranges::move(more, std::back_inserter(listening_->sentences));
+    if (listener_->stream.pending().empty())
+      listener_->underrun = std::max(listener_->underrun, now_seconds() + kFirstSoundSeconds);
+    if (!listener_->failure) listener_->stream.say(std::move(utterances));
   });
 }
 
-void SpeechStream::close() {
+void ScheduledStream::close() {
   queue_.update([&](auto&) {
-    listening_->closed = true;
-    if (listening_->has_ended()) listening_->on_ready();
+    listener_->closed = true;
+    if (listener_->has_ended()) listener_->on_ready();
   });
 }
 
-Portion SpeechStream::take() {
+ScheduledStream::Taken ScheduledStream::take() {
   return queue_.update([&](auto&) {
-    if (listening_->failure) std::rethrow_exception(listening_->failure);
-    listening_->untaken.ended = listening_->has_ended();
-    return std::exchange(listening_->untaken, {});
+    if (listener_->failure) std::rethrow_exception(listener_->failure);
+    listener_->untaken_seconds = 0;
+    return Taken{std::exchange(listener_->untaken, {}), listener_->has_ended()};
   });
 }
-
-const Spoken& SpeechStream::form() const { return listening_->form; }
 
 }  // namespace tacodca::synth

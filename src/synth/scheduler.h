@@ -1,18 +1,19 @@
 #pragma once
 
-// Speaks for many listeners at once. All work is cut into short tasks, and the task whose listener would
-// run dry first goes first: a new text overtakes long ones, and a listener who is far ahead waits.
+// Advances many Streams at once. All work is cut into short tasks, and the task whose listener would run out
+// of sound first goes first: a new text overtakes long ones, and a listener who is far ahead waits.
 
 #include <cstdint>
 #include <functional>
 #include <memory>
 #include <vector>
 
-#include "synth/synthesizer.h"
+#include "tacodca/synth.h"
+#include "text/documents/document.h"
 
 namespace tacodca::synth {
 
-struct Listening;
+struct Listener;
 
 class Scheduler {
  public:
@@ -21,52 +22,46 @@ class Scheduler {
   ~Scheduler();
 
   struct Counts {
-    std::int64_t batches = 0;    ///< Begun.
-    std::int64_t sentences = 0;  ///< Begun, in those batches.
-    std::int64_t decoding = 0;   ///< Sentences, now.
+    std::int64_t batches = 0;    ///< Batches begun.
+    std::int64_t sentences = 0;  ///< Sentences begun, in those batches.
+    std::int64_t decoding = 0;   ///< Sentences that are being decoded now.
     std::int64_t cut_off = 0;    ///< Sentences that reached the length limit.
   };
   Counts counts() const;
 
  private:
-  friend class SpeechStream;
+  friend class ScheduledStream;
   class Queue;
 
   std::unique_ptr<Queue> queue_;
 };
 
-/// What a stream has made since it was last asked.
-struct Portion {
-  std::vector<float> samples;
-  std::vector<SpokenPiece>
-      pieces;  ///< Whose sound is now whole. A pause is played only before another piece.
-  bool ended = false;
-};
-
-/// One text that a Scheduler speaks. Its sound does not depend on what else is spoken, and is made only so
-/// far ahead of take(). Destroying it frees its work.
-class SpeechStream {
+/// One text in a Stream that a Scheduler advances. Its sound does not depend on what else is spoken, and is
+/// made only a few seconds ahead of take(). Destroying it frees its work.
+class ScheduledStream {
  public:
-  /// The first three must outlive it, and the synthesizer and the vocoder the scheduler too. `on_ready` says
-  /// that take() has something. It is called under the scheduler's lock, so it may only wake a thread.
-  SpeechStream(Scheduler& scheduler, const Synthesizer& synthesizer, const Vocoder& vocoder,
-               const SpeakOptions& options, std::function<void()> on_ready);
-  ~SpeechStream();
-  SpeechStream(const SpeechStream&) = delete;
-  SpeechStream& operator=(const SpeechStream&) = delete;
+  /// `scheduler` must outlive it. `on_ready` says that take() has something. It is called under the
+  /// scheduler's lock, so it may only wake a thread.
+  ScheduledStream(Scheduler& scheduler, const Synthesizer& synthesizer, const SpeakOptions& options,
+                  std::function<void()> on_ready);
+  ~ScheduledStream();
+  ScheduledStream(const ScheduledStream&) = delete;
+  ScheduledStream& operator=(const ScheduledStream&) = delete;
 
-  void say(text::Speech speech);
+  void say(std::vector<text::Sentence> sentences);
   /// Nothing more will be said.
   void close();
 
-  /// Does not wait. Throws what the work threw.
-  Portion take();
-  /// The settings, r and rate of its pieces, with no piece.
-  const Spoken& form() const;
+  struct Taken {
+    std::vector<Chunk> chunks;
+    bool ended = false;
+  };
+  /// What has been made since the last call. It does not wait, and throws what the work threw.
+  Taken take();
 
  private:
   Scheduler::Queue& queue_;
-  std::shared_ptr<Listening> listening_;
+  std::shared_ptr<Listener> listener_;
 };
 
 }  // namespace tacodca::synth

@@ -1,76 +1,22 @@
 #include "synth/sound_file.h"
 
 #include <fcntl.h>
-#include <fmt/format.h>
-#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include <algorithm>
-#include <cmath>
 #include <cstdio>
-#include <cstdlib>
 #include <system_error>
+#include <utility>
 
-#include "audio/encoder.h"
-#include "audio/limiter.h"
 #include "io/file.h"
 #include "io/outputs.h"
 
 namespace tacodca::synth {
 namespace {
 
-[[noreturn]] void fail_with_errno(const std::string& what) {
-  throw std::runtime_error(fmt::format("{}: {}", what, std::generic_category().message(errno)));
+[[noreturn]] void fail_to_write_stdout() {
+  throw std::system_error(errno, std::generic_category(), "stdout: cannot write");
 }
-
-/// Samples in a file that has no name, so that nothing is left of it however the program ends.
-class HeldSound {
- public:
-  HeldSound(const std::filesystem::path& path, Holding holding)
-      : failure_(path.string() + ": cannot hold the sound until its end") {
-    std::string name = holding == Holding::kInMemory
-                           ? ""
-                           : weakly_canonical(absolute(path)).replace_filename(".sound-XXXXXX");
-    const int descriptor =
-        name.empty() ? ::memfd_create("sound", MFD_CLOEXEC) : ::mkostemp(name.data(), O_CLOEXEC);
-    if (descriptor < 0) fail_with_errno(failure_);
-    if (!name.empty()) ::unlink(name.c_str());
-    file_.reset(::fdopen(descriptor, "w+b"));
-    if (!file_) fail_with_errno(failure_);
-  }
-
-  void add(std::span<const float> samples) {
-    if (samples.empty()) return;
-    for (const float sample : samples) {
-      if (std::isfinite(sample)) full_scale_ = std::max(full_scale_, std::abs(sample));
-    }
-    if (std::fwrite(samples.data(), sizeof(float), samples.size(), file_.get()) != samples.size())
-      fail_with_errno(failure_);
-    size_ += samples.size();
-  }
-
-  std::size_t size() const { return size_; }
-
-  /// Within full scale.
-  void play(const SoundSink& sink) {
-    if (std::fseek(file_.get(), 0, SEEK_SET) != 0) fail_with_errno(failure_);
-    std::vector<float> block;
-    for (std::size_t done = 0; done < size_; done += block.size()) {
-      block.resize(std::min<std::size_t>(size_ - done, 1 << 16));
-      if (std::fread(block.data(), sizeof(float), block.size(), file_.get()) != block.size())
-        fail_with_errno(failure_);
-      for (float& sample : block) sample /= full_scale_;
-      sink(block);
-    }
-  }
-
- private:
-  std::string failure_;
-  std::unique_ptr<std::FILE, int (*)(std::FILE*)> file_{nullptr, std::fclose};
-  std::size_t size_ = 0;
-  float full_scale_ = 1;
-};
 
 /// Empty unless stdout is a file that is written from its start.
 io::ByteOverwriter standard_output_overwriter() {
@@ -80,11 +26,38 @@ io::ByteOverwriter standard_output_overwriter() {
     return {};
   return [](std::size_t offset, std::string_view bytes) {
     if (::pwrite(STDOUT_FILENO, bytes.data(), bytes.size(), static_cast<off_t>(offset)) != std::ssize(bytes))
-      fail_with_errno("stdout: cannot write");
+      fail_to_write_stdout();
   };
 }
 
 }  // namespace
+
+PipeEncoder::PipeEncoder(audio::Format format, int sample_rate, double buffer_seconds,
+                         audio::Encoder::Append append)
+    : format_(format),
+      sample_rate_(sample_rate),
+      max_buffered_(format == audio::Format::Wav || format == audio::Format::Flac
+                        ? static_cast<std::size_t>(buffer_seconds * sample_rate)
+                        : 0),
+      append_(std::move(append)) {}
+
+void PipeEncoder::write(std::span<const float> samples) {
+  if (open_ended_) return open_ended_->write(samples);
+  buffered_.insert(buffered_.end(), samples.begin(), samples.end());
+  if (buffered_.size() > max_buffered_)
+    open_ended_.emplace(format_, sample_rate_, append_).write(std::exchange(buffered_, {}));
+}
+
+void PipeEncoder::finish() {
+  if (open_ended_) return open_ended_->finish();
+  std::string file;
+  audio::Encoder whole(
+      format_, sample_rate_, [&](std::string_view bytes) { file += bytes; },
+      [&](std::size_t offset, std::string_view bytes) { file.replace(offset, bytes.size(), bytes); });
+  whole.write(buffered_);
+  whole.finish();
+  append_(file);
+}
 
 bool is_standard_output(const std::filesystem::path& path) {
   return path == "-" || path == "/dev/stdout" || path == "/dev/fd/1" || path == "/proc/self/fd/1";
@@ -92,37 +65,22 @@ bool is_standard_output(const std::filesystem::path& path) {
 
 void write_standard_output(std::string_view bytes) {
   if (std::fwrite(bytes.data(), 1, bytes.size(), stdout) != bytes.size() || std::fflush(stdout) != 0)
-    fail_with_errno("stdout: cannot write");
+    fail_to_write_stdout();
 }
 
-void write_sound(const std::filesystem::path& path, int sample_rate, Holding holding,
-                 const std::function<void(const SoundSink&)>& produce) {
-  const audio::Format format = audio::format_of(path);
-  const auto write = [&](const io::ByteSink& append, const io::ByteOverwriter& overwrite) {
-    std::optional<HeldSound> held;
-    if (holding == Holding::kInMemory ||
-        (holding == Holding::kOnDisk && overwrite && !is_standard_output(path))) {
-      held.emplace(path, holding);
-      produce([&](std::span<const float> samples) { held->add(samples); });
-    }
-    if (held && format == audio::Format::Wav) {
-      append(audio::wav_header(sample_rate, held->size()));
-      held->play([&](std::span<const float> samples) { append(audio::encode_pcm(samples)); });
-      return;
-    }
-    audio::Encoder encoder(format, sample_rate, append, overwrite);
-    const SoundSink encode = [&](std::span<const float> samples) {
-      encoder.write(audio::limit_peaks({samples.begin(), samples.end()}));
-    };
-    held ? held->play(encode) : produce(encode);
+void write_sound(const std::filesystem::path& path, int sample_rate,
+                 const std::function<void(const SoundSink&)>& produce, double buffer_seconds) {
+  const auto encode = [&](auto encoder) {
+    produce([&](std::span<const float> samples) { encoder.write(samples); });
     encoder.finish();
   };
-  if (is_standard_output(path)) {
-    write(write_standard_output, standard_output_overwriter());
-  } else {
-    io::Outputs().writes(path, io::kSoundExtensions);
-    io::stream_seekable_file_atomically(path, write);
-  }
+  const auto write = [&](const io::ByteSink& append, const io::ByteOverwriter& overwrite) {
+    if (overwrite) return encode(audio::Encoder(audio::format_of(path), sample_rate, append, overwrite));
+    encode(PipeEncoder(audio::format_of(path), sample_rate, buffer_seconds, append));
+  };
+  if (is_standard_output(path)) return write(write_standard_output, standard_output_overwriter());
+  io::Outputs().writes(path, io::kSoundExtensions);
+  io::stream_seekable_file_atomically(path, write);
 }
 
 }  // namespace tacodca::synth

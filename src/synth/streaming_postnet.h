@@ -23,7 +23,7 @@ class StreamingPostnet {
   const model::Tacotron2& model_;
   ops::Pass pass_;
   audio::Spectrogram held_;
-  int done_ = 0;  // Of those held, which the next frames see.
+  int done_ = 0;  // Held frames that were given out already. They are kept as context for the next.
 };
 
 }  // namespace tacodca::synth

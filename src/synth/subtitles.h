@@ -5,16 +5,9 @@
 #include <string>
 #include <vector>
 
-#include "synth/timestamps.h"
+#include "tacodca/synth.h"
 
 namespace tacodca::synth {
-
-/// A subtitle. Its text is plain, on one line or two.
-struct Cue {
-  std::string text;
-  double start = 0;
-  double end = 0;
-};
 
 /// Broadcasters' usual limits. Only a single word passes them. A Chinese or Japanese character is two
 /// columns.

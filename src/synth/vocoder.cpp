@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include "audio/griffin_lim.h"
+#include "audio/chunked_vocoder.h"
 #include "config/stored.h"
 #include "io/builtin.h"
 #include "io/error.h"
@@ -15,55 +15,81 @@
 namespace tacodca::synth {
 namespace {
 
-/// Null for a file that may be a HiFi-GAN.
-std::shared_ptr<const model::SourceFilter> load_source_filter(const std::string& name, at::Device device) {
-  if (std::error_code absent; !io::is_builtin(name) && !std::filesystem::exists(name, absent)) {
-    throw io::InputError(name,
-                         "no vocoder file is here; give griffin-lim, a voice that has a vocoder, or a file "
-                         "from `scripts/convert hifigan`");
-  }
-  auto vocoder = model::SourceFilter::load(name, device);
-  if (!vocoder && io::read_safetensors_metadata(io::model_file(name))["format"] == "tacodca") {
-    throw io::InputError(name,
-                         "this voice has no vocoder; train one with `tacodca train --vocoder-only`, or make "
-                         "one with `scripts/convert hifigan`");
-  }
-  return vocoder;
-}
-
 template <class Streaming>
 Vocoder::Stream stream_of(Streaming streaming) {
-  const auto shared = std::make_shared<Streaming>(std::move(streaming));
-  return {[shared](const audio::Spectrogram& more) { return shared->add(more); },
-          [shared] { return shared->finish(); }};
+  return [streaming](const audio::Spectrogram& more, bool last) mutable {
+    std::vector<float> samples = streaming.add(more);
+    if (last) std::ranges::copy(streaming.finish(), std::back_inserter(samples));
+    return samples;
+  };
 }
 
-}  // namespace
+class GriffinLimVocoder : public Vocoder {
+ public:
+  explicit GriffinLimVocoder(const audio::MelSettings& settings) : settings_(settings) {}
 
-Vocoder::Vocoder(const audio::MelSettings& settings, const std::string& name, const std::string& device)
-    : settings_(settings) {
-  if (name == kGriffinLim) return;
-  source_filter_ = load_source_filter(name, ops::open_device(device));
-  if (!source_filter_) hifigan_ = std::make_shared<const HifiGan>(name, ops::open_device(device));
-  audio::MelSettings needed = hifigan_ ? hifigan_->settings() : source_filter_->settings();
-  if (hifigan_) needed.log_floor = settings.log_floor;  // It raises a mel to its own.
-  require_settings(needed, name);
-}
+  const audio::MelSettings& settings() const override { return settings_; }
 
-Vocoder Vocoder::of_voice(const audio::MelSettings& settings, const std::filesystem::path& model,
-                          const std::string& device) {
-  Vocoder vocoder(settings);
-  vocoder.source_filter_ = model::SourceFilter::load(model, ops::open_device(device));
-  if (vocoder.source_filter_) vocoder.require_settings(vocoder.source_filter_->settings(), model);
-  return vocoder;
-}
+  /// Its phases do not agree across a cut, so a mel that comes whole is not cut.
+  Stream start(const StreamOptions& /*options*/) const override {
+    const auto whole = [this](const audio::Spectrogram& mel) {
+      return audio::griffin_lim(mel, settings_).samples;
+    };
+    const Stream in_chunks = stream_of(audio::ChunkedVocoder(
+        {whole, settings_.hop_size, 2 * settings_.fft_size / settings_.hop_size}, /*chunk_frames=*/128));
+    return [whole, in_chunks, first = true](const audio::Spectrogram& more, bool last) mutable {
+      return std::exchange(first, false) && last ? whole(more) : in_chunks(more, last);
+    };
+  }
 
-void Vocoder::require_settings(const audio::MelSettings& needed, const std::filesystem::path& file) const {
+ private:
+  audio::MelSettings settings_;
+};
+
+class HifiGanVocoder : public Vocoder {
+ public:
+  HifiGanVocoder(const std::filesystem::path& file, at::Device device) : network_(file, device) {}
+
+  const audio::MelSettings& settings() const override { return network_.settings(); }
+
+  /// In the largest generator, a chunk of 512 frames takes about 100 MB.
+  Stream start(const StreamOptions& options) const override {
+    return stream_of(audio::ChunkedVocoder(
+        {std::cref(network_), settings().hop_size, network_.context_frames()}, options.eager ? 128 : 512));
+  }
+
+ private:
+  HifiGan network_;
+};
+
+class SourceFilterVocoder : public Vocoder {
+ public:
+  explicit SourceFilterVocoder(std::shared_ptr<const model::SourceFilter> network)
+      : network_(std::move(network)) {}
+
+  const audio::MelSettings& settings() const override { return network_->settings(); }
+  bool has_pitch() const override { return true; }
+
+  Stream start(const StreamOptions& options) const override {
+    return stream_of(
+        model::SourceFilterStream(*network_, {.semitones = options.semitones, .eager = options.eager}));
+  }
+
+ private:
+  std::shared_ptr<const model::SourceFilter> network_;
+};
+
+/// Returns `vocoder` if it was made for these mels, and otherwise names each key that differs.
+std::shared_ptr<const Vocoder> made_for(const audio::MelSettings& settings,
+                                        std::shared_ptr<const Vocoder> vocoder,
+                                        const std::filesystem::path& file) {
+  audio::MelSettings needed = vocoder->settings();
+  if (!vocoder->has_pitch()) needed.log_floor = settings.log_floor;  // HiFi-GAN raises a mel to its own floor.
   std::vector<std::string> fields;
   for (const auto& [key, wanted, given] :
-       config::differences({.audio{.mel = needed}}, {.audio{.mel = settings_}}))
+       config::differences({.audio{.mel = needed}}, {.audio{.mel = settings}}))
     fields.push_back(fmt::format("{} = {} (not {})", key, wanted, given));
-  if (fields.empty()) return;
+  if (fields.empty()) return vocoder;
   throw io::InputError(
       file,
       fmt::format("this vocoder was made for {}; choose one made for these mels, or train the voice with "
@@ -71,52 +97,50 @@ void Vocoder::require_settings(const audio::MelSettings& needed, const std::file
                   fmt::join(fields, ", ")));
 }
 
-audio::MelSettings Vocoder::settings_of(const std::string& file) {
-  const auto source_filter = load_source_filter(file, at::kCPU);
-  return source_filter ? source_filter->settings() : HifiGan(file).settings();
+}  // namespace
+
+std::vector<float> Vocoder::operator()(const audio::Spectrogram& mel, double semitones) const {
+  require_pitch(*this, semitones);
+  return start({semitones})(mel, /*last=*/true);
 }
 
-Vocoder Vocoder::transposed(double semitones) const {
+std::shared_ptr<const Vocoder> load_vocoder_file(const std::string& name, const std::string& device) {
+  if (std::error_code absent; !io::is_builtin(name) && !std::filesystem::exists(name, absent)) {
+    throw io::InputError(name,
+                         "no vocoder file is here; give griffin-lim, a voice that has a vocoder, or a file "
+                         "from `scripts/convert hifigan`");
+  }
+  if (auto network = model::SourceFilter::load(name, ops::open_device(device)))
+    return std::make_shared<SourceFilterVocoder>(std::move(network));
+  if (io::read_safetensors_metadata(io::model_file(name))["format"] == "tacodca") {
+    throw io::InputError(name,
+                         "this voice has no vocoder; train one with `tacodca train --vocoder-only`, or make "
+                         "one with `scripts/convert hifigan`");
+  }
+  return std::make_shared<HifiGanVocoder>(name, ops::open_device(device));
+}
+
+std::shared_ptr<const Vocoder> load_vocoder(const audio::MelSettings& settings, const std::string& name,
+                                            const std::string& device) {
+  if (name == kGriffinLim) return std::make_shared<GriffinLimVocoder>(settings);
+  return made_for(settings, load_vocoder_file(name, device), name);
+}
+
+std::shared_ptr<const Vocoder> load_own_vocoder(const audio::MelSettings& settings,
+                                                const std::filesystem::path& model,
+                                                const std::string& device) {
+  auto network = model::SourceFilter::load(model, ops::open_device(device));
+  return network ? made_for(settings, std::make_shared<SourceFilterVocoder>(std::move(network)), model)
+                 : nullptr;
+}
+
+void require_pitch(const Vocoder& vocoder, double semitones) {
   if (std::isnan(semitones) || std::abs(semitones) > kMaxSemitones)
     throw io::InputError(fmt::format("--pitch must be from -{0} to {0} semitones", kMaxSemitones));
-  if (semitones != 0 && !source_filter_) {
-    throw io::InputError(
-        "--pitch needs a voice's own vocoder, not Griffin-Lim or HiFi-GAN; `tacodca train --vocoder-only` "
-        "gives a voice one");
-  }
-  Vocoder shifted = *this;
-  shifted.semitones_ = semitones;
-  return shifted;
-}
-
-audio::Wave Vocoder::operator()(const audio::Spectrogram& mel) const {
-  if (source_filter_) return {settings_.sample_rate, model::vocode(*source_filter_, mel, {semitones_})};
-  if (!hifigan_) return audio::griffin_lim(mel, settings_);
-  constexpr int kChunkFrames = 1024;  // About 200 MB in the largest generator.
-  audio::ChunkedVocoder chunks = in_chunks(kChunkFrames);
-  audio::Wave wave{settings_.sample_rate, chunks.add(mel)};
-  std::ranges::copy(chunks.finish(), std::back_inserter(wave.samples));
-  return wave;
-}
-
-Vocoder::Stream Vocoder::stream() const {
-  constexpr int kChunkFrames = 128;
-  if (source_filter_) return stream_of(model::SourceFilterStream(*source_filter_, {semitones_}));
-  return stream_of(in_chunks(kChunkFrames));
-}
-
-Vocoder::Stream Vocoder::eager_stream() const {
-  if (!source_filter_) return stream();
-  return stream_of(model::SourceFilterStream(*source_filter_, {.semitones = semitones_, .eager = true}));
-}
-
-audio::ChunkedVocoder Vocoder::in_chunks(int chunk_frames) const {
-  if (hifigan_) return {{std::cref(*hifigan_), settings_.hop_size, hifigan_->context_frames()}, chunk_frames};
-  const int context =
-      source_filter_ ? source_filter_->context_frames() : 2 * settings_.fft_size / settings_.hop_size;
-  return {
-      {[this](const audio::Spectrogram& mel) { return (*this)(mel).samples; }, settings_.hop_size, context},
-      chunk_frames};
+  if (semitones == 0 || vocoder.has_pitch()) return;
+  throw io::InputError(
+      "--pitch needs a voice's own vocoder, not Griffin-Lim or HiFi-GAN; `tacodca train --vocoder-only` "
+      "gives a voice one");
 }
 
 }  // namespace tacodca::synth

@@ -173,7 +173,7 @@ Examples AcousticTask::new_sentences() const {
   if (rehearsal_.held_out.empty()) return eval::spliced_sentences(dataset_);
   Examples sentences = rehearsal_.held_out;
   for (std::size_t index = 0; index < sentences.size(); ++index)
-    sentences[index].speaker = static_cast<int>(index % voice_.speakers.size());
+    sentences[index].conditioning.speaker = static_cast<int>(index % voice_.speakers.size());
   return sentences;
 }
 

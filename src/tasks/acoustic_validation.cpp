@@ -105,7 +105,7 @@ std::vector<Sample> speak_samples(const model::Voice& voice, const eval::Evaluat
           text::prepare_speech(voice.frontend, sentence, {.split = false, .drop_unknown = true});
       examples.push_back(
           {.tokens = synth::with_full_stop(voice.frontend, speech.pieces[0]),
-           .speaker = static_cast<int>(examples.size() % std::max<std::size_t>(1, voice.speakers.size()))});
+           .conditioning = {static_cast<int>(examples.size() % std::max<std::size_t>(1, voice.speakers.size()))}});
       if (!warn || speech.dropped.empty()) continue;
       io::log("warning: train.test_sentences: \"{}\" is spoken without symbols that the corpus lacks:\n{}\n",
               sentence, text::unknown_symbol_table(speech.dropped));
@@ -125,7 +125,7 @@ void add_media(train::Validation& validation, const model::Voice& voice, const d
   const io::RunLayout run;
   const audio::MelSettings& settings = voice.recipe.audio.mel;
   validation.media.push_back({"held_out/alignment", run.alignment_picture(voice.step),
-                              io::encode_heatmaps_png(evaluation.pictures)});
+                              plot::encode_heatmaps_png(evaluation.pictures)});
   int number = 0;
   for (const eval::ClipScore& score :
        std::span(evaluation.clips).first(std::min(eval::kWorstClips, evaluation.clips.size()))) {
@@ -152,7 +152,7 @@ void add_media(train::Validation& validation, const model::Voice& voice, const d
     validation.media.push_back(
         {fmt::format("spectrogram/{}", number),
          {},
-         io::encode_heatmaps_png(std::array{synth::spectrogram_panel(mel, settings)})});
+         plot::encode_heatmaps_png(std::array{synth::spectrogram_panel(mel, settings)})});
   }
 }
 

@@ -6,7 +6,7 @@
 #include "io/file.h"
 #include "io/safetensors.h"
 #include "report/run_data.h"
-#include "synth/synthesizer.h"
+#include "synth/generate.h"
 #include "text/language.h"
 
 namespace tacodca::tasks {
@@ -33,16 +33,16 @@ std::string unfitness_of(const std::filesystem::path& model) {
 void record_outcome(const io::RunLayout& run, const data::Dataset& dataset, std::int64_t step) {
   const std::span<const data::Utterance> clips = eval::evaluation_clips(dataset);
   const data::Utterance& clip = *std::ranges::max_element(clips, {}, &data::Utterance::frames);
-  const model::Voice voice = model::load_voice(run.folder);
+  const synth::Synthesizer synthesizer(run.folder);
+  const model::Voice& voice = synthesizer.generator().voice();
   const std::string sentence = new_sentence(voice, clip);
   const synth::Spoken spoken =
-      synth::Synthesizer(run.folder)
-          .speak(sentence,
+      synthesizer.speak(sentence,
                  {.text = {.drop_unknown = true}, .speaker = dataset.speakers.empty() ? "" : clip.speaker});
 
   const std::filesystem::path sound = "samples/finished.wav";
   const std::filesystem::path recording = io::RunLayout().recording(clip.id);
-  io::write_file_atomically(run.folder / sound, audio::encode_wav(spoken.wave(1)));
+  io::write_file_atomically(run.folder / sound, audio::encode_wav(spoken.sound));
   io::write_file_atomically(run.folder / recording,
                             audio::encode_wav({voice.recipe.audio.mel.sample_rate, dataset.samples(clip)}));
   const nlohmann::ordered_json outcome{{"version", 1},

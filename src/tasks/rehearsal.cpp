@@ -33,14 +33,14 @@ std::vector<data::Example> speak_as_source(const model::Voice& source, const mod
       batch.push_back({.id = fmt::format("rehearsal-{}", index),
                        .tokens = tokens_for(source, texts[index]),
                        .dropout_seed = index,
-                       .speaker = static_cast<int>(index % speakers)});
+                       .conditioning = {static_cast<int>(index % speakers)}});
     }
     std::vector<synth::Generated> generated = generate(batch);
     for (std::size_t row = 0; row < batch.size(); ++row) {
       data::Example& example = batch[row];
       example.tokens = tokens_for(voice, texts[first + row]);
       example.mel = std::move(generated[row].mel);
-      example.speaker += static_cast<int>(voice.speakers.size());
+      example.conditioning.speaker += static_cast<int>(voice.speakers.size());
       if (generated[row].is_faultless() && !example.tokens.empty()) spoken.push_back(std::move(example));
     }
     bar.advance(std::ssize(batch));

@@ -22,7 +22,7 @@ void write_examples(data::Batch batch, ops::StateDict& file) {
     rows.push_back({{"id", example.id},
                     {"tokens", example.tokens},
                     {"noise_key", example.dropout_seed},
-                    {"speaker", example.speaker},
+                    {"speaker", example.conditioning.speaker},
                     {"spoken_tokens", example.spoken_tokens},
                     {"forces_attention", example.forces_attention},
                     {"phone_states", example.phone_states}});
@@ -39,7 +39,7 @@ std::vector<data::Example> read_examples(const ops::StateDict& file) {
       audio::Spectrogram mel(static_cast<int>(stored.size(0)), static_cast<int>(stored.size(1)));
       std::copy_n(stored.const_data_ptr<float>(), mel.values.size(), mel.values.begin());
       batch.push_back({row.at("id"), row.at("tokens"), std::move(mel), row.at("noise_key"),
-                       row.value("speaker", 0), row.value("spoken_tokens", std::vector<std::int32_t>()),
+                       {row.value("speaker", 0)}, row.value("spoken_tokens", std::vector<std::int32_t>()),
                        row.value("forces_attention", false),
                        row.value("phone_states", std::vector<std::int32_t>())});
       if (batch.back().phone_states.empty()) continue;

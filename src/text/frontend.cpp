@@ -145,6 +145,14 @@ Frontend::Frontend(TextSettings settings) : settings_(std::move(settings)), symb
   lexicon_ = std::make_shared<const Lexicon>(read_lexicon(settings_.lexicon, settings_.lexicon_encoding));
 }
 
+void Frontend::add_lexicon(const std::filesystem::path& file) {
+  const Lexicon added(read_lexicon(file));
+  std::vector<LexiconEntry> entries = added.entries();
+  std::ranges::copy_if(lexicon_->entries(), std::back_inserter(entries),
+                       [&](const LexiconEntry& entry) { return added.count(to_utf32(entry.word)) == 0; });
+  lexicon_ = std::make_shared<const Lexicon>(std::move(entries));
+}
+
 Cleaned Frontend::clean(std::string_view raw) const {
   if (settings_.input == "phones") return as_given_phones(to_utf32(raw), settings_.phone_split);
 

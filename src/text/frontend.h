@@ -43,6 +43,9 @@ class Frontend {
   /// Reads the lexicon. A `language` still at "auto" counts as not English: see resolve.h.
   explicit Frontend(TextSettings settings = {});
 
+  /// Adds the entries of a UTF-8 lexicon, in place of any that it has for the same words.
+  void add_lexicon(const std::filesystem::path& file);
+
   /// Accepts any bytes. Throws io::InputError only when espeak-ng is needed and cannot be used.
   Cleaned clean(std::string_view raw) const;
   std::vector<Cleaned> clean_all(std::span<const std::string> raw, int threads = 1) const;

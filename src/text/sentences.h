@@ -5,6 +5,8 @@
 #include <string_view>
 #include <vector>
 
+#include "tacodca/text.h"
+
 namespace tacodca::text {
 
 enum class Pause { kClause, kSentence, kParagraph };
@@ -14,9 +16,6 @@ struct Piece {
   long line = 1;                   ///< Where it begins.
   Pause pause = Pause::kSentence;  ///< What follows it. The last piece ends a paragraph.
 };
-
-/// About twelve seconds of English, a little over the longest clips of common corpora.
-inline constexpr std::size_t kDefaultPieceLength = 200;
 
 /// Cuts UTF-8 text into sentences, in linear time. A single line end is a space, and a blank line ends a
 /// paragraph. A sentence of more than `max_length` code points is cut at a clause mark, or else at a space.

@@ -12,12 +12,6 @@ namespace tacodca::text {
 
 inline constexpr std::size_t kMaxSpeechBytes = std::size_t{16} << 20;
 
-struct SpeechOptions {
-  bool split = true;          ///< Otherwise the whole text is one piece.
-  bool drop_unknown = false;  ///< `--drop-unknown`; the voice's own settings can turn it on too.
-  std::size_t max_piece_length = kDefaultPieceLength;
-};
-
 /// One run of the decoder.
 struct SpeechPiece {
   std::string raw;

@@ -38,7 +38,7 @@ class PinnedSound(ProgramTest):
     def record(self, text, *options):
         self.out.mkdir(exist_ok=True)
         files = ("-o", "a.wav", "--mel", "a.npy", "--words", "a.json", "--subtitles", "a.vtt")
-        words = command("synth", "builtin:en", *options, *files)
+        words = command("synth", "builtin:en", *options, *files, "--lead-in", 0)
         subprocess.run(words, input=text.encode(), cwd=self.out, capture_output=True, check=True)
         mel, samples = npy_values(self.out / "a.npy"), samples_of(self.out / "a.wav")
         return {

@@ -54,8 +54,8 @@ TEST(Fitness, SplicedSentencesAreNewAndKeepToOneSpeaker) {
   int spliced = 0;
   for (const data::Example& sentence : spliced_sentences(dataset)) {
     EXPECT_EQ(sentence.tokens.size(), 6);
-    EXPECT_EQ(sentence.tokens.front() % 2, sentence.speaker);
-    EXPECT_EQ(sentence.tokens.back() % 2, sentence.speaker);
+    EXPECT_EQ(sentence.tokens.front() % 2, sentence.conditioning.speaker);
+    EXPECT_EQ(sentence.tokens.back() % 2, sentence.conditioning.speaker);
     spliced += sentence.tokens.front() != sentence.tokens.back() ? 1 : 0;
   }
   EXPECT_GT(spliced, 24);

@@ -183,7 +183,7 @@ TEST_P(GpuTraining, TheVocoderLearnsAndSpeaksAsOnTheCpu) {
   audio::Spectrogram mel(12, 80);
   std::ranges::fill(mel.values, -4.0F);
   const auto speak = [&] {
-    return at::tensor(synth::Vocoder({}, folder / "cpu", device.str())(mel).samples);
+    return at::tensor((*synth::load_vocoder({}, folder / "cpu", device.str()))(mel));
   };
   EXPECT_TRUE(testing::close(speak(), on_cpu(speak), 1e-2));
 }

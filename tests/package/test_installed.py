@@ -9,8 +9,9 @@ import unittest
 from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
+ROOT = HERE.parents[1]
 STORED = HERE.parent / "cli/stored/version1"
-BUILD = Path(os.environ.get("TACODCA_BUILD", HERE.parents[1] / "build"))
+BUILD = Path(os.environ.get("TACODCA_BUILD", ROOT / "build"))
 
 
 def setting(name):
@@ -23,7 +24,7 @@ class Installed(unittest.TestCase):
         result = subprocess.run(words, cwd=self.folder, capture_output=True, text=True, check=False)
         self.assertEqual(result.returncode, 0, result.stdout + result.stderr)
 
-    def test_the_released_examples_and_every_released_declaration(self):
+    def test_the_released_examples_and_every_public_declaration(self):
         scratch = tempfile.TemporaryDirectory(prefix="tacodca-")
         self.addCleanup(scratch.cleanup)
         self.folder, cmake = Path(scratch.name), setting("CMAKE_COMMAND")
@@ -44,20 +45,19 @@ class Installed(unittest.TestCase):
         self.call(cmake, "--build", consumer, "--parallel", "1")
 
         self.call(consumer / "declarations", STORED / "voice.safetensors", STORED / "vocoder.safetensors")
-        self.call(consumer / "version1/speak", STORED / "voice.safetensors", "pau a b pau", "said.wav")
+        self.call(consumer / "released/speak", STORED / "voice.safetensors", "pau a b pau", "said.wav")
         self.assertEqual((self.folder / "said.wav").read_bytes()[:4], b"RIFF")
-        self.call(consumer / "version1/own_model")
+        self.call(consumer / "released/own_model")
 
         commands = json.loads((consumer / "compile_commands.json").read_text())
         ours = {word for entry in commands for word in entry["command"].split() if f"{package}/" in word}
         voices = rf"-DTACODCA_INSTALLED_VOICES=\"{package}/share/tacodca/voices\""
         self.assertEqual(ours, {str(package / "include"), voices})
-        # Only what the public headers include is installed, so those programs have compiled every header.
-        headers = {
-            path.relative_to(package / "include").as_posix(): path.read_text()
-            for path in package.rglob("*.h")
-        }
-        included = {name for text in headers.values() for name in re.findall('#include "(.*)"', text)}
-        self.assertEqual(
-            set(headers) - included, {f"tacodca/{name}.h" for name in ("amp", "attention", "audio", "synth")}
-        )
+        headers = {path.relative_to(package / "include").as_posix() for path in package.rglob("*.h")}
+        self.assertEqual(headers, {f"tacodca/{name}.h" for name in ("amp", "attention", "audio", "synth", "text")})
+
+    def test_the_manual_names_every_public_type(self):
+        manual = (ROOT / "docs/library.md").read_text()
+        for header in (ROOT / "src/tacodca").iterdir():
+            for name in re.findall(r"^(?:struct|class|enum class) (\w+) \{", header.read_text(), re.MULTILINE):
+                self.assertRegex(manual, rf"`(\w+::)?{name}\b", header.name)

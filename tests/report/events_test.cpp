@@ -8,7 +8,7 @@
 #include <csignal>
 #include <set>
 
-#include "io/plot.h"
+#include "plot/heatmap.h"
 #include "report/wire.h"
 #include "tests/support/error_of.h"
 #include "tests/support/temp_dir.h"
@@ -86,7 +86,7 @@ TEST(Events, AFileFromAClockThatWasAheadStillSortsFirst) {
 
 TEST(Events, ScalarsPicturesAndAudioAreInTheFileAfterAFlush) {
   const TempDir dir;
-  const std::string png = io::encode_heatmaps_png(std::vector<io::Heatmap>{{1, 2, {0, 1}}});
+  const std::string png = plot::encode_heatmaps_png(std::vector<plot::Heatmap>{{1, 2, {0, 1}}});
   EventWriter writer(dir.path(), 1);
   writer.scalars(1, std::vector{std::pair{"loss/total"s, 1.0}});
   writer.image(1, "alignment", png);

@@ -14,67 +14,81 @@ const Synthesizer& stored_voice() {
   return synthesizer;
 }
 
+using Sentences = std::vector<text::Sentence>;
+
 /// So many sentences, each of other phones.
-text::Speech sentences_of_phones(int count, int first = 0) {
-  text::Speech speech;
+std::string text_of_phones(int count, int first = 0) {
+  std::string phones;
   for (int index = first; index < first + count; ++index) {
-    std::string phones = "pau";
+    phones += "\n\npau";
     for (int place = 0; place < 3 + index % 7; ++place)
       phones += {' ', static_cast<char>('a' + (index + place * place) % 12)};
-    speech.pieces.push_back(text::prepare_speech(stored_voice().frontend(), phones).pieces.front());
   }
-  return speech;
+  return phones;
 }
+
+Sentences sentences_of_phones(int count, int first = 0) {
+  return text::prepare_document(stored_voice().frontend(), text_of_phones(count, first)).sentences;
+}
+
+struct Heard {
+  std::vector<float> samples;
+  audio::Spectrogram mel;
+  std::vector<SpokenSentence> pieces;
+  bool ended = false;
+};
 
 class Hearer {
  public:
-  Hearer(Scheduler& scheduler, text::Speech speech, const SpeakOptions& options = {})
-      : stream_(scheduler, stored_voice(), stored_voice().vocoder(), options, [this] { ready_.release(); }) {
-    stream_.say(std::move(speech));
+  Hearer(Scheduler& scheduler, Sentences sentences, const SpeakOptions& options = {})
+      : stream_(scheduler, stored_voice(), options, [this] { ready_.release(); }) {
+    stream_.say(std::move(sentences));
     stream_.close();
   }
 
-  const Portion& hear_more() {
+  const Heard& hear_more() {
     if (!ready_.try_acquire_for(std::chrono::minutes(2))) throw std::runtime_error("no sound comes");
-    Portion more = stream_.take();
-    heard_.samples.insert(heard_.samples.end(), more.samples.begin(), more.samples.end());
-    std::ranges::move(more.pieces, std::back_inserter(heard_.pieces));
-    heard_.ended = more.ended;
+    const auto [chunks, ended] = stream_.take();
+    for (const Chunk& chunk : chunks) {
+      heard_.samples.insert(heard_.samples.end(), chunk.samples.begin(), chunk.samples.end());
+      heard_.mel.append(chunk.mel);
+      if (chunk.sentence) heard_.pieces.push_back(*chunk.sentence);
+    }
+    heard_.ended = ended;
     return heard_;
   }
-  const Portion& hear_all() {
+  const Heard& hear_all() {
     while (!heard_.ended) hear_more();
     return heard_;
   }
 
  private:
   std::counting_semaphore<> ready_{0};
-  SpeechStream stream_;
-  Portion heard_;
+  ScheduledStream stream_;
+  Heard heard_;
 };
 
 TEST(Scheduler, MakesTheMelsAndPausesThatSpeakMakes) {
   Scheduler scheduler(2);
   for (const double rate : {1.0, 0.25, 1.7, 4.0}) {
     const SpeakOptions options{.seed = 7, .rate = rate};
-    const Spoken spoken = stored_voice().speak_each({sentences_of_phones(4)}, options).front();
-    const Portion heard = Hearer(scheduler, sentences_of_phones(4), options).hear_all();
+    const Spoken spoken = stored_voice().speak(text_of_phones(4), options);
+    const Heard heard = Hearer(scheduler, sentences_of_phones(4), options).hear_all();
     ASSERT_EQ(heard.pieces.size(), 4);
-    for (std::size_t index = 0; index < 4; ++index) {
-      EXPECT_EQ(heard.pieces[index].mel.values, spoken.pieces[index].mel.values) << rate;
-      EXPECT_EQ(heard.pieces[index].alignment.peaks(), spoken.pieces[index].alignment.peaks());
-    }
-    EXPECT_EQ(std::ssize(heard.samples), spoken.frames() * spoken.settings.hop_size) << rate;
+    EXPECT_EQ(heard.mel.values, spoken.mel().values) << rate;
+    for (std::size_t index = 0; index < 4; ++index)
+      EXPECT_EQ(heard.pieces[index].stop_probabilities, spoken.sentences[index].stop_probabilities);
+    EXPECT_EQ(heard.samples.size(), spoken.sound.samples.size()) << rate;
   }
 }
 
 TEST(Scheduler, StreamsShareBatchesAndEachSoundsAsAlone) {
   constexpr int kStreams = 24;
   Scheduler shared(2);
-  std::vector<text::Speech> texts(kStreams);
+  std::vector<Sentences> texts(kStreams);
   for (int index = 0; index < kStreams; ++index) texts[index] = sentences_of_phones(1, index);
   std::list<Hearer> together;
-  for (const text::Speech& text : texts)
+  for (const Sentences& text : texts)
     together.emplace_back(shared, text, SpeakOptions{.seed = together.size()});
 
   Scheduler idle(1);
@@ -110,8 +124,8 @@ TEST(Scheduler, ADestroyedStreamFreesItsWork) {
 
 TEST(Scheduler, AFailureReachesItsStreamAndTheWorkerGoesOn) {
   Scheduler scheduler(1);
-  text::Speech damaged = sentences_of_phones(1);
-  damaged.pieces[0].ids[0] = 1'000'000;
+  Sentences damaged = sentences_of_phones(1);
+  damaged[0].piece.ids[0] = 1'000'000;
   EXPECT_THROW(Hearer(scheduler, damaged).hear_all(), std::exception);
   EXPECT_FALSE(Hearer(scheduler, sentences_of_phones(1)).hear_all().samples.empty());
   EXPECT_EQ(scheduler.counts().decoding, 0);

@@ -1,6 +1,7 @@
 #include <future>
 #include "synth/generate.h"
-#include "synth/timestamps.h"
+#include "synth/stream.h"
+#include "synth/subtitles.h"
 #include "tests/support/error_of.h"
 #include "tests/support/temp_dir.h"
 #include "tests/support/tensors.h"
@@ -9,19 +10,20 @@
 namespace tacodca::synth {
 namespace {
 
-TEST(Generator, FramesGivenAsTheyComeAreThoseOfOnePass) {
-  const model::Voice voice = testing::tiny_voice();
-  const Generator generate(voice, {.limit_frames_per_token = 20});
-  const std::vector<data::Example> batch = testing::random_examples({{30, 0}, {1, 0}});
-  std::array<audio::Spectrogram, 2> heard;
-  int portions = 0;
-  generate(batch, [&](std::size_t utterance, const audio::Spectrogram& more) {
-    heard.at(utterance).append(more), ++portions;
-  });
-  EXPECT_GT(portions, 5);
-  const std::vector<Generated> whole = generate(batch);
-  for (std::size_t i = 0; i < heard.size(); ++i)
-    EXPECT_TRUE(testing::close(at::tensor(heard[i].values), at::tensor(whole[i].mel.values), 1e-6));
+TEST(Narrator, FramesGivenAsTheyComeAreThoseOfOnePass) {
+  const testing::TempDir folder;
+  model::to_file(testing::tiny_voice()).write(folder / "voice");
+  const Synthesizer synthesizer(folder / "voice", {.limit_frames_per_token = 20});
+  const std::string text = "abcdefghabcdefghabcdefghabcdef\n\na";
+  Narrator narrator(synthesizer, {.sound = false, .chunk_seconds = 0.7});
+  narrator.read(text);
+  audio::Spectrogram heard;
+  int chunks = 0;
+  for (auto chunk = narrator.next(); chunk; chunk = narrator.next(), ++chunks) heard.append(chunk->mel);
+  EXPECT_GT(chunks, 5);
+  EXPECT_EQ(narrator.tokens_left(), 0);
+  const Spoken whole = synthesizer.speak(text, {.sound = false});
+  EXPECT_TRUE(testing::close(at::tensor(heard.values), at::tensor(whole.mel().values), 1e-6));
 }
 
 TEST(Generator, LocationSensitiveAttentionSpeaksAsItIsTaught) {
@@ -54,9 +56,8 @@ TEST(Synthesizer, ALoneLetterIsReadAsIfItEndedInAFullStopAndKeepsItsTokens) {
   const Spoken bare = synthesizer.speak("b");
   EXPECT_EQ(bare.mel().values, synthesizer.speak("b.").mel().values);
   EXPECT_EQ(synthesizer.speak("b?").mel().frames, bare.mel().frames);
-  EXPECT_EQ(bare.tokens(), 1);
-  for (const attention::Alignment::Weight& weight : bare.pieces[0].alignment.weights())
-    EXPECT_NEAR(weight.value, 1, 0.01);
+  EXPECT_EQ(bare.sentences[0].tokens.size(), 1);
+  for (const AttentionWeight& weight : bare.sentences[0].attention) EXPECT_NEAR(weight.value, 1, 1e-4);
 }
 
 TEST(Synthesizer, ARunOfClosingMarksIsReadAsItsFirstAndLastAndKeepsItsTokens) {
@@ -65,8 +66,7 @@ TEST(Synthesizer, ARunOfClosingMarksIsReadAsItsFirstAndLastAndKeepsItsTokens) {
   const Synthesizer synthesizer(folder / "voice");
   const Spoken spoken = synthesizer.speak("ab,--?");
   EXPECT_EQ(spoken.mel().values, synthesizer.speak("ab,?").mel().values);
-  EXPECT_EQ(spoken.tokens(), 6);
-  EXPECT_EQ(spoken.pieces[0].alignment.tokens(), 6);
+  EXPECT_EQ(spoken.sentences[0].tokens.size(), 6);
 }
 
 TEST(Synthesizer, TwoVoicesWithOtherWeightsOnTwoThreadsGiveWhatEachGivesAlone) {
@@ -76,7 +76,7 @@ TEST(Synthesizer, TwoVoicesWithOtherWeightsOnTwoThreadsGiveWhatEachGivesAlone) {
   const auto speak = [&](const char* voice, const char* weights) {
     const Synthesizer synthesizer(folder / voice, {.weights = weights});
     audio::Spectrogram all;
-    for (int round = 0; round < 10; ++round) all.append(synthesizer.speak("abcdefgh").mel());
+    for (int round = 0; round < 10; ++round) all.append(synthesizer.speak("abcdefgh", {.sound = false}).mel());
     return all.values;
   };
   for (const auto& [first, second] : {std::pair("int8", "fp32"), std::pair("fp32", "bf16")}) {
@@ -90,35 +90,45 @@ TEST(Synthesizer, TwoVoicesWithOtherWeightsOnTwoThreadsGiveWhatEachGivesAlone) {
   EXPECT_NE(speak("one", "int8"), speak("one", "fp32"));
 }
 
-/// Attention rests on each token for one step of r = 2 frames, at 100 frames a second.
-Spoken steadily_spoken(const text::Frontend& frontend, const std::string& raw, double rate) {
-  Spoken spoken{.settings = {.sample_rate = 25600}, .r = 2, .rate = rate};
-  for (const text::SpeechPiece& piece : text::prepare_speech(frontend, raw).pieces) {
-    const auto tokens = static_cast<int>(piece.ids.size());
+/// The words' times if attention rests on each token for one step of r = 2 frames, at 100 frames a second.
+std::vector<TimedWord> steadily_spoken(const std::string& raw, const SpeakOptions& options) {
+  std::vector<std::string> symbols;
+  for (const char symbol : std::string("abcdefghijklmnopqrstuvwxyz .,")) symbols.emplace_back(1, symbol);
+  model::Voice voice =
+      testing::tiny_voice({"audio.sample_rate=25600", "train.gradual=[[0, 2, 4]]"}, at::kCPU, symbols);
+  voice.frontend = text::Frontend({.language = "en", .symbols = symbols});
+  const testing::TempDir folder;
+  model::to_file(voice).write(folder / "voice");
+
+  Stream stream(Synthesizer(folder / "voice"), options);
+  const Stream::Utterances utterances =
+      stream.prepare(text::prepare_document(voice.frontend, raw).sentences, /*whole=*/true);
+  for (const std::shared_ptr<Utterance>& utterance : utterances) {
+    const auto tokens = static_cast<int>(utterance->sentence.piece.ids.size());
     attention::Alignment alignment(tokens);
     const float all = 1;
     for (int token = 0; token < tokens; ++token) alignment.append(&all, token, 1);
-    spoken.pieces.push_back(
-        {piece, audio::Spectrogram(static_cast<int>(2 * tokens / rate), 1), alignment, true, 30});
+    utterance->decoded = {2 * tokens, 80};
+    utterance->result = Generated{{}, alignment};
   }
-  return spoken;
+  stream.say(utterances);
+  std::vector<TimedWord> words;
+  while (const auto chunk = stream.next()) std::ranges::copy(chunk->words, std::back_inserter(words));
+  return words;
 }
 
-text::Frontend lettered_frontend() {
-  text::Frontend frontend({.language = "en"});
-  frontend.set_symbols(
-      text::SymbolTable::from_tokens(frontend.clean("abcdefghijklmnopqrstuvwxyz .,").tokens));
-  return frontend;
+std::string to_srt(const std::vector<TimedWord>& words) {
+  return SubtitleWriter(SubtitleFormat::kSrt).add(cue_for_each(words));
 }
 
 TEST(Timestamps, FollowTheAttentionThePausesAndTheRate) {
-  const text::Frontend frontend = lettered_frontend();
   const std::string raw = "Go, 2 men.\nNow.";
-  EXPECT_EQ(to_srt(time_words(frontend, steadily_spoken(frontend, raw, 1))),
+  EXPECT_EQ(to_srt(steadily_spoken(raw, {.lead_in_seconds = 0, .sound = false})),
             "1\n00:00:00,000 --> 00:00:00,040\nGo,\n\n2\n00:00:00,080 --> 00:00:00,140\n2\n\n"
             "3\n00:00:00,160 --> 00:00:00,220\nmen.\n\n4\n00:00:00,540 --> 00:00:00,600\nNow.\n\n");
-  const TimedWord last = time_words(frontend, steadily_spoken(frontend, raw, 2)).back();
-  EXPECT_EQ(std::tuple(last.start, last.end, last.line), std::tuple(0.42, 0.45, 2));
+  const TimedWord last = steadily_spoken(raw, {.rate = 2, .sound = false}).back();
+  // The lead-in is 10 frames, the first sentence 12, and its pause 16.
+  EXPECT_EQ(std::tuple(last.start, last.end, last.line), std::tuple(0.38, 0.41, 2));
 }
 
 TEST(Timestamps, AWordStaysTextInSubtitles) {

@@ -96,7 +96,7 @@ TEST(Step, ARehearsedClipLeavesTheVoicesOwnSpeakerAloneAndItsFailureCanBeReplaye
   AcousticTask task(voice, no_corpus, {.speakers = at::ones({2, architecture.settings.encoder_dim})});
   train::State state = make_state(task, voice.recipe, at::kCPU);
   std::vector<data::Example> examples = ragged_batch();
-  for (data::Example& example : examples) example.speaker = 2;
+  for (data::Example& example : examples) example.conditioning.speaker = 2;
 
   const Tensor before = testing::tensor_named(voice, "speaker.embedding").clone();
   ASSERT_FALSE(train::take_step(state, task.batch_of(examples, 1)).skipped());

@@ -43,7 +43,7 @@ EncodedText Tacotron2::encode(data::Batch batch, const ops::Pass& pass) const {
     const Tensor all = rehearsed_speakers_.defined() ? at::cat({speaker_embedding_, rehearsed_speakers_})
                                                      : speaker_embedding_;
     speakers = ops::gather_rows(all, text, [&](std::int64_t utterance, std::int64_t) {
-      return std::int64_t{batch[utterance].speaker};
+      return std::int64_t{batch[utterance].conditioning.speaker};
     });
   }
   Tensor values = encoder_(ops::upload(tokens, device()), text, pass, speakers);

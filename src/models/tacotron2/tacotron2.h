@@ -49,7 +49,7 @@ class Tacotron2 {
 
   Prediction teacher_force(data::Batch batch, int r, const ops::Pass& pass) const;
 
-  /// Reads only the examples' tokens and speakers.
+  /// Reads only the examples' tokens and conditioning.
   EncodedText encode(data::Batch batch, const ops::Pass& pass) const;
   /// Speakers that only training uses, numbered on from the model's own. They are neither learnt nor saved.
   void set_rehearsed_speakers(const Tensor& embedding) { rehearsed_speakers_ = embedding.to(device()); }

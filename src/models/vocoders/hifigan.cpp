@@ -13,7 +13,7 @@ namespace {
 
 /// The published generators end with PyTorch's default slope, not their own.
 constexpr double kLastSlope = 0.01;
-constexpr std::int64_t kMostDilation = 64;
+constexpr std::int64_t kMaxDilation = 64;
 
 /// -1 in `shape` allows any size.
 Tensor checked_weight(const ops::StateDict& file, const std::string& name,
@@ -65,7 +65,7 @@ void HifiGan::read(const ops::StateDict& file, at::Device device) {
   const auto convolution = [&](const std::string& name, std::int64_t in, std::int64_t out,
                                std::int64_t dilation = 1) {
     const Tensor weight = read_weight(name + ".weight", {out, in, -1});
-    require(weight.size(2) % 2 == 1 && dilation >= 1 && dilation <= kMostDilation,
+    require(weight.size(2) % 2 == 1 && dilation >= 1 && dilation <= kMaxDilation,
             name + " has an impossible size");
     return Layer{weight, read_weight(name + ".bias", {weight.size(0)}), dilation};
   };

@@ -18,7 +18,7 @@ class HifiGan {
   /// Throws io::InputError for a file that is not one.
   explicit HifiGan(const std::filesystem::path& path, at::Device device = at::kCPU);
 
-  /// Of the mels that it was trained on.
+  /// The mels that it was trained on.
   const audio::MelSettings& settings() const { return settings_; }
   /// How many frames on each side of a sample can change it.
   int context_frames() const;

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import base64
+from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -57,6 +59,19 @@ class Speech:
     marks: list[Mark]
     stopped: bool
     """False if a sentence was cut off at its length limit."""
+    tokens: list[str]
+    stop_probabilities: Floats
+    """The stop token's probability at each decoder step."""
+    _weights: Floats
+    """Rows of step, token and weight. A long text's attention is nearly all zeros, so it is kept sparse."""
+
+    @cached_property
+    def attention(self) -> Floats:
+        """[decoder steps, tokens], with the sentences along the diagonal."""
+        dense = np.zeros((len(self.stop_probabilities), len(self.tokens)), np.float32)
+        steps, tokens = self._weights[:, :2].astype(int).T
+        dense[steps, tokens] = self._weights[:, 2]
+        return dense
 
     @property
     def seconds(self) -> float:
@@ -78,3 +93,19 @@ class Speech:
     def _repr_html_(self) -> str:
         sound = base64.b64encode(_native.encode_wav(self.wave, self.sample_rate)).decode()
         return f'<audio controls src="data:audio/wav;base64,{sound}"></audio>'
+
+
+def joined(parts: Sequence[Speech]) -> Speech:
+    sizes = np.array([(len(part.stop_probabilities), len(part.tokens), 0) for part in parts], np.float32)
+    return Speech(
+        np.concatenate([part.wave for part in parts]),
+        parts[0].sample_rate,
+        np.ascontiguousarray(np.concatenate([part.mel for part in parts], axis=1)),
+        [word for part in parts for word in part.words],
+        [cue for part in parts for cue in part.cues],
+        [mark for part in parts for mark in part.marks],
+        all(part.stopped for part in parts),
+        [token for part in parts for token in part.tokens],
+        np.concatenate([part.stop_probabilities for part in parts]),
+        np.concatenate([part._weights + before for part, before in zip(parts, sizes.cumsum(0) - sizes)]),
+    )

@@ -5,7 +5,6 @@ from __future__ import annotations
 import operator
 import warnings
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
 from functools import partial
 from typing import Literal
 
@@ -14,7 +13,7 @@ from numpy.typing import ArrayLike
 
 from tacodca import _native
 from tacodca._calls import StrPath, call, existing, thread_count
-from tacodca._speech import Cue, Floats, Mark, Speech, SpeechWarning, Word
+from tacodca._speech import Cue, Floats, Mark, Speech, SpeechWarning, Word, joined
 
 Format = Literal["text", "markdown", "ssml"]
 SENTENCES_PER_BATCH = 32
@@ -24,6 +23,7 @@ def load(
     model: StrPath = "builtin:en",
     *,
     vocoder: StrPath | None = None,
+    lexicon: StrPath | None = None,
     weights: Literal["fp32", "bf16", "int8"] = "fp32",
     device: str = "cpu",
     threads: int | None = None,
@@ -31,13 +31,17 @@ def load(
     """Loads a voice file, a checkpoint, a run folder or "builtin:en".
 
     `vocoder` takes the place of the voice's own: "griffin-lim", another model, or a converted HiFi-GAN.
+    `lexicon` is a file of pronunciations that overrule the voice's own.
     Each call uses `threads` threads; by default, every core that the process is allowed.
     """
     count = thread_count(threads)
     existing(model)
     if vocoder is not None and vocoder != "griffin-lim":
         existing(vocoder)
-    native = call(lambda: _native.Voice(model, vocoder or "", weights, _native.choose_device(device)), count)
+    if lexicon is not None:
+        existing(lexicon)
+    files = (model, vocoder or "", lexicon or "")
+    native = call(lambda: _native.Voice(*files, weights, _native.choose_device(device)), count)
     _warn(filter(None, [call(native.warning)]))
     return Voice(native, count)
 
@@ -59,6 +63,11 @@ class Voice:
         return self._native.hop_size
 
     @property
+    def r(self) -> int:
+        """Frames for each decoder step."""
+        return self._native.r
+
+    @property
     def speakers(self) -> list[str]:
         """Empty unless the voice was trained with model.multi_speaker."""
         return self._native.speakers
@@ -77,26 +86,17 @@ class Voice:
         seed: int = 1,
         drop_unknown: bool = False,
         split: bool = True,
+        sound: bool = True,
     ) -> Speech:
         """Speaks a text, as `tacodca synth` does.
 
         `rate` runs from 0.25 to 4, and `pitch` from -12 to 12 semitones. Another `seed` gives another
         reading. A word that the voice cannot say raises ValueError, unless `drop_unknown` is set.
+        Without `sound` nothing is vocoded: `wave` is empty, and the mel has no lead-in.
         """
-        reading = self._reading(speaker, rate, pitch, seed, drop_unknown, split)
-        self._read(reading, text, format)
-        parts = list(self._spoken(reading, SENTENCES_PER_BATCH))
-        wave = np.concatenate([part.wave for part in parts])
-        wave /= max(1, wave.max(), -wave.min())
-        return Speech(
-            wave,
-            self.sample_rate,
-            np.ascontiguousarray(np.concatenate([part.mel for part in parts], axis=1)),
-            [word for part in parts for word in part.words],
-            [cue for part in parts for cue in part.cues],
-            [mark for part in parts for mark in part.marks],
-            all(part.stopped for part in parts),
-        )
+        narrator = self._narrator(speaker, rate, pitch, seed, drop_unknown, split, sound, SENTENCES_PER_BATCH)
+        self._read(narrator, text, format)
+        return joined(list(self._spoken(narrator)))
 
     def stream(
         self,
@@ -114,13 +114,11 @@ class Voice:
         Times count from the start of the stream. Plain `text` may come in parts that are cut anywhere, as a
         language model's tokens are; a word that cannot be said is then refused only after the rest.
         """
-        reading = self._reading(speaker, rate, pitch, seed, drop_unknown, True)
+        narrator = self._narrator(speaker, rate, pitch, seed, drop_unknown, True, True, 1)
         if isinstance(text, (str, bytes)) or format != "text":
-            self._read(reading, text if isinstance(text, (str, bytes)) else "".join(text), format)
-            sentences = self._spoken(reading, 1)
-        else:
-            sentences = self._spoken_as_written(reading, iter(text))
-        return (replace(sentence, wave=_native.limit_peaks(sentence.wave)) for sentence in sentences)
+            self._read(narrator, text if isinstance(text, (str, bytes)) else "".join(text), format)
+            return self._spoken(narrator)
+        return self._spoken_as_written(narrator, iter(text))
 
     def mel(self, wave: ArrayLike, sample_rate: int) -> Floats:
         """The log-mel of mono sound, [bands, frames], as the voice's recordings were analysed; untrimmed."""
@@ -135,21 +133,33 @@ class Voice:
             raise ValueError(f"mel has {frames.shape[1]} bands; give [{self._native.bands}, frames]")
         return call(lambda: self._native.vocode(frames, float(pitch)), self._threads)
 
-    def _reading(
-        self, speaker: str | None, rate: float, pitch: float, seed: int, drop_unknown: bool, split: bool
-    ) -> _native.Reading:
-        options = (float(rate), float(pitch), operator.index(seed) % 2**64, bool(split), bool(drop_unknown))
-        return call(lambda: _native.Reading(self._native, speaker or "", *options, self._threads))
+    def _narrator(
+        self,
+        speaker: str | None,
+        rate: float,
+        pitch: float,
+        seed: int,
+        drop_unknown: bool,
+        split: bool,
+        sound: bool,
+        batch_size: int,
+    ) -> _native.Narrator:
+        manner = (speaker or "", float(rate), float(pitch), operator.index(seed) % 2**64)
+        choices = (bool(split), bool(drop_unknown), bool(sound), batch_size)
+        return call(lambda: _native.Narrator(self._native, *manner, *choices))
 
     @staticmethod
-    def _read(reading: _native.Reading, text: object, format: Format) -> None:
-        checked = _checked_text(text)
-        _warn(call(lambda: reading.read(checked, format)), depth=2)
+    def _read(narrator: _native.Narrator, text: object, format: Format) -> None:
+        call(partial(narrator.read, _checked_text(text), format))
+        _warn(narrator.take_warnings(), depth=2)
 
-    def _spoken(self, reading: _native.Reading, count: int) -> Iterator[Speech]:
-        while reading.has_sentences():
-            wave, frames, words, cues, marks, cut_off = call(lambda: reading.speak(count), self._threads)
-            _warn((f"the text at line {line} did not stop, and was cut off" for line in cut_off), depth=2)
+    def _spoken(self, narrator: _native.Narrator) -> Iterator[Speech]:
+        while True:
+            sentence = call(narrator.next_sentence, self._threads)
+            _warn(narrator.take_warnings(), depth=2)
+            if sentence is None:
+                return
+            wave, frames, words, cues, marks, stopped, tokens, stops, weights = sentence
             yield Speech(
                 wave,
                 self.sample_rate,
@@ -157,16 +167,18 @@ class Voice:
                 [Word(*word) for word in words],
                 [Cue(*cue) for cue in cues],
                 [Mark(*mark) for mark in marks],
-                not cut_off,
+                stopped,
+                tokens,
+                stops,
+                weights,
             )
 
-    def _spoken_as_written(self, reading: _native.Reading, parts: Iterator[str]) -> Iterator[Speech]:
+    def _spoken_as_written(self, narrator: _native.Narrator, parts: Iterator[str]) -> Iterator[Speech]:
         for part in parts:
-            call(partial(reading.add, _checked_text(part)))
-            yield from self._spoken(reading, 1)
-        call(reading.finish)
-        yield from self._spoken(reading, 1)
-        _warn(call(reading.check), depth=2)
+            call(partial(narrator.add, _checked_text(part)))
+            yield from self._spoken(narrator)
+        call(narrator.finish)
+        yield from self._spoken(narrator)
 
 
 def _warn(messages: Iterable[str], depth: int = 1) -> None:

@@ -12,8 +12,6 @@
 
 namespace tacodca::text {
 
-enum class Markup { kText, kMarkdown, kSsml };
-
 /// Of Markdown or SSML. Plain text has kMaxSpeechBytes.
 inline constexpr std::size_t kMaxMarkupBytes = std::size_t{4} << 20;
 inline constexpr int kMaxMarkupDepth = 64;

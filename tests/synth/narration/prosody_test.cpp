@@ -28,19 +28,18 @@ TEST(Prosody, RatesMoveTheTimesWithTheFrames) {
 
 TEST(Prosody, PitchAndVolumeChangeOnlyTheirOwnStretchAndDoNotClip) {
   const std::string stored = TACODCA_SOURCE_DIR "/tests/cli/stored/source-filter1/";
-  const audio::MelSettings settings = Vocoder::settings_of(stored + "vocoder.safetensors");
-  const Vocoder vocoder(settings, stored + "vocoder.safetensors");
+  const auto vocoder = load_vocoder_file(stored + "vocoder.safetensors");
+  const audio::MelSettings& settings = vocoder->settings();
   const audio::Spectrogram mel = audio::MelExtractor(settings)(audio::read_audio(stored + "in.wav").samples);
   const int half = mel.frames / 2;
   const auto with = [&](const text::Prosody& prosody) {
-    return vocode_with(mel, std::vector<ProsodyChange>{{0, {}}, {half, prosody}}, vocoder, 0,
-                       settings.hop_size);
+    return vocode_with(mel, std::vector<ProsodyChange>{{0, {}}, {half, prosody}}, *vocoder, 0);
   };
   const auto first_half = [&](std::span<const float> sound) { return sound.first(half * settings.hop_size); };
   const auto second_half = [&](std::span<const float> sound) {
     return sound.subspan((half + 1) * settings.hop_size);
   };
-  const std::vector<float> plain = vocoder(mel).samples;
+  const std::vector<float> plain = (*vocoder)(mel);
   const std::vector<float> soft = with({.gain = 0.1});
   const std::vector<float> high = with({.semitones = 5});
   ASSERT_EQ(high.size(), plain.size());

@@ -5,6 +5,7 @@
 #include <nlohmann/json.hpp>
 #include <random>
 
+#include "synth/timestamps.h"
 #include "text/unicode.h"
 
 namespace tacodca::synth {
@@ -82,7 +83,8 @@ TEST(Timestamps, AFileWrittenInPartsIsTheJsonOfTheWhole) {
       expected["words"].push_back({{"word", "\"a\n"}, {"start", 0.5}, {"end", 1.0}, {"line", i}});
     }
     for (int i = 1; i < count; ++i) expected["marks"].push_back({{"name", "m"}, {"time", 0.25}});
-    file += writer.finish(std::vector<TimedMark>(std::max(0, count - 1), {"m", 0.25}));
+    file += writer.add({}, std::vector<TimedMark>(std::max(0, count - 1), {"m", 0.25}));
+    file += writer.finish();
     EXPECT_EQ(file, expected.dump(1) + '\n');
   }
 }

@@ -1,4 +1,4 @@
-#include "io/plot.h"
+#include "plot/heatmap.h"
 
 #include <fmt/format.h>
 
@@ -8,12 +8,12 @@
 #include <limits>
 #include <optional>
 
-#include "io/canvas.h"
+#include "plot/canvas.h"
 #include "io/error.h"
 #include "io/file.h"
-#include "io/font.h"
+#include "plot/font.h"
 
-namespace tacodca::io {
+namespace tacodca::plot {
 namespace {
 
 using Anchor = Canvas::Anchor;
@@ -257,7 +257,7 @@ void check_sizes(const Heatmap& map) {
       std::isfinite(map.x_scale)) {
     return;
   }
-  throw InputError(fmt::format(
+  throw io::InputError(fmt::format(
       "cannot draw {} columns by {} rows from {} values, {} row labels, {} "
       "overlay points and an x_scale of {}",
       map.columns, map.rows, map.values.size(), map.row_labels.size(), map.overlay.size(), map.x_scale));
@@ -266,7 +266,7 @@ void check_sizes(const Heatmap& map) {
 }  // namespace
 
 std::string encode_heatmaps_png(std::span<const Heatmap> panels) {
-  if (panels.empty()) throw InputError("there is nothing to draw");
+  if (panels.empty()) throw io::InputError("there is nothing to draw");
   int width = kMinPlotWidth;
   int height = 0;
   for (const Heatmap& map : panels) {
@@ -286,7 +286,7 @@ std::string encode_heatmaps_png(std::span<const Heatmap> panels) {
 }
 
 void write_heatmaps_png(const std::filesystem::path& path, std::span<const Heatmap> panels) {
-  write_file_atomically(path, encode_heatmaps_png(panels), /*durable=*/false);
+  io::write_file_atomically(path, encode_heatmaps_png(panels), /*durable=*/false);
 }
 
-}  // namespace tacodca::io
+}  // namespace tacodca::plot

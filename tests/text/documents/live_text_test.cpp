@@ -1,43 +1,43 @@
-#include "synth/live_text.h"
+#include "text/documents/live_text.h"
 
 #include <gtest/gtest.h>
 
 #include "tests/support/error_of.h"
 #include "text/unicode.h"
 
-namespace tacodca::synth {
+namespace tacodca::text {
 namespace {
 
 using Sentences = std::vector<std::string>;
 
-const text::Frontend& english_letters() {
-  static const text::Frontend frontend = [] {
-    text::Frontend letters({.language = "en"});
+const Frontend& english_letters() {
+  static const Frontend frontend = [] {
+    Frontend letters({.language = "en"});
     letters.set_symbols(
-        text::SymbolTable::from_tokens(letters.clean("abcdefghijklmnopqrstuvwxyz .,你好").tokens));
+        SymbolTable::from_tokens(letters.clean("abcdefghijklmnopqrstuvwxyz .,你好").tokens));
     return letters;
   }();
   return frontend;
 }
 
-Sentences as_written(const text::Speech& speech) {
+Sentences as_written(const std::vector<Sentence>& prepared) {
   Sentences sentences;
-  for (const text::SpeechPiece& piece : speech.pieces) sentences.push_back(piece.raw);
+  for (const Sentence& sentence : prepared) sentences.push_back(sentence.piece.raw);
   return sentences;
 }
 
 TEST(LiveText, CutsAsTheWholeTextIsCutHoweverItComes) {
   const std::string whole =
       "Dr. Hale paid $3.50 on Oak St. It rained. See St. Italo, No. 5 in the café. Done";
-  const std::u32string characters = text::to_utf32(whole);
+  const std::u32string characters = to_utf32(whole);
   for (const std::size_t size : {1, 2, 3, 7, 100}) {
     LiveText live(english_letters(), {});
     Sentences heard;
     for (std::size_t first = 0; first < characters.size(); first += size)
-      std::ranges::copy(as_written(live.add(text::to_utf8(characters.substr(first, size)))),
+      std::ranges::copy(as_written(live.add(to_utf8(characters.substr(first, size)))),
                         std::back_inserter(heard));
     std::ranges::copy(as_written(live.finish()), std::back_inserter(heard));
-    EXPECT_EQ(heard, as_written(text::prepare_speech(english_letters(), whole))) << size;
+    EXPECT_EQ(heard, as_written(prepare_document(english_letters(), whole).sentences)) << size;
   }
 }
 
@@ -48,7 +48,7 @@ TEST(LiveText, NeedsNoSpacesInAScriptThatHasNone) {
 TEST(LiveText, APauseGivesOutOnlyWhatLooksFinished) {
   const auto flushed = [](std::string_view so_far, std::string_view rest) {
     LiveText live(english_letters(), {});
-    EXPECT_TRUE(live.add(so_far).pieces.empty());
+    EXPECT_TRUE(live.add(so_far).empty());
     const Sentences first = as_written(live.flush());
     return std::pair(first, as_written(live.finish(rest)));
   };
@@ -64,9 +64,9 @@ TEST(LiveText, APauseGivesOutOnlyWhatLooksFinished) {
 TEST(LiveText, SaysWhatItCanAndRefusesAfterwards) {
   LiveText live(english_letters(), {});
   EXPECT_TRUE(testing::contains(testing::error_of([&] { live.check(); }), "nothing to say"));
-  EXPECT_EQ(live.finish("Say привет. Go on.").pieces.size(), 2);
+  EXPECT_EQ(live.finish("Say привет. Go on.").size(), 2);
   EXPECT_TRUE(testing::contains(testing::error_of([&] { live.check(); }), "привет"));
 }
 
 }  // namespace
-}  // namespace tacodca::synth
+}  // namespace tacodca::text

@@ -1,4 +1,4 @@
-#include "io/plot.h"
+#include "plot/heatmap.h"
 
 #include <gtest/gtest.h>
 #include <png.h>
@@ -7,11 +7,11 @@
 #include <cmath>
 #include <set>
 
-#include "io/font.h"
+#include "plot/font.h"
 #include "tests/support/error_of.h"
 #include "tests/support/temp_dir.h"
 
-namespace tacodca::io {
+namespace tacodca::plot {
 namespace {
 
 using namespace tacodca::testing;
@@ -119,4 +119,4 @@ TEST(Font, HebrewRunsFromTheRight) {
 }
 
 }  // namespace
-}  // namespace tacodca::io
+}  // namespace tacodca::plot

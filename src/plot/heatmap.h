@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-namespace tacodca::io {
+namespace tacodca::plot {
 
 /// One panel of a picture, such as a spectrogram or an alignment.
 struct Heatmap {
@@ -27,4 +27,4 @@ struct Heatmap {
 std::string encode_heatmaps_png(std::span<const Heatmap> panels);
 void write_heatmaps_png(const std::filesystem::path& path, std::span<const Heatmap> panels);
 
-}  // namespace tacodca::io
+}  // namespace tacodca::plot

@@ -1,13 +1,13 @@
-#include "io/canvas.h"
+#include "plot/canvas.h"
 
 #include <png.h>
 
 #include <algorithm>
 #include <stdexcept>
 
-#include "io/font.h"
+#include "plot/font.h"
 
-namespace tacodca::io {
+namespace tacodca::plot {
 
 static_assert(sizeof(Color) == 3, "libpng reads the pixels as they lie.");
 
@@ -58,4 +58,4 @@ std::string Canvas::encode_png() const {
   return bytes;
 }
 
-}  // namespace tacodca::io
+}  // namespace tacodca::plot

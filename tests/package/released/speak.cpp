@@ -7,8 +7,8 @@
 
 int main(int argc, char** argv) try {
   if (argc != 4) throw std::invalid_argument("usage: speak MODEL TEXT OUT.wav");
-  const tacodca::synth::Speaker speaker(argv[1]);
-  const tacodca::synth::Spoken spoken = speaker.speak(argv[2]);
+  const tacodca::synth::Synthesizer synthesizer(argv[1]);
+  const tacodca::synth::Spoken spoken = synthesizer.speak(argv[2]);
   if (!spoken.stopped()) std::cerr << "the voice did not stop by itself\n";
 
   std::ofstream file(argv[3], std::ios::binary);

@@ -4,7 +4,7 @@
 #include <string_view>
 #include <vector>
 
-namespace tacodca::io {
+namespace tacodca::plot {
 
 // Text for pictures, in DejaVu Sans. The font is compiled in, so pictures need no file and look the same
 // everywhere. `size` is the font's, in pixels. Any bytes may be given, from any thread.
@@ -22,4 +22,4 @@ int text_width(std::string_view text, int size);
 /// False if some of it would be drawn as empty boxes, as Chinese would.
 bool font_covers(std::string_view text);
 
-}  // namespace tacodca::io
+}  // namespace tacodca::plot

@@ -1,4 +1,4 @@
-#include "io/font.h"
+#include "plot/font.h"
 
 #include <ft2build.h>
 #include FT_FREETYPE_H
@@ -19,7 +19,7 @@ asm(".pushsection .rodata\n"
     ".popsection");
 extern "C" [[gnu::visibility("hidden")]] const FT_Byte tacodca_font_begin[], tacodca_font_end[];
 
-namespace tacodca::io {
+namespace tacodca::plot {
 namespace {
 
 /// FreeType and HarfBuzz count in 64ths of a pixel.
@@ -125,4 +125,4 @@ bool font_covers(std::string_view text) {
   return std::ranges::count(shape_line(text, face_of_size(1)).glyphs, 0U, &PlacedGlyph::index) == 0;
 }
 
-}  // namespace tacodca::io
+}  // namespace tacodca::plot

@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-namespace tacodca::io {
+namespace tacodca::plot {
 
 struct Color {
   std::uint8_t red;
@@ -32,4 +32,4 @@ class Canvas {
   std::vector<Color> pixels_;
 };
 
-}  // namespace tacodca::io
+}  // namespace tacodca::plot

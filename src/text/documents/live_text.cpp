@@ -1,0 +1,63 @@
+#include "text/documents/live_text.h"
+
+#include <algorithm>
+#include <iterator>
+#include <utility>
+
+#include "text/unicode.h"
+
+namespace tacodca::text {
+
+LiveText::LiveText(const Frontend& frontend, const SpeechOptions& options)
+    : frontend_(frontend),
+      drop_unknown_(options.drop_unknown),
+      sentences_(options.max_piece_length, frontend.settings().language) {}
+
+std::vector<Sentence> LiveText::add(std::string_view more) {
+  const std::u32string characters = to_utf32(more);
+  const auto ends_a_word = [](char32_t c) { return is_space(c) || is_unspaced(c); };
+  const auto cut = std::find_if(characters.rbegin(), characters.rend(), ends_a_word).base();
+  std::vector<Sentence> whole;
+  if (cut != characters.begin())
+    whole = prepare(sentences_.add(std::exchange(word_, {}) + to_utf8({characters.begin(), cut})));
+  word_ += to_utf8({cut, characters.end()});
+  return whole;
+}
+
+std::vector<Sentence> LiveText::flush() {
+  const std::u32string word = to_utf32(word_);
+  // "3." may yet become "3.5".
+  const bool may_go_on = word.ends_with('.') && is_digit(at(word, word.size() - 2));
+  std::vector<Piece> pieces = sentences_.add(std::exchange(word_, {}));
+  SentenceFeed at_line_end = sentences_;
+  const std::vector<Piece> last = at_line_end.add("\n");
+  if (!may_go_on && !last.empty() && at_line_end.finish().empty()) {
+    sentences_ = std::move(at_line_end);
+    std::ranges::copy(last, std::back_inserter(pieces));
+  }
+  return prepare(pieces);
+}
+
+std::vector<Sentence> LiveText::finish(std::string_view more) {
+  std::vector<Piece> pieces = sentences_.add(std::exchange(word_, {}).append(more));
+  std::ranges::copy(sentences_.finish(), std::back_inserter(pieces));
+  return prepare(pieces);
+}
+
+void LiveText::check() const {
+  if (!drop_unknown_) refuse_lost_words(frontend_, dropped_);
+  if (!has_speech_) refuse_silence(dropped_);
+}
+
+std::vector<Sentence> LiveText::prepare(const std::vector<Piece>& pieces) {
+  Speech speech = prepare_pieces(frontend_, pieces, {.drop_unknown = true});
+  for (const UnknownSymbol& symbol : speech.dropped)
+    merge_unknown(dropped_, std::span(&symbol, 1), symbol.first_line);
+  has_speech_ |= !speech.pieces.empty();
+  std::vector<Sentence> sentences;
+  sentences.reserve(speech.pieces.size());
+  for (SpeechPiece& piece : speech.pieces) sentences.push_back({std::move(piece)});
+  return sentences;
+}
+
+}  // namespace tacodca::text
