@@ -22,7 +22,7 @@ target_link_libraries(tacodca_documents PRIVATE pugixml::pugixml cmark::gfm)
 tacodca_library(config config tacodca_audio tacodca_text tomlplusplus::tomlplusplus)
 tacodca_library(corpus "corpus;corpus/timed" tacodca_config tacodca_documents)
 tacodca_library(data data tacodca_corpus)
-tacodca_library(check corpus/check tacodca_data)
+tacodca_library(check check tacodca_data)
 tacodca_library(segment corpus/segment tacodca_corpus)
 target_compile_options(tacodca_segment PRIVATE -ftree-vectorize)  # For the Viterbi search, which -O2 leaves scalar.
 tacodca_embed(segment corpus/segment/*.css)

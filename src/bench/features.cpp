@@ -1,7 +1,7 @@
 #include "audio/mel.h"
 #include "audio/resample.h"
 #include "bench/workload.h"
-#include "corpus/check/check.h"
+#include "check/check.h"
 
 namespace tacodca::bench {
 

@@ -1,5 +1,5 @@
 #include "bench/workload.h"
-#include "corpus/check/check.h"
+#include "check/check.h"
 #include "io/error.h"
 #include "tasks/acoustic_task.h"
 #include "train/step.h"

@@ -3,9 +3,9 @@
 #include <fmt/format.h>
 #include <sys/resource.h>
 
+#include "check/plan.h"
 #include "cli/command.h"
 #include "cli/output.h"
-#include "corpus/check/plan.h"
 #include "io/console.h"
 #include "io/error.h"
 #include "ops/runtime.h"

@@ -1,8 +1,8 @@
-#include "corpus/check/check.h"
+#include "check/check.h"
 
+#include "check/plan.h"
 #include "cli/command.h"
 #include "cli/output.h"
-#include "corpus/check/plan.h"
 #include "eval/evaluator.h"
 #include "io/console.h"
 

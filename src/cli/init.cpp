@@ -1,4 +1,4 @@
-#include "corpus/check/init.h"
+#include "check/init.h"
 
 #include "cli/command.h"
 #include "cli/output.h"

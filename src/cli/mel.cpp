@@ -61,7 +61,8 @@ class Mel : public Command {
     const audio::Spectrogram mel = audio::MelExtractor(settings)(wave.samples);
 
     if (!mel_.empty()) synth::write_mel(mel_, mel);
-    if (!pitch_.empty()) io::write_npy(pitch_, synth::pitch_of_frames(std::move(wave), mel.frames, settings), {mel.frames});
+    if (!pitch_.empty())
+      io::write_npy(pitch_, synth::pitch_of_frames(std::move(wave), mel.frames, settings), {mel.frames});
     if (!resynthesis_.empty()) {
       if (vocoder_ == synth::kGriffinLim)
         io::log("notice: the sound is made by Griffin-Lim; --vocoder names another\n");

@@ -53,7 +53,8 @@ class Serve : public Command {
         number("--max-connections", limits.connections, "On both ports together (default: 256)", 1, 16384),
         {"--drop-unknown", &options_.drop_unknown,
          "Leave out letters that a voice cannot say instead of refusing"},
-        vocoder_option(options_.generate.vocoder), lexicon_option(options_.generate.lexicon),
+        vocoder_option(options_.generate.vocoder),
+        lexicon_option(options_.generate.lexicon),
         weights_option(options_.generate.weights)};
   }
 

@@ -43,8 +43,11 @@ class Synth : public Command {
          {"--srt", &word_srt_, "The same as subtitles, with a cue for each word", "X.srt"},
          {"--subtitles", &subtitles_, "Write subtitles in readable cues: .srt or .vtt", "X.srt"},
          {"--stream", &stream_, "Write raw 16-bit sound to stdout as the text comes in"},
-         {"--each-line", &line_folder_, "Speak each line by itself, into files here that are named by its number, or by the id of id|text", "DIR"},
-         {"--kinds", &kinds_, "Which files --each-line writes (default: wav,mel): " + LineFiles::all_kinds(), "KIND,..."},
+         {"--each-line", &line_folder_,
+          "Speak each line by itself, into files here that are named by its number, or by the id of id|text",
+          "DIR"},
+         {"--kinds", &kinds_, "Which files --each-line writes (default: wav,mel): " + LineFiles::all_kinds(),
+          "KIND,..."},
          force_option(force_),
          {"--rate", &speak_.rate, "Speak so many times as fast (default: 1)", "X", false, {}, {0.25, 4}},
          {"--pitch",
@@ -54,8 +57,15 @@ class Synth : public Command {
           false,
           {},
           {-synth::kMaxSemitones, synth::kMaxSemitones}},
-         {"--lead-in", &lead_in_, "Silence before the first sound (default: 0.1, or 0 for arrays alone)", "SECONDS", false, {}, {0, 10}},
-         vocoder_option(generate_.vocoder), lexicon_option(generate_.lexicon),
+         {"--lead-in",
+          &lead_in_,
+          "Silence before the first sound (default: 0.1, or 0 for arrays alone)",
+          "SECONDS",
+          false,
+          {},
+          {0, 10}},
+         vocoder_option(generate_.vocoder),
+         lexicon_option(generate_.lexicon),
          weights_option(generate_.weights),
          {"--window",
           &generate_.band_tokens,
@@ -127,7 +137,8 @@ class Synth : public Command {
     if (line_folder_.empty() && !kinds_.empty())
       throw io::InputError("--kinds chooses the files of --each-line; add that, or name each file");
     if (!line_folder_.empty() && (stream_ || names_files()))
-      throw io::InputError("--each-line names its own files; choose among them with --kinds, as in --kinds mel,plot");
+      throw io::InputError(
+          "--each-line names its own files; choose among them with --kinds, as in --kinds mel,plot");
     if (!line_folder_.empty() && source_.markup() != text::Markup::kText)
       throw io::InputError("--each-line reads plain text only; give --format text, or leave it out");
   }
@@ -182,19 +193,22 @@ class Synth : public Command {
         log_warnings(narrator);
       });
     };
-    if (has_header) return synth::write_sound(wave_, summary_.settings.sample_rate, speak, /*buffer_seconds=*/0);
+    if (has_header)
+      return synth::write_sound(wave_, summary_.settings.sample_rate, speak, /*buffer_seconds=*/0);
     io::log("streaming signed 16-bit little-endian mono at {} Hz\n", summary_.settings.sample_rate);
     speak([](std::span<const float> samples) { synth::write_standard_output(audio::encode_pcm(samples)); });
   }
 
   /// Returns each line's summary.
   Json write_lines(synth::Narrator& narrator, const LineFiles& files, io::Outputs& outputs) {
-    const std::vector<synth::Narrator::Line> lines = narrator.read_lines(source_.read_lines(), source_.name());
+    const std::vector<synth::Narrator::Line> lines =
+        narrator.read_lines(source_.read_lines(), source_.name());
     const bool has_ids = !lines.front().id.empty();
-    outputs.writes_folder(line_folder_, files.patterns(has_ids ? "*" : "[0-9][0-9][0-9][0-9][0-9][0-9]*"), force_);
+    outputs.writes_folder(line_folder_, files.patterns(has_ids ? "*" : "[0-9][0-9][0-9][0-9][0-9][0-9]*"),
+                          force_);
     outputs.begin();
-    synth::write_mel_settings(std::filesystem::path(line_folder_) / LineFiles::kMelSettings, summary_.settings,
-                              summary_.r);
+    synth::write_mel_settings(std::filesystem::path(line_folder_) / LineFiles::kMelSettings,
+                              summary_.settings, summary_.r);
     io::ProgressBar bar("speaking", std::ssize(lines));
     Json summaries;
     for (const auto& [number, id] : lines) {

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "audio/spectrogram.h"
+#include "tacodca/audio.h"
 
 namespace tacodca::data {
 

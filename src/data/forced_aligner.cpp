@@ -99,11 +99,11 @@ void ForcedAligner::estimate(std::span<const Clip> clips, bool with_neighbours) 
     sums[sound].add(frame);
     if (sound[2] != kAny) sums[{sound[0], sound[1], kAny}].add(frame);
   });
-  std::vector<double> counts(kMostPairs + 1);
+  std::vector<double> counts(kMaxPairs + 1);
   for (const auto& [sound, sum] : sums) counts.push_back(sound[2] == kAny ? 0 : sum.count);
-  std::ranges::nth_element(counts, counts.begin() + kMostPairs, std::greater{});
+  std::ranges::nth_element(counts, counts.begin() + kMaxPairs, std::greater{});
   std::erase_if(sums, [&](const auto& each) {
-    return each.first[2] != kAny && each.second.count <= counts[kMostPairs];
+    return each.first[2] != kAny && each.second.count <= counts[kMaxPairs];
   });
   columns_.clear();
   std::vector<audio::FeatureVector> means;

@@ -15,7 +15,7 @@ namespace tacodca::data {
 class ForcedAligner {
  public:
   /// The most states that depend on a neighbouring token. Rarer ones share the token's own state.
-  static constexpr std::size_t kMostPairs = 4096;
+  static constexpr std::size_t kMaxPairs = 4096;
 
   /// Takes a few seconds, as it learns from at most half an hour. The result depends on nothing but the
   /// clips.

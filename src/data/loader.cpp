@@ -21,7 +21,10 @@ std::vector<int> lengths(const std::vector<const Utterance*>& clips) {
 }  // namespace
 
 Example load_example(const Dataset& dataset, const Utterance& utterance, std::uint64_t key) {
-  return {utterance.id, utterance.tokens, dataset.mel(utterance), io::hash_bytes(utterance.id, key),
+  return {utterance.id,
+          utterance.tokens,
+          dataset.mel(utterance),
+          io::hash_bytes(utterance.id, key),
           {dataset.speaker_of(utterance)}};
 }
 

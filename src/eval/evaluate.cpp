@@ -1,7 +1,7 @@
 #include "eval/evaluate.h"
 
 #include "audio/cepstrum.h"
-#include "corpus/check/reference_times.h"
+#include "check/reference_times.h"
 #include "data/loader.h"
 #include "eval/teacher_forced.h"
 #include "synth/full_stop.h"

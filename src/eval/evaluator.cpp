@@ -1,6 +1,6 @@
 #include "eval/evaluator.h"
 
-#include "corpus/check/plan.h"
+#include "check/plan.h"
 #include "data/pieces.h"
 #include "io/error.h"
 #include "io/progress.h"

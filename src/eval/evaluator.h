@@ -3,7 +3,7 @@
 #include <memory>
 #include <optional>
 
-#include "corpus/check/check.h"
+#include "check/check.h"
 #include "eval/evaluate.h"
 #include "eval/teacher_forced.h"
 

@@ -110,7 +110,7 @@ std::vector<Worsened> worsened(const Evaluation& evaluation, const Baseline& bas
 }
 
 std::vector<plot::Heatmap> before_and_after(const std::vector<Worsened>& readings, int r, int baseline_r,
-                                          double frames_per_second) {
+                                            double frames_per_second) {
   std::vector<plot::Heatmap> panels;
   for (const auto& [now, before] : readings) {
     plot::Heatmap& panel = panels.emplace_back(

@@ -36,7 +36,7 @@ std::vector<Worsened> worsened(const Evaluation& evaluation, const Baseline& bas
 
 /// The attention of each, with the baseline's path as a line.
 std::vector<plot::Heatmap> before_and_after(const std::vector<Worsened>& readings, int r, int baseline_r,
-                                          double frames_per_second);
+                                            double frames_per_second);
 
 /// One test suite, named after the model.
 std::string to_junit(const std::string& model, const std::vector<Check>& checks);

@@ -9,7 +9,8 @@
 
 namespace tacodca::model {
 
-/// The format version of voices and of checkpoints, which are voices with more in them. docs/formats.md describes both.
+/// The format version of voices and of checkpoints, which are voices with more in them. docs/formats.md
+/// describes both.
 inline constexpr int kModelFileVersion = 1;
 
 struct Speaker {

@@ -8,9 +8,9 @@
 #include <limits>
 #include <optional>
 
-#include "plot/canvas.h"
 #include "io/error.h"
 #include "io/file.h"
+#include "plot/canvas.h"
 #include "plot/font.h"
 
 namespace tacodca::plot {

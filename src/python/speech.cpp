@@ -70,8 +70,8 @@ Floats vocode(const synth::Synthesizer& voice, const GivenFloats<2>& frames, dou
 }
 
 void make_narrator(synth::Narrator* place, const synth::Synthesizer& voice, const std::string& speaker,
-                   double rate, double semitones, std::uint64_t seed, bool split, bool drop_unknown, bool sound,
-                   int batch_size) {
+                   double rate, double semitones, std::uint64_t seed, bool split, bool drop_unknown,
+                   bool sound, int batch_size) {
   synth::SpeakOptions options{.text = {.split = split, .drop_unknown = drop_unknown},
                               .seed = seed,
                               .rate = rate,
@@ -148,7 +148,8 @@ void bind_speech(nb::module_& module) {
       .def_prop_ro("bands", [](const Synthesizer& voice) { return voice.settings().bands; })
       .def_prop_ro("r", &Synthesizer::r)
       .def_prop_ro("speakers", &Synthesizer::speakers)
-      .def("warning", [](const Synthesizer& voice) { return voice.frontend().espeak_warning(); }, WithoutGil())
+      .def(
+          "warning", [](const Synthesizer& voice) { return voice.frontend().espeak_warning(); }, WithoutGil())
       .def("mel_of", mel_of, WithoutGil())
       .def("vocode", vocode, WithoutGil());
   nb::class_<Narrator>(module, "Narrator")
@@ -159,7 +160,8 @@ void bind_speech(nb::module_& module) {
             narrator.read(io::decode_text(raw, "text", "utf-8"), text::markup_named(format));
           },
           WithoutGil())
-      .def("add", [](Narrator& narrator, Text more) { narrator.add(more); }, WithoutGil())
+      .def(
+          "add", [](Narrator& narrator, Text more) { narrator.add(more); }, WithoutGil())
       .def("finish", &Narrator::finish, WithoutGil())
       .def("take_warnings", &Narrator::take_warnings)
       .def(

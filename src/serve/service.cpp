@@ -24,9 +24,9 @@ Job::Job(Service& service, const Voice& voice, double rate, std::uint64_t seed, 
       options_{.text = {.drop_unknown = service.options.drop_unknown},
                .seed = seed,
                .rate = rate,
-               .speaker = voice.speaker, .timed = timed},
-      stream_(service.scheduler, voice.model.synthesizer, options_,
-              [this] { ready_.raise(); }) {}
+               .speaker = voice.speaker,
+               .timed = timed},
+      stream_(service.scheduler, voice.model.synthesizer, options_, [this] { ready_.raise(); }) {}
 
 void Job::count(std::string_view text) {
   characters_ += std::ssize(text::to_utf32(text));

@@ -24,7 +24,8 @@ struct Service {
 class Job {
  public:
   /// Throws Refusal if there is no place.
-  Job(Service& service, const Voice& voice, double rate = 1, std::uint64_t seed = synth::SpeakOptions().seed, bool timed = false);
+  Job(Service& service, const Voice& voice, double rate = 1, std::uint64_t seed = synth::SpeakOptions().seed,
+      bool timed = false);
 
   /// Counts more of its text, before any work is done on it. Throws Refusal past the limit.
   void count(std::string_view text);

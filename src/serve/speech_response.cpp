@@ -20,14 +20,10 @@ Json alignment_event(const synth::SpokenSentence& sentence, std::span<const synt
   for (const auto& [step, token, value] : sentence.attention) {
     if (value >= 0.01F) weights.push_back({step, token, thousandths(value)});
   }
-  return {{"type", "speech.alignment"},
-          {"text", sentence.text},
-          {"start", sentence.start},
-          {"end", sentence.end},
-          {"stopped", sentence.stopped},
-          {"words", std::move(words)},
-          {"tokens", sentence.tokens},
-          {"steps", sentence.stop_probabilities.size()},
+  return {{"type", "speech.alignment"},   {"text", sentence.text},
+          {"start", sentence.start},      {"end", sentence.end},
+          {"stopped", sentence.stopped},  {"words", std::move(words)},
+          {"tokens", sentence.tokens},    {"steps", sentence.stop_probabilities.size()},
           {"weights", std::move(weights)}};
 }
 
@@ -38,7 +34,8 @@ SpeechResponse::SpeechResponse(Service& service, SpeechRequest request)
       job_(std::make_unique<Job>(service, service.voices.by_model(request_.model, request_.voice),
                                  request_.speed, request_.seed, request_.alignment)) {
   job_->count(request_.input);
-  job_->stream().say(text::prepare_document(job_->frontend(), request_.input, {.speech = job_->text_options()}).sentences);
+  job_->stream().say(
+      text::prepare_document(job_->frontend(), request_.input, {.speech = job_->text_options()}).sentences);
   job_->stream().close();
   if (request_.format.container) {
     encoder_.emplace(*request_.format.container, job_->sample_rate(),
@@ -60,7 +57,8 @@ std::string SpeechResponse::next() {
   return bytes;
 }
 
-std::string SpeechResponse::as_events(std::string_view sound, std::span<const synth::Chunk> chunks, bool ended) {
+std::string SpeechResponse::as_events(std::string_view sound, std::span<const synth::Chunk> chunks,
+                                      bool ended) {
   std::string events;
   if (!sound.empty())
     events = server_sent({{"type", "speech.audio.delta"}, {"audio", report::to_base64(sound)}});

@@ -56,8 +56,7 @@ Voices::Voices(const Options& options) {
     if (const std::string warning = synthesizer.frontend().espeak_warning(); !warning.empty())
       io::log("warning: {}: {}\n", name, warning);
     models_.push_back({name, synthesizer});
-    if (synthesizer.lacks_vocoder())
-      io::log("notice: {}: {}\n", name, synth::kGriffinLimNotice);
+    if (synthesizer.lacks_vocoder()) io::log("notice: {}: {}\n", name, synth::kGriffinLimNotice);
     const std::vector<std::string> speakers = synthesizer.speakers();
     const std::string& chosen = synthesizer.default_speaker();
     voices_.push_back(

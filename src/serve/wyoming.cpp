@@ -149,7 +149,8 @@ class WyomingSession {
     for (const synth::Chunk& chunk : chunks) {
       for (std::span rest(chunk.samples); !rest.empty();) {
         const auto some = rest.first(std::min(kSamplesPerChunk, rest.size()));
-        events += encode_event({"audio-chunk", sound_format(answer_->job->sample_rate()), audio::encode_pcm(some)});
+        events +=
+            encode_event({"audio-chunk", sound_format(answer_->job->sample_rate()), audio::encode_pcm(some)});
         rest = rest.subspan(some.size());
       }
     }

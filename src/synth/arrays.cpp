@@ -50,7 +50,8 @@ void MelWriter::write(const std::filesystem::path& path) {
       for (std::int64_t block = 0; block < block_count_; ++block) {
         const std::int64_t offset = (block * held_.bands + band) * std::ssize(bytes_of(row));
         require_temporary_file(std::fseek(blocks_.get(), offset, SEEK_SET) == 0 &&
-                               std::fread(row.data(), sizeof(float), row.size(), blocks_.get()) == row.size());
+                               std::fread(row.data(), sizeof(float), row.size(), blocks_.get()) ==
+                                   row.size());
         append(std::exchange(bytes, {}).append(bytes_of(row)));
       }
       bytes += bytes_of(band_of(held_, band, held_.frames));

@@ -2,8 +2,8 @@
 
 #include <numeric>
 
-#include "amp/autocast.h"
 #include "ops/rows.h"
+#include "tacodca/amp.h"
 
 namespace tacodca::synth {
 
@@ -24,7 +24,7 @@ void Decoding::step(const FrameSink& sink) {
   constexpr float kFaintestWeight = 1e-6F;
   const at::NoGradGuard no_grad;
   const ops::NoAutocast no_autocast;
-  const model::FreeRun::Step step = run_.advance();
+  const model::AutoregressiveDecoder::Step step = run_.advance();
   const model::AttentionWindow& window = run_.window();
   const ops::Rows new_frames(step.frames), alignments(step.alignments);
   const auto stop_probabilities = step.stop_probabilities.accessor<float, 1>();

@@ -38,7 +38,7 @@ class Decoding {
   /// Moves a row on if it has rested too long. Returns whether it is to end instead.
   bool ends_by_stalling(std::int64_t row, std::span<const float> frames);
 
-  model::FreeRun run_;
+  model::AutoregressiveDecoder run_;
   double frames_per_second_;
   std::vector<Row> utterances_;
 };

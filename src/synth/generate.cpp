@@ -1,8 +1,8 @@
 #include "synth/generate.h"
 
-#include "amp/autocast.h"
 #include "synth/decoding.h"
 #include "synth/streaming_postnet.h"
+#include "tacodca/amp.h"
 
 namespace tacodca::synth {
 namespace {
@@ -45,7 +45,7 @@ ops::Pass Generator::make_pass(data::Batch batch) const {
   return voice_.model.make_pass(batch, /*training=*/false, context_);
 }
 
-model::FreeRun Generator::encode(data::Batch batch) const {
+model::AutoregressiveDecoder Generator::encode(data::Batch batch) const {
   const at::NoGradGuard no_grad;
   const ops::NoAutocast no_autocast;
   const ops::Pass pass = make_pass(batch);

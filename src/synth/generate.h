@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "attention/metrics.h"
-#include "models/tacotron2/free_run.h"
+#include "models/tacotron2/autoregressive.h"
 #include "models/voice.h"
 #include "tacodca/synth.h"
 
@@ -14,7 +14,7 @@ struct Generated {
   attention::Alignment alignment;
   bool stopped = false;  ///< Otherwise it was cut off at the length limit.
   attention::ReadingErrors errors;
-  bool stalled = false;  ///< It rested too long, and had to be moved on or ended.
+  bool stalled = false;                   ///< It rested too long, and had to be moved on or ended.
   std::vector<AttentionWeight> weights;   ///< The alignment with its faint weights too, for arrays.
   std::vector<float> stop_probabilities;  ///< One for each step.
 
@@ -30,8 +30,8 @@ class Generator {
   explicit Generator(const model::Voice& voice, GenerateOptions options = {},
                      const ops::ExecutionContext& context = {});
 
-  /// Reads only the examples' tokens, conditioning and dropout seeds. Each result is, but for rounding, what it
-  /// would be alone.
+  /// Reads only the examples' tokens, conditioning and dropout seeds. Each result is, but for rounding, what
+  /// it would be alone.
   std::vector<Generated> operator()(data::Batch batch) const;
 
   const model::Voice& voice() const { return voice_; }
@@ -42,7 +42,7 @@ class Generator {
 
   ops::Pass make_pass(data::Batch batch) const;
   /// Runs the encoder, and returns the decoder before its first step.
-  model::FreeRun encode(data::Batch batch) const;
+  model::AutoregressiveDecoder encode(data::Batch batch) const;
   /// The most decoder steps for a text. By default that is three times the speaker's pace and a second more,
   /// but always under 40 frames a token.
   std::int64_t step_limit(const data::Example& example) const;

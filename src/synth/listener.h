@@ -26,7 +26,8 @@ struct Listener {
   double due(const Utterance* utterance) const {
     double ahead = -stream.chunk_frames();
     for (const auto& before : stream.pending()) {
-      if (before.get() == utterance) return underrun + seconds_of(std::max(0.0, ahead + before->decoded.frames));
+      if (before.get() == utterance)
+        return underrun + seconds_of(std::max(0.0, ahead + before->decoded.frames));
       ahead += frames_left(*before);
     }
     return 0;  // It was dropped, and should leave its batch at once.

@@ -132,8 +132,9 @@ void write_narration(const NarrationFiles& files, Narrator& narrator, const Chun
     }
   };
   SubtitleWriter subtitles(subtitle_format_of(files.subtitles));
-  source = with_text_file(std::move(source), files.subtitles,
-                          [&](const Chunk* chunk) { return chunk != nullptr ? subtitles.add(chunk->cues) : ""; });
+  source = with_text_file(std::move(source), files.subtitles, [&](const Chunk* chunk) {
+    return chunk != nullptr ? subtitles.add(chunk->cues) : "";
+  });
   SubtitleWriter word_srt(subtitle_format_of(files.word_srt));
   source = with_text_file(std::move(source), files.word_srt, [&](const Chunk* chunk) {
     return chunk != nullptr ? word_srt.add(cue_for_each(chunk->words)) : "";

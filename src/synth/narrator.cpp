@@ -50,8 +50,9 @@ Narrator::Narrator(Synthesizer synthesizer, SpeakOptions options)
 Narrator::~Narrator() = default;
 
 void Narrator::read(std::string_view text, text::Markup markup, const std::string& name) {
-  text::Document document = text::prepare_document(
-      synthesizer().frontend(), text, {markup, name, state_->stream.options().text, synthesizer().speakers()});
+  text::Document document =
+      text::prepare_document(synthesizer().frontend(), text,
+                             {markup, name, state_->stream.options().text, synthesizer().speakers()});
   const auto pitched = std::ranges::find_if(document.sentences, [](const text::Sentence& sentence) {
     return std::ranges::any_of(sentence.spans,
                                [](const text::Span& span) { return span.prosody.semitones != 0; });
@@ -87,8 +88,9 @@ std::vector<Narrator::Line> Narrator::read_lines(std::string_view lines, const s
   }
   const auto unspoken = std::ranges::find_if(rows, [](const ListedText& row) { return !row.id.empty(); });
   if (unspoken != rows.end()) {
-    throw io::InputError(name, unspoken - rows.begin() + 1,
-                         fmt::format(R"("{}" has nothing to say; give it words, or delete it)", unspoken->id));
+    throw io::InputError(
+        name, unspoken - rows.begin() + 1,
+        fmt::format(R"("{}" has nothing to say; give it words, or delete it)", unspoken->id));
   }
   state_->warn_of(unknown);
   return spoken;

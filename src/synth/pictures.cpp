@@ -12,8 +12,8 @@ constexpr int kMaxPicturedSteps = 10'000;
 constexpr int kMaxPicturedSentences = 4;
 
 template <class Weight>
-plot::Heatmap attention_panel(const std::vector<Weight>& weights, int steps, std::span<const std::string> tokens,
-                              double step_seconds, std::string title) {
+plot::Heatmap attention_panel(const std::vector<Weight>& weights, int steps,
+                              std::span<const std::string> tokens, double step_seconds, std::string title) {
   plot::Heatmap panel{.columns = std::min(steps, kMaxPicturedSteps),
                       .rows = std::min(static_cast<int>(tokens.size()), kMaxPicturedTokens),
                       .title = std::move(title),
@@ -60,7 +60,8 @@ void SpeechPicture::add(const Chunk& chunk) {
 
 void SpeechPicture::write(const std::filesystem::path& path) {
   if (sentences_ > kMaxPicturedSentences)
-    panels_[0].title.insert(0, fmt::format("the first {} of {} sentences: ", kMaxPicturedSentences, sentences_));
+    panels_[0].title.insert(0,
+                            fmt::format("the first {} of {} sentences: ", kMaxPicturedSentences, sentences_));
   plot::write_heatmaps_png(path, panels_);
 }
 

@@ -89,8 +89,8 @@ void Stream::decode_more() {
 int Stream::chunk_frames() const {
   constexpr double kMaxEagerFrames = 256;
   const double frames =
-      eager_ ? std::clamp(static_cast<double>(frames_taken_), kFirstChunkFrames * std::max(1.0, options_.rate),
-                          kMaxEagerFrames * options_.rate)
+      eager_ ? std::clamp(static_cast<double>(frames_taken_),
+                          kFirstChunkFrames * std::max(1.0, options_.rate), kMaxEagerFrames * options_.rate)
              : options_.chunk_seconds * options_.rate * synthesizer_.settings().frames_per_second();
   return std::max(1, static_cast<int>(frames));
 }

@@ -1,6 +1,6 @@
 #include "synth/streaming_postnet.h"
 
-#include "amp/autocast.h"
+#include "tacodca/amp.h"
 
 namespace tacodca::synth {
 

@@ -38,7 +38,8 @@ std::string TimestampWriter::add(std::span<const TimedWord> words, std::span<con
 }
 
 std::string TimestampWriter::finish() const {
-  return (has_words_ ? "\n ]" : timestamps_opening() + "]") + marks_ + (marks_.empty() ? "" : "\n ]") + "\n}\n";
+  return (has_words_ ? "\n ]" : timestamps_opening() + "]") + marks_ + (marks_.empty() ? "" : "\n ]") +
+         "\n}\n";
 }
 
 }  // namespace tacodca::synth

@@ -84,7 +84,8 @@ std::shared_ptr<const Vocoder> made_for(const audio::MelSettings& settings,
                                         std::shared_ptr<const Vocoder> vocoder,
                                         const std::filesystem::path& file) {
   audio::MelSettings needed = vocoder->settings();
-  if (!vocoder->has_pitch()) needed.log_floor = settings.log_floor;  // HiFi-GAN raises a mel to its own floor.
+  if (!vocoder->has_pitch())
+    needed.log_floor = settings.log_floor;  // HiFi-GAN raises a mel to its own floor.
   std::vector<std::string> fields;
   for (const auto& [key, wanted, given] :
        config::differences({.audio{.mel = needed}}, {.audio{.mel = settings}}))

@@ -39,7 +39,7 @@ Examples longest_clips(const data::Dataset& dataset, const config::TrainSettings
     }
     if (train.phone_loss > 0) {
       const std::size_t columns =
-          data::ForcedAligner::kMostPairs + 2 * dataset.frontend.symbols().names().size();
+          data::ForcedAligner::kMaxPairs + 2 * dataset.frontend.symbols().names().size();
       example.phone_states.resize(clip->frames);
       example.classifier =
           std::make_shared<const std::vector<float>>(columns * (audio::kCepstralFeatures + 1));

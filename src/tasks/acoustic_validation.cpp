@@ -2,7 +2,6 @@
 
 #include <fmt/ranges.h>
 
-#include "audio/griffin_lim.h"
 #include "config/schedule.h"
 #include "eval/verdict.h"
 #include "io/console.h"
@@ -11,6 +10,7 @@
 #include "synth/full_stop.h"
 #include "synth/generate.h"
 #include "synth/pictures.h"
+#include "tacodca/audio.h"
 #include "text/speech.h"
 
 namespace tacodca::tasks {
@@ -103,9 +103,9 @@ std::vector<Sample> speak_samples(const model::Voice& voice, const eval::Evaluat
     try {
       const text::Speech speech =
           text::prepare_speech(voice.frontend, sentence, {.split = false, .drop_unknown = true});
-      examples.push_back(
-          {.tokens = synth::with_full_stop(voice.frontend, speech.pieces[0]),
-           .conditioning = {static_cast<int>(examples.size() % std::max<std::size_t>(1, voice.speakers.size()))}});
+      examples.push_back({.tokens = synth::with_full_stop(voice.frontend, speech.pieces[0]),
+                          .conditioning = {static_cast<int>(
+                              examples.size() % std::max<std::size_t>(1, voice.speakers.size()))}});
       if (!warn || speech.dropped.empty()) continue;
       io::log("warning: train.test_sentences: \"{}\" is spoken without symbols that the corpus lacks:\n{}\n",
               sentence, text::unknown_symbol_table(speech.dropped));

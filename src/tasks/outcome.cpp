@@ -36,9 +36,8 @@ void record_outcome(const io::RunLayout& run, const data::Dataset& dataset, std:
   const synth::Synthesizer synthesizer(run.folder);
   const model::Voice& voice = synthesizer.generator().voice();
   const std::string sentence = new_sentence(voice, clip);
-  const synth::Spoken spoken =
-      synthesizer.speak(sentence,
-                 {.text = {.drop_unknown = true}, .speaker = dataset.speakers.empty() ? "" : clip.speaker});
+  const synth::Spoken spoken = synthesizer.speak(
+      sentence, {.text = {.drop_unknown = true}, .speaker = dataset.speakers.empty() ? "" : clip.speaker});
 
   const std::filesystem::path sound = "samples/finished.wav";
   const std::filesystem::path recording = io::RunLayout().recording(clip.id);

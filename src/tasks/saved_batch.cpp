@@ -38,8 +38,12 @@ std::vector<data::Example> read_examples(const ops::StateDict& file) {
       const Tensor stored = file.find(mel_name(batch.size()));
       audio::Spectrogram mel(static_cast<int>(stored.size(0)), static_cast<int>(stored.size(1)));
       std::copy_n(stored.const_data_ptr<float>(), mel.values.size(), mel.values.begin());
-      batch.push_back({row.at("id"), row.at("tokens"), std::move(mel), row.at("noise_key"),
-                       {row.value("speaker", 0)}, row.value("spoken_tokens", std::vector<std::int32_t>()),
+      batch.push_back({row.at("id"),
+                       row.at("tokens"),
+                       std::move(mel),
+                       row.at("noise_key"),
+                       {row.value("speaker", 0)},
+                       row.value("spoken_tokens", std::vector<std::int32_t>()),
                        row.value("forces_attention", false),
                        row.value("phone_states", std::vector<std::int32_t>())});
       if (batch.back().phone_states.empty()) continue;

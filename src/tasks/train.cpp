@@ -1,8 +1,8 @@
 #include "tasks/train.h"
 
+#include "check/check.h"
 #include "config/schedule.h"
 #include "config/write.h"
-#include "corpus/check/check.h"
 #include "data/pieces.h"
 #include "eval/verdict.h"
 #include "io/console.h"

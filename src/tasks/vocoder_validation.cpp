@@ -2,10 +2,10 @@
 
 #include <fmt/format.h>
 
-#include "audio/griffin_lim.h"
 #include "io/run_layout.h"
 #include "models/vocoders/source_filter_stream.h"
 #include "models/vocoders/spectral_loss.h"
+#include "tacodca/audio.h"
 
 namespace tacodca::tasks {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <numbers>
 
-#include "amp/autocast.h"
+#include "tacodca/amp.h"
 #include "tests/support/tensors.h"
 
 namespace tacodca::attention {

@@ -9,8 +9,8 @@
 #include <vector>
 
 #include "audio/wave.h"
+#include "check/check.h"
 #include "config/load.h"
-#include "corpus/check/check.h"
 #include "io/hash.h"
 #include "tests/support/error_of.h"
 #include "tests/support/temp_dir.h"

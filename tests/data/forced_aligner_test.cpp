@@ -121,7 +121,7 @@ TEST(ForcedAligner, ALargeAlphabetGetsAClassifierOfLimitedSize) {
   const Dataset dataset = corpus.check({"text.input=phones", "text.phone_split=spaces"}).dataset;
   Example example = load_example(dataset, dataset.train.at(0), 0);
   ForcedAligner(dataset).align(example, /*with_states=*/true);
-  EXPECT_LE(example.classifier->size() / (audio::kCepstralFeatures + 1), ForcedAligner::kMostPairs + 402);
+  EXPECT_LE(example.classifier->size() / (audio::kCepstralFeatures + 1), ForcedAligner::kMaxPairs + 402);
 }
 
 }  // namespace

@@ -1,4 +1,4 @@
-#include "models/tacotron2/free_run.h"
+#include "models/tacotron2/autoregressive.h"
 #include "synth/generate.h"
 #include "tests/gpu/on_gpu.h"
 #include "tests/support/error_of.h"
@@ -40,12 +40,13 @@ class GpuSpeech : public testing::OnGpu {
     const ops::Pass pass = voice.model.make_pass(batch, /*training=*/false, {});
     const model::EncodedText encoded = voice.model.encode(batch, pass);
     const model::PackedDecoder decoder(voice.model.decoder(), 3, {.device = device});
-    model::FreeRun run(decoder, model::AttentionWindow(encoded.values, encoded.text, 256), pass);
+    model::AutoregressiveDecoder run(decoder, model::AttentionWindow(encoded.values, encoded.text, 256),
+                                     pass);
     if (!device.is_cpu() && !device.is_cuda()) SimulatedGpu::get().stalls.clear();
     std::vector<Tensor> results;
     for (int step = 0; step < steps; ++step) {
       if (step == move_on_at) run.move_on(1);
-      const model::FreeRun::Step next = run.advance();
+      const model::AutoregressiveDecoder::Step next = run.advance();
       results.push_back(at::cat({next.frames, next.alignments}, 1));
     }
     return at::cat(results);

@@ -1,6 +1,6 @@
 #include <numbers>
 
-#include "models/tacotron2/free_run.h"
+#include "models/tacotron2/autoregressive.h"
 #include "models/tacotron2/loss.h"
 #include "synth/generate.h"
 #include "synth/stop_rule.h"

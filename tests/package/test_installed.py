@@ -54,10 +54,14 @@ class Installed(unittest.TestCase):
         voices = rf"-DTACODCA_INSTALLED_VOICES=\"{package}/share/tacodca/voices\""
         self.assertEqual(ours, {str(package / "include"), voices})
         headers = {path.relative_to(package / "include").as_posix() for path in package.rglob("*.h")}
-        self.assertEqual(headers, {f"tacodca/{name}.h" for name in ("amp", "attention", "audio", "synth", "text")})
+        self.assertEqual(
+            headers, {f"tacodca/{name}.h" for name in ("amp", "attention", "audio", "synth", "text")}
+        )
 
     def test_the_manual_names_every_public_type(self):
         manual = (ROOT / "docs/library.md").read_text()
         for header in (ROOT / "src/tacodca").iterdir():
-            for name in re.findall(r"^(?:struct|class|enum class) (\w+) \{", header.read_text(), re.MULTILINE):
+            for name in re.findall(
+                r"^(?:struct|class|enum class) (\w+) \{", header.read_text(), re.MULTILINE
+            ):
                 self.assertRegex(manual, rf"`(\w+::)?{name}\b", header.name)

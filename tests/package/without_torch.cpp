@@ -52,10 +52,12 @@ void use_narrator(const synth::Synthesizer& voice) {
   narrator.read("# pau a pau", text::Markup::kMarkdown);
   expect(narrator.read_lines("one|pau b pau").at(0).id == "one" && narrator.tokens_left() == 3);
   int chunks = 0;
-  synth::write_narration({.sound = "a.flac", .mel = "a.npy"}, narrator, [&](const synth::Chunk&) { ++chunks; });
+  synth::write_narration({.sound = "a.flac", .mel = "a.npy"}, narrator,
+                         [&](const synth::Chunk&) { ++chunks; });
   expect(chunks == 1 && std::filesystem::exists("a.flac") && narrator.next().value().last);
 
-  narrator.follow([text = std::optional<std::string>("pau c pau")]() mutable { return std::exchange(text, {}); });
+  narrator.follow(
+      [text = std::optional<std::string>("pau c pau")]() mutable { return std::exchange(text, {}); });
   expect(narrator.next().value().sentence.value().text == "pau c pau" && !narrator.next());
 }
 

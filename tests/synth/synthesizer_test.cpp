@@ -76,7 +76,8 @@ TEST(Synthesizer, TwoVoicesWithOtherWeightsOnTwoThreadsGiveWhatEachGivesAlone) {
   const auto speak = [&](const char* voice, const char* weights) {
     const Synthesizer synthesizer(folder / voice, {.weights = weights});
     audio::Spectrogram all;
-    for (int round = 0; round < 10; ++round) all.append(synthesizer.speak("abcdefgh", {.sound = false}).mel());
+    for (int round = 0; round < 10; ++round)
+      all.append(synthesizer.speak("abcdefgh", {.sound = false}).mel());
     return all.values;
   };
   for (const auto& [first, second] : {std::pair("int8", "fp32"), std::pair("fp32", "bf16")}) {

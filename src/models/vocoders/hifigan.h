@@ -3,9 +3,9 @@
 #include <filesystem>
 
 #include "audio/settings.h"
-#include "audio/spectrogram.h"
 #include "ops/state_dict.h"
 #include "ops/torch.h"
+#include "tacodca/audio.h"
 
 namespace tacodca::synth {
 

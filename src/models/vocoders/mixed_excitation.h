@@ -38,6 +38,15 @@ class MixedExcitation {
   Tensor operator()(const FilterControls& controls, const Tensor& pulses, const Tensor& noise,
                     const ops::ExecutionContext& context) const;
 
+  /// What the filter is made of, for a graph that restates it. The members below describe each.
+  struct Tables {
+    int margin, advance, fft_size;
+    Tensor windows, to_envelope, to_bins, to_phase, delay;
+  };
+  Tables tables() const {
+    return {margin_, advance_, fft_size_, windows_, to_envelope_, to_bins_, to_phase_, delay_};
+  }
+
  private:
   Tensor spectra(const Tensor& source) const;
 

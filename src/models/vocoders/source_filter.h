@@ -3,11 +3,11 @@
 #include <filesystem>
 #include <memory>
 
-#include "audio/spectrogram.h"
 #include "config/recipe.h"
 #include "models/vocoders/mixed_excitation.h"
 #include "ops/execution_context.h"
 #include "ops/state_dict.h"
+#include "tacodca/audio.h"
 
 namespace tacodca::model {
 
@@ -52,6 +52,12 @@ class SourceFilter {
   /// Sharpens the formants, at the same power. A network that is trained on distances hedges, and so
   /// flattens them.
   Tensor postfilter(const Tensor& envelope) const;
+
+  /// The fixed matrices beside the weights, for a graph that restates the network.
+  struct Tables {
+    Tensor band_smoothing, to_subframes, envelope_smoothing;
+  };
+  Tables tables() const { return {band_smoothing_, to_subframes_, envelope_smoothing_}; }
 
  private:
   struct Linear {

@@ -11,7 +11,9 @@ _Floats: TypeAlias = NDArray[np.float32]
 version: str
 
 class Voice:
-    def __init__(self, model: _Path, vocoder: _Path, lexicon: _Path, weights: str, device: str, /) -> None: ...
+    def __init__(
+        self, model: _Path, vocoder: _Path, lexicon: _Path, weights: str, device: str, /
+    ) -> None: ...
     @property
     def sample_rate(self) -> int: ...
     @property

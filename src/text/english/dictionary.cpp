@@ -39,17 +39,17 @@ class WordTable {
       return reader.take(reader.take_count<std::uint8_t>()) < key;
     });
     ByteReader reader{blocks_.substr(offsets_[next - blocks.begin()])};
-    const auto advance = [&](Row& row) {
-      for (std::string* field : {&row.word, &row.codes}) {
-        if (reader.rest.empty()) return;
-        field->resize(reader.take_count<std::uint8_t>());
-        field->append(reader.take(reader.take_count<std::uint8_t>()));
-      }
-    };
     std::array<Row, 3> rows;
-    for (; rows[1].word < key && !reader.rest.empty(); advance(rows[1])) rows[0] = rows[1];
-    advance(rows[2] = rows[1]);
+    for (; rows[1].word < key && !reader.rest.empty(); advance(reader, rows[1])) rows[0] = rows[1];
+    advance(reader, rows[2] = rows[1]);
     return rows;
+  }
+
+  std::vector<std::string> words() const {
+    std::vector<std::string> words;
+    Row row;
+    for (ByteReader reader{blocks_}; !reader.rest.empty(); words.push_back(row.word)) advance(reader, row);
+    return words;
   }
 
   Entry entry_of(const Row& row) const {
@@ -68,6 +68,14 @@ class WordTable {
   }
 
  private:
+  static void advance(ByteReader& reader, Row& row) {
+    for (std::string* field : {&row.word, &row.codes}) {
+      if (reader.rest.empty()) return;
+      field->resize(reader.take_count<std::uint8_t>());
+      field->append(reader.take(reader.take_count<std::uint8_t>()));
+    }
+  }
+
   std::vector<std::string_view> symbols_;
   PackedArray<std::uint32_t> offsets_;
   std::string_view blocks_;
@@ -89,6 +97,12 @@ std::optional<Entry> find_entry(std::u32string_view word, Accent accent) {
   const std::string key = (accent == Accent::kBritish ? "~" : "") + to_utf8(word);
   const auto rows = word_table().rows_around(key);
   return !word.empty() && rows[1].word == key ? std::optional(word_table().entry_of(rows[1])) : std::nullopt;
+}
+
+std::vector<std::string> dictionary_words() {
+  std::vector<std::string> words = word_table().words();
+  std::erase_if(words, [](const std::string& word) { return word.starts_with('~'); });
+  return words;
 }
 
 std::vector<std::u32string> readings_beside(std::u32string_view word, std::size_t shared_letters) {

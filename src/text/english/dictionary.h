@@ -28,6 +28,9 @@ struct Entry {
 /// `word` is in lower case. The British dictionary is the smaller, and has few names.
 std::optional<Entry> find_entry(std::u32string_view word, Accent accent = Accent::kAmerican);
 
+/// Every word of the American dictionary, in order.
+std::vector<std::string> dictionary_words();
+
 /// The usual American readings of the word before `word` and the word after it in alphabetical order, if they
 /// begin with the same `shared_letters`.
 std::vector<std::u32string> readings_beside(std::u32string_view word, std::size_t shared_letters);

@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 
 #include "audio/mel.h"
-#include "corpus/check/init.h"
+#include "check/init.h"
 #include "corpus/timed/join_cues.h"
 #include "tests/corpus/test_corpus.h"
 

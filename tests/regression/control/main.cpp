@@ -3,7 +3,7 @@
 
 #include <iostream>
 
-#include "corpus/check/plan.h"
+#include "check/plan.h"
 #include "models/voice.h"
 #include "ops/runtime.h"
 #include "tasks/train.h"

@@ -13,8 +13,7 @@ using Sentences = std::vector<std::string>;
 const Frontend& english_letters() {
   static const Frontend frontend = [] {
     Frontend letters({.language = "en"});
-    letters.set_symbols(
-        SymbolTable::from_tokens(letters.clean("abcdefghijklmnopqrstuvwxyz .,你好").tokens));
+    letters.set_symbols(SymbolTable::from_tokens(letters.clean("abcdefghijklmnopqrstuvwxyz .,你好").tokens));
     return letters;
   }();
   return frontend;

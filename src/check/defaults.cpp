@@ -1,4 +1,4 @@
-#include "corpus/check/defaults.h"
+#include "check/defaults.h"
 
 #include <fmt/format.h>
 

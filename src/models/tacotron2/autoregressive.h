@@ -14,7 +14,7 @@ class PackedDecoder {
   PackedDecoder(const Decoder& decoder, int r, const ops::ExecutionContext& context);
 
  private:
-  friend class FreeRun;
+  friend class AutoregressiveDecoder;
 
   /// `stepwise` is the context for the layers that take one step at a time.
   PackedDecoder(const Decoder& decoder, const ops::ExecutionContext& stepwise,
@@ -36,9 +36,9 @@ class PackedDecoder {
 };
 
 /// A decoder that is fed its own frames, one step at a time, for a batch that shrinks as utterances end.
-class FreeRun {
+class AutoregressiveDecoder {
  public:
-  FreeRun(const PackedDecoder& decoder, AttentionWindow window, ops::Pass pass);
+  AutoregressiveDecoder(const PackedDecoder& decoder, AttentionWindow window, ops::Pass pass);
 
   /// One step's results, on the host, with a row for each of window().utterances().
   struct Step {

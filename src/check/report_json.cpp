@@ -1,7 +1,7 @@
 #include <nlohmann/json.hpp>
 
-#include "corpus/check/check.h"
-#include "corpus/check/statistics.h"
+#include "check/check.h"
+#include "check/statistics.h"
 #include "text/symbols.h"
 
 namespace tacodca::corpus {

@@ -1,4 +1,4 @@
-#include "corpus/check/probe.h"
+#include "check/probe.h"
 
 #include <algorithm>
 #include <cmath>
@@ -8,7 +8,7 @@
 
 #include "audio/sound_reader.h"
 #include "audio/wave.h"
-#include "corpus/check/reference_times.h"
+#include "check/reference_times.h"
 #include "corpus/files.h"
 #include "corpus/string_tools.h"
 #include "io/parallel.h"

@@ -1,6 +1,6 @@
-#include "corpus/check/init.h"
+#include "check/init.h"
 
-#include "corpus/check/plan.h"
+#include "check/plan.h"
 #include "tests/corpus/test_corpus.h"
 
 namespace tacodca::corpus {

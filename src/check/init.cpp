@@ -1,14 +1,14 @@
-#include "corpus/check/init.h"
+#include "check/init.h"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <array>
 
+#include "check/check.h"
+#include "check/defaults.h"
 #include "config/load.h"
 #include "config/write.h"
-#include "corpus/check/check.h"
-#include "corpus/check/defaults.h"
 #include "corpus/long_recordings.h"
 #include "corpus/string_tools.h"
 #include "io/builtin.h"

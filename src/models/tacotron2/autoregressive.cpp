@@ -1,4 +1,4 @@
-#include "models/tacotron2/free_run.h"
+#include "models/tacotron2/autoregressive.h"
 
 #include "attention/metrics.h"
 #include "io/console.h"
@@ -65,7 +65,8 @@ std::shared_ptr<GpuDecoder> PackedDecoder::gpu_decoder(const Decoder& decoder, i
   return std::make_shared<GpuDecoder>(std::move(layers), std::move(attention), use_graphs);
 }
 
-FreeRun::FreeRun(const PackedDecoder& decoder, AttentionWindow window, ops::Pass pass)
+AutoregressiveDecoder::AutoregressiveDecoder(const PackedDecoder& decoder, AttentionWindow window,
+                                             ops::Pass pass)
     : decoder_(decoder),
       window_(std::move(window)),
       pass_(std::move(pass)),
@@ -77,8 +78,8 @@ FreeRun::FreeRun(const PackedDecoder& decoder, AttentionWindow window, ops::Pass
   in_chunks_ = decoder.gpu_ && decoder.gpu_->is_sound([&] { return chunks_match_single_steps(); });
 }
 
-bool FreeRun::chunks_match_single_steps() const {
-  FreeRun single = *this, chunked = *this;
+bool AutoregressiveDecoder::chunks_match_single_steps() const {
+  AutoregressiveDecoder single = *this, chunked = *this;
   chunked.in_chunks_ = true;
   if (at::allclose(chunked.advance().frames, single.advance().frames, 1e-2, 1e-2, /*equal_nan=*/true))
     return true;
@@ -86,7 +87,7 @@ bool FreeRun::chunks_match_single_steps() const {
   return false;
 }
 
-FreeRun::Step FreeRun::advance() {
+AutoregressiveDecoder::Step AutoregressiveDecoder::advance() {
   const auto [output, alignments] = in_chunks_ ? step_in_chunk() : step_alone();
   ++step_;
   const std::int64_t width = output.size(1) - 1;
@@ -95,7 +96,7 @@ FreeRun::Step FreeRun::advance() {
   return step;
 }
 
-std::pair<Tensor, Tensor> FreeRun::step_alone() {
+std::pair<Tensor, Tensor> AutoregressiveDecoder::step_alone() {
   auto& [last_frame, query, attention, hidden] = state_;
   Tensor input = last_frame;
   for (std::size_t layer = 0; layer < decoder_.prenet_.size(); ++layer) {
@@ -116,7 +117,7 @@ std::pair<Tensor, Tensor> FreeRun::step_alone() {
   return {output.cpu(), attention.alignment.cpu()};
 }
 
-std::pair<Tensor, Tensor> FreeRun::step_in_chunk() {
+std::pair<Tensor, Tensor> AutoregressiveDecoder::step_in_chunk() {
   if (!chunk_ || chunk_->is_spent() || chunk_is_outdated_) {
     if (chunk_) state_ = chunk_->state(state_);
     chunk_.reset();
@@ -134,7 +135,7 @@ std::pair<Tensor, Tensor> FreeRun::step_in_chunk() {
 }
 
 // Without dropout a pause can be a fixed point, so a row that stalls gets it whatever the recipe says.
-Tensor FreeRun::prenet_dropout(std::size_t layer, const Tensor& values) const {
+Tensor AutoregressiveDecoder::prenet_dropout(std::size_t layer, const Tensor& values) const {
   const ops::Dropout& dropout = decoder_.prenet_dropout_[layer];
   Tensor usual = dropout(values, pass_, *this);
   const auto stalled = map_rows(
@@ -146,11 +147,11 @@ Tensor FreeRun::prenet_dropout(std::size_t layer, const Tensor& values) const {
                    values);
 }
 
-void FreeRun::move_on(std::int64_t row) {
+void AutoregressiveDecoder::move_on(std::int64_t row) {
   progress_[window_.utterances()[row]].moves_on = chunk_is_outdated_ = true;
 }
 
-void FreeRun::place_attention() {
+void AutoregressiveDecoder::place_attention() {
   window_.follow(*decoder_.mechanism_, state_.attention);
   for (std::int64_t row = 0; row < std::ssize(window_.utterances()); ++row) {
     if (std::exchange(progress_[window_.utterances()[row]].moves_on, false))
@@ -158,7 +159,7 @@ void FreeRun::place_attention() {
   }
 }
 
-void FreeRun::note_progress(const Step& step) {
+void AutoregressiveDecoder::note_progress(const Step& step) {
   const ops::Rows rows(step.alignments);
   for (std::int64_t row = 0; row < step.alignments.size(0); ++row) {
     const auto peak = attention::strongest_token(rows[row], static_cast<int>(step.alignments.size(1)));
@@ -171,7 +172,7 @@ void FreeRun::note_progress(const Step& step) {
   }
 }
 
-void FreeRun::keep(const std::vector<std::int64_t>& rows) {
+void AutoregressiveDecoder::keep(const std::vector<std::int64_t>& rows) {
   if (rows.size() == window_.utterances().size()) return;
   window_.keep(rows);
   state_ = state_.select_rows(ops::upload(rows, state_.last_frame.device()));

@@ -1,4 +1,4 @@
-#include "corpus/check/reference_times.h"
+#include "check/reference_times.h"
 
 #include <fmt/format.h>
 

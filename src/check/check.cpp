@@ -1,13 +1,13 @@
-#include "corpus/check/check.h"
+#include "check/check.h"
 
 #include <algorithm>
 #include <tuple>
 
-#include "corpus/check/probe.h"
-#include "corpus/check/problems.h"
-#include "corpus/check/reference_times.h"
-#include "corpus/check/split.h"
-#include "corpus/check/transcripts.h"
+#include "check/probe.h"
+#include "check/problems.h"
+#include "check/reference_times.h"
+#include "check/split.h"
+#include "check/transcripts.h"
 #include "corpus/corpus.h"
 #include "data/clip_features.h"
 #include "io/builtin.h"

@@ -5,9 +5,9 @@
 #include <string>
 #include <vector>
 
+#include "check/probe.h"
 #include "config/recipe.h"
 #include "config/value.h"
-#include "corpus/check/probe.h"
 #include "corpus/corpus.h"
 
 namespace tacodca::corpus {

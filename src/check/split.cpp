@@ -1,11 +1,11 @@
-#include "corpus/check/split.h"
+#include "check/split.h"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 
 #include <map>
-#include "corpus/check/held_out_list.h"
+#include "check/held_out_list.h"
 #include "corpus/string_tools.h"
 #include "io/error.h"
 #include "io/hash.h"

@@ -3,7 +3,7 @@
 // Every default that depends on the corpus or on the model that a run starts from. `init`, `check`, `train`
 // and Python all come here, so a key that a recipe leaves out gets what `init` would write.
 
-#include "corpus/check/plan.h"
+#include "check/plan.h"
 
 namespace tacodca::corpus {
 

@@ -1,4 +1,4 @@
-#include "corpus/check/held_out_list.h"
+#include "check/held_out_list.h"
 
 #include <fmt/format.h>
 

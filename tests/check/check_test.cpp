@@ -2,9 +2,9 @@
 #include <nlohmann/json.hpp>
 
 #include "audio/resample.h"
-#include "corpus/check/probe.h"
-#include "corpus/check/reference_times.h"
-#include "corpus/check/split.h"
+#include "check/probe.h"
+#include "check/reference_times.h"
+#include "check/split.h"
 #include "tests/corpus/test_corpus.h"
 
 namespace tacodca::corpus {

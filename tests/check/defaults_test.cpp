@@ -1,9 +1,9 @@
-#include "corpus/check/defaults.h"
+#include "check/defaults.h"
 
+#include "check/init.h"
 #include "config/schedule.h"
 #include "config/stored.h"
 #include "config/write.h"
-#include "corpus/check/init.h"
 #include "io/run_layout.h"
 #include "io/safetensors.h"
 #include "tests/audio/signals.h"

@@ -1,13 +1,13 @@
-#include "corpus/check/plan.h"
+#include "check/plan.h"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 
+#include "check/defaults.h"
 #include "config/assemble.h"
 #include "config/keys.h"
 #include "config/load.h"
-#include "corpus/check/defaults.h"
 #include "corpus/string_tools.h"
 
 namespace tacodca::corpus {

@@ -1,4 +1,4 @@
-#include "corpus/check/transcripts.h"
+#include "check/transcripts.h"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>

@@ -1,4 +1,4 @@
-#include "corpus/check/statistics.h"
+#include "check/statistics.h"
 
 #include <algorithm>
 

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "corpus/check/check.h"
+#include "check/check.h"
 #include "corpus/manifest.h"
 #include "text/frontend.h"
 

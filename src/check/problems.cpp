@@ -1,4 +1,4 @@
-#include "corpus/check/problems.h"
+#include "check/problems.h"
 
 #include <fmt/format.h>
 
@@ -7,7 +7,7 @@
 #include <map>
 #include <unordered_map>
 
-#include "corpus/check/probe.h"
+#include "check/probe.h"
 #include "corpus/string_tools.h"
 
 namespace tacodca::corpus {

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <map>
 
-#include "corpus/check/check.h"
-#include "corpus/check/statistics.h"
+#include "check/check.h"
+#include "check/statistics.h"
 #include "corpus/corpus.h"
 #include "corpus/string_tools.h"
 #include "text/symbols.h"
