@@ -1,4 +1,3 @@
-#include <nanobind/ndarray.h>
 #include <nanobind/stl/filesystem.h>
 #include <nanobind/stl/optional.h>
 #include <nanobind/stl/string.h>
@@ -12,9 +11,11 @@
 
 #include "audio/limiter.h"
 #include "io/console.h"
+#include "io/outputs.h"
 #include "io/text_file.h"
 #include "ops/runtime.h"
-#include "python/bindings.h"
+#include "python/arrays.h"
+#include "synth/arrays.h"
 #include "synth/sound_file.h"
 #include "synth/subtitles.h"
 #include "synth/vocoder.h"
@@ -23,31 +24,9 @@
 namespace tacodca::python {
 namespace {
 
-using WithoutGil = nb::call_guard<nb::gil_scoped_release>;
-using Floats = nb::ndarray<nb::numpy, float>;
 template <int kDimensions>
 using GivenFloats = nb::ndarray<const float, nb::ndim<kDimensions>, nb::c_contig, nb::device::cpu>;
 using CueRow = std::tuple<std::string, double, double>;
-
-/// An array that owns `values`. It takes the GIL.
-Floats as_array(std::vector<float> values, std::initializer_list<std::size_t> shape) {
-  const nb::gil_scoped_acquire gil;
-  auto held = std::make_unique<std::vector<float>>(std::move(values));
-  const nb::capsule owner(held.get(),
-                          [](void* vector) noexcept { delete static_cast<std::vector<float>*>(vector); });
-  return {held.release()->data(), shape, owner};
-}
-
-Floats as_array(std::vector<float> samples) {
-  const std::size_t count = samples.size();
-  return as_array(std::move(samples), {count});
-}
-
-/// The array is [frames, bands].
-Floats as_array(audio::Spectrogram mel) {
-  return as_array(std::move(mel.values),
-                  {static_cast<std::size_t>(mel.frames), static_cast<std::size_t>(mel.bands)});
-}
 
 void load_voice(synth::Synthesizer* place, const std::filesystem::path& model,
                 const std::filesystem::path& vocoder, const std::filesystem::path& lexicon,
@@ -55,6 +34,11 @@ void load_voice(synth::Synthesizer* place, const std::filesystem::path& model,
   new (place) synth::Synthesizer(
       model, {.weights = weights, .device = device, .vocoder = vocoder, .lexicon = lexicon});
   if (place->lacks_vocoder()) io::log("notice: {}\n", synth::kGriffinLimNotice);
+}
+
+void save_mel_settings(const synth::Synthesizer& voice, const std::filesystem::path& path) {
+  io::Outputs().writes(path, ".json");
+  synth::write_mel_settings(path, voice.settings(), voice.r());
 }
 
 Floats mel_of(const synth::Synthesizer& voice, const GivenFloats<1>& wave, int sample_rate) {
@@ -150,6 +134,7 @@ void bind_speech(nb::module_& module) {
       .def_prop_ro("speakers", &Synthesizer::speakers)
       .def(
           "warning", [](const Synthesizer& voice) { return voice.frontend().espeak_warning(); }, WithoutGil())
+      .def("save_mel_settings", save_mel_settings, WithoutGil())
       .def("mel_of", mel_of, WithoutGil())
       .def("vocode", vocode, WithoutGil());
   nb::class_<Narrator>(module, "Narrator")

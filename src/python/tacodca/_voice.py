@@ -126,6 +126,10 @@ class Voice:
         frames = call(lambda: self._native.mel_of(samples, operator.index(sample_rate)))
         return np.ascontiguousarray(frames.T)
 
+    def save_mel_settings(self, path: StrPath) -> None:
+        """Writes, as JSON, all that another vocoder must agree with to take this voice's mels."""
+        call(lambda: self._native.save_mel_settings(path))
+
     def vocode(self, mel: ArrayLike, *, pitch: float = 0) -> Floats:
         """The `frames * hop_size` samples of a log-mel, [bands, frames]."""
         frames = np.ascontiguousarray(_checked_floats(mel, "mel", "[bands, frames]", 2).T)
