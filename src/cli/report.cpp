@@ -2,6 +2,7 @@
 
 #include "cli/command.h"
 #include "cli/output.h"
+#include "config/runs.h"
 #include "io/console.h"
 #include "io/run_layout.h"
 #include "report/page.h"
@@ -25,10 +26,16 @@ class Report : public Command {
   Status run(const Common& common) override {
     const std::vector<std::filesystem::path> runs(runs_.begin(), runs_.end());
     const std::filesystem::path out = page();
-    report::write_report(runs, out);
+    const report::DifferingKeys keys = config::differing_keys(runs);
+    report::write_report(runs, out, keys);
     common.outputs->commit();
     if (common.json) {
-      print_json({{"report", out.string()}, {"runs", runs.size()}});
+      Json json{{"report", out.string()},
+                {"runs", runs.size()},
+                {"differing_keys", keys ? Json::object() : Json()}};
+      for (const std::vector<std::string>& row : keys.value_or(report::DifferingKeys::value_type()))
+        json["differing_keys"][row[0]] = std::vector(row.begin() + 1, row.end());
+      print_json(json);
     } else {
       io::print("wrote {}\n", out.string());
     }

@@ -49,11 +49,17 @@ std::string script_safe(const Json& data) {
 
 }  // namespace
 
-void write_report(std::span<const std::filesystem::path> runs, const std::filesystem::path& out) {
+void write_report(std::span<const std::filesystem::path> runs, const std::filesystem::path& out,
+                  const DifferingKeys& keys) {
   if (runs.empty()) throw io::InputError("there is no run to report on; give a run folder");
   Json data = Json::array();
   for (const std::filesystem::path& run : runs) data.push_back(read_run(run));
   tell_namesakes_apart(data, runs);
+  for (std::size_t run = 0; keys && run < runs.size(); ++run) {
+    Json& own = data[run]["keys"] = Json::array();
+    for (const std::vector<std::string>& row : *keys)
+      own.push_back(Json::array({row[0], bounded_text(row[1 + run])}));
+  }
 
   std::string page(kMarkup);
   // From the end backwards, so that no tag is looked for in what has been put in.

@@ -93,8 +93,9 @@ EvaluationHistory read_evaluations(const fs::path& log, const std::vector<std::i
     }
     if (std::ranges::binary_search(pictured_steps, step)) history.verdicts[step] = verdict_of(record);
 
-    Json kept = plain_fields(record, {"step", "clips", "loss", "within_one_token", "skips", "repeats",
-                                      "stop_rate", "mcd_dtw", "frames_per_second", "likely_causes"});
+    Json kept = plain_fields(
+        record, {"step", "clips", "loss", "text_gain", "focus", "read_in_order", "within_one_token", "skips",
+                 "repeats", "stop_rate", "mcd_dtw", "frames_per_second", "likely_causes"});
     kept["verdict"] = verdict_of(record);
     kept["worst"] =
         plain_rows(record, "worst", kMaxWorstClips,

@@ -144,7 +144,26 @@ function historyCard({stages, rollbacks}) {
   return table(['Event', 'Step'], events.map(({step, what}) => [what, whole(step)]));
 }
 
+/** A column for each run: the recipe keys on which they differ, and then the scores of their last validations. */
+function comparisonSection() {
+  const card = (title, ...content) => html('div', {class: 'card comparison', tabindex: 0}, html('h3', {}, title), content);
+  const sideBySide = (heading, rows) => table([heading, ...runs.map(run => [swatch(run), run.name])], rows);
+  const keys = runs[0].keys?.map(([key], index) => [key, ...runs.map(run => run.keys[index][1] || 'unknown')]);
+  const scores = [
+    ['verdict', verdict => verdict ?? '–'], ['step', whole], ['clips', whole], ['loss', decimal], ['text_gain', decimal],
+    ['focus', decimal], ['read_in_order', percent], ['within_one_token', percent], ['mcd_dtw', decimal], ['skips', whole],
+    ['repeats', whole], ['stop_rate', percent],
+  ].filter(([name]) => runs.some(run => run.latest?.[name] !== undefined))
+      .map(([name, format]) => [name, ...runs.map(run => format(run.latest?.[name]))]);
+  return [
+    card('Keys that differ', keys?.length > 0 ? sideBySide('Key', keys) :
+        note(keys ? 'The recipes are the same.' : 'Fewer than two of these runs hold a checkpoint or a recipe.toml.')),
+    card('Final scores', scores.length > 0 ? sideBySide('Held out', scores) : note('No run has been evaluated yet.')),
+  ];
+}
+
 const SECTIONS = [
+  ...runs.length > 1 ? [['comparison', 'Comparison', comparisonSection()]] : [],
   ['verdict', 'Verdict', runCards(verdictCard)],
   ['audio', 'Audio', runCards(audioCard)],
   ...runs.some(run => run.vocoder) ? [['vocoder', 'Vocoder', runCards(vocoderCard)]] : [],

@@ -24,11 +24,12 @@ class Page : public ::testing::Test {
   }
 
   /// What a browser takes for the data: it ends at the first '</', wherever that is.
-  Json shown(const std::vector<std::string>& names = {"run"}) {
-    const std::string page = page_of(names);
+  static Json data_of(const std::string& page) {
     const std::size_t start = page.find('>', page.find("<script id=\"runs\"")) + 1;
     return Json::parse(page.substr(start, page.find("</", start) - start));
   }
+
+  Json shown(const std::vector<std::string>& names = {"run"}) { return data_of(page_of(names)); }
 
   void draw(int step) { dir.write(io::RunLayout{"run"}.alignment_picture(step), "\x89PNG"); }
 
@@ -53,6 +54,15 @@ TEST_F(Page, ShowsTheLatestVerdictTheBestVoiceAndTheRollbacks) {
   EXPECT_EQ(run["curves"]["held_out/mcd_dtw"], Json::parse("[[10,10,4.5,4.5,4.5],[20,20,9,9,9]]"));
   EXPECT_EQ(run["rollbacks"][0]["to_step"], 10);
   EXPECT_EQ(run["pictures"][0]["verdict"], "aligned");
+}
+
+TEST_F(Page, EachRunCarriesItsValuesOfTheKeysThatDifferAsText) {
+  for (const char* run : {"a/metrics.jsonl", "b/metrics.jsonl"}) dir.write(run, "");
+  const std::vector<std::string> row{"data.path", "\"</script>\"", "\"b\""};
+  write_report(std::vector{dir / "a", dir / "b"}, dir / "page.html", DifferingKeys::value_type{row});
+  const Json runs = data_of(dir.read("page.html"));
+  for (const int run : {0, 1})
+    EXPECT_EQ(runs[run]["keys"], Json::array({Json::array({row[0], row[1 + run]})}));
 }
 
 TEST_F(Page, WorstClipsCarryTheirWordsAndBothSoundsWhereTheRunHasThem) {
