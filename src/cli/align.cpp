@@ -1,9 +1,7 @@
+#include "eval/align.h"
 #include "cli/command.h"
 #include "cli/output.h"
-#include "eval/durations.h"
-#include "eval/evaluator.h"
 #include "io/console.h"
-#include "io/file.h"
 
 namespace tacodca::cli {
 namespace {
@@ -19,51 +17,25 @@ class Align : public Command {
   bool prefers_gpu() const override { return true; }
 
   std::vector<Option> options() override {
-    return {model_argument(model_),
-            {"-o,--out", &folder_, "Where durations.jsonl and ID.TextGrid go", "DIR", true},
-            force_option(force_),
-            recipe_option(recipe_),
-            set_option(overrides_)};
+    return {model_argument(options_.model),
+            {"-o,--out", &options_.folder, "Where durations.jsonl and ID.TextGrid go", "DIR", true},
+            force_option(options_.force),
+            recipe_option(options_.recipe),
+            set_option(options_.overrides)};
   }
 
-  void declare(io::Outputs& files) const override {
-    files.reads(model_);
-    files.reads(recipe_);
-    files.writes_folder(folder_, {"*.TextGrid", "durations.jsonl"}, force_);
-  }
+  void declare(io::Outputs& files) const override { options_.declare(files); }
 
   Status run(const Common& common) override {
-    const eval::Evaluator evaluator(model_, recipe_, overrides_, common.threads, common.device);
-    warn_of_unusable_rows(evaluator.corpus().unusable_rows);
-    const std::filesystem::path folder = folder_;
-    std::string lines;
-    if (const std::vector<std::string> reasons =
-            eval::reasons_not_aligned(evaluator.evaluate_held_out().scores);
-        !reasons.empty())
-      io::log("warning: this voice is not aligned, so its durations are not to be trusted: {}\n",
-              reasons.front());
-    evaluator.teacher_force_corpus([&](const data::Utterance& clip, const eval::TeacherForced& forced) {
-      const eval::Durations durations(clip, evaluator.corpus().dataset.frontend.symbols(), forced);
-      io::write_file_atomically(folder / (clip.id + ".TextGrid"),
-                                durations.textgrid(evaluator.recipe().audio.mel), /*durable=*/false);
-      lines += to_line({{"id", clip.id}, {"tokens", durations.tokens()}, {"frames", durations.frames()}});
-    });
-    io::write_file_atomically(folder / "durations.jsonl", lines);
+    const std::size_t clips = eval::write_durations(options_, common.threads, common.device);
     common.outputs->commit();
-    if (common.json) {
-      print_json({{"clips", evaluator.corpus().utterances()}});
-    } else {
-      io::print("wrote {} clips to {}\n", evaluator.corpus().utterances(), folder_);
-    }
+    common.json ? print_json({{"clips", clips}})
+                : io::print("wrote {} clips to {}\n", clips, options_.folder);
     return kSuccess;
   }
 
  private:
-  std::string model_;
-  std::string folder_;
-  bool force_ = false;
-  std::string recipe_;
-  std::vector<std::string> overrides_;
+  eval::AlignOptions options_;
 };
 
 }  // namespace

@@ -1,10 +1,7 @@
-#include "check/init.h"
-
+#include "check/recipe_file.h"
 #include "cli/command.h"
 #include "cli/output.h"
 #include "io/console.h"
-#include "io/error.h"
-#include "io/file.h"
 
 namespace tacodca::cli {
 namespace {
@@ -16,42 +13,31 @@ class Init : public Command {
   std::string example() const override { return R"(my-recordings -o voice.toml)"; }
 
   std::vector<Option> options() override {
-    return {{"DATA", &corpus_, "A corpus folder or a metadata file"},
-            {"-o,--out", &recipe_, "The recipe to write (default: recipe.toml)", "RECIPE"},
-            {"--force", &force_, "Replace the recipe if it exists"},
-            {"--from-scratch", &from_scratch_, "Do not start from builtin:en, however small the corpus"},
-            set_option(overrides_)};
+    return {
+        {"DATA", &options_.corpus, "A corpus folder or a metadata file"},
+        {"-o,--out", &options_.recipe, "The recipe to write (default: recipe.toml)", "RECIPE"},
+        {"--force", &options_.force, "Replace the recipe if it exists"},
+        {"--from-scratch", &options_.from_scratch, "Do not start from builtin:en, however small the corpus"},
+        set_option(options_.overrides)};
   }
 
-  void declare(io::Outputs& files) const override {
-    files.reads(corpus_);
-    files.writes(recipe_, ".toml .txt");
-  }
+  void declare(io::Outputs& files) const override { options_.declare(files); }
 
   Status run(const Common& common) override {
-    if (!force_ && std::filesystem::is_regular_file(recipe_) && !std::filesystem::is_empty(recipe_)) {
-      throw io::InputError(recipe_, "this file exists; add --force to replace it, or choose another -o");
-    }
-    std::string account;
-    io::write_file_atomically(recipe_, corpus::initial_recipe(corpus_, recipe_, overrides_, common.threads,
-                                                              &account, from_scratch_));
+    const std::string account = corpus::write_initial_recipe(options_, common.threads);
     common.outputs->commit();
     io::log("{}", account);
     if (common.json) {
-      print_json({{"recipe", recipe_}});
+      print_json({{"recipe", options_.recipe}});
     } else {
-      io::print("Wrote {0}. Next:\n  tacodca check {0}\n  tacodca train {0} --out runs/{1}\n", recipe_,
-                std::filesystem::path(recipe_).stem().string());
+      io::print("Wrote {0}. Next:\n  tacodca check {0}\n  tacodca train {0} --out runs/{1}\n",
+                options_.recipe, std::filesystem::path(options_.recipe).stem().string());
     }
     return kSuccess;
   }
 
  private:
-  std::string corpus_;
-  std::string recipe_ = "recipe.toml";
-  bool force_ = false;
-  bool from_scratch_ = false;
-  std::vector<std::string> overrides_;
+  corpus::InitOptions options_;
 };
 
 }  // namespace

@@ -11,7 +11,8 @@ namespace {
 
 constexpr std::uintmax_t kMaxBaselineBytes = 64 << 20;
 
-/// Not the tokens or the mel, so that voices with other text or audio settings can be compared.
+/// The key leaves out the tokens and the mel, so that voices with other text or audio settings can be
+/// compared.
 std::string key_of(const ClipScore& score) {
   return score.clip == nullptr
              ? ""
@@ -43,12 +44,33 @@ std::map<std::string, Reading> readings_from(const nlohmann::json& json, const c
   return readings;
 }
 
+std::vector<LongTextScores> long_texts_from(const nlohmann::json& json) {
+  std::vector<LongTextScores> tests;
+  if (!json.contains("long_texts")) return tests;
+  for (const auto& [name, test] : json["long_texts"].items()) {
+    tests.push_back({name, test.at("texts"), test.at("stopped"), test.at("skips"), test.at("repeats"),
+                     test.at("sentences"), test.at("misread"),
+                     test.at("mcd_dtw").is_null() ? 0 : test["mcd_dtw"].get<double>()});
+  }
+  return tests;
+}
+
 }  // namespace
 
 nlohmann::ordered_json to_baseline_json(const Evaluation& evaluation) {
   auto json = nlohmann::ordered_json::parse(to_json(evaluation.scores));
   for (const auto& [name, scores] : evaluation.speakers)
     json["speakers"][name] = nlohmann::ordered_json::parse(to_json(scores));
+  json["long_texts"] = nlohmann::ordered_json::object();
+  for (const LongTextScores& test : evaluation.long_texts) {
+    json["long_texts"][test.name] = {{"texts", test.texts},
+                                     {"stopped", test.stopped},
+                                     {"skips", test.skips},
+                                     {"repeats", test.repeats},
+                                     {"sentences", test.sentences},
+                                     {"misread", test.misread},
+                                     {"mcd_dtw", test.mcd_dtw > 0 ? test.mcd_dtw : NAN}};
+  }
   json["clip_readings"] = readings_json(evaluation.clips);
   json["sentence_readings"] = readings_json(evaluation.sentences);
   return json;
@@ -59,8 +81,8 @@ Baseline read_baseline(const std::filesystem::path& path) {
   try {
     if (text.size() > kMaxBaselineBytes) throw io::InputError("this is over 64 MB, too large for scores");
     const nlohmann::json json = nlohmann::json::parse(text, nullptr, /*allow_exceptions=*/false);
-    return {scores_from(json), readings_from(json, "clip_readings"),
-            readings_from(json, "sentence_readings")};
+    return {scores_from(json), readings_from(json, "clip_readings"), readings_from(json, "sentence_readings"),
+            long_texts_from(json)};
   } catch (const std::exception& error) {
     throw io::InputError(
         path, std::string(error.what()) + "; make a baseline with `tacodca eval MODEL --json > FILE`");

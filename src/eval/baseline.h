@@ -11,7 +11,7 @@ namespace tacodca::eval {
 
 /// How a clip or a sentence was read.
 struct Reading {
-  std::string key;  ///< The same for the same transcript and recording.
+  std::string key;  ///< A hash of the transcript and of the length of the recording.
   double mcd_dtw = 0;
   int faults = 0;
   std::vector<int> path;  ///< The strongest token at each step.
@@ -21,9 +21,10 @@ struct Baseline {
   Scores scores;
   std::map<std::string, Reading> clips;  ///< By id. An old baseline has none.
   std::map<std::string, Reading> sentences;
+  std::vector<LongTextScores> long_texts;  ///< An old baseline has none.
 };
 
-/// The scores, with those of each speaker and the readings.
+/// The scores, with those of each speaker, the long texts and the readings.
 nlohmann::ordered_json to_baseline_json(const Evaluation& evaluation);
 /// Throws io::InputError.
 Baseline read_baseline(const std::filesystem::path& path);

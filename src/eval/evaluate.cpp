@@ -3,7 +3,8 @@
 #include "audio/cepstrum.h"
 #include "check/reference_times.h"
 #include "data/loader.h"
-#include "eval/teacher_forced.h"
+#include "eval/durations.h"
+#include "io/console.h"
 #include "synth/full_stop.h"
 #include "synth/generate.h"
 #include "synth/pictures.h"
@@ -93,9 +94,7 @@ double step_seconds_of(const model::Voice& voice) {
 void draw(std::vector<plot::Heatmap>& pictures, const model::Voice& voice, const data::Utterance& clip,
           const attention::Alignment& forced, const std::vector<int>& reference,
           const attention::Alignment& free_running) {
-  std::vector<std::string> tokens;
-  tokens.reserve(clip.tokens.size());
-  for (const std::int32_t id : clip.tokens) tokens.push_back(voice.frontend.symbols().names()[id]);
+  const std::vector<std::string> tokens = token_names(clip, voice.frontend.symbols());
   const std::string title =
       clip.id + ", step " + std::to_string(voice.step) + ", r = " + std::to_string(voice.r);
   const char* mode = reference.empty() ? ", teacher-forced" : ", teacher-forced (the line is the reference)";
@@ -126,7 +125,8 @@ Evaluation evaluate(const model::Voice& voice, const data::Dataset& dataset,
   Evaluation result;
   std::vector<Scores> all;
   std::map<std::string, std::vector<Scores>> by_speaker;
-  for_each_batch(dataset, clips, [&](std::span<const data::Utterance> some, data::Batch batch) {
+  for (const Clips some : in_batches(clips)) {
+    const std::vector<data::Example> batch = load_examples(dataset, some);
     const std::vector<TeacherForced> forced = teacher_force(voice, batch, other_words, context);
     const std::vector<synth::Generated> generated = generate(batch);
     for (std::size_t index = 0; index < some.size(); ++index) {
@@ -144,7 +144,7 @@ Evaluation evaluate(const model::Voice& voice, const data::Dataset& dataset,
       if (&clip == middling)
         std::tie(result.example_text, result.example_mel) = std::tie(clip.text, spoken.mel);
     }
-  });
+  }
   result.scores = combined(all);
   for (const auto& [name, own] : by_speaker) result.speakers[name] = combined(own);
   return result;
@@ -174,13 +174,20 @@ std::vector<ClipScore> read_aloud(const model::Voice& voice, std::string_view te
                                   const synth::GenerateOptions& options) {
   const synth::Generator generate(voice, options);
   std::vector<ClipScore> sentences;
-  for (const text::Speech& line : text::prepare_lines(voice.frontend, text, {.split = false})) {
+  std::vector<text::UnknownSymbol> lacking;
+  for (const text::Speech& line :
+       text::prepare_lines(voice.frontend, text, {.split = false, .drop_unknown = true})) {
     const text::SpeechPiece& sentence = line.pieces.front();
+    text::merge_unknown(lacking, line.dropped, sentence.line);
     const synth::Generated spoken =
         generate(std::array{data::Example{.tokens = synth::with_full_stop(voice.frontend, sentence)}})
             .front();
     sentences.push_back({sentence.raw, nullptr, spoken.alignment, 0, spoken.errors.skips,
                          spoken.errors.repeats, spoken.stopped_unaided()});
+  }
+  if (!lacking.empty()) {
+    io::log("warning: the sentences are read without these symbols, which the voice lacks:\n{}\n",
+            text::unknown_symbol_table(lacking));
   }
   return sentences;
 }

@@ -1,11 +1,12 @@
 #pragma once
 
+#include <map>
 #include <span>
 #include <vector>
 
-#include <map>
 #include "config/recipe.h"
 #include "data/dataset.h"
+#include "eval/long_text.h"
 #include "eval/scores.h"
 #include "eval/teacher_forced.h"
 #include "plot/heatmap.h"
@@ -13,9 +14,9 @@
 
 namespace tacodca::eval {
 
-/// One clip or sentence, free-running.
+/// How one clip or sentence was read, free-running.
 struct ClipScore {
-  std::string id;                         ///< A sentence's is its text.
+  std::string id;                         ///< A clip's id, or a sentence's text.
   const data::Utterance* clip = nullptr;  ///< Null for a sentence.
   attention::Alignment alignment{0};
   double mcd_dtw = 0;
@@ -33,11 +34,12 @@ struct Evaluation {
   Scores scores;
   std::vector<ClipScore> clips;  ///< Worst first.
   std::vector<ClipScore> sentences;
-  std::map<std::string, Scores> speakers;  ///< For a voice of several.
+  std::vector<LongTextScores> long_texts;  ///< Only `eval` reads these; validation does not.
+  std::map<std::string, Scores> speakers;  ///< Each speaker's scores, if the voice has several.
   /// Teacher-forced and free-running alignments of the longest clip and a middling one.
   std::vector<plot::Heatmap> pictures;
-  std::string example_text;                      ///< Of the middling clip.
-  audio::Spectrogram example_mel;                ///< Free-running.
+  std::string example_text;                      ///< The transcript of the clip of median length.
+  audio::Spectrogram example_mel;                ///< The voice's free-running reading of that clip.
   std::shared_ptr<const data::Dataset> dataset;  ///< Holds what `clips` point to, if the caller does not.
 };
 
@@ -57,7 +59,7 @@ Evaluation evaluate_held_out(const model::Voice& voice, const data::Dataset& dat
                              const ops::ExecutionContext& context,
                              const synth::GenerateOptions& options = {});
 
-/// Each line of `text` in one pass, as the first speaker.
+/// Reads each line of `text` in one pass, as the first speaker. Symbols that the voice lacks are warned of.
 std::vector<ClipScore> read_aloud(const model::Voice& voice, std::string_view text,
                                   const synth::GenerateOptions& options);
 

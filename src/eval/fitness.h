@@ -11,8 +11,8 @@ namespace tacodca::eval {
 /// How a voice reads sentences that it was not trained on. A small corpus has too few held-out clips to say.
 struct NewSentenceScores {
   int sentences = 0;
-  int stalled = 0;  ///< Those that did not stop unaided.
-  int misread = 0;  ///< Those with a skip or a repeat.
+  int stalled = 0;  ///< The sentences that did not stop unaided.
+  int misread = 0;  ///< The sentences with a skip or a repeat.
   /// The MCD-DTW from another voice's reading of them, where they come with one. It grows as a voice forgets.
   std::optional<double> drift;
 };

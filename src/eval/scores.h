@@ -38,7 +38,7 @@ struct Scores {
   double mcd_dtw = 0;
   double mcd_dtw_mean_frame = 0;  ///< What saying nothing but the corpus's mean frame scores.
 
-  Thresholds thresholds;  ///< That they are judged by. These are not stored.
+  Thresholds thresholds;  ///< What the scores are judged by. These are not stored.
 
   /// Whether text_gain meets its threshold, or comes near it while the free-running speech matches the clips.
   bool depends_on_words() const;
@@ -56,7 +56,7 @@ double free_running_cost(const Scores& scores);
 
 /// Each score that has a value, by name.
 std::vector<std::pair<std::string, double>> measures(const Scores& scores);
-/// A score a line, for people.
+/// The scores for people, one on each line.
 std::string describe(const Scores& scores);
 /// One line of JSON, with `aligned` and the reasons against it.
 std::string to_json(const Scores& scores);

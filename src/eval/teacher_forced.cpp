@@ -30,14 +30,17 @@ double clip_loss(const model::Prediction& prediction, std::int64_t clip) {
 
 }  // namespace
 
-void for_each_batch(const data::Dataset& dataset, std::span<const data::Utterance> clips,
-                    const std::function<void(std::span<const data::Utterance>, data::Batch)>& function) {
-  for (std::size_t first = 0; first < clips.size(); first += kClipsPerBatch) {
-    const auto some = clips.subspan(first, std::min(kClipsPerBatch, clips.size() - first));
-    std::vector<data::Example> examples;
-    for (const data::Utterance& clip : some) examples.push_back(data::load_example(dataset, clip, 0));
-    function(some, examples);
-  }
+std::vector<Clips> in_batches(Clips clips) {
+  std::vector<Clips> batches;
+  for (std::size_t first = 0; first < clips.size(); first += kClipsPerBatch)
+    batches.push_back(clips.subspan(first, std::min(kClipsPerBatch, clips.size() - first)));
+  return batches;
+}
+
+std::vector<data::Example> load_examples(const data::Dataset& dataset, Clips clips) {
+  std::vector<data::Example> examples;
+  for (const data::Utterance& clip : clips) examples.push_back(data::load_example(dataset, clip, 0));
+  return examples;
 }
 
 std::vector<std::int32_t> running_text(const data::Dataset& dataset) {

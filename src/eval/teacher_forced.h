@@ -1,6 +1,5 @@
 #pragma once
 
-#include <functional>
 #include <span>
 #include <vector>
 
@@ -22,16 +21,19 @@ namespace tacodca::eval {
 struct TeacherForced {
   attention::Alignment alignment;
   int r = 1;
-  audio::Spectrogram mel;  ///< As long as the clip's own.
+  audio::Spectrogram mel;  ///< The prediction, which is as long as the clip's own mel.
   double loss = 0;
   double loss_with_other_words = 0;
 
   double text_gain() const { return loss_with_other_words / loss - 1; }
 };
 
-/// Calls function(clips, examples) on a few clips at a time, so that their mels need not all be in memory.
-void for_each_batch(const data::Dataset& dataset, std::span<const data::Utterance> clips,
-                    const std::function<void(std::span<const data::Utterance>, data::Batch)>& function);
+using Clips = std::span<const data::Utterance>;
+
+/// Cuts the list into runs of a few clips, so that their mels need not all be in memory.
+std::vector<Clips> in_batches(Clips clips);
+/// Each clip always gets the same dropout seed.
+std::vector<data::Example> load_examples(const data::Dataset& dataset, Clips clips);
 
 /// `other_words` is running text, which is read in place of each clip's own to see how much the text matters.
 /// Without any, that is not measured.

@@ -39,7 +39,7 @@ struct Circumstances {
   audio::CleanupSettings cleanup;
 };
 
-/// Those that apply to this run, the likeliest first. Empty when all is well.
+/// The causes of a bad verdict that apply to this run, the likeliest first. Empty when all is well.
 std::string likely_causes(Verdict verdict, const Circumstances& run);
 
 /// The same for a voice that aligns, and yet stalls or skips when it speaks unaided.

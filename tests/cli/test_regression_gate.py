@@ -1,10 +1,11 @@
 """`eval` as a team runs it in CI. The voice is untrained, and so not aligned."""
 
 import json
+import shutil
 from xml.etree import ElementTree
 
-from support import tones
-from support.program import ProgramTest, command
+from support import tones, voices
+from support.program import ROOT, ProgramTest, command
 
 
 class Gate(ProgramTest):
@@ -33,9 +34,73 @@ class Gate(ProgramTest):
         self.assertEqual(result["worsened"], [better["clip_readings"][2]["id"]])
         suite = ElementTree.parse(self.out / "x.xml").getroot()
         self.assertEqual((suite.get("name"), suite.get("failures")), (str(self.voice), "1"))
-        self.assertEqual([case.get("name") for case in suite if len(case)], ["mcd_dtw"])
+        self.assertEqual(
+            [case.get("name") for case in suite if case.find("failure") is not None], ["mcd_dtw"]
+        )
         self.assertEqual((self.out / "x.png").read_bytes()[1:4], b"PNG")
         self.assertEqual(self.json(*words, "--tolerance", "mcd_dtw=1.1")["regressions"], [])
+
+    def test_staying_aligned_is_skipped_when_neither_voice_ever_aligned(self):
+        self.json("eval", self.voice, "--baseline", self.baseline, "--junit", self.out, status=1)
+        case = ElementTree.parse(self.out).find("testcase[@name='stays aligned']")
+        self.assertIn("neither", case.find("skipped").get("message"))
+
+    def test_a_released_baseline_is_compared_on_what_it_has(self):
+        stored = ROOT / "tests" / "cli" / "stored" / "scores1" / "baseline.json"
+        result = self.json("eval", self.voice, "--baseline", stored, "--fail-on", "regression")
+        self.assertEqual(result["regressions"], [])
+        self.assertIn("make it again", result["skipped"]["long_text_10"])
+        self.assertNotIn("mcd_dtw", result["skipped"])
+
+    def test_long_texts_can_be_kept_short_or_left_out(self):
+        self.assertEqual(set(self.scores["long_texts"]), {"long_text_10", "long_text_100", "repeated_words"})
+        for clips, names in ((10, {"long_text_10", "repeated_words"}), (0, set())):
+            result = self.json(
+                "eval", self.voice, "--baseline", self.baseline, "--long-text", clips, status=1
+            )
+            self.assertEqual(set(result["long_texts"]), names)
+            self.assertIn("left out", result["skipped"]["long_text_100"])
+        self.assertIn("0, 10 or 100", self.refusal(command("eval", self.voice, "--long-text", 7)))
+
+    def test_the_hard_sentences_are_read_by_a_voice_that_lacks_a_letter(self):
+        recipe = voices.make_corpus(self.out / "letters")
+        metadata = self.out / "letters" / "metadata.csv"
+        metadata.write_text(metadata.read_text().replace("q", "k"))
+        self.json("train", recipe, "--out", self.out / "run")
+        hard = ROOT / "recipes" / "hard-sentences.txt"
+        result = self.call(
+            command("eval", self.out / "run", "--sentences", hard, "--long-text=0", "--json"), 1
+        )
+        self.assertRegex(result.stderr, '(?s)without these symbols.*"q"')
+        read = [row["id"] for row in json.loads(result.stdout)["sentence_readings"]]
+        self.assertEqual(read, hard.read_text().splitlines())
+
+        # It has two speakers and no default, so another's clips need one to be named.
+        metadata.write_text(metadata.read_text().replace("|bo|", "|cy|"))
+        words = command("eval", self.out / "run", "--long-text=0")
+        self.assertIn("--set model.default_speaker=NAME", self.refusal(words))
+        self.assertIn('"bo" stands in', self.call([*words, "--set", "model.default_speaker=bo"], 1).stderr)
+
+    def test_a_report_of_two_runs_has_the_keys_that_differ(self):
+        other, page = self.out / "other", self.out / "page.html"
+        keys = (
+            "--set",
+            "model.attention=gmm",
+            "--set",
+            "text.input=characters",
+            "--set",
+            "data.reference_times=",
+        )
+        self.json("train", self.recipe, "--out", other, *keys, steps=2)
+        differing = self.json("report", self.voice, other, "-o", page)["differing_keys"]
+        self.assertEqual(differing["model.attention"], ['"dca"', '"gmm"'])
+        self.assertEqual(differing["text.input"], ['"phones"', '"characters"'])
+        self.assertNotIn("train.steps", differing)
+        self.assertIn(r'["model.attention","\"gmm\""]', page.read_text())
+        shutil.rmtree(other / "checkpoints")
+        self.assertEqual(self.json("report", self.voice, other, "-o", page)["differing_keys"], differing)
+        (other / "recipe.toml").unlink()
+        self.assertIsNone(self.json("report", self.voice, other, "-o", page)["differing_keys"])
 
     def test_thresholds_can_be_set(self):
         names = ("text_gain", "focus", "read_in_order", "distance_from_line", "within_one_token")

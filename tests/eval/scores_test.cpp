@@ -84,6 +84,33 @@ TEST(Regressions, ASentenceThatNoLongerStopsIsOneAndIsNamed) {
   EXPECT_EQ(worsened(now, baseline)[0].now->id, "A.");
 }
 
+TEST(Regressions, ACheckThatCannotShowOneIsSkippedWithItsReason) {
+  Scores lost = healthy_but(&Scores::focus, 0.1);
+  lost.stop_rate = 0;
+  const std::vector<Check> checks = compare({lost}, {lost}, {});
+  for (const char* name : {"stays aligned", "stop_rate"})
+    EXPECT_NE(std::ranges::find(checks, name, &Check::name)->skipped, "") << name;
+  EXPECT_TRUE(testing::contains(to_junit("voice", checks), "skipped=\"2\""));
+  for (const Check& check : compare({healthy()}, {lost}, {})) EXPECT_EQ(check.failure + check.skipped, "");
+}
+
+TEST(Regressions, ALongTextRegressesByItsMisreadSentencesItsStopsOrItsSound) {
+  const LongTextScores good{.name = "long_text_10", .texts = 4, .stopped = 4, .sentences = 40, .mcd_dtw = 4};
+  const auto failures = [&](const auto& change) {
+    Evaluation now{.scores = healthy(), .long_texts = {good}};
+    change(now.long_texts[0]);
+    std::string names;
+    for (const Check& check : compare(now, {.scores = healthy(), .long_texts = {good}}, {}))
+      names += check.failure.empty() ? "" : check.name;
+    return names;
+  };
+  EXPECT_EQ(failures([](LongTextScores& test) { test.misread = {3}; }), "");
+  EXPECT_EQ(failures([](LongTextScores& test) { test.misread.resize(12); }), "long_text_10");
+  EXPECT_EQ(failures([](LongTextScores& test) { test.texts = 0; }), "long_text_10");
+  EXPECT_EQ(failures([](LongTextScores& test) { test.stopped = 0; }), "long_text_stops");
+  EXPECT_EQ(failures([](LongTextScores& test) { test.mcd_dtw = 5; }), "long_text_mcd_dtw");
+}
+
 TEST(Verdict, OnlyCausesThatApplyAreGiven) {
   const auto causes = [](int first_r, double text_gain, double minutes, double forcing = 0.6) {
     Scores scores = healthy_but(&Scores::text_gain, text_gain);
