@@ -1,0 +1,82 @@
+#include "ops/parallel_math.h"
+
+#include <ATen/ThreadLocalState.h>
+
+#include <mutex>
+
+#include "ops/rows.h"
+
+extern "C" [[gnu::weak]] void openblas_set_num_threads(int threads);
+
+namespace tacodca::ops {
+namespace {
+
+/// parallel_for_each, with the caller's autograd and inference modes on every thread.
+template <class Function>
+void parallel_operations(std::int64_t count, std::int64_t multiplies_each, const Function& function) {
+  const at::ThreadLocalState modes;
+  parallel_for_each(count, multiplies_each, [&](std::int64_t index) {
+    const at::ThreadLocalStateGuard guard(modes);
+    function(index);
+  });
+}
+
+/// `transform` turns each row into `width` values of `type`.
+template <class Transform>
+Tensor transform_rows(const Tensor& input, std::int64_t width, at::ScalarType type,
+                      const Transform& transform) {
+  constexpr std::int64_t kRowsAtOnce = 128;
+  const Tensor rows = input.flatten(0, -2);
+  if (!input.is_cpu() || input.requires_grad() || at::hasMKL() || at::get_num_threads() == 1 ||
+      rows.size(0) <= kRowsAtOnce) {
+    return transform(input);
+  }
+  const Tensor result = at::empty({rows.size(0), width}, type);
+  parallel_operations((rows.size(0) - 1) / kRowsAtOnce + 1, 16 * kRowsAtOnce * width,
+                      [&](std::int64_t index) {
+                        const auto part = [&](const Tensor& all) {
+                          return all.slice(0, index * kRowsAtOnce, (index + 1) * kRowsAtOnce);
+                        };
+                        part(result).copy_(transform(part(rows)));
+                      });
+  return result.unflatten(0, input.sizes().slice(0, input.dim() - 1));
+}
+
+}  // namespace
+
+void limit_openblas_to_one_thread() {
+  static std::once_flag once;  // The call frees buffers, so it must not meet a running product.
+  if (openblas_set_num_threads != nullptr) std::call_once(once, openblas_set_num_threads, 1);
+}
+
+Tensor parallel_bmm(const Tensor& left, const Tensor& right) {
+  const at::NoGradGuard no_grad;
+  if (!left.is_cpu()) return at::bmm(left, right);
+  constexpr std::int64_t kStripWidth = 256;
+  Tensor result = at::empty({left.size(0), left.size(1), right.size(2)}, left.options());
+  const bool cuts_rows = result.size(1) >= result.size(2);
+  const std::int64_t strips = (result.size(cuts_rows ? 1 : 2) + kStripWidth - 1) / kStripWidth;
+  const std::int64_t cost = 1 + kStripWidth * left.size(2) * result.size(cuts_rows ? 2 : 1);
+  parallel_operations(result.size(0) * strips, cost, [&](std::int64_t index) {
+    const std::int64_t matrix = index / strips;
+    const std::int64_t first = index % strips * kStripWidth;
+    const auto strip = [&](const Tensor& batch) {
+      return batch[matrix].slice(cuts_rows ? 0 : 1, first, first + kStripWidth);
+    };
+    Tensor out = strip(result);
+    at::mm_out(out, cuts_rows ? strip(left) : left[matrix], cuts_rows ? right[matrix] : strip(right));
+  });
+  return result;
+}
+
+Tensor parallel_rfft(const Tensor& signals, std::int64_t size) {
+  return transform_rows(signals, size / 2 + 1, at::kComplexFloat,
+                        [&](const Tensor& rows) { return at::fft_rfft(rows, size); });
+}
+
+Tensor parallel_irfft(const Tensor& spectra, std::int64_t size) {
+  return transform_rows(spectra, size, at::kFloat,
+                        [&](const Tensor& rows) { return at::fft_irfft(rows, size, -1, "forward"); });
+}
+
+}  // namespace tacodca::ops
