@@ -34,7 +34,23 @@ make_environment() {
   echo "Making $1 from $2" >&2
   rm -rf "$1"
   "$conda" env create --yes --quiet --prefix "$PWD/$1" --file "$2" >&2
+  keep_notices "$1"
   echo "$stamp" >"$1/.made-from"
+}
+
+# Copies each package's licence texts and recipe into FOLDER/share/notices. Conda has them only in its cache,
+# which people clear.
+keep_notices() {
+  local record name unpacked kind
+  for record in "$1"/conda-meta/*.json; do
+    name=${record##*/}
+    name=${name%-*-*}
+    unpacked=$(sed -n 's/^ *"extracted_package_dir": "\(.*\)",\?$/\1/p' "$record")
+    mkdir -p "$1/share/notices/$name"
+    for kind in licenses recipe; do
+      [[ ! -d $unpacked/info/$kind ]] || cp -R "$unpacked/info/$kind" "$1/share/notices/$name"
+    done
+  done
 }
 
 # A compiler takes up to 3 GB over LibTorch's headers.

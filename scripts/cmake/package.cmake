@@ -1,6 +1,7 @@
 # Three components. `program` and `runtime`, the shared libraries that it loads, make a package that needs
 # nothing installed. `library` is for find_package(tacodca).
 
+set(installed "\$ENV{DESTDIR}\${CMAKE_INSTALL_PREFIX}")  # As the install script reads it.
 set(runtime_folder ${CMAKE_INSTALL_LIBDIR}/tacodca)
 # The old kind of path, because it also serves the libraries that those load.
 target_link_options(tacodca PRIVATE LINKER:--disable-new-dtags)
@@ -8,11 +9,10 @@ target_link_options(tacodca PRIVATE LINKER:--disable-new-dtags)
 # install(TARGETS) would pad the built program's path with empty entries, and those mean the working folder.
 # So it is installed as a file, and a folder of the build makes room for the path that it then gets.
 set_property(TARGET tacodca APPEND PROPERTY BUILD_RPATH "$ORIGIN/CMakeFiles/${runtime_folder}")
-add_executable(built_program IMPORTED)
-set_target_properties(built_program PROPERTIES IMPORTED_LOCATION ${PROJECT_BINARY_DIR}/tacodca)
-install(IMPORTED_RUNTIME_ARTIFACTS built_program RUNTIME_DEPENDENCY_SET loaded RUNTIME COMPONENT program)
-install(CODE "file(RPATH_SET FILE \"\$ENV{DESTDIR}\${CMAKE_INSTALL_PREFIX}/${CMAKE_INSTALL_BINDIR}/tacodca\"
-                NEW_RPATH \"$ORIGIN/../${runtime_folder}\")" COMPONENT program)
+install(PROGRAMS $<TARGET_FILE:tacodca> TYPE BIN COMPONENT program)
+install(CODE "set(program \"${installed}/${CMAKE_INSTALL_BINDIR}/tacodca\")
+              file(RPATH_SET FILE \"\${program}\" NEW_RPATH \"$ORIGIN/../${runtime_folder}\")
+              execute_process(COMMAND \"${CMAKE_STRIP}\" \"\${program}\" COMMAND_ERROR_IS_FATAL ANY)" COMPONENT program)
 install(FILES ${PROJECT_BINARY_DIR}/tacodca.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1 COMPONENT program)
 install(FILES ${PROJECT_BINARY_DIR}/tacodca.bash RENAME tacodca
   DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions COMPONENT program)
@@ -29,28 +29,16 @@ target_compile_definitions(tacodca_synth INTERFACE "$<INSTALL_INTERFACE:TACODCA_
 install(FILES README.md LICENSE TYPE DOC COMPONENT program)
 install(DIRECTORY docs TYPE DOC COMPONENT program)
 
-if(mpi_FOUND)
-  add_library(open_mpi SHARED IMPORTED)
-  set_target_properties(open_mpi PROPERTIES IMPORTED_LOCATION ${mpi_file} IMPORTED_SONAME ${mpi_soname})
-  install(IMPORTED_RUNTIME_ARTIFACTS open_mpi RUNTIME_DEPENDENCY_SET loaded
-    LIBRARY DESTINATION ${runtime_folder} COMPONENT runtime)
+# Only conda-forge's LibTorch for the CPU comes without MKL, whose licence does not go with FFTW's.
+file(GLOB torch_without_mkl ${torch_library_dir}/../conda-meta/libtorch-*-cpu_generic*)
+option(TACODCA_PRIVATE_PACKAGE "Make a package for your own use, even if a notice is missing" OFF)
+if(torch_without_mkl AND NOT TACODCA_PRIVATE_PACKAGE)
+  set(strict --strict)
+else()
+  set(name_suffix -private)
 endif()
-# Like Open MPI, FFmpeg is loaded by name.
-add_library(avformat SHARED IMPORTED)
-set_target_properties(avformat PROPERTIES IMPORTED_LOCATION ${avformat_file} IMPORTED_SONAME ${avformat_soname})
-install(IMPORTED_RUNTIME_ARTIFACTS avformat RUNTIME_DEPENDENCY_SET loaded
-  LIBRARY DESTINATION ${runtime_folder} COMPONENT runtime)
-if(POLICY CMP0207)
-  cmake_policy(SET CMP0207 NEW)  # Or each of conda's paths with a doubled slash gets a warning.
-endif()
-install(RUNTIME_DEPENDENCY_SET loaded
-  PRE_EXCLUDE_REGEXES "^(ld-linux.*|lib(c|m|dl|rt|pthread|util|resolv|mvec|cuda)\\.so)"
-  DIRECTORIES ${torch_library_dir}
-  LIBRARY DESTINATION ${runtime_folder} COMPONENT runtime)
-# MKL opens one of these by name, to suit the processor.
-file(GLOB mkl_kernels ${torch_library_dir}/libmkl_def.so.* ${torch_library_dir}/libmkl_avx*.so.*
-  ${torch_library_dir}/libmkl_mc3.so.* ${torch_library_dir}/libmkl_vml_*.so.*)
-install(FILES ${mkl_kernels} DESTINATION ${runtime_folder} COMPONENT runtime)
+tacodca_bundle(runtime package tacodca "${installed}/${runtime_folder}" "${installed}/${CMAKE_INSTALL_DOCDIR}"
+  ${avformat_path} ${mpi_path} ${strict})
 
 # tacodca_synth, and all of ours that it links.
 set(libraries "")
@@ -74,6 +62,8 @@ configure_file(scripts/cmake/tacodca-config.cmake tacodca-config.cmake @ONLY)
 install(FILES ${PROJECT_BINARY_DIR}/tacodca-config.cmake scripts/cmake/dependencies.cmake
   ${PROJECT_BINARY_DIR}/tacodca-config-version.cmake DESTINATION ${cmake_folder} COMPONENT library)
 
-set(CPACK_GENERATOR TGZ)
-set(CPACK_PACKAGE_FILE_NAME tacodca-${PROJECT_VERSION}-linux-${CMAKE_SYSTEM_PROCESSOR})
+set(CPACK_GENERATOR TXZ)
+set(CPACK_COMPRESSION_LEVEL 9)
+set(CPACK_THREADS 0)
+set(CPACK_PACKAGE_FILE_NAME tacodca-${PROJECT_VERSION}-linux-${CMAKE_SYSTEM_PROCESSOR}${name_suffix})
 include(CPack)

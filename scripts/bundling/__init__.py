@@ -1,0 +1,1 @@
+"""Puts shared libraries and their notices into the package and the wheel."""
