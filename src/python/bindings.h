@@ -8,6 +8,7 @@ namespace tacodca::python {
 
 namespace nb = nanobind;
 
+void bind_research(nb::module_& module);
 void bind_speech(nb::module_& module);
 void bind_training(nb::module_& module);
 

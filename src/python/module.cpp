@@ -39,6 +39,7 @@ NB_MODULE(_native, module) {  // NOLINT(performance-unnecessary-value-param): th
   module.attr("version") = TACODCA_VERSION;
   module.def("default_threads", distributed::default_threads);
   module.def("prepare_thread", python::prepare_thread);
+  python::bind_research(module);
   python::bind_speech(module);
   python::bind_training(module);
 }

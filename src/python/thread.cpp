@@ -7,7 +7,7 @@
 namespace tacodca::python {
 
 void prepare_thread(int threads) {
-  at::globalContext().setFlushDenormal(true);  // Despite its name, of this thread.
+  at::globalContext().setFlushDenormal(true);  // Despite its name, it sets only this thread.
   at::get_num_threads();  // A thread's first call takes LibTorch's default, which would undo the next line.
   omp_set_num_threads(threads);
 }

@@ -7,11 +7,13 @@ starts with no thread pool of its parent's.
 from __future__ import annotations
 
 import errno
+import json
 import operator
 import os
 import re
+from collections.abc import Mapping
 from concurrent.futures import Future, ThreadPoolExecutor
-from typing import Callable, TypeVar, Union
+from typing import Any, Callable, TypeVar, Union
 
 from tacodca import _native
 
@@ -21,15 +23,24 @@ Result = TypeVar("Result")
 MAX_THREADS = 1024
 # The native messages name the program's options.
 ARGUMENTS = {
+    "--baseline": "baseline",
     "--device": "device",
     "--drop-unknown": "drop_unknown=True",
+    "--encoding": "encoding",
+    "--force": "force=True",
     "--from": "from_model",
+    "--from-scratch": "from_scratch=True",
+    "--long-text": "long_text",
     "--out": "out",
     "--pitch": "pitch",
     "--rate": "rate",
+    "--recipe": "recipe",
     "--resume": "resume=True",
+    "--set": "overrides",
     "--speaker": "speaker",
     "--stream": "stream()",
+    "--threshold": "thresholds",
+    "--tolerance": "tolerances",
     "--vocoder-only": "vocoder_only=True",
 }
 OPTION_OR_QUOTATION = re.compile(r'`[^`]*`|"[^"]*"|(?<!\S)--[a-z-]+')
@@ -78,3 +89,16 @@ def existing(path: StrPath) -> StrPath:
     if not is_builtin(path) and not os.path.exists(path):
         raise FileNotFoundError(errno.ENOENT, os.strerror(errno.ENOENT), os.fspath(path))
     return path
+
+
+def assignments(values: Mapping[str, object] | None) -> list[str]:
+    """Each item as the program's --set takes it."""
+    return [
+        f"{key}={json.dumps(value, ensure_ascii=False, default=_plain)}"
+        for key, value in (values or {}).items()
+    ]
+
+
+def _plain(value: Any) -> object:
+    """Paths, and NumPy's numbers and arrays, as JSON can write them. A recipe reads that as TOML."""
+    return value.tolist() if hasattr(value, "tolist") else os.fspath(value)

@@ -64,6 +64,13 @@ class Narrator:
         | None
     ): ...
 
+class ForcedCorpus:
+    def __init__(
+        self, model: _Path, recipe: _Path, overrides: Sequence[str], threads: int, device: str, /
+    ) -> None: ...
+    def batch_count(self) -> int: ...
+    def batch(self, index: int, /) -> list[tuple[str, list[str], _Floats, _Floats, int, _Floats, int]]: ...
+
 def default_threads() -> int: ...
 def prepare_thread(threads: int, /) -> None: ...
 def choose_device(name: str, /) -> str: ...
@@ -83,3 +90,37 @@ def train(
     should_stop: Callable[[int], bool],
     /,
 ) -> str: ...
+def init(
+    data: _Path, recipe: _Path, overrides: Sequence[str], from_scratch: bool, force: bool, threads: int, /
+) -> None: ...
+def check(
+    recipe: _Path, model: _Path, overrides: Sequence[str], threads: int, device: str, /
+) -> tuple[str, str, bool]: ...
+def evaluate(
+    model: _Path,
+    recipe: _Path,
+    overrides: Sequence[str],
+    baseline: _Path,
+    sentences: _Path,
+    encoding: str,
+    thresholds: Sequence[str],
+    tolerances: Sequence[str],
+    long_text: int,
+    weights: str,
+    junit: _Path,
+    plot: _Path,
+    threads: int,
+    device: str,
+    /,
+) -> tuple[str, str, bool]: ...
+def align(
+    model: _Path,
+    recipe: _Path,
+    overrides: Sequence[str],
+    folder: _Path,
+    force: bool,
+    threads: int,
+    device: str,
+    /,
+) -> None: ...
+def write_json(path: _Path, json: str, /) -> None: ...

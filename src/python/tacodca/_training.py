@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import json
-import os
 from collections.abc import Mapping
 from concurrent.futures import wait
 from dataclasses import dataclass, field, fields
@@ -11,7 +10,7 @@ from pathlib import Path
 from typing import Any, Callable, Literal
 
 from tacodca import _native
-from tacodca._calls import StrPath, call, existing, is_builtin, start, thread_count
+from tacodca._calls import StrPath, assignments, call, existing, is_builtin, start, thread_count
 
 
 @dataclass(frozen=True)
@@ -66,9 +65,7 @@ def train(
     source = "" if from_model is None else existing(from_model)
     if is_builtin(source) and not vocoder_only:
         settings["train.from"], source = source, ""
-    written = [
-        f"{key}={json.dumps(value, ensure_ascii=False, default=_plain)}" for key, value in settings.items()
-    ]
+    written = assignments(settings)
     interruptions: list[BaseException] = []
 
     def should_stop(step: int) -> bool:
@@ -103,8 +100,3 @@ def export(model: StrPath, out: StrPath) -> None:
     """Writes a run's voice and its vocoder as one file, with no optimiser and no paths."""
     existing(model)
     call(lambda: _native.export_voice(model, out))
-
-
-def _plain(value: Any) -> object:
-    """Paths, and NumPy's numbers and arrays, as JSON can write them. A recipe reads that as TOML."""
-    return value.tolist() if hasattr(value, "tolist") else os.fspath(value)
