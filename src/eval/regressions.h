@@ -10,12 +10,12 @@ struct Tolerances {
   double within_one_token = 0.02;
   double stop_rate = 0.05;
   double errors_per_clip = 0.1;
-  double mcd_dtw = 0.05;           ///< A share of the baseline's.
-  double failed_sentences = 0;     ///< A count of the sentences with a skip, a repeat or no stop.
-  double long_text = 0.1;          ///< A share of the sentences in a long text.
-  double long_text_stops = 1;      ///< A count of the long texts.
-  double long_text_mcd_dtw = 0.1;  ///< A share of the baseline's.
-  double repeated_words = 0.2;     ///< A share of the sentences with a repeated word.
+  double mcd_dtw = 0.08;            ///< A share of the baseline's.
+  double failed_sentences = 0;      ///< A count of the sentences with a skip, a repeat or no stop.
+  double long_text = 0.1;           ///< A share of the sentences in a long text.
+  double long_text_stops = 1;       ///< A count of the long texts.
+  double long_text_mcd_dtw = 0.08;  ///< A share of the baseline's.
+  double repeated_words = 0.2;      ///< A share of the sentences with a repeated word.
 };
 
 /// Applies "NAME=VALUE". Throws io::InputError with the names that there are.

@@ -2,13 +2,16 @@
 
 import itertools
 import json
+import os
 import random
 import re
+import shlex
 import shutil
 import statistics
+import unittest
 
 from support import tones
-from support.program import ProgramTest, checkpoints, command, read_lines
+from support.program import ROOT, ProgramTest, checkpoints, command, read_lines
 
 SCHEDULE = {"steps": 1200, "gradual": "[[0, 6, 16], [700, 3, 16], [1000, 2, 16]]", "eval_every_steps": 100}
 
@@ -46,7 +49,7 @@ class Alignment(ProgramTest):
                 self.assertGreaterEqual(min(curve[6:]), 0.95, curve)
                 self.assertEqual(scores[-1]["verdict"], "aligned")
 
-                long = self.json("eval", checkpoints(run)[-1], "--recipe", long_recipe)
+                long = self.json("eval", checkpoints(run)[-1], "--recipe", long_recipe, "--long-text=0")
                 self.assertEqual((long["skips"], long["repeats"], long["stop_rate"]), (0, 0, 1))
                 self.assertGreaterEqual(long["within_one_token"], 0.95)
                 self.assertLess(long["mcd_dtw"], long["mcd_dtw_mean_frame"] / 2)
@@ -83,6 +86,56 @@ class Alignment(ProgramTest):
         self.assertEqual(self.json("eval", run, "--baseline", self.out)["regressions"], [])
         self.out.write_text(json.dumps({**scores, "mcd_dtw": scores["mcd_dtw"] / 2}))
         self.assertIn("mcd_dtw", self.json("eval", run, "--baseline", self.out, status=1)["regressions"][0])
+
+    def quickly_trained(self, name, *words, **settings):
+        run = self.folder / name
+        self.json(
+            "train", self.recipe, "-o", run, *words, **{**SCHEDULE, "eval_every_steps": 600, **settings}
+        )
+        return run
+
+    def assert_pass_against_each_other(self, runs):
+        self.out.mkdir()
+        for run in runs:
+            scores = self.json("eval", run)
+            self.assertEqual(scores["long_texts"]["long_text_100"]["texts"], 1)
+            (self.out / run.name).write_text(json.dumps(scores))
+        for run, baseline in itertools.permutations(runs, 2):
+            result = self.json("eval", run, "--baseline", self.out / baseline.name, status=(0, 1))
+            self.assertEqual((result["regressions"], result["skipped"]), ([], {}), (run.name, baseline.name))
+
+    def test_the_gate_passes_the_precisions_against_each_other(self):
+        self.assert_pass_against_each_other(
+            [self.trained(precision) for precision in ("fp32", "bf16", "fp16")]
+        )
+
+    @unittest.skipUnless(os.environ.get("TACODCA_SLOW"), "five more runs; scripts/test --slow runs it")
+    def test_the_gate_passes_five_seeds_against_each_other(self):
+        self.assert_pass_against_each_other(
+            [self.quickly_trained(f"seed{seed}", seed=seed) for seed in range(1, 6)]
+        )
+
+    def test_the_example_workflow_fails_a_voice_that_loses_its_place_only_in_a_long_text(self):
+        workflow = (ROOT / "docs" / "examples" / "voice-gate.yml").read_text()
+        gate = shlex.split(re.search(r"^ +tacodca (eval .*--junit.*)", workflow, re.MULTILINE)[1])
+        candidate = self.out / gate[1]
+        candidate.parent.mkdir(parents=True)
+        baseline = self.out / gate[gate.index("--baseline") + 1]
+        baseline.write_text(json.dumps(self.json("eval", self.trained("fp32"))))
+
+        candidate.symlink_to(self.trained("fp32"))
+        self.call(command(*gate), cwd=self.out)
+        candidate.unlink()
+        candidate.symlink_to(self.quickly_trained("location", "--set", "model.attention=location"))
+        result = json.loads(self.call(command(*gate, "--json"), 1, cwd=self.out).stdout)
+        self.assertEqual(
+            (result["aligned"], result["skips"], result["repeats"], result["stop_rate"]), (True, 0, 0, 1)
+        )
+        self.assertLessEqual(
+            {"long_text_10", "long_text_100"}, {words.split()[0] for words in result["regressions"]}
+        )
+        self.json("eval", candidate, "--baseline", baseline, "--long-text=0", "--tolerance=mcd_dtw=0.3")
+        self.assertTrue(all((self.out / name).is_file() for name in ("checks.xml", "worse.png")))
 
     def test_a_run_on_shuffled_transcripts_is_called_hopeless_and_stopped(self):
         def shuffle(texts):

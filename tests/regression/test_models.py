@@ -1,12 +1,12 @@
 """Tacotron and GMM attention, trained in fp16 on the generated corpus."""
 
 import json
+import os
 
 from support import tones
 from support.program import ProgramTest, checkpoints, command, read_lines
 
 TACOTRON, GMM = "model.architecture=tacotron", "model.attention=gmm"
-ONE_GAUSSIAN = "model.gmm_components=1"
 SCHEDULES = {
     TACOTRON: {"steps": 1200, "gradual": "[[0, 6, 16], [700, 3, 16], [1000, 2, 16]]"},  # As Tacotron2's.
     GMM: {"steps": 1500, "gradual": "[[0, 6, 16], [500, 3, 16]]"},  # It has to learn its pace anew at each r.
@@ -34,15 +34,21 @@ class Models(ProgramTest):
                 self.assertGreaterEqual(read_lines(run / "evaluations.jsonl")[-1]["within_one_token"], 0.95)
 
     def test_each_reads_ten_times_the_length_in_order(self):
-        # Of several Gaussians, one may stay behind on this corpus: see docs/models.md.
         long_recipe = tones.make_corpus(self.folder / "long", 9, (200, 210), held_out=8)
-        for keys in ([TACOTRON], [GMM, ONE_GAUSSIAN]):
-            with self.subTest(keys[0]):
-                long = self.json(
-                    "eval", checkpoints(self.trained(*keys))[-1], "--recipe", long_recipe, status=(0, 1)
-                )
+        for model, most_distortion in ((TACOTRON, 1), (GMM, 0.5)):
+            with self.subTest(model):
+                voice = checkpoints(self.trained(model))[-1]
+                long = self.json("eval", voice, "--recipe", long_recipe, "--long-text=0", status=(0, 1))
                 self.assertEqual((long["skips"], long["repeats"], long["stop_rate"]), (0, 0, 1))
-                self.assertLess(long["mcd_dtw"], long["mcd_dtw_mean_frame"])
+                self.assertLess(long["mcd_dtw"], most_distortion * long["mcd_dtw_mean_frame"])
+
+    def test_gmm_attention_keeps_its_place_at_a_hundred_times_the_length(self):
+        for seed in (1, 2, 3) if os.environ.get("TACODCA_SLOW") else (1,):
+            with self.subTest(seed):
+                scores = self.json("eval", self.trained(GMM, *[f"train.seed={seed}"] * (seed > 1)))
+                long = scores["long_texts"]["long_text_100"]
+                self.assertEqual((long["misread"], long["stopped"]), ([], 1))
+                self.assertLess(long["mcd_dtw"], scores["mcd_dtw_mean_frame"] / 2)
 
     def test_an_exported_tacotron_says_its_words_at_their_timestamps(self):
         voice, sound, times = (self.out / name for name in ("voice.safetensors", "said.wav", "words.json"))
