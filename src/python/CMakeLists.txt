@@ -1,5 +1,5 @@
 # The Python package. The main build leaves it in build/python, linked as the program is. A wheel gets its own
-# copies of the libraries, from bundle.py.
+# copies of the libraries, from scripts/bundling.
 find_package(Python 3.9 COMPONENTS Interpreter Development.Module)
 if(Python_FOUND)
   find_package(nanobind 2.12 CONFIG QUIET HINTS ${Python_SITELIB}/nanobind/cmake ${torch_library_dir}/../../nanobind/cmake)
@@ -26,11 +26,6 @@ set_target_properties(nanobind-static PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
 
 set(base_voice ${PROJECT_SOURCE_DIR}/recipes/base-voice/en.safetensors)
 if(SKBUILD)
-  cmake_path(GET avformat_file PARENT_PATH avformat_folder)
-  install(CODE "execute_process(COMMAND \"${Python_EXECUTABLE}\" \"${CMAKE_CURRENT_SOURCE_DIR}/bundle.py\"
-                  \"$<TARGET_FILE:tacodca_python>\" \"\${CMAKE_INSTALL_PREFIX}/tacodca\"
-                  \"${avformat_folder}/${avformat_soname}\" COMMAND_ERROR_IS_FATAL ANY)"
-    COMPONENT python)
   install(FILES ${base_voice} DESTINATION tacodca/voices COMPONENT python)
   install(FILES ${PROJECT_SOURCE_DIR}/LICENSE DESTINATION ${SKBUILD_METADATA_DIR}/licenses COMPONENT python)
   return()
