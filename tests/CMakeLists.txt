@@ -63,7 +63,7 @@ if(mpi_FOUND)
   set_tests_properties(ToyModel.OnTwoRanks PROPERTIES ENVIRONMENT OMP_NUM_THREADS=1 FAIL_REGULAR_EXPRESSION SKIPPED)
 endif()
 foreach(module regression.test_alignment regression.test_models regression.test_ordinary_writing regression.test_speakers cli.test_regression_gate cli.test_commands cli.test_long_runs cli.test_lost_work cli.test_inputs cli.test_outputs cli.test_settings cli.test_ranks
-               cli.test_stored_formats cli.test_stored_flite cli.test_ljspeech cli.test_speaking cli.test_documents cli.test_conversion cli.test_vocoder cli.test_base_voice cli.test_pinned_sound cli.test_strangers_corpus cli.test_fine_tuning corpus.test_corpus_commands
+               cli.test_stored_formats cli.test_stored_flite cli.test_ljspeech cli.test_speaking cli.test_documents cli.test_conversion cli.test_vocoder cli.test_base_voice cli.test_pinned_sound cli.test_arrays cli.test_strangers_corpus cli.test_fine_tuning corpus.test_corpus_commands
                serve.test_http serve.test_wyoming serve.test_clients serve.test_page
                package.test_installed package.test_bundle)
   add_test(NAME ${module} COMMAND Python3::Interpreter -m unittest -v ${module}
@@ -76,7 +76,7 @@ set_tests_properties(serve.test_clients serve.test_page PROPERTIES SKIP_REGULAR_
 
 if(TARGET tacodca_python)
   get_directory_property(interpreter DIRECTORY ${PROJECT_SOURCE_DIR}/src/python DEFINITION Python_EXECUTABLE)
-  foreach(module python.test_package python.test_research)
+  foreach(module python.test_package python.test_research python.test_roads)
     add_test(NAME ${module} COMMAND ${interpreter} -m unittest -v ${module}
       WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
     set_tests_properties(${module} PROPERTIES

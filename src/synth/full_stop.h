@@ -1,35 +1,23 @@
 #pragma once
 
-#include <algorithm>
+// A sentence is decoded in the shape that a voice's training sentences have, whatever marks it was written
+// with.
+
+#include <cstdint>
+#include <vector>
 
 #include "text/speech.h"
-#include "text/unicode.h"
 
 namespace tacodca::synth {
 
-/// The ids to decode a sentence from, ending as a voice's training sentences do: in one mark or two. With
-/// none, as in a heading, it holds the last sound for ever, so it gets the voice's full stop. With more, as
-/// in `Sir,--`, it waits for further words, so only the first and the last are kept.
-inline std::vector<std::int32_t> with_full_stop(const text::Frontend& frontend,
-                                                const text::SpeechPiece& sentence) {
-  std::vector<std::int32_t> ids = sentence.ids;
-  // Among given phones, a dot parts syllables.
-  if (frontend.settings().input == "phones" || ids.empty()) return ids;
-  const auto is_of_a_word = [&](std::int32_t id) {
-    return std::ranges::any_of(text::to_utf32(frontend.symbols().names()[id]), text::is_word_character);
-  };
-  const auto marks = std::find_if(ids.rbegin(), ids.rend(), is_of_a_word).base();
-  if (marks != ids.end()) {
-    if (ids.end() - marks > 2) ids.erase(marks + 1, ids.end() - 1);
-    return ids;
-  }
-  for (const char* mark : {".", "。", "।"}) {
-    if (const auto id = frontend.symbols().find(mark)) {
-      ids.push_back(*id);
-      break;
-    }
-  }
-  return ids;
-}
+/// How many of the first tokens are not decoded. After the dots of `...Ha`, or a dash, a voice may take the
+/// whole sentence for a pause.
+int skipped_tokens(const text::Frontend& frontend, const text::SpeechPiece& sentence);
+
+/// The ids to decode a sentence from: those after the skipped ones, ending in one mark or two. With none, as
+/// in a heading, a voice holds the last sound for ever, so the sentence gets a full stop. A few words that
+/// end in a clause mark get one in its place, since a voice waits there for more. Of a longer run of marks,
+/// as in `Sir,--?`, only the first and the last are kept.
+std::vector<std::int32_t> with_full_stop(const text::Frontend& frontend, const text::SpeechPiece& sentence);
 
 }  // namespace tacodca::synth

@@ -1,16 +1,18 @@
 #include "synth/renderer.h"
 
 #include "audio/limiter.h"
+#include "synth/full_stop.h"
 #include "synth/prosody.h"
 
 namespace tacodca::synth {
 namespace {
 
-/// Gives the weight of a full stop that the text did not have to the text's last token.
-std::vector<AttentionWeight> on_written_tokens(std::span<const AttentionWeight> weights, int tokens) {
+/// Numbers the decoded tokens as the written ones. A full stop that was added counts as the last of those.
+std::vector<AttentionWeight> on_written_tokens(std::span<const AttentionWeight> weights, int skipped,
+                                               int tokens) {
   std::vector<AttentionWeight> kept;
   for (AttentionWeight weight : weights) {
-    weight.token = std::min(weight.token, tokens - 1);
+    weight.token = std::min(skipped + weight.token, tokens - 1);
     if (!kept.empty() && kept.back().step == weight.step && kept.back().token == weight.token) {
       kept.back().value += weight.value;
     } else {
@@ -55,12 +57,13 @@ SpokenSentence Renderer::describe(Generated& result) {
   for (const std::int32_t id : written.piece.ids)
     written.piece.tokens.push_back(synthesizer_.frontend().symbols().names().at(id));
   const auto tokens = static_cast<int>(written.piece.ids.size());
+  const int skipped = skipped_tokens(synthesizer_.frontend(), written.piece);
 
   if (options_.timed || has_prosody_) {
     words_ = text::find_written_words(synthesizer_.frontend(), written);
-    result.alignment.shorten(tokens);
+    result.alignment.shorten(tokens - skipped);
     const int decoded_frames = result.alignment.steps() * synthesizer_.r();
-    token_starts_ = {0};
+    token_starts_.assign(skipped + 1, 0);
     for (const double end : attention::token_end_frames(result.alignment, synthesizer_.r(), decoded_frames))
       token_starts_.push_back(end * frames_ / decoded_frames);
   }
@@ -68,7 +71,7 @@ SpokenSentence Renderer::describe(Generated& result) {
           .cleaned = std::move(written.piece.cleaned),
           .line = written.piece.line,
           .tokens = std::move(written.piece.tokens),
-          .attention = on_written_tokens(result.weights, tokens),
+          .attention = on_written_tokens(result.weights, skipped, tokens),
           .stop_probabilities = std::move(result.stop_probabilities),
           .stopped = result.stopped,
           .skips = result.errors.skips,

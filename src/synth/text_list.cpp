@@ -67,9 +67,10 @@ std::vector<ListedText> parse_text_list(std::string_view lines, const std::strin
     const long number = std::ssize(rows);
     const std::vector<std::string_view> columns = text::split(line, delimiter);
     if (columns.size() < 2 || columns.size() > 3) {
-      throw io::InputError(name, number,
-                           fmt::format("has {} columns, in a list of id{}text; give it two or three",
-                                       columns.size(), delimiter == '|' ? "|" : ", a tab and "));
+      throw io::InputError(
+          name, number,
+          fmt::format("has {} column{}, in a list of id{}text; give it two or three", columns.size(),
+                      columns.size() > 1 ? "s" : "", delimiter == '|' ? "|" : ", a tab and "));
     }
     row = row_of(columns, speakers);
     if (number == 1 && text::lowercase(row.id) == "id") {  // A heading.
