@@ -141,7 +141,7 @@ class Arrays(ProgramTest):
 
     def test_short_texts_stop_and_are_heard_whatever_marks_they_have(self):
         choose = random.Random(1).choice
-        words = "Pick at I Is The so but well look because she note".split()
+        words = ["Pick", "at", "I", "Is", "The", "so", "but", "well", "look", "because", "she", "note"]
         texts = ['"Pick—"', "at:", "...Ha", "I:", '— Is—"', "...The—"] + [
             choose(["", '"', "...", "(", "— "])
             + choose(words)

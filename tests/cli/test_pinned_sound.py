@@ -18,7 +18,8 @@ PLAIN = "Dr. Hale paid $3.50 for the map. Was it worth it?\n\nNobody knows."
 MARKDOWN = "# The *gate*\n\nSee [the guide](https://example.com) first.\n\n- Oil it\n- Lock it\n"
 SSML = (
     'Ready?<break time="400ms"/><mark name="go"/>Turn <prosody rate="80%" pitch="+3st" volume="-6dB">the big'
-    '</prosody> <mark name="key"/>key. <voice name="ben">It is <say-as interpret-as="digits">42</say-as>.</voice>'
+    '</prosody> <mark name="key"/>key. '
+    '<voice name="ben">It is <say-as interpret-as="digits">42</say-as>.</voice>'
 )
 CASES = {
     "plain": (PLAIN,),
