@@ -45,7 +45,7 @@ class Arrays(ProgramTest):
             self.assertLess(max(abs(sum(row) - 1) for row in rows), 1e-3)
             peaks = [row.index(max(row)) for row in rows]
             self.assertGreaterEqual(peaks[-1], summary["tokens"] - 2)
-            self.assertGreater(statistics.correlation(peaks, range(steps)), 0.7)
+            self.assertEqual(peaks, sorted(peaks))
             stops = npy_values(files["stop"])
             self.assertTrue(stops[0] < 0.01 and max(stops[-3:]) > 0.1, stops)
 

@@ -11,7 +11,8 @@ import tacodca
 
 TEXT = "The kettle is on, so take off your wet coat and sit down by the fire. Would you like some bread?"
 SSML = 'Sit <prosody pitch="+2st" rate="slow">down</prosody>.<break time="1s"/> Thank you.'
-WITHIN = 2  # Steps of a 16-bit sample.
+# In steps of a 16-bit sample. A matrix library may round by the shape of a product, and batches differ.
+WITHIN = 1
 
 
 def samples(pcm):
@@ -36,17 +37,17 @@ class Roads(ProgramTest):
         speech.save(self.folder / "python.wav")
         return (self.folder / "python.wav").read_bytes()[44:]
 
-    def assert_same(self, expected, roads, within):
+    def assert_same(self, expected, roads):
         for name, pcm in roads.items():
             with self.subTest(name):
                 self.assertEqual(len(pcm), len(expected))
-                self.assertLessEqual(np.abs(samples(pcm).astype(int) - samples(expected)).max(), within)
+                self.assertLessEqual(np.abs(samples(pcm).astype(int) - samples(expected)).max(), WITHIN)
 
     def test_every_road_gives_the_same_samples(self):
         self.synth(TEXT, "-o", self.folder / "a.wav")
         file = (self.folder / "a.wav").read_bytes()[44:]
         self.synth(f"other|Not this one.\nkettle|{TEXT}", "--each-line", self.out)
-        whole_blocks = {
+        roads = {
             "a pipe": self.synth(TEXT, "-o", "-")[44:],
             "--stream": self.synth(TEXT, "--stream"),
             "--each-line": (self.out / "kettle.wav").read_bytes()[44:],
@@ -56,9 +57,7 @@ class Roads(ProgramTest):
         with self.server.wyoming() as client:
             client.send("synthesize", text=TEXT)
             served = {"HTTP": self.server.pcm(TEXT), "Wyoming": client.until("audio-stop")[1]}
-        # A matrix library rounds by the shape of a product, and the server vocodes in smaller blocks.
-        self.assert_same(file, whole_blocks, within=WITHIN)
-        self.assert_same(file, served, within=WITHIN)
+        self.assert_same(file, roads | served)
 
     def test_markup_sounds_the_same_by_every_road(self):
         file = self.synth(SSML, "--format", "ssml", "-o", "-")[44:]
@@ -66,7 +65,7 @@ class Roads(ProgramTest):
             "--stream": self.synth(SSML, "--format", "ssml", "--stream"),
             "speak": self.saved(self.voice.speak(SSML, format="ssml")),
         }
-        self.assert_same(file, roads, within=WITHIN)
+        self.assert_same(file, roads)
 
     def test_python_has_the_arrays_that_the_program_writes(self):
         arrays = {kind: self.folder / f"{kind}.npy" for kind in ("mel", "attention", "stop")}
@@ -83,4 +82,4 @@ class Roads(ProgramTest):
         speech = voice.speak("Worcestire")
         self.assertEqual(speech.tokens, ["W", "UH1", "S", "T", "ER0"])
         said = self.synth("Worcestire", "--lexicon", self.folder / "names.txt", "-o", "-")[44:]
-        self.assert_same(said, {"speak": self.saved(speech)}, within=WITHIN)
+        self.assert_same(said, {"speak": self.saved(speech)})
