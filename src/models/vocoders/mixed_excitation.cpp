@@ -7,6 +7,7 @@
 #include "models/vocoders/frequency_grid.h"
 #include "ops/fourier.h"
 #include "ops/matmul.h"
+#include "ops/parallel_math.h"
 
 namespace tacodca::model {
 namespace {
@@ -53,7 +54,7 @@ MixedExcitation::MixedExcitation(const audio::MelSettings& settings, at::Device 
 Tensor MixedExcitation::spectra(const Tensor& source) const {
   const Tensor frames =
       at::constant_pad_nd(source, {margin_, margin_}).unfold(1, windows_.size(1), hop_size_);
-  return at::fft_rfft((frames.unsqueeze(2) * windows_).flatten(0, 2), fft_size_);
+  return ops::parallel_rfft((frames.unsqueeze(2) * windows_).flatten(0, 2), fft_size_);
 }
 
 Tensor MixedExcitation::operator()(const FilterControls& controls, const Tensor& pulses, const Tensor& noise,

@@ -4,6 +4,7 @@
 
 #include "models/vocoders/frequency_grid.h"
 #include "ops/fourier.h"
+#include "ops/matmul.h"
 
 namespace tacodca::model {
 namespace {
@@ -48,7 +49,8 @@ Tensor SpectralLoss::Resolution::stft(const Tensor& sound) const {
 Tensor SpectralLoss::Resolution::magnitude_distance(const Tensor& heard, const Tensor& wanted) const {
   constexpr double kFloor = 1e-9;  // 90 dB under full scale.
   const auto log_power = [&](const Tensor& parts) {
-    return (parts.flatten(2).square().matmul(filterbank) + kFloor).log();
+    const Tensor powers = ops::linear(parts.flatten(2).flatten(0, 1).square(), filterbank.t(), {});
+    return (powers.view({parts.size(0), parts.size(1), -1}) + kFloor).log();
   };
   const Tensor level = log_power(heard);
   const Tensor wanted_level = log_power(wanted);
