@@ -100,7 +100,7 @@ class Documents(ProgramTest):
         self.assertEqual([word["word"] for word in words], ["<s>dog</s>"])
 
     def test_breaks_are_silence_and_marks_are_timed(self):
-        plain = self.ssml("<s>Wait</s>")
+        plain = self.ssml("<s>Wait</s>", "--lead-in", 0)  # A break takes the place of the lead-in.
         paused = self.ssml(
             '<break time="2s"/><mark name="a"/><s>Wait<break time="1.6s"/></s><mark name="z"/>'
         )

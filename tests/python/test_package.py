@@ -166,13 +166,13 @@ class Package(ProgramTest):
 
     def test_the_gil_is_released(self):
         """No thread is made to give up the GIL here, so the main one runs only if the native call lets go."""
-        reading = self.voice._reading("ann", 1, 0, 1, False, True)
+        reading = self.voice._narrator("ann", 1, 0, 1, False, True, True, 32)
         reading.read(TEXT * 8, "text")
         self.addCleanup(sys.setswitchinterval, sys.getswitchinterval())
         sys.setswitchinterval(1000)
         spoken = []
         thread = threading.Thread(
-            target=lambda: spoken.append(tacodca._native.prepare_thread(1) or reading.speak(32))
+            target=lambda: spoken.append(tacodca._native.prepare_thread(1) or reading.next_sentence())
         )
         thread.start()
         was_running = not spoken
