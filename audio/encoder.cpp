@@ -188,11 +188,8 @@ class SndfileCodec : public Encoder::Codec {
 
   /// Rounded as a WAV file's samples are; libsndfile would scale by 32,767.
   sf_count_t write_as_pcm(std::span<const float> samples) {
-    std::vector<short> levels(samples.size());
-    std::ranges::transform(samples, levels.begin(), [](float sample) {
-      return static_cast<short>(std::lrint(std::min(sample * 32768, 32767.0F)));
-    });
-    return sf_write_short(file_.get(), levels.data(), std::ssize(levels));
+    return sf_write_short(file_.get(), reinterpret_cast<const short*>(encode_pcm(samples).data()),
+                          std::ssize(samples));
   }
 
   void deliver() {

@@ -6,7 +6,7 @@
 namespace tacodca::audio {
 
 void PulseTrain::generate(std::span<const float> hz, std::span<float> samples) {
-  constexpr float kHalfWidth = 8;  // Of the windowed sinc, in samples.
+  constexpr float kHalfWidth = 8;  // Half the length of the windowed sinc, in samples.
   constexpr float kPi = std::numbers::pi_v<float>;
   for (std::size_t index = 0; index < hz.size(); ++index) {
     const float advance = hz[index] / static_cast<float>(sample_rate_);

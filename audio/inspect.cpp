@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "audio/levels.h"
+#include "audio/quantile.h"
 #include "audio/stft.h"
 #include "audio/trim.h"
 
@@ -74,16 +75,13 @@ Inspection inspect(const Wave& wave) {
   if (wave.samples.empty()) return result;
   const auto [lowest, highest] = std::ranges::minmax(wave.samples);
   result.peak = std::max(-lowest, highest);
-  std::vector<float> levels = measure_levels(wave).wide_db;
+  const std::vector<float> levels = measure_levels(wave).wide_db;
   result.silent = std::ranges::max(levels) < kSilentDb;
   if (result.silent) return result;
   const std::size_t inner = std::min<std::size_t>(1, levels.size() - 1);
-  const float start_db = std::min(levels.front(), levels[inner]);
-  const float end_db = std::min(levels.back(), levels[levels.size() - 1 - inner]);
-  const auto loud = levels.begin() + std::ssize(levels) * 9 / 10;
-  std::ranges::nth_element(levels, loud);
-  result.start_db = start_db - *loud;
-  result.end_db = end_db - *loud;
+  const float loud = quantile(levels, 0.9);
+  result.start_db = std::min(levels.front(), levels[inner]) - loud;
+  result.end_db = std::min(levels.back(), levels[levels.size() - 1 - inner]) - loud;
   result.clipped_share = clipped_share(wave.samples, lowest, highest);
   result.bandwidth_hz = bandwidth_hz(wave);
   result.longest_pause_seconds = longest_pause_seconds(wave);

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "audio/biquad.h"
+#include "audio/quantile.h"
 #include "audio/stft.h"
 #include "tacodca/audio.h"
 
@@ -60,12 +61,6 @@ struct PowerSpectra {
   Spectrogram powers;
 };
 
-float quantile_of(std::vector<float> values, double share) {
-  const auto place = values.begin() + static_cast<std::ptrdiff_t>(share * static_cast<double>(values.size()));
-  std::ranges::nth_element(values, place);
-  return *place;
-}
-
 /// The steady noise in each bin. Every stretch of bins is averaged over its own quietest frames, so that a
 /// clip needs no long pause: the low bins rest during an "s", and the high ones during an "m".
 std::vector<float> noise_spectrum(const PowerSpectra& spectra) {
@@ -100,8 +95,7 @@ double remove_hum(Wave& wave) {
   if (wave.seconds() < 2 * kToneWindowSeconds) return 0;
   const PowerSpectra spectra(wave, kToneWindowSeconds);
   std::vector<float> steady(spectra.bin_of(kHighestHumHz));
-  for (int bin = 0; bin < std::ssize(steady); ++bin)
-    steady[bin] = quantile_of(spectra.band(bin, bin + 1), 0.25);
+  for (int bin = 0; bin < std::ssize(steady); ++bin) steady[bin] = quantile(spectra.band(bin, bin + 1), 0.25);
 
   std::vector<float> gains(spectra.powers.bands, 1);
   double removed = 0;
@@ -109,7 +103,7 @@ double remove_hum(Wave& wave) {
     const double hz = bin * spectra.bin_hz;
     const double offset = std::min(std::abs(std::remainder(hz, 50)), std::abs(std::remainder(hz, 60)));
     if (offset > kMainsDrift * hz + spectra.bin_hz / 2) continue;
-    const float around = quantile_of({&steady[bin - kNeighbours], &steady[bin + kNeighbours]}, 0.5);
+    const float around = quantile<float>({&steady[bin - kNeighbours], &steady[bin + kNeighbours]}, 0.5);
     if (steady[bin] <= kProminence * around + kMinPower) continue;
     for (int near = bin - 2; near <= bin + 2; ++near) {  // The main lobe of the window.
       if (std::exchange(gains[near], 0) > 0) removed += steady[near];
@@ -129,7 +123,7 @@ NoiseLevels measure_noise(const Wave& wave) {
   const int lowest = spectra.bin_of(1.5 * kLowestVoiceHz);
   const std::vector<float> levels = spectra.band(lowest, spectra.powers.bands);
   // The mean of the frames within 25 dB of the loud ones, so that the length of the pauses does not matter.
-  const float quiet = quantile_of(levels, 0.95) / 300;
+  const float quiet = quantile(levels, 0.95) / 300;
   double speech = 0;
   for (const float level : levels) speech += level >= quiet ? level : 0;
   speech /= static_cast<double>(std::ranges::count_if(levels, [&](float level) { return level >= quiet; }));

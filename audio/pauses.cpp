@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "audio/quantile.h"
+
 namespace tacodca::audio {
 namespace {
 
@@ -19,14 +21,9 @@ float quiet_threshold(std::span<const float> levels_db) {
   constexpr float kOverNoiseDb = 6;
   constexpr float kMaxUnderSpeechDb = 28;
   constexpr float kMinUnderSpeechDb = 12;
-  std::vector<float> levels(levels_db.begin(), levels_db.end());
-  const auto percentile = [&](std::size_t percent) {
-    const auto at = levels.begin() + static_cast<std::ptrdiff_t>(levels.size() * percent / 100);
-    std::ranges::nth_element(levels, at);
-    return *at;
-  };
-  const float noise = percentile(5);
-  const float speech = percentile(95);
+  const std::vector<float> levels(levels_db.begin(), levels_db.end());
+  const float noise = quantile(levels, 0.05);
+  const float speech = quantile(levels, 0.95);
   return std::clamp(noise + kOverNoiseDb, speech - kMaxUnderSpeechDb, speech - kMinUnderSpeechDb);
 }
 

@@ -11,6 +11,7 @@
 #include <tuple>
 
 #include "audio/biquad.h"
+#include "audio/quantile.h"
 #include "audio/resample.h"
 
 namespace tacodca::audio {
@@ -142,10 +143,7 @@ std::optional<float> median_octave(std::span<const std::optional<float>> path) {
   for (const std::optional<float>& octave : path) {
     if (octave) octaves.push_back(*octave);
   }
-  if (octaves.empty()) return std::nullopt;
-  const auto middle = octaves.begin() + std::ssize(octaves) / 2;
-  std::ranges::nth_element(octaves, middle);
-  return *middle;
+  return octaves.empty() ? std::nullopt : std::optional(quantile(std::move(octaves), 0.5));
 }
 
 void bridge_unvoiced(PitchTrack& track) {

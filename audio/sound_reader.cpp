@@ -52,7 +52,6 @@ struct SoundReader::State {
   std::string_view rest;
   std::unique_ptr<Decoder> decoder;
   int sample_rate = 0;
-  int channels = 0;
   std::optional<std::int64_t> stated_samples;
   int decoded_rate = 0;
   std::unique_ptr<Resampler> resampler;  ///< From `decoded_rate`, while that is not `sample_rate`.
@@ -73,7 +72,6 @@ struct SoundReader::State {
     rest = bytes;
     open_part();
     sample_rate = decoded_rate = decoder->sample_rate;
-    channels = decoder->channels;
     if (rest.empty()) stated_samples = decoder->stated_samples;
   }
 
@@ -174,7 +172,6 @@ SoundReader::SoundReader(std::string_view bytes, const std::filesystem::path& na
 SoundReader::~SoundReader() = default;
 
 int SoundReader::sample_rate() const { return state_->sample_rate; }
-int SoundReader::channels() const { return state_->channels; }
 std::optional<std::int64_t> SoundReader::stated_samples() const { return state_->stated_samples; }
 
 std::span<const float> SoundReader::read() {

@@ -31,7 +31,6 @@ class SoundReader {
   SoundReader& operator=(const SoundReader&) = delete;
 
   int sample_rate() const;
-  int channels() const;
   /// The samples in each channel, if a header gives their exact number.
   std::optional<std::int64_t> stated_samples() const;
 

@@ -100,7 +100,7 @@ DecodedAudio decode_audio(std::string_view bytes, const fs::path& name_for_error
                      "is empty (a header with no samples); copy or record it again");
   }
   const double full_scale = undo_integer_scale(wave.samples);
-  return {std::move(wave), reader.channels(), truncated, full_scale};
+  return {std::move(wave), truncated, full_scale};
 }
 
 Wave read_audio(const fs::path& path) {

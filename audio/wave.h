@@ -34,7 +34,6 @@ class AudioError : public std::invalid_argument {
 
 struct DecodedAudio {
   Wave wave;
-  int channels = 1;
   bool truncated = false;  ///< The file ends early or is damaged; `wave` has what could be read.
   /// Some files hold floats at an integer's scale, such as 32768; the samples were divided by this.
   double full_scale = 1;

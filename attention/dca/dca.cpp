@@ -74,7 +74,6 @@ KernelWeights Dca::kernel_weights(int memory_width) const {
                  .dynamic_count = dynamic_count,
                  .filter_length = length,
                  .prior_length = static_cast<int>(w.prior.log_taps.size()),
-                 .memory_width = memory_width,
                  .log_floor = w.prior.log_floor,
                  .log_taps = k.hold(ops::upload(w.prior.log_taps, w.query.device())),
                  .query_bias = k.hold(w.query_bias),

@@ -21,24 +21,11 @@ struct LocationWeights {
   bool sigmoid = false;  ///< Normalise sigmoids of the energies instead of their exponentials.
 };
 
-struct LocationState {
-  Tensor keys;       ///< [batch, tokens, W]: the projected memory, which never changes.
-  Tensor total;      ///< [batch, tokens]
-  Tensor alignment;  ///< [batch, tokens]
-  Tensor context;    ///< [batch, memory width]
-};
-
-/// The state before the first step: no weight on any token, and a zero context.
-LocationState initial_location_state(const Memory& memory, const LocationWeights& weights);
-
-/// query: [rows, query width], for the first `rows` of the batch.
-LocationState location_step(const Tensor& query, const LocationState& previous, const Memory& memory,
-                            const LocationWeights& weights);
-
 class LocationSensitive : public FusedMechanism {
  public:
   explicit LocationSensitive(LocationWeights weights) : weights_(std::move(weights)) {}
 
+  /// It carries the sum of the alignments so far, and the keys: the projected memory, which never changes.
   State initial(const Memory& memory) const override;
   State step(const Tensor& query, const State& previous, const Memory& memory) const override;
 

@@ -95,14 +95,13 @@ struct LstmGradients {
   float* cell;                  ///< Read from the next step, and overwritten for the previous one.
 };
 
-/// W is `width`, S and D the filter counts, L `filter_length`, M `memory_width`.
+/// W is `width`, S and D the filter counts, and L `filter_length`.
 struct DcaModel {
   int width;
   int static_count;
   int dynamic_count;
   int filter_length;
   int prior_length;
-  int memory_width;
   float log_floor;
   const float* log_taps;          ///< [prior_length]
   const float* query_bias;        ///< [W]
@@ -112,34 +111,6 @@ struct DcaModel {
   const float* mix;               ///< [W, S + D]
   const float* mix_bias;          ///< [W]
   const float* energy;            ///< [W]
-};
-
-/// One decoder step of one utterance.
-struct DcaRow {
-  int tokens;
-  const float* memory;  ///< [tokens, M]
-  const float* previous_log_alignment;
-  const float* previous_alignment;
-  /// [W]: the projected query. Forward applies the bias and tanh in place, and backward reads the result.
-  float* key;
-  float* log_alignment;
-  float* alignment;
-  float* context;  ///< [M]
-};
-
-struct DcaGradients {
-  const float* memory_transpose;  ///< [M, memory_stride], with memory_stride >= padded_tokens(tokens).
-  std::int64_t memory_stride;
-  const float* context;    ///< [M]
-  const float* alignment;  ///< From the loss; may be null.
-  float* log_alignment;    ///< Read from the next step, and overwritten for the previous one.
-  float* key;              ///< [W], before tanh.
-  float* dynamic_filters;  ///< [D * L]
-  // Summed over the steps of this utterance.
-  float* static_filters;
-  float* mix;
-  float* mix_bias;
-  float* energy;
 };
 
 /// The least standard deviation of a Gaussian; the weights divide by it.

@@ -56,8 +56,6 @@ std::vector<std::string_view> instruction_sets() {
 
 void use_instruction_set(std::string_view name) { chosen() = named(name); }
 
-const CpuKernels& cpu_kernels_for(std::string_view instruction_set) { return *named(instruction_set); }
-
 bool has_bf16_instructions([[maybe_unused]] const CpuKernels& kernels) {
 #ifdef __x86_64__
   return __builtin_cpu_supports("avx512bf16") && &kernels == &avx512_kernels();

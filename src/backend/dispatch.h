@@ -35,9 +35,6 @@ struct CpuKernels {
 /// names another.
 const CpuKernels& cpu_kernels();
 
-/// Throws std::invalid_argument for an instruction set that this CPU lacks.
-const CpuKernels& cpu_kernels_for(std::string_view instruction_set);
-
 /// The instruction sets that this CPU runs, best last.
 std::vector<std::string_view> instruction_sets();
 

@@ -108,10 +108,7 @@ CheckResult check_corpus(const config::Recipe& recipe, const CheckOptions& optio
   find_rate_outliers(utterances, recipe.audio.mel.frames_per_second(), result.problems);
   for (const data::Utterance& utterance : utterances) {
     result.seconds += utterance.seconds;
-    if (recipe.data.reference_times.empty()) continue;
-    if (auto problem = reference_times_problem(recipe.data.reference_times, utterance)) {
-      result.problems.push_back(std::move(*problem));
-    }
+    reference_times(recipe.data.reference_times, utterance, &result.problems);
   }
   split_utterances(std::move(utterances), recipe, dataset, result.problems);
   if (options.features) data::measure_mel_statistics(dataset, recipe.audio.mel.bands, options.threads);

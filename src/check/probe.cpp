@@ -6,6 +6,7 @@
 #include <map>
 #include <set>
 
+#include "audio/quantile.h"
 #include "audio/sound_reader.h"
 #include "audio/wave.h"
 #include "check/reference_times.h"
@@ -53,8 +54,6 @@ std::optional<audio::NoiseLevels> noise_in(const std::filesystem::path& file) tr
   audio::Wave wave{reader.sample_rate()};
   for (auto block = reader.read(); !block.empty() && wave.seconds() < kMaxSeconds; block = reader.read())
     wave.samples.insert(wave.samples.end(), block.begin(), block.end());
-  if (!std::ranges::all_of(wave.samples, [](float sample) { return std::isfinite(sample); }))
-    return std::nullopt;
   return wave.seconds() < 1.5 ? std::nullopt : std::optional(audio::measure_noise(wave));
 } catch (const std::invalid_argument&) {
   return std::nullopt;  // `check` reports it.
@@ -107,11 +106,10 @@ audio::NoiseLevels probe_noise(std::span<const Row> rows, int threads) {
   if (measured.empty() || 8 * measured.size() < files.size()) return medians;
   for (const auto level :
        {&audio::NoiseLevels::noise_db, &audio::NoiseLevels::hum_db, &audio::NoiseLevels::rumble_db}) {
+    std::vector<double> values(measured.size());
+    std::ranges::transform(measured, values.begin(), [&](const auto& levels) { return (*levels).*level; });
     // Steady noise is in every clip, and speech without a pause passes for it in some.
-    const auto middle =
-        measured.begin() + std::ssize(measured) / (level == &audio::NoiseLevels::noise_db ? 4 : 2);
-    std::ranges::nth_element(measured, middle, {}, [&](const auto& levels) { return (*levels).*level; });
-    medians.*level = (**middle).*level;
+    medians.*level = audio::quantile(std::move(values), level == &audio::NoiseLevels::noise_db ? 0.25 : 0.5);
   }
   return medians;
 }

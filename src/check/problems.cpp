@@ -7,6 +7,7 @@
 #include <map>
 #include <unordered_map>
 
+#include "audio/quantile.h"
 #include "check/probe.h"
 #include "corpus/string_tools.h"
 
@@ -15,7 +16,7 @@ namespace {
 
 constexpr double kMaxClippedShare = 0.001;
 constexpr double kMaxPauseSeconds = 1.5;
-/// Of the range that the mel covers.
+/// A clip's bandwidth should reach this share of the range that the mel covers.
 constexpr double kMinBandwidthShare = 0.75;
 /// Speech that dies away by itself ends further than this under its loud frames.
 constexpr double kCutOffDb = -15;
@@ -41,11 +42,7 @@ std::string place_of(const data::Utterance& utterance) {
                      utterance.source_line);
 }
 
-double median(std::vector<double> values) {
-  const auto middle = values.begin() + std::ssize(values) / 2;
-  std::ranges::nth_element(values, middle);
-  return *middle;
-}
+double median(std::vector<double> values) { return audio::quantile(std::move(values), 0.5); }
 
 void find_speaker_outliers(const std::vector<const data::Utterance*>& clips, double frames_per_second,
                            std::vector<Problem>& problems) {

@@ -2,36 +2,27 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
-#include <variant>
-
 #include "corpus/files.h"
 #include "corpus/manifest.h"
 #include "corpus/string_tools.h"
+#include "corpus/times.h"
 #include "io/error.h"
 #include "io/text_file.h"
 
 namespace tacodca::corpus {
-namespace {
 
-namespace fs = std::filesystem;
-
-/// Aligners round times, and some pad the last token.
-constexpr double kEndSlackSeconds = 0.5;
-
-/// Label editors write a decimal comma where the system's language has one.
-std::optional<double> take_seconds(std::string_view& fields) {
-  std::string word(take_word(fields));
-  std::ranges::replace(word, ',', '.');
-  return parse_number(word);
-}
-
-std::variant<std::vector<TokenTime>, Problem> read_times(const fs::path& folder,
-                                                         const data::Utterance& utterance) {
-  const fs::path file = folder / (utterance.id + ".lab");
+std::optional<std::vector<TokenTime>> reference_times(const std::filesystem::path& folder,
+                                                      const data::Utterance& utterance,
+                                                      std::vector<Problem>* problems) {
+  constexpr double kEndSlackSeconds = 0.5;  // Aligners round times, and some pad the last token.
+  if (folder.empty()) return std::nullopt;
+  const std::filesystem::path file = folder / (utterance.id + ".lab");
   const Row row{utterance.source_file, utterance.source_line};
-  const auto problem = [](const Row& place, const std::string& message) {
-    return warning(place, "reference_times", message + "; the clip is scored without reference times");
+  const auto problem = [&](const Row& place, const std::string& message) {
+    if (problems != nullptr)
+      problems->push_back(
+          warning(place, "reference_times", message + "; the clip is scored without reference times"));
+    return std::nullopt;
   };
   if (!is_file(file)) return problem(row, fmt::format("{} is missing", file.string()));
   std::string text;
@@ -46,8 +37,8 @@ std::variant<std::vector<TokenTime>, Problem> read_times(const fs::path& folder,
   double last_start = 0;
   for (const Line& line : filled_lines(text)) {
     std::string_view fields = line.text;
-    const std::optional<double> start = take_seconds(fields);
-    const std::optional<double> end = take_seconds(fields);
+    const std::optional<double> start = parse_time(take_word(fields));
+    const std::optional<double> end = parse_time(take_word(fields));
     if (!start || !end) {
       return problem({file, line.number},
                      fmt::format("expected START END TOKEN, not {}", excerpt(line.text)));
@@ -67,22 +58,6 @@ std::variant<std::vector<TokenTime>, Problem> read_times(const fs::path& folder,
                     file.string(), counted(times.size(), "line"), counted(utterance.tokens.size(), "token")));
   }
   return times;
-}
-
-}  // namespace
-
-std::optional<std::vector<TokenTime>> reference_times(const fs::path& folder,
-                                                      const data::Utterance& utterance) {
-  if (folder.empty()) return std::nullopt;
-  auto result = read_times(folder, utterance);
-  if (std::holds_alternative<Problem>(result)) return std::nullopt;
-  return std::get<0>(std::move(result));
-}
-
-std::optional<Problem> reference_times_problem(const fs::path& folder, const data::Utterance& utterance) {
-  auto result = read_times(folder, utterance);
-  if (!std::holds_alternative<Problem>(result)) return std::nullopt;
-  return std::get<Problem>(std::move(result));
 }
 
 }  // namespace tacodca::corpus

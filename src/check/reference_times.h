@@ -16,13 +16,10 @@ struct TokenTime {
 };
 
 /// The times in `folder`/ID.lab, one for each of utterance.tokens.
-/// Nothing when `folder` is empty, or the file is missing or does not fit the transcript: check_corpus says
-/// which.
+/// Nothing when `folder` is empty, or the file is missing or does not fit the transcript. `problems`, if
+/// given, then gets a warning that says what is wrong with the file.
 std::optional<std::vector<TokenTime>> reference_times(const std::filesystem::path& folder,
-                                                      const data::Utterance& utterance);
-
-/// Why reference_times() gives nothing for this clip; nothing if the clip's times are fine.
-std::optional<Problem> reference_times_problem(const std::filesystem::path& folder,
-                                               const data::Utterance& utterance);
+                                                      const data::Utterance& utterance,
+                                                      std::vector<Problem>* problems = nullptr);
 
 }  // namespace tacodca::corpus

@@ -200,12 +200,6 @@ std::vector<Assignment> read_assignments(const fs::path& file, const std::vector
   return assignments;
 }
 
-Recipe load_recipe(const fs::path& file, const std::vector<std::string>& overrides) {
-  Recipe recipe = assemble(read_assignments(file, overrides));
-  recipe.file = file;
-  return recipe;
-}
-
 std::string key_of_override(const std::string& written) {
   return text::lowercase(text::trim(std::string_view(written).substr(0, written.find('='))));
 }

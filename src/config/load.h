@@ -23,8 +23,7 @@ std::vector<Assignment> read_assignments(const std::filesystem::path& file,
 std::vector<Assignment> parse_assignments(std::string_view toml, const std::filesystem::path& file,
                                           const std::vector<std::string>& overrides = {});
 
-/// These two give the keys that are left out their constant defaults. A run gets its own from corpus::Plan.
-Recipe load_recipe(const std::filesystem::path& file, const std::vector<std::string>& overrides = {});
+/// Gives the keys that are left out their constant defaults. A new run gets its own from corpus::Plan.
 Recipe parse_recipe(std::string_view toml, const std::filesystem::path& file,
                     const std::vector<std::string>& overrides = {});
 

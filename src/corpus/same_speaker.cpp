@@ -13,6 +13,7 @@
 #include "audio/gaussians.h"
 #include "audio/mel.h"
 #include "audio/pitch.h"
+#include "audio/quantile.h"
 #include "audio/resample.h"
 #include "config/value.h"
 #include "corpus/span_reader.h"
@@ -140,9 +141,7 @@ struct SpeakerSound {
         frame[at] -= kRemovedShareOfMean * mean;
       }
     }
-    const auto middle = frames.pitches_hz.begin() + std::ssize(frames.pitches_hz) / 2;
-    std::ranges::nth_element(frames.pitches_hz, middle);
-    pitch_hz = *middle;
+    pitch_hz = audio::quantile(std::move(frames.pitches_hz), 0.5);
   }
 };
 

@@ -77,7 +77,7 @@ char find_separator(const std::vector<Line>& lines) {
 
 struct QuotedCell {
   std::string value;
-  std::size_t end = 0;  ///< Of the separator or line end that follows.
+  std::size_t end = 0;  ///< The place of the separator or line end that follows.
   int line_breaks = 0;
 };
 

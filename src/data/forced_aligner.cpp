@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "audio/gaussians.h"
+#include "audio/viterbi.h"
 #include "io/parallel.h"
 
 namespace tacodca::data {
@@ -22,7 +23,6 @@ constexpr float kOneFrame = -1;
 constexpr float kNoFrame = -15;
 constexpr float kPauseAtAMark = -2;
 constexpr float kPauseInAWord = -10;
-constexpr float kNever = -1e30F;
 
 /// Every pause is the first half of the padding symbol.
 std::array<std::int32_t, 3> sound_of(std::span<const std::int32_t> tokens, int state, bool with_neighbour) {
@@ -38,7 +38,8 @@ std::array<std::int32_t, 3> sound_of(std::span<const std::int32_t> tokens, int s
 /// The quietest frames are pauses, and the spoken tokens share the others evenly.
 std::vector<int> flat_states(std::span<const std::int32_t> tokens, std::span<const float> features,
                              const std::vector<bool>& is_speech) {
-  constexpr float kPauseLevel = 0.2F;  // Of the way from the quietest frame to the loudest.
+  // A pause lies under this share of the way from the quietest frame to the loudest.
+  constexpr float kPauseLevel = 0.2F;
   std::vector<int> spoken;
   for (int token = 0; token < std::ssize(tokens); ++token) {
     if (is_speech[tokens[token]]) spoken.insert(spoken.end(), {kStates * token, kStates * token + 1});
@@ -140,49 +141,34 @@ std::pair<std::vector<float>, std::vector<int>> ForcedAligner::score(const Clip&
 }
 
 std::vector<int> ForcedAligner::viterbi(const Clip& clip) const {
-  struct Path {
-    float score = kNever;
-    int state = -1;  // In the frame before.
-
-    Path plus(float more) const { return {score + more, state}; }
-    Path or_better(const Path& other) const { return other.score > score ? other : *this; }
-  };
+  using audio::HmmState;
   const auto [scores, places] = score(clip);
-  const std::size_t frames = clip.features.size() / kFeatures;
-  const std::size_t states = kStates * clip.tokens.size();
-  std::vector<float> best(states, kNever);
-  std::vector<int> origins((frames + 1) * states);
-  Path between;  // The best that stands before a token.
-  float silence_so_far = 0;
-  for (std::size_t frame = 0; frame <= frames; ++frame) {
-    const float* const row = &scores[std::min(frame, frames - 1) * (scores.size() / frames)];
-    between = {silence_so_far};
-    silence_so_far += row[places[kPause]];
-    for (int first = 0; first < static_cast<int>(states); first += kStates) {
-      const bool is_speech = is_speech_[clip.tokens[first / kStates]];
-      const auto staying = [&](int part) { return Path{best[first + part], first + part}; };
-      const Path before = between.plus(is_speech ? 0 : kNever);
-      const Path after =
-          staying(1).or_better(staying(0).plus(kOneFrame)).or_better(between.plus(is_speech ? kNoFrame : 0));
-      const float pause = first + kStates == static_cast<int>(states) ? 0
-                          : is_speech                                 ? kPauseInAWord
-                                                                      : kPauseAtAMark;
-      const std::array entering{staying(0).or_better(before),
-                                staying(1).or_better(staying(0)).or_better(before.plus(kOneFrame)),
-                                staying(kPause).or_better(after.plus(pause))};
-      between = staying(kPause).or_better(after);
-      for (int part = 0; part < kStates; ++part) {
-        best[first + part] = entering[part].score + row[places[first + part]];
-        origins[frame * states + first + part] = entering[part].state;
-      }
+  std::vector<HmmState> hmm;
+  std::vector<int> labels;  // What each of those states is in Clip::states.
+  const auto add = [&](int label, std::array<HmmState::Arc, 3> arcs) {
+    hmm.push_back({label == HmmState::kNonEmitting ? label : places[label], arcs});
+    labels.push_back(label);
+    return static_cast<int>(hmm.size()) - 1;
+  };
+  const auto self = [&] { return HmmState::Arc{static_cast<int>(hmm.size()), 0}; };
+  const auto join = [&](std::array<HmmState::Arc, 3> arcs) { return add(HmmState::kNonEmitting, arcs); };
+
+  int before = add(kPause, {self()});  // Silence before the first token counts as its pause.
+  for (int token = 0; token < std::ssize(clip.tokens); ++token) {
+    const bool is_speech = is_speech_[clip.tokens[token]];
+    int after = before;
+    if (is_speech) {
+      const int first = add(kStates * token, {self(), {before, 0}});
+      const int second = add(kStates * token + 1, {self(), {first, 0}, {before, kOneFrame}});
+      after = join({{{second, 0}, {first, kOneFrame}, {before, kNoFrame}}});
     }
+    const bool is_last = token + 1 == std::ssize(clip.tokens);
+    const float entry = is_last ? 0 : is_speech ? kPauseInAWord : kPauseAtAMark;
+    const int pause = add(kStates * token + kPause, {self(), {after, entry}});
+    before = join({{{pause, 0}, {after, 0}}});
   }
-  // Silence before the first token counts as its pause.
-  std::vector<int> path(frames, kPause);
-  for (int frame = static_cast<int>(frames) - 1, state = between.state; state >= 0; --frame) {
-    path[frame] = state;
-    state = origins[frame * states + state];
-  }
+  std::vector<int> path = audio::best_path(hmm, scores, std::ranges::max(places) + 1);
+  for (int& state : path) state = labels[state];
   return path;
 }
 

@@ -198,10 +198,6 @@ void write_safetensors(const fs::path& path, std::span<const StoredTensor> tenso
 SafetensorsFile::SafetensorsFile(const fs::path& path)
     : SafetensorsFile(read_file(path, kMaxSafetensorsBytes), path) {}
 
-SafetensorsFile SafetensorsFile::parse(std::string bytes, const fs::path& name_for_errors) {
-  return {std::move(bytes), name_for_errors};
-}
-
 SafetensorsFile::SafetensorsFile(std::string bytes, const fs::path& name_for_errors)
     : buffers_{std::make_shared<const std::string>(std::move(bytes))} {
   const std::string_view file = *buffers_.front();
@@ -224,11 +220,6 @@ SafetensorsFile::SafetensorsFile(std::string bytes, const fs::path& name_for_err
   if (checksum != metadata_.end() && checksum->second != checksum_of(tensors_, metadata_)) {
     fail_as_damaged(name_for_errors, "its content does not match its checksum");
   }
-}
-
-const StoredTensor* SafetensorsFile::find(std::string_view name) const {
-  const auto found = std::ranges::lower_bound(tensors_, name, std::less(), &StoredTensor::name);
-  return found != tensors_.end() && found->name == name ? &*found : nullptr;
 }
 
 Metadata read_safetensors_metadata(const fs::path& path) {

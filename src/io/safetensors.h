@@ -32,17 +32,13 @@ void write_safetensors(const std::filesystem::path& path, std::span<const Stored
 class SafetensorsFile {
  public:
   explicit SafetensorsFile(const std::filesystem::path& path);
-  static SafetensorsFile parse(std::string bytes, const std::filesystem::path& name_for_errors);
+  SafetensorsFile(std::string bytes, const std::filesystem::path& name_for_errors);
 
   const std::map<std::string, std::string>& metadata() const { return metadata_; }
   /// Sorted by name.
   const std::vector<StoredTensor>& tensors() const { return tensors_; }
-  /// Null if there is no such tensor.
-  const StoredTensor* find(std::string_view name) const;
 
  private:
-  SafetensorsFile(std::string bytes, const std::filesystem::path& name_for_errors);
-
   std::vector<std::shared_ptr<const std::string>> buffers_;
   std::map<std::string, std::string> metadata_;
   std::vector<StoredTensor> tensors_;

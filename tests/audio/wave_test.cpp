@@ -79,7 +79,6 @@ TEST(Wave, FormatIsKnownByContentAndNotByName) {
 
 TEST(Wave, ChannelsAreAveraged) {
   const DecodedAudio audio = decode_audio(encoded({8000, {0.75, 0, 0, 0.5, 0.25, 0.75}}, kWavFloat, 3));
-  EXPECT_EQ(audio.channels, 3);
   EXPECT_EQ(audio.wave.samples, (std::vector<float>{0.25, 0.5}));
 }
 

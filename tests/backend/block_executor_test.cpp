@@ -56,7 +56,7 @@ template <class Block>
 }
 
 TEST(BlockExecutor, RunsEachAttentionAtFullSizeAsSimdDoes) {
-  EXPECT_TRUE(matches_simd(RealBlock(), dca_sizes({128, 8, 8, 21, 11, 512, 2 * kNoMass}), 100));
+  EXPECT_TRUE(matches_simd(RealBlock(), dca_sizes({128, 8, 8, 21, 11, 2 * kNoMass}, 512), 100));
   EXPECT_TRUE(matches_simd(
       RealBlock(), {.kind = AttentionKind::kGmm, .width = 128, .memory_width = 512, .gmm = {5}}, 100));
   EXPECT_TRUE(matches_simd(
@@ -73,8 +73,9 @@ TEST(BlockExecutor, RunsEachAttentionOfAnyShapeInAnyOrder) {
   std::mt19937 random(1);
   const auto up_to = [&](int most) { return 1 + static_cast<int>(random() % most); };
   for (int trial = 0; trial < 25; ++trial) {
-    AttentionModel sizes = dca_sizes({up_to(20), up_to(4), up_to(4), 2 * up_to(12) - 1, 1 + up_to(12),
-                                      up_to(30), trial % 2 ? -5.0F : 2 * kNoMass});
+    AttentionModel sizes = dca_sizes(
+        {up_to(20), up_to(4), up_to(4), 2 * up_to(12) - 1, 1 + up_to(12), trial % 2 ? -5.0F : 2 * kNoMass},
+        1 + 7 * trial % 30);
     sizes.gmm = {up_to(20)};
     sizes.location = {up_to(6), 2 * up_to(18) - 1, trial % 2 == 1};
     for (const AttentionKind kind : {AttentionKind::kDca, AttentionKind::kGmm, AttentionKind::kLocation}) {
@@ -95,7 +96,7 @@ struct CarelessBlock : SmallBlock {
 };
 
 TEST(EmulatedBlock, ShowsAMissingBarrier) {
-  const AttentionModel sizes = dca_sizes({14, 3, 3, 21, 11, 10, 2 * kNoMass});
+  const AttentionModel sizes = dca_sizes({14, 3, 3, 21, 11, 2 * kNoMass}, 10);
   EXPECT_TRUE(matches_simd(CarelessBlock{SmallBlock(), -1}, sizes, 30));
   constexpr int kAfterTheDynamicFilters = 6;
   EXPECT_FALSE(matches_simd(CarelessBlock{SmallBlock(), kAfterTheDynamicFilters}, sizes, 30));

@@ -51,12 +51,12 @@ class Arrays {
   std::list<std::vector<float>> all_;
 };
 
-constexpr kernels::AttentionModel dca_sizes(const kernels::DcaModel& dca) {
-  return {kernels::AttentionKind::kDca, dca.width, dca.memory_width, dca};
+constexpr kernels::AttentionModel dca_sizes(const kernels::DcaModel& dca, int memory_width) {
+  return {kernels::AttentionKind::kDca, dca.width, memory_width, dca};
 }
 
 inline constexpr std::array<kernels::AttentionModel, 3> kSmallAttentions{
-    dca_sizes({6, 2, 1, 5, 4, 3, 2 * kernels::kNoMass}),
+    dca_sizes({6, 2, 1, 5, 4, 2 * kernels::kNoMass}, 3),
     {.kind = kernels::AttentionKind::kGmm, .width = 6, .memory_width = 3, .gmm = {2}},
     {.kind = kernels::AttentionKind::kLocation, .width = 6, .memory_width = 3, .location = {2, 5}}};
 

@@ -103,7 +103,7 @@ TEST(ScanLoop, ATextTooLongForSharedMemoryGivesTheSameResult) {
 }
 
 TEST(ScanLoop, TheDefaultWindowFitsTheSharedMemoryOfAnRtxCard) {
-  const AttentionModel full = testing::dca_sizes({128, 8, 8, 21, 11, 512, 2 * kNoMass});
+  const AttentionModel full = testing::dca_sizes({128, 8, 8, 21, 11, 2 * kNoMass}, 512);
   EXPECT_LE(4 * (kReductionFloats + scratch_floats(full, 256)), 99 * 1024);
 }
 

@@ -4,6 +4,7 @@
 
 #include <random>
 
+#include "config/assemble.h"
 #include "config/stored.h"
 #include "tests/support/error_of.h"
 #include "tests/support/temp_dir.h"
@@ -15,6 +16,8 @@ namespace fs = std::filesystem;
 using testing::contains;
 using testing::error_of;
 using testing::TempDir;
+
+Recipe load_recipe(const fs::path& file) { return assemble(read_assignments(file)); }
 
 /// `lines` begin at line 2.
 Recipe parse(const std::string& lines, const std::vector<std::string>& overrides = {}) {

@@ -42,7 +42,12 @@ std::string safetensors_of(const std::string& header, const std::string& data) {
 }
 
 std::string safetensors_refusal(const std::string& bytes) {
-  return error_of([&] { SafetensorsFile::parse(bytes, "model"); });
+  return error_of([&] { SafetensorsFile(bytes, "model"); });
+}
+
+const StoredTensor* tensor_named(const SafetensorsFile& file, const std::string& name) {
+  const auto found = std::ranges::find(file.tensors(), name, &StoredTensor::name);
+  return found == file.tensors().end() ? nullptr : &*found;
 }
 
 TEST(Safetensors, TensorsAndMetadataSurvive) {
@@ -51,9 +56,8 @@ TEST(Safetensors, TensorsAndMetadataSurvive) {
   EXPECT_EQ(file.metadata().at("recipe"), "name = \"Żółw\"\n[[[[[[[[[[");
   EXPECT_EQ(read_safetensors_metadata(dir / "model"), file.metadata());
   EXPECT_EQ(file.tensors().size(), 4U);
-  EXPECT_EQ(file.find("weigh"), nullptr);
   for (const StoredTensor& expected : sample_tensors()) {
-    const StoredTensor* found = file.find(expected.name);
+    const StoredTensor* found = tensor_named(file, expected.name);
     ASSERT_NE(found, nullptr);
     EXPECT_EQ(found->dtype, expected.dtype);
     EXPECT_EQ(found->shape, expected.shape);
@@ -63,7 +67,7 @@ TEST(Safetensors, TensorsAndMetadataSurvive) {
 
 TEST(Safetensors, AFileCanBeRewrittenWithItsOldChecksumInTheMetadata) {
   const TempDir dir;
-  const SafetensorsFile file = SafetensorsFile::parse(sample_file(), "model");
+  const SafetensorsFile file = SafetensorsFile(sample_file(), "model");
   auto metadata = file.metadata();
   metadata["folder"] = "caf\xE9";
   write_safetensors(dir / "again", file.tensors(), metadata);
@@ -74,8 +78,8 @@ TEST(Safetensors, AForeignFileLoadsWithoutAChecksumAndComesOutAligned) {
   const std::string header = R"({"a":{"dtype":"U8","shape":[1],"data_offsets":[0,1]},)"
                              R"("b":{"dtype":"F32","shape":[1],"data_offsets":[1,5]}})";
   for (const char* padding : {"", " "}) {
-    const auto file = SafetensorsFile::parse(safetensors_of(header + padding, "\x07\0\0\x80\x3F"s), "model");
-    const std::byte* bytes = file.find("b")->bytes.data();
+    const auto file = SafetensorsFile(safetensors_of(header + padding, "\x07\0\0\x80\x3F"s), "model");
+    const std::byte* bytes = tensor_named(file, "b")->bytes.data();
     ASSERT_EQ(reinterpret_cast<std::uintptr_t>(bytes) % alignof(float), 0U);
     float value = 0;
     std::memcpy(&value, bytes, sizeof value);

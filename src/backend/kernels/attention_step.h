@@ -14,18 +14,13 @@ constexpr std::int64_t scratch_floats(const AttentionModel& model, int tokens) {
   return DcaScratch(model.dca, tokens).size;
 }
 
-constexpr DcaRow dca_row(const AttentionRow& row) {
-  return {row.tokens, row.memory,  row.previous_carried, row.previous_alignment,
-          row.key,    row.carried, row.alignment,        row.context};
-}
-
 template <class Executor>
 TACODCA_BODY void attention_forward(const Executor& executor, const AttentionModel& model,
                                     const AttentionRow& row, float* scratch) {
   if (model.kind == AttentionKind::kGmm) return GmmKernel<Executor>(executor, model, row, scratch).forward();
   if (model.kind == AttentionKind::kLocation)
     return LocationKernel<Executor>(executor, model, row, scratch).forward();
-  DcaKernel<Executor>(executor, model.dca, dca_row(row), scratch).forward();
+  DcaKernel<Executor>(executor, model, row, scratch).forward();
 }
 
 template <class Executor>
@@ -36,12 +31,7 @@ TACODCA_BODY void attention_backward(const Executor& executor, const AttentionMo
     return GmmKernel<Executor>(executor, model, row, scratch).backward(grad);
   if (model.kind == AttentionKind::kLocation)
     return LocationKernel<Executor>(executor, model, row, scratch).backward(grad);
-  const DcaModel& dca = model.dca;
-  float* d_mix = grad.weights + dca.static_count * dca.filter_length;
-  float* d_mix_bias = d_mix + dca.width * (dca.static_count + dca.dynamic_count);
-  DcaKernel<Executor>(executor, dca, dca_row(row), scratch)
-      .backward({grad.memory_transpose, row.memory_stride, grad.context, grad.alignment, grad.carried,
-                 grad.key, grad.output, grad.weights, d_mix, d_mix_bias, d_mix_bias + dca.width});
+  DcaKernel<Executor>(executor, model, row, scratch).backward(grad);
 }
 
 }  // namespace tacodca::kernels

@@ -54,17 +54,20 @@ struct DcaScratch : ScratchLayout {
   static constexpr std::int64_t larger(std::int64_t a, std::int64_t b) { return a < b ? b : a; }
 };
 
+/// What it carries from step to step is the log alignment, and its "output" layer makes the dynamic filters.
 template <class Executor>
 class DcaKernel {
  public:
-  TACODCA_BODY DcaKernel(const Executor& executor, const DcaModel& model, const DcaRow& row, float* scratch)
+  TACODCA_BODY DcaKernel(const Executor& executor, const AttentionModel& model, const AttentionRow& row,
+                         float* scratch)
       : executor_(executor),
-        model_(model),
+        attention_(model),
+        model_(model.dca),
         row_(row),
-        at_(model, row.tokens),
+        at_(model.dca, row.tokens),
         scratch_(scratch),
-        filters_(model.static_count + model.dynamic_count),
-        half_(model.filter_length / 2) {}
+        filters_(model_.static_count + model_.dynamic_count),
+        half_(model_.filter_length / 2) {}
 
   TACODCA_BODY void forward() const {
     executor_.each(model_.width, [&](auto lane) {
@@ -87,15 +90,14 @@ class DcaKernel {
         executor_.sum(row_.tokens, [&](auto lane) { return Executor::exp(lane.load(energy) - peak); })));
     executor_.each(row_.tokens, [&](auto lane) {
       const Value log_weight = lane.load(energy) - peak - log_total;
-      lane.store(row_.log_alignment, log_weight);
+      lane.store(row_.carried, log_weight);
       lane.store(row_.alignment, exp_or_zero<Executor>(log_weight));
     });
-    executor_.matmul({row_.context, 0, row_.alignment, 0, 1, row_.memory, model_.memory_width, 1,
-                      model_.memory_width, row_.tokens});
+    context_forward(executor_, attention_, row_);
   }
 
   /// Recomputes the tanh layer, which is far too large to keep for every step.
-  TACODCA_BODY void backward(const DcaGradients& grad) const {
+  TACODCA_BODY void backward(const AttentionGradients& grad) const {
     compute_features_and_prior();
     softmax_backward(grad);
     for (int first = 0; first < at_.stride; first += at_.tile) layer_backward(grad, first);
@@ -131,7 +133,7 @@ class DcaKernel {
     fill_wide(at_.alignment, 1, 0.0F);
     fill_wide(at_.log_alignment, 1, kNoMass);
     copy(row_.tokens, row_.previous_alignment, scratch_ + at_.alignment);
-    copy(row_.tokens, row_.previous_log_alignment, scratch_ + at_.log_alignment);
+    copy(row_.tokens, row_.previous_carried, scratch_ + at_.log_alignment);
 
     copy(model_.static_count * length, model_.static_filters, filters);
     executor_.matmul({filters + model_.static_count * length, 0, row_.key, 0, 1, model_.filter_transpose,
@@ -160,16 +162,14 @@ class DcaKernel {
   }
 
   /// Leaves the gradient of the energies in scratch, zero outside the tokens.
-  TACODCA_BODY void softmax_backward(const DcaGradients& grad) const {
+  TACODCA_BODY void softmax_backward(const AttentionGradients& grad) const {
     float* d_energy = scratch_ + at_.energy;
     float* from_context = scratch_ + at_.transpose;
-    executor_.matmul({from_context, 0, grad.context, 0, 1, grad.memory_transpose, grad.memory_stride, 1,
-                      at_.stride, model_.memory_width});
+    context_backward(executor_, attention_, row_, grad, from_context);
     fill_wide(at_.energy, 1, 0.0F);
     const Value total(executor_.sum(row_.tokens, [&](auto lane) {
-      Value d_weight = lane.load(from_context);
-      if (grad.alignment) d_weight += lane.load(grad.alignment);
-      const Value d_log_weight = lane.load(grad.log_alignment) + d_weight * lane.load(row_.alignment);
+      const Value d_log_weight =
+          lane.load(grad.carried) + lane.load(from_context) * lane.load(row_.alignment);
       lane.store(d_energy, d_log_weight);
       return d_log_weight;
     }));
@@ -179,43 +179,45 @@ class DcaKernel {
   }
 
   /// Replaces a tile's features with their gradient.
-  TACODCA_BODY void layer_backward(const DcaGradients& grad, int first) const {
+  TACODCA_BODY void layer_backward(const AttentionGradients& grad, int first) const {
     float* features = scratch_ + at_.features + first;
     float* transpose = scratch_ + at_.transpose;
+    float* d_mix = grad.weights + model_.static_count * model_.filter_length;
+    float* d_mix_bias = d_mix + model_.width * filters_;
+    float* d_energy_weights = d_mix_bias + model_.width;
     const int count = compute_layer(first);
     const int tokens = row_.tokens - first < count ? row_.tokens - first : count;
-    executor_.add_row_sums(grad.energy, model_.width, count, [&](int unit, auto lane) {
+    executor_.add_row_sums(d_energy_weights, model_.width, count, [&](int unit, auto lane) {
       const Value value = activation(lane, unit);
       const Value d_energy = lane.load(scratch_ + at_.energy + first);
       lane.store(layer_row(unit), d_energy * Value(model_.energy[unit]) * (Value(1.0F) - value * value));
       return d_energy * value;
     });
-    executor_.add_row_sums(grad.mix_bias, model_.width, count,
+    executor_.add_row_sums(d_mix_bias, model_.width, count,
                            [&](int unit, auto lane) { return lane.load(layer_row(unit)); });
     executor_.each_scalar(tokens, [&](int token) {
       for (int f = 0; f < filters_; ++f) transpose[token * filters_ + f] = features[f * at_.stride + token];
     });
-    executor_.matmul({grad.mix, filters_, layer_row(0), at_.tile, 1, transpose, filters_, model_.width,
-                      filters_, tokens, true});
+    executor_.matmul({d_mix, filters_, layer_row(0), at_.tile, 1, transpose, filters_, model_.width, filters_,
+                      tokens, true});
     executor_.matmul({features, at_.stride, model_.mix, 1, filters_, layer_row(0), at_.tile, filters_, count,
                       model_.width});
   }
 
-  TACODCA_BODY void filters_backward(const DcaGradients& grad) const {
+  TACODCA_BODY void filters_backward(const AttentionGradients& grad) const {
     const int length = model_.filter_length;
     float* d_filters = scratch_ + at_.d_filters;
     executor_.matmul({d_filters, at_.filter_stride, scratch_ + at_.features, at_.stride, 1,
                       scratch_ + at_.alignment - half_, 1, filters_, at_.filter_stride, row_.tokens});
     executor_.each_scalar(length, [&](int tap) {
       for (int f = 0; f < model_.static_count; ++f) {
-        grad.static_filters[f * length + tap] += d_filters[f * at_.filter_stride + tap];
+        grad.weights[f * length + tap] += d_filters[f * at_.filter_stride + tap];
       }
       for (int f = 0; f < model_.dynamic_count; ++f) {
-        grad.dynamic_filters[f * length + tap] =
-            d_filters[(model_.static_count + f) * at_.filter_stride + tap];
+        grad.output[f * length + tap] = d_filters[(model_.static_count + f) * at_.filter_stride + tap];
       }
     });
-    executor_.matmul({grad.key, 0, grad.dynamic_filters, 0, 1, model_.filter, model_.width, 1, model_.width,
+    executor_.matmul({grad.key, 0, grad.output, 0, 1, model_.filter, model_.width, 1, model_.width,
                       model_.dynamic_count * length});
     executor_.each(model_.width, [&](auto lane) {
       const Value key = lane.load(row_.key);
@@ -224,7 +226,7 @@ class DcaKernel {
   }
 
   /// The gradient of the previous log alignment, through the convolutions and through the prior.
-  TACODCA_BODY void carry_backward(const DcaGradients& grad) const {
+  TACODCA_BODY void carry_backward(const AttentionGradients& grad) const {
     const int length = model_.filter_length;
     float* d_taps = scratch_ + at_.d_taps;
     float* d_prior = scratch_ + at_.energy;
@@ -251,12 +253,13 @@ class DcaKernel {
       }
       lane.store(carried, sum);
     });
-    copy(row_.tokens, carried, grad.log_alignment);
+    copy(row_.tokens, carried, grad.carried);
   }
 
   const Executor& executor_;
+  const AttentionModel& attention_;
   const DcaModel& model_;
-  const DcaRow& row_;
+  const AttentionRow& row_;
   const DcaScratch at_;
   float* const scratch_;
   const int filters_;

@@ -12,9 +12,11 @@ constexpr float kRunOnScore = -3;
 /// Two impossible states stand before the first, so that the recursion has no special cases.
 constexpr int kMargin = 2;
 
-/// One frame. A label, such as where a path began, travels with each path.
-void viterbi_step(int count, const float* __restrict skips, const float* __restrict scores,
-                  const int* __restrict labels, float* __restrict next_scores, int* __restrict next_labels) {
+/// One frame of advance(), over a band of states so wide that it must run in SIMD lanes and keep no table.
+/// With `kLabels`, a label travels with each path, to say where it began.
+template <bool kLabels>
+void band_step(int count, const float* __restrict skips, const float* __restrict scores,
+               const int* __restrict labels, float* __restrict next_scores, int* __restrict next_labels) {
   for (int state = 0; state < count; ++state) {
     const float skipped = scores[state] + skips[state];
     const float moved = scores[state + 1];
@@ -25,25 +27,8 @@ void viterbi_step(int count, const float* __restrict skips, const float* __restr
     const float entered = std::max(moved, skipped);
     const int entered_label = moved < skipped ? skipped_label : moved_label;
     next_scores[state + kMargin] += std::max(stayed, entered);
-    next_labels[state + kMargin] = stayed < entered ? entered_label : stayed_label;
+    if (kLabels) next_labels[state + kMargin] = stayed < entered ? entered_label : stayed_label;
   }
-}
-
-/// The same with no labels.
-void viterbi_step(int count, const float* __restrict skips, const float* __restrict scores,
-                  float* __restrict next_scores) {
-  for (int state = 0; state < count; ++state) {
-    const float skipped = scores[state] + skips[state];
-    const float moved = scores[state + 1];
-    const float stayed = scores[state + 2];
-    next_scores[state + kMargin] += std::max(stayed, std::max(moved, skipped));
-  }
-}
-
-void gather_scores(std::span<const std::uint16_t> columns, const float* __restrict frame,
-                   float* __restrict scores) {
-  for (std::size_t state = 0; state < columns.size(); ++state)
-    scores[state + kMargin] = frame[columns[state]];
 }
 
 }  // namespace
@@ -109,12 +94,10 @@ Frontier Trellis::advance(const Frontier& start, std::span<const float> scores, 
     origins[place_of(word)] = word;
   }
   for (std::size_t frame = 0; frame < scores.size(); frame += columns_) {
-    gather_scores(std::span(column_of_).subspan(first, count), &scores[frame], next.data());
-    if (with_origins) {
-      viterbi_step(count, &skip_scores_[first], now.data(), origins.data(), next.data(), next_origins.data());
-    } else {
-      viterbi_step(count, &skip_scores_[first], now.data(), next.data());
-    }
+    for (int state = 0; state < count; ++state)
+      next[state + kMargin] = scores[frame + column_of_[first + state]];
+    const auto step = with_origins ? band_step<true> : band_step<false>;
+    step(count, &skip_scores_[first], now.data(), origins.data(), next.data(), next_origins.data());
     now.swap(next);
     origins.swap(next_origins);
   }
@@ -129,27 +112,23 @@ Frontier Trellis::advance(const Frontier& start, std::span<const float> scores, 
 ForcedAlignment Trellis::align(int first_word, int end_word, std::span<const float> scores) const {
   const int first = gap_before_[first_word];
   const int count = gap_before_[end_word] + 1 - first;
-  const std::size_t frames = scores.size() / columns_;
-  std::vector<float> now(count + kMargin, kImpossible);
-  std::vector<float> next = now;
-  now[kMargin] = 0;
-  std::vector<int> places(count + kMargin);
-  for (int state = 0; state < count; ++state) places[state + kMargin] = state;
-  std::vector came_from(frames, places);
-  for (std::size_t frame = 0; frame < frames; ++frame) {
-    gather_scores(std::span(column_of_).subspan(first, count), &scores[frame * columns_], next.data());
-    viterbi_step(count, &skip_scores_[first], now.data(), places.data(), next.data(),
-                 came_from[frame].data());
-    now.swap(next);
+  std::vector<audio::HmmState> hmm(count);
+  for (int state = 0; state < count; ++state) {
+    hmm[state] = {column_of_[first + state], {{{state, 0}}}};
+    if (state > 0) hmm[state].arcs[1] = {state - 1, 0};
+    if (state > 1) hmm[state].arcs[2] = {state - 2, skip_scores_[first + state]};
   }
+  const std::vector<int> best = audio::best_path(hmm, scores, columns_);
+  const std::size_t frames = best.size();
   ForcedAlignment path{std::vector<State>(frames), std::vector<float>(frames), std::vector<float>(frames)};
   const float letters_share =
       letter_score_ * static_cast<float>(letters(first_word, end_word)) / static_cast<float>(frames);
-  int state = count - 1;
-  for (std::size_t frame = frames; frame-- > 0; state = came_from[frame][state + kMargin]) {
+  for (std::size_t frame = 0; frame < frames; ++frame) {
+    const int state = best[frame];
     path.states[frame] = states_[first + state];
     path.scores[frame] = scores[frame * columns_ + column_of_[first + state]] + letters_share;
-    if (came_from[frame][state + kMargin] == state - 2) path.skip_scores[frame] = skip_scores_[first + state];
+    if (state == (frame == 0 ? 0 : best[frame - 1]) + 2)
+      path.skip_scores[frame] = skip_scores_[first + state];
   }
   return path;
 }

@@ -3,12 +3,13 @@
 #include <span>
 #include <vector>
 
+#include "audio/viterbi.h"
 #include "corpus/segment/letter_model.h"
 #include "corpus/segment/script.h"
 
 namespace tacodca::corpus {
 
-inline constexpr float kImpossible = -1e30F;
+using audio::kImpossible;
 
 /// For each word in a stretch of the script, the best path that has reached the gap before it.
 struct Frontier {
@@ -58,9 +59,10 @@ class Trellis {
   int columns_;
   float letter_score_;
   std::vector<State> states_;
-  std::vector<std::uint16_t> column_of_;  ///< For each of states_.
-  std::vector<float> skip_scores_;        ///< Of entering it from two states back.
-  std::vector<int> gap_before_;           ///< For each word and the end, in states_.
+  std::vector<std::uint16_t> column_of_;  ///< The model's column for each of states_.
+  std::vector<float> skip_scores_;        ///< The score of entering each state from two states back.
+  /// The place in states_ of the gap before each word, and of the last gap.
+  std::vector<int> gap_before_;
   std::vector<Break> break_before_;
 };
 

@@ -74,7 +74,7 @@ class PraatValues {
 
 struct Tier {
   std::string speaker;
-  int rank = 0;  ///< Of a speaker's tiers, the one with the highest is read.
+  int rank = 0;  ///< Each speaker's tier with the highest rank is read.
   std::string name;
   std::vector<Row> rows;
 };

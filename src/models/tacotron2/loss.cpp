@@ -9,7 +9,8 @@ namespace {
 
 /// One step in dozens is a stop, and missing it costs far more than a frame of silence.
 constexpr double kStopWeight = 5;
-/// Of guided attention (Tachibana et al. 2018) around the diagonal, as a share of the utterance.
+/// The width of guided attention's band (Tachibana et al. 2018) around the diagonal, as a share of the
+/// utterance.
 constexpr double kGuideWidth = 0.2;
 /// Coefficients enough for the formants, and too few for the harmonics, which the text does not predict.
 constexpr std::int64_t kCepstrum = 20;
