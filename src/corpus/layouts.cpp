@@ -175,7 +175,8 @@ class CorpusReader {
     throw io::InputError(
         recording,
         "this is one recording, with no subtitles or labels of its name; give the corpus's folder or "
-        "its metadata file, or make a corpus of it with `tacodca segment AUDIO TEXT -o DIR`");
+        "its metadata file, or make a corpus of it with `tacodca segment AUDIO TEXT -o DIR`" +
+            advice_on_transcribing(recording));
   }
 
   /// One recording, and subtitles under another name.
@@ -337,9 +338,9 @@ Manifest read_manifest(const fs::path& path, const config::Recipe& recipe) {
   }
   throw io::InputError(
       path,
-      fmt::format("found no transcripts{}; {}{}",
+      fmt::format("found no transcripts{}; {}{}{}",
                   recipe.data.layout == "auto" ? "" : " for data.layout = " + excerpt(recipe.data.layout),
-                  remedy, reasons));
+                  remedy, advice_on_transcribing(path), reasons));
 }
 
 }  // namespace tacodca::corpus

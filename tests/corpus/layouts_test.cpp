@@ -146,6 +146,7 @@ TEST(Folder, WithoutTranscriptsSaysWhatToAdd) {
   const TestCorpus corpus;
   corpus.add_clips({"a1.wav"});
   EXPECT_TRUE(contains(corpus.refusal(), "add a metadata.csv"));
+  EXPECT_TRUE(contains(corpus.refusal(), "whisper-cli -m ggml-base.bin -l auto -osrt "));
   EXPECT_TRUE(contains(corpus.refusal({"data.layout=timit"}), "kaldi"));
   corpus.write("METADATA.CSV", "\n");
   EXPECT_TRUE(contains(corpus.refusal(), "lists no clips"));
