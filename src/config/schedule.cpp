@@ -44,7 +44,7 @@ std::int64_t warmup_steps(const TrainSettings& train) {
 
 std::int64_t vocoder_steps(const Recipe& recipe) {
   if (recipe.vocoder.steps >= 0) return recipe.vocoder.steps;
-  if (recipe.train.steps < 200) return 0;
+  if (is_trial_run(recipe.train)) return 0;
   // Minutes of speech take the voice few steps, and the vocoder needs more to sound like the speaker.
   return std::min<std::int64_t>((io::is_builtin(recipe.train.from) ? 2 : 1) * recipe.train.steps, 50'000);
 }

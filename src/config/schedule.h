@@ -25,7 +25,10 @@ std::int64_t warmup_steps(const TrainSettings& train);
 /// cosine to `final_rate_fraction` of it at `train.steps`. The first step is 1.
 double learning_rate_at(const TrainSettings& train, std::int64_t step);
 
-/// `vocoder.steps`, or by default `train.steps` up to 50,000, and none for a run of under 200 steps.
+/// A run this short only tries out a corpus or a machine: its voice is not judged, and gets no vocoder.
+inline bool is_trial_run(const TrainSettings& train) { return train.steps < 200; }
+
+/// `vocoder.steps`, or by default `train.steps` (twice that from a built-in voice) up to 50,000.
 std::int64_t vocoder_steps(const Recipe& recipe);
 
 /// How many times faster than recorded the speech is played in the step that follows `steps_done` steps.

@@ -7,6 +7,7 @@
 #include <cmath>
 
 #include "data/clip_features.h"
+#include "data/speaker_names.h"
 #include "io/error.h"
 #include "io/parallel.h"
 
@@ -41,8 +42,7 @@ std::vector<float> Dataset::samples(const Utterance& utterance) const {
 
 int Dataset::speaker_of(const Utterance& utterance) const {
   if (speakers.empty()) return 0;
-  const auto found = std::ranges::find(speakers, utterance.speaker);
-  if (found != speakers.end()) return static_cast<int>(found - speakers.begin());
+  if (const std::optional<int> index = find_speaker(utterance.speaker, speakers)) return *index;
   throw io::InputError(
       utterance.source_file, utterance.source_line,
       fmt::format(

@@ -1,9 +1,8 @@
 #include "models/shared_voice.h"
 
-#include <ranges>
-
 #include "config/load.h"
 #include "config/stored.h"
+#include "data/speaker_names.h"
 #include "io/builtin.h"
 #include "io/run_layout.h"
 #include "io/text_file.h"
@@ -13,10 +12,7 @@ namespace tacodca::model {
 namespace {
 
 std::optional<config::Recipe> latest_recipe_of(const io::RunLayout& run) try {
-  const std::vector<io::CheckpointFile> checkpoints = run.checkpoints();
-  for (const io::CheckpointFile& checkpoint : std::views::reverse(checkpoints)) {
-    if (auto recipe = config::recipe_in(checkpoint.path)) return recipe;
-  }
+  if (auto recipe = config::recipe_in_checkpoints(run)) return recipe;
   return config::parse_recipe(io::read_text_file(run.recipe()), run.recipe(), {});
 } catch (const io::InputError&) {
   return std::nullopt;
@@ -29,8 +25,14 @@ ops::StateDict to_shared_file(const Voice& voice) {
   recipe.data = {};
   if (!io::is_builtin(recipe.train.from)) recipe.train.from.clear();
   recipe.text.lexicon.clear();  // The voice holds its entries.
+  const std::vector<std::string> names = voice.speaker_names();
+  std::vector<Speaker> speakers = voice.speakers;
+  for (Speaker& speaker : speakers) speaker.name = data::shorten_speaker(speaker.name, names);
+  if (const std::optional<int> index = data::find_speaker(recipe.model.default_speaker, names))
+    recipe.model.default_speaker = speakers[*index].name;
   ops::StateDict file = to_file(voice);
   file.metadata["recipe"] = config::to_json(recipe);
+  store_speakers(speakers, file);
   return file;
 }
 
@@ -45,6 +47,7 @@ std::optional<config::Recipe> recipe_of(const std::filesystem::path& model) {
     recipe->data = whole->data;
     recipe->train.from = whole->train.from;
     recipe->text.lexicon = whole->text.lexicon;
+    recipe->model.default_speaker = whole->model.default_speaker;
   }
   return recipe;
 }

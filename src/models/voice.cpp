@@ -9,6 +9,7 @@
 #include "config/keys.h"
 #include "config/load.h"
 #include "config/stored.h"
+#include "data/speaker_names.h"
 #include "io/error.h"
 #include "io/run_layout.h"
 #include "models/shared_voice.h"
@@ -121,13 +122,16 @@ data::Conditioning Voice::conditioning(const std::string& name) const {
   if (name.empty() && speakers.size() <= 1) return {};
   if (name.empty() && !recipe.model.default_speaker.empty())
     return conditioning(recipe.model.default_speaker);
-  if (speaker_names().empty())
+  const std::vector<std::string> names = speaker_names();
+  if (names.empty())
     throw io::InputError("this voice was not trained with model.multi_speaker; leave out --speaker");
-  const auto found = std::ranges::find(speakers, name, &Speaker::name);
-  if (found != speakers.end()) return {static_cast<int>(found - speakers.begin())};
+  if (const std::optional<int> index = data::find_speaker(name, names)) return {*index};
+  for (int index = 0; index < std::ssize(names); ++index) {
+    if (data::shorten_speaker(names[index], names) == name) return {index};
+  }
   throw io::InputError(fmt::format(R"(this voice has {}; give --speaker one of "{}")",
                                    name.empty() ? "several speakers" : "no speaker \"" + name + '"',
-                                   fmt::join(speaker_names(), R"(", ")")));
+                                   fmt::join(names, R"(", ")")));
 }
 
 ops::StateDict to_file(const Voice& voice) {
@@ -140,12 +144,15 @@ ops::StateDict to_file(const Voice& voice) {
                        {"r", std::to_string(voice.r)},
                        {"step", std::to_string(voice.step)},
                        {"frames_per_token", fmt::format("{}", voice.frames_per_token)}}};
-  nlohmann::json speakers;
-  for (const auto& [name, pace] : voice.speakers)
-    speakers.push_back({{"name", name}, {"frames_per_token", pace}});
-  if (!speakers.empty())
-    file.metadata["speakers"] = speakers.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
+  store_speakers(voice.speakers, file);
   return file;
+}
+
+void store_speakers(const std::vector<Speaker>& speakers, ops::StateDict& file) {
+  nlohmann::json rows;
+  for (const auto& [name, pace] : speakers) rows.push_back({{"name", name}, {"frames_per_token", pace}});
+  if (!rows.empty())
+    file.metadata["speakers"] = rows.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
 }
 
 Voice voice_from(const ops::StateDict& file, at::Device device) { return read_voice(file, device, {}); }

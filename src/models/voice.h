@@ -33,13 +33,15 @@ struct Voice {
   }
   /// Empty for a voice that does not tell speakers apart.
   std::vector<std::string> speaker_names() const;
-  /// For speaking as the speaker of this name. A voice with one speaker, or a default, needs no name. Throws
+  /// Selects a speaker by name. A voice with one speaker, or a default, needs no name. Throws
   /// io::InputError with the list of names.
   data::Conditioning conditioning(const std::string& name) const;
 };
 
 /// The tensors are the model's own, not copies.
 ops::StateDict to_file(const Voice& voice);
+/// Replaces the list of speakers that to_file() wrote.
+void store_speakers(const std::vector<Speaker>& speakers, ops::StateDict& file);
 Voice voice_from(const ops::StateDict& file, at::Device device = at::kCPU);
 
 /// `path` is a voice, a checkpoint or a run folder. `overrides` are as for --set, and one that a trained

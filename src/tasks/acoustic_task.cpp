@@ -4,6 +4,7 @@
 #include "attention/metrics.h"
 #include "audio/gaussians.h"
 #include "config/schedule.h"
+#include "data/speaker_names.h"
 #include "io/builtin.h"
 #include "io/error.h"
 #include "io/random.h"
@@ -63,8 +64,13 @@ std::vector<model::Speaker> speakers_for(const config::Recipe& recipe, const dat
   // The base voice's speakers were only a means to train it.
   if (source != nullptr && !source->speaker_names().empty() && !io::is_builtin(recipe.train.from))
     speakers = source->speakers;
+  const std::vector<std::string> known =
+      speakers.empty() ? std::vector<std::string>() : source->speaker_names();
   for (const std::string& name : names) {
-    if (std::ranges::count(speakers, name, &model::Speaker::name) == 0) speakers.push_back({name});
+    // The source's row takes the corpus's name, which it may have had shortened. Only one speaker gets it.
+    const std::optional<int> row = data::find_speaker(name, known);
+    if (row && !names.contains(speakers[*row].name)) speakers[*row].name = name;
+    if (!row || speakers[*row].name != name) speakers.push_back({name});
   }
   return speakers;
 }
@@ -273,6 +279,15 @@ train::State make_state(train::Trainable& task, const config::Recipe& recipe, at
            .precision = ops::choose_precision(settings.precision, device),
            .cuda_graphs = settings.cuda_graphs},
           {.spike_limit = settings.spike_limit, .clip_norm = settings.clip_norm}};
+}
+
+train::TrainerOptions trainer_options(const config::TrainSettings& settings) {
+  return {.steps = settings.steps,
+          .seed = static_cast<std::uint64_t>(settings.seed),
+          .validate_every_steps = settings.eval_every_steps,
+          .checkpoint_every_steps = settings.checkpoint_every_steps,
+          .keep_checkpoints = settings.keep_checkpoints,
+          .max_rollbacks = settings.max_rollbacks};
 }
 
 }  // namespace tacodca::tasks

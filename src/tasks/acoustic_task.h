@@ -5,7 +5,7 @@
 #include "models/shared_voice.h"
 #include "models/voice.h"
 #include "tasks/rehearsal.h"
-#include "train/state.h"
+#include "train/trainer.h"
 
 namespace tacodca::tasks {
 
@@ -33,9 +33,9 @@ class AcousticTask : public train::Trainable {
   std::vector<train::Batch> largest_batches(std::int64_t step, int ranks) override;
   bool save_batch(const train::Batch& batch, ops::StateDict& checkpoint) const override;
 
-  /// These examples, in the stage of `step`.
+  /// Makes a batch of these examples, with the reduction factor of `step`.
   train::Batch batch_of(std::vector<data::Example> examples, std::int64_t step) const;
-  /// Of the last validation.
+  /// The scores of the last validation, if there has been one.
   const std::optional<eval::Scores>& scores() const { return scores_; }
 
  private:
@@ -55,8 +55,8 @@ class AcousticTask : public train::Trainable {
   std::string unfit_;  // Why the weights are not fit to use, if they have just been validated and are not.
 };
 
-/// Its symbols, speakers, mel statistics and pace are the dataset's. The speakers of a `source`, which it
-/// will be fine-tuned from, come first.
+/// A new voice with the dataset's symbols, speakers, mel statistics and pace. The speakers of a `source`,
+/// which it will be fine-tuned from, come first.
 model::Voice untrained_voice(const config::Recipe& recipe, const data::Dataset& dataset, at::Device device,
                              const model::Voice* source = nullptr);
 /// Sets the pace of the voice, and of each of its speakers that the dataset has.
@@ -65,5 +65,8 @@ void measure_pace(model::Voice& voice, const data::Dataset& dataset);
 /// The optimisers, precision, kernels and limits that a recipe asks for. Throws io::InputError for a
 /// precision that the device lacks.
 train::State make_state(train::Trainable& task, const config::Recipe& recipe, at::Device device);
+
+/// The steps, seed and intervals that a recipe asks for.
+train::TrainerOptions trainer_options(const config::TrainSettings& settings);
 
 }  // namespace tacodca::tasks

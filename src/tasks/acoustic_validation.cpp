@@ -27,14 +27,6 @@ std::string summary_of(const eval::Scores& scores, eval::Verdict verdict) {
   return text;
 }
 
-/// Returns the file's name.
-std::string add_sound(train::Validation& validation, std::string tag, const std::filesystem::path& file,
-                      const audio::Wave& wave) {
-  validation.media.push_back(
-      {std::move(tag), file, audio::encode_wav(wave), wave.sample_rate, std::ssize(wave.samples)});
-  return file.generic_string();
-}
-
 }  // namespace
 
 train::Validation judge_validation(const model::Voice& voice, const data::Dataset& dataset,
@@ -61,7 +53,7 @@ train::Validation judge_validation(const model::Voice& voice, const data::Datase
   validation.record["new_sentences"] = {
       {"count", reading.sentences}, {"stalled", reading.stalled}, {"misread", reading.misread}};
   if (reading.drift) validation.record["new_sentences"]["drift"] = *reading.drift;
-  const bool is_judged = settings.steps >= eval::kFewestJudgedSteps;
+  const bool is_judged = !config::is_trial_run(settings);
   std::string unfit;
   if (is_judged && !faults.empty()) {
     const std::string why =
@@ -138,16 +130,16 @@ void add_media(train::Validation& validation, const model::Voice& voice, const d
          {"skips", score.skips},
          {"repeats", score.repeats},
          {"stopped", score.stopped},
-         {"file", add_sound(validation, "", run.worst_clip(voice.step, ++number),
-                            audio::griffin_lim(score.mel, settings))},
+         {"file", validation.add_sound("", run.worst_clip(voice.step, ++number),
+                                       audio::griffin_lim(score.mel, settings))},
          {"recording",
-          add_sound(validation, "", run.recording(clip.id), {settings.sample_rate, dataset.samples(clip)})}});
+          validation.add_sound("", run.recording(clip.id), {settings.sample_rate, dataset.samples(clip)})}});
   }
   number = 0;
   for (const auto& [text, mel] : samples) {
     ++number;
-    const std::string file = add_sound(validation, fmt::format("speech/{}", number),
-                                       run.sample(voice.step, number), audio::griffin_lim(mel, settings));
+    const std::string file = validation.add_sound(
+        fmt::format("speech/{}", number), run.sample(voice.step, number), audio::griffin_lim(mel, settings));
     validation.record["samples"].push_back({{"text", text}, {"file", file}});
     validation.media.push_back(
         {fmt::format("spectrogram/{}", number),

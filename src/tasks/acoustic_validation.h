@@ -8,7 +8,7 @@
 
 namespace tacodca::tasks {
 
-/// Free-running speech to listen to.
+/// Speech synthesised without teacher forcing, to listen to.
 struct Sample {
   std::string text;
   audio::Spectrogram mel;
@@ -24,7 +24,7 @@ train::Validation judge_validation(const model::Voice& voice, const data::Datase
 std::vector<Sample> speak_samples(const model::Voice& voice, const eval::Evaluation& evaluation,
                                   const ops::ExecutionContext& context, bool warn);
 
-/// The alignments, the samples, and the worst clips beside their recordings.
+/// Adds pictures of the alignments, the samples, and the worst clips beside their recordings.
 void add_media(train::Validation& validation, const model::Voice& voice, const data::Dataset& dataset,
                const eval::Evaluation& evaluation, const std::vector<Sample>& samples);
 

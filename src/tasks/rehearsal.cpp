@@ -13,7 +13,7 @@ namespace {
 
 constexpr const char* kRehearsalVersion = "1";
 constexpr std::size_t kHeldOutSentences = 32;
-constexpr std::int64_t kMostRehearsed = 800;
+constexpr std::int64_t kMaxRehearsed = 800;
 constexpr std::size_t kSpokenAtOnce = 32;
 
 std::vector<std::int32_t> tokens_for(const model::Voice& voice, const std::string& text) {
@@ -69,7 +69,7 @@ Rehearsal make_rehearsal(const model::Voice& source, model::Voice& voice, const 
                            "train.rehearsal needs both voices to read English; set it to 0");
   }
   const std::int64_t count =
-      std::clamp<std::int64_t>(train.steps * train.rehearsal, kHeldOutSentences, kMostRehearsed);
+      std::clamp<std::int64_t>(train.steps * train.rehearsal, kHeldOutSentences, kMaxRehearsed);
   std::vector<data::Example> examples =
       speak_as_source(source, voice, rehearsal_sentences(count + kHeldOutSentences, train.seed));
   if (examples.size() <= kHeldOutSentences) {

@@ -9,12 +9,9 @@
 namespace tacodca::tasks {
 namespace {
 
-/// The recipe in the newest checkpoint that can be read. A run that ended before its first may have a best
-/// voice.
+/// A run that ended before its first checkpoint may still have a best voice.
 std::optional<config::Recipe> stored_recipe(const io::RunLayout& run) {
-  for (std::vector<io::CheckpointFile> files = run.checkpoints(); !files.empty(); files.pop_back()) {
-    if (auto recipe = config::recipe_in(files.back().path)) return recipe;
-  }
+  if (auto recipe = config::recipe_in_checkpoints(run)) return recipe;
   return std::filesystem::exists(run.best_voice()) ? model::recipe_of(run.best_voice()) : std::nullopt;
 }
 

@@ -8,7 +8,7 @@
 namespace tacodca::tasks {
 
 void write_examples(data::Batch batch, ops::StateDict& file);
-/// Throws io::InputError for a file without any.
+/// Throws io::InputError for a file that holds no batch.
 std::vector<data::Example> read_examples(const ops::StateDict& file);
 
 }  // namespace tacodca::tasks

@@ -4,7 +4,6 @@
 #include "config/schedule.h"
 #include "config/write.h"
 #include "data/pieces.h"
-#include "eval/verdict.h"
 #include "io/console.h"
 #include "io/file.h"
 #include "ops/runtime.h"
@@ -19,7 +18,7 @@
 namespace tacodca::tasks {
 namespace {
 
-/// The fused scan is most of what "fused" stands for.
+/// "fused" only if the attention has a fused scan, where most of the time goes.
 const char* kernels_in_use(const train::State& state, const model::Voice& voice) {
   return ops::name_of(voice.model.decoder().attention().has_fused_scan() ? state.context.kernels
                                                                          : ops::Kernels::kReference);
@@ -44,7 +43,8 @@ std::string describe_setup(const train::State& state, const model::Voice& voice,
                      kernels_in_use(state, voice), on_cpu ? context.cpu->name : gpu_kernels);
 }
 
-/// Keeps every key as it was resolved. A recipe.toml that a person put in the run's folder is left alone.
+/// Writes the recipe with every key resolved. A recipe.toml that a person put in the run's folder is left
+/// alone.
 void keep_recipe(const config::Recipe& recipe, const io::RunLayout& run) {
   constexpr std::string_view kHeading =
       "# Every key of this run, as it was resolved. Training writes this file again.\n";
@@ -76,7 +76,7 @@ class Run {
       add_vocoder(result, result.step);
     const bool has_ended = result.stop_reason == train::StopReason::kFinished ||
                            result.stop_reason == train::StopReason::kGaveUp;
-    if (has_ended && group_.is_main() && recipe_.train.steps >= eval::kFewestJudgedSteps) {
+    if (has_ended && group_.is_main() && !config::is_trial_run(recipe_.train)) {
       record_outcome(folder_.layout(), dataset_, result.step);
       write_report();
     }
@@ -85,7 +85,7 @@ class Run {
 
  private:
   void judge(TrainResult& result) const {
-    if (recipe_.train.steps < eval::kFewestJudgedSteps) return;
+    if (config::is_trial_run(recipe_.train)) return;
     const std::string unfit = group_.is_main() ? unfitness_of(options_.folder) : "";
     result.is_unfit = group_.any(!unfit.empty());
     if (!result.is_unfit) return;
@@ -107,7 +107,7 @@ class Run {
   }
 
   TrainResult train_vocoder_only() {
-    constexpr std::int64_t kFewestSteps = 2000;
+    constexpr std::int64_t kMinSteps = 2000;
     if (recipe_.vocoder.steps == 0)
       throw io::InputError(recipe_.file,
                            "vocoder.steps is 0, so --vocoder-only has nothing to train; raise it");
@@ -127,7 +127,7 @@ class Run {
       model::to_shared_file(*voice_).write(run.best_voice());
     });
     dataset_.speakers = voice_->speaker_names();
-    recipe_.train.steps = std::max(voice_->step, kFewestSteps);  // Which the vocoder's follow by default.
+    recipe_.train.steps = std::max(voice_->step, kMinSteps);  // The default of vocoder.steps.
     TrainResult result{{.step = voice_->step},
                        std::string(amp::name_of(ops::choose_precision(recipe_.train.precision, device_))),
                        device_.str(),
@@ -150,7 +150,7 @@ class Run {
       if (recipe_.train.rehearsal > 0) rehearsal_ = read_rehearsal(rehearsal_file());
       return checkpoint;
     }
-    // The best voice of a run that starts again must stay comparable.
+    // A run without a checkpoint starts again, and its new voices must be comparable with its best one.
     std::optional<model::Voice> best;
     if (std::filesystem::exists(folder_.layout().best_voice()))
       best = model::load_voice(folder_.layout().best_voice());
@@ -189,20 +189,13 @@ class Run {
   }
 
   TrainResult train_acoustic_model(std::optional<ops::StateDict> checkpoint) {
-    const config::TrainSettings& settings = recipe_.train;
     if (group_.is_main()) keep_recipe(recipe_, folder_.layout());
     AcousticTask task(*voice_, dataset_, std::move(rehearsal_));
     train::State state = make_state(task, recipe_, device_);
-    train::Trainer trainer(state, folder_,
-                           {.steps = settings.steps,
-                            .seed = static_cast<std::uint64_t>(settings.seed),
-                            .validate_every_steps = settings.eval_every_steps,
-                            .checkpoint_every_steps = settings.checkpoint_every_steps,
-                            .keep_checkpoints = settings.keep_checkpoints,
-                            .max_rollbacks = settings.max_rollbacks,
-                            .should_stop = options_.should_stop,
-                            .on_publish = [this] { write_report(); }},
-                           group_);
+    train::TrainerOptions how = trainer_options(recipe_.train);
+    how.should_stop = options_.should_stop;
+    how.on_publish = [this] { write_report(); };
+    train::Trainer trainer(state, folder_, std::move(how), group_);
     if (!checkpoint && !options_.from.empty()) trainer.save();  // So that a resume does not need the source.
     group_.main_first([&] { trainer.prepare(std::exchange(checkpoint, std::nullopt)); });
     tell(describe_setup(state, *voice_, group_.size()));

@@ -23,8 +23,8 @@ struct TrainOptions {
   std::filesystem::path from;  ///< As --from: recipe_for_run() makes it train.from, unless `vocoder_only`.
   int threads = 1;
   std::string device = "cpu";
-  /// Asked once in each step, with its number; the vocoder's go on from the acoustic model's. On true the run
-  /// saves that step and returns.
+  /// Called in each step with its number; the vocoder's are numbered on from the acoustic model's. On true
+  /// the run saves that step and returns.
   std::function<bool(std::int64_t)> should_stop = [](std::int64_t) { return false; };
   /// For experiments: given the voice just before it is trained.
   std::function<void(model::Voice&)> adapt = [](model::Voice&) {};
@@ -41,10 +41,10 @@ struct TrainResult : train::Result {
   std::string precision;
   std::string device;
   std::string kernels;
-  std::optional<eval::Scores> scores;  ///< The last that this call measured.
+  std::optional<eval::Scores> scores;  ///< From the last validation of this call.
   std::optional<VocoderResult> vocoder;
-  bool is_unfit =
-      false;  ///< It ran to its end, and its best voice is not fit to use. The diagnosis says why.
+  /// It ran to its end, and its best voice is not fit to use. The diagnosis says why.
+  bool is_unfit = false;
 };
 
 /// Trains into a run folder, with progress on stderr. Throws std::invalid_argument for bad input.

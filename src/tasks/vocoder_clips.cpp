@@ -43,10 +43,10 @@ std::vector<VocoderClip> choose_clips(std::span<const data::Utterance> utterance
 
 std::vector<VocoderClip> load_vocoder_clips(const model::Voice& voice, const data::Dataset& dataset,
                                             std::span<const data::Utterance> utterances,
-                                            std::int64_t most_samples, int threads, bool show_progress) {
+                                            std::int64_t max_samples, int threads, bool show_progress) {
   constexpr std::size_t kClipsAtOnce = 16;
   const audio::MelSettings& settings = voice.recipe.audio.mel;
-  std::vector<VocoderClip> clips = choose_clips(utterances, most_samples / settings.hop_size);
+  std::vector<VocoderClip> clips = choose_clips(utterances, max_samples / settings.hop_size);
   std::optional<io::ProgressBar> bar;
   if (show_progress) bar.emplace("Tracking pitch", std::ssize(clips));
   for (std::size_t first = 0; first < clips.size(); first += kClipsAtOnce) {

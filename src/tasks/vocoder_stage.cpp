@@ -11,7 +11,7 @@
 namespace tacodca::tasks {
 namespace {
 
-constexpr double kMostSamples = 1 << 27;  // Every rank holds them, in under 1 GB with their mels.
+constexpr double kMaxSamples = 1 << 27;  // Every rank holds them, in under 1 GB with their mels.
 constexpr std::int64_t kValidationSeconds = 40;
 
 bool have_one_shape(const model::SourceFilter& first, const model::SourceFilter& second) {
@@ -19,7 +19,7 @@ bool have_one_shape(const model::SourceFilter& first, const model::SourceFilter&
          first.shape().layers == second.shape().layers;
 }
 
-/// Null if the run has none, or one of another size.
+/// The vocoder that the run took from train.from. Null if it has none, or one of another size.
 std::shared_ptr<const model::SourceFilter> source_for(const model::SourceFilter& vocoder,
                                                       const io::RunLayout& run) {
   if (!std::filesystem::exists(run.source_vocoder())) return nullptr;
@@ -27,7 +27,7 @@ std::shared_ptr<const model::SourceFilter> source_for(const model::SourceFilter&
   return source && have_one_shape(*source, vocoder) ? source : nullptr;
 }
 
-/// Returns how it starts, in words.
+/// Gives the vocoder its first weights, and says where they came from.
 std::string initialize(const model::SourceFilter& vocoder, const data::Dataset& dataset,
                        const model::SourceFilter* source, const io::RunLayout& run) {
   vocoder.set_mel_statistics(dataset.mel_mean, dataset.mel_deviation);
@@ -85,25 +85,19 @@ VocoderResult train_vocoder(const config::Recipe& recipe, const data::Dataset& d
     };
     task.emplace(
         vocoder, recipe,
-        load(dataset.train, std::min(kMostSamples, VocoderTask::samples_read(recipe)), group.is_main()),
+        load(dataset.train, std::min(kMaxSamples, VocoderTask::samples_read(recipe)), group.is_main()),
         load(eval::evaluation_clips(dataset), kValidationSeconds * recipe.audio.mel.sample_rate, false),
         source);
   });
 
   train::State state = make_state(*task, recipe, device);
   if (!device.is_cpu()) state.context.kernels = ops::Kernels::kReference;  // It has no scan to fuse there.
-  train::Trainer trainer(
-      state, folder,
-      {.label = "vocoder",
-       .steps = steps,
-       .seed = static_cast<std::uint64_t>(settings.seed),
-       .validate_every_steps = settings.eval_every_steps,
-       .checkpoint_every_steps = settings.checkpoint_every_steps,
-       .keep_checkpoints = settings.keep_checkpoints,
-       .max_rollbacks = settings.max_rollbacks,
-       .should_stop = [&](std::int64_t step) { return options.should_stop(steps_before + step); },
-       .on_publish = [&] { report::write_report(std::array{run.folder}, run.report()); }},
-      group);
+  train::TrainerOptions how = trainer_options(settings);
+  how.label = "vocoder";
+  how.steps = steps;
+  how.should_stop = [&](std::int64_t step) { return options.should_stop(steps_before + step); };
+  how.on_publish = [&] { report::write_report(std::array{run.folder}, run.report()); };
+  train::Trainer trainer(state, folder, std::move(how), group);
   group.main_first([&] { trainer.prepare(std::exchange(checkpoint, std::nullopt)); });
   VocoderResult result{trainer.train(), std::filesystem::exists(folder.layout().best_voice())};
   constexpr std::string_view kRateKey = "train.learning_rate";

@@ -17,7 +17,7 @@ class VocoderTask : public train::Trainable {
   VocoderTask(model::SourceFilter& vocoder, const config::Recipe& recipe, std::vector<VocoderClip> clips,
               std::vector<VocoderClip> held_out, std::shared_ptr<const model::SourceFilter> source = nullptr);
 
-  /// How many the whole stage reads.
+  /// How many audio samples the whole stage reads.
   static double samples_read(const config::Recipe& recipe);
 
   std::vector<train::ParameterGroup> parameter_groups() override;
@@ -33,7 +33,7 @@ class VocoderTask : public train::Trainable {
   void finish_step(std::int64_t step, bool /*updated*/) override { step_ = step; }
 
  private:
-  /// On the host.
+  /// One training example, in CPU memory.
   struct Segment {
     Tensor mel;                       // With the network's context.
     Tensor sound, pulses, noise;      // [samples]

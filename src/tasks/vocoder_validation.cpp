@@ -12,7 +12,7 @@ namespace {
 
 constexpr std::size_t kHeardClips = 3;
 
-/// Of some sounds from their recordings.
+/// How far sounds are from their recordings, on average.
 struct Distances {
   double spectral = 0;
   double pitch_errors = 0;
@@ -45,13 +45,6 @@ Distances measure_distances(std::span<const audio::Wave> sounds, std::span<const
     mean.pitch_errors += pitch_errors(audio::track_pitch(sounds[index]), clips[index].pitch) / count;
   }
   return mean;
-}
-
-std::string attach(train::Validation& validation, const std::string& tag, const std::filesystem::path& file,
-                   const audio::Wave& wave) {
-  validation.media.push_back(
-      {tag, file, audio::encode_wav(wave), wave.sample_rate, std::ssize(wave.samples)});
-  return file.generic_string();
 }
 
 }  // namespace
@@ -92,11 +85,12 @@ train::Validation VocoderValidator::operator()(std::int64_t step, bool dry_run) 
     const auto number = static_cast<int>(index + 1);
     validation.record["samples"].push_back(
         {{"text", utterance.written},
-         {"recording", attach(validation, "", run.recording(utterance.id), clips[index].wave)},
+         {"recording", validation.add_sound("", run.recording(utterance.id), clips[index].wave)},
          {"griffin_lim",
-          attach(validation, "", fmt::format("samples/griffin-lim-{}.wav", number), griffin_lim_[index])},
-         {"file", attach(validation, fmt::format("vocoder/{}", number), run.sample(step, number),
-                         {settings.sample_rate, model::vocode(vocoder_, clips[index].predicted_mel)})}});
+          validation.add_sound("", fmt::format("samples/griffin-lim-{}.wav", number), griffin_lim_[index])},
+         {"file", validation.add_sound(
+                      fmt::format("vocoder/{}", number), run.sample(step, number),
+                      {settings.sample_rate, model::vocode(vocoder_, clips[index].predicted_mel)})}});
   }
   return validation;
 }

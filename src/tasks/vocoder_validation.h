@@ -17,7 +17,7 @@ class VocoderValidator {
   VocoderValidator(const model::SourceFilter& vocoder, std::vector<VocoderClip> clips)
       : vocoder_(vocoder), clips_(std::move(clips)) {}
 
-  /// It has a cost, and so may be kept for use, only if the vocoder is fit for that.
+  /// The result has a cost, and so can be kept as the best, only if is_fit_for_use().
   train::Validation operator()(std::int64_t step, bool dry_run);
 
  private:

@@ -6,6 +6,7 @@
 #include <ranges>
 
 #include "config/stored.h"
+#include "data/speaker_names.h"
 #include "io/builtin.h"
 #include "io/error.h"
 #include "text/transfer.h"
@@ -50,15 +51,15 @@ void copy_speakers(const Tensor& to, const model::Voice& voice, const Tensor& fr
   to.copy_(from.mean(0, /*keepdim=*/true));
   if (io::is_builtin(voice.recipe.train.from)) return;  // A user's "ben" is not the base voice's.
   const std::vector<std::string>& chosen = voice.recipe.data.speakers;
+  const std::vector<std::string> known_names = source.speaker_names();
   for (std::int64_t row = 0; row < to.size(0); ++row) {
     const std::string& name =
         voice.speakers[row].name.empty() && chosen.size() == 1 ? chosen[0] : voice.speakers[row].name;
-    const auto known = std::ranges::find(source.speakers, name, &model::Speaker::name);
-    if (known != source.speakers.end()) to[row].copy_(from[known - source.speakers.begin()]);
+    if (const std::optional<int> known = data::find_speaker(name, known_names)) to[row].copy_(from[*known]);
   }
 }
 
-/// Copies the corner that both have.
+/// Copies the indices that both tensors have, in every dimension.
 void copy_overlap(Tensor to, Tensor from) {
   for (std::int64_t dimension = 0; dimension < to.dim(); ++dimension) {
     const std::int64_t size = std::min(to.size(dimension), from.size(dimension));
@@ -75,7 +76,7 @@ void inherit_symbols(data::Dataset& dataset, const config::Recipe& recipe, const
   const bool takes_letters = input == "characters" && source.recipe.train.letter_fraction > 0;
   if (!recipe.text.symbols.empty() || (input != source.frontend.settings().input && !takes_letters)) return;
   const text::SymbolTable& own = dataset.frontend.symbols();
-  // After the corpus's own, whose ids its clips already hold.
+  // The source's symbols go after the corpus's own, whose ids its clips already hold.
   std::vector<std::string> symbols(own.names().begin() + 1, own.names().end());
   for (const std::string& symbol : std::span(source.frontend.symbols().names()).subspan(1)) {
     const bool is_phone = text::is_upper(text::to_utf32(symbol)[0]);
@@ -115,7 +116,7 @@ std::string warm_start(const model::Voice& voice, const model::Voice& source) {
       throw mismatch(voice.recipe, source.recipe);
     }
   }
-  // Such as the prior's floor: they change what the kept weights do.
+  // Settings such as the prior's floor change what the kept weights do, so they are listed.
   for (const auto& [key, before, after] :
        config::differences({.model = source.recipe.model}, {.model = voice.recipe.model})) {
     if (!key.ends_with("_speaker")) symbols += fmt::format("\n{} changes from {} to {}", key, before, after);

@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "tacodca/audio.h"
 #include "train/step_report.h"
 
 namespace tacodca::train {
@@ -30,6 +31,13 @@ struct Validation {
   nlohmann::ordered_json record = nlohmann::ordered_json::object();  ///< For evaluations.jsonl.
   std::vector<Media> media;
   std::string give_up;  ///< Why training should end here, if it should.
+
+  /// Adds a WAV to `media`, and returns the file's name, for `record`.
+  std::string add_sound(std::string tag, const std::filesystem::path& file, const audio::Wave& wave) {
+    media.push_back(
+        {std::move(tag), file, audio::encode_wav(wave), wave.sample_rate, std::ssize(wave.samples)});
+    return file.generic_string();
+  }
 };
 
 }  // namespace tacodca::train

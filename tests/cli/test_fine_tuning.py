@@ -6,7 +6,7 @@ import wave
 
 import numpy as np
 from support import tones
-from support.program import ROOT, ProgramTest, command, read_lines
+from support.program import ROOT, ProgramTest, checkpoints, command, read_lines
 
 TEXTS = (ROOT / "recipes" / "everyday-sentences.txt").read_text().splitlines()[:24]
 QUICK = ("--set", "train.gradual=[[0, 3, 2]]", "--set", "train.rehearsal=1")
@@ -119,3 +119,32 @@ class ResolvedRecipe(ProgramTest):
         self.call(command("train", bare, "-o", self.out))
         self.assertEqual(bare.read_text(), written)
         self.assertIn("attention_forcing = 0.8", (self.out / "recipe.resolved.toml").read_text())
+
+
+class FoldersOfOneName(ProgramTest):
+    """Their speakers are named by their paths."""
+
+    def test_a_shared_voice_keeps_only_the_ends_of_the_paths_and_still_knows_its_speakers(self):
+        homes = [self.out / name / "tones" for name in ("ann", "ben")]
+        recipes = [tones.make_corpus(home, clips) for home, clips in zip(homes, (8, 9), strict=True)]
+        keys = (f"data.path={json.dumps([str(home) for home in homes])}", "model.multi_speaker=true")
+        both = [recipes[0], *(word for key in keys for word in ("--set", key))]
+        run, tuned, exported = self.out / "run", self.out / "tuned", self.out / "voice.safetensors"
+        self.json("train", *both, "-o", run, "--set", f"model.default_speaker={homes[1]}", steps=2)
+        self.json("train", *both, "-o", run, "--resume", steps=3)
+        self.json("export", checkpoints(run)[-1], "-o", exported)
+        self.json("train", *both, "-o", tuned, "--from", exported, steps=1)
+
+        def mel(voice, *speaker):
+            self.json("synth", voice, "--text", "j f", *speaker, "--mel", self.out / "mel.npy", status=(0, 3))
+            return (self.out / "mel.npy").read_bytes()
+
+        for voice in (run / "best.safetensors", exported, tuned / "best.safetensors"):
+            self.assertNotIn(self.folder.name.encode(), voice.read_bytes())
+            refusal = self.refusal(command("synth", voice, "--text", "j", "--speaker", "cy"))
+            self.assertTrue(refusal.endswith('one of "ann/tones", "ben/tones"'), refusal)
+        for voice in (exported, checkpoints(run)[-1]):
+            self.assertEqual(mel(voice), mel(voice, "--speaker", "ben/tones"))
+            self.assertEqual(mel(voice, "--speaker", homes[0]), mel(voice, "--speaker", "ann/tones"))
+            self.assertNotEqual(mel(voice), mel(voice, "--speaker", "ann/tones"))
+        self.assertEqual(len(self.json("eval", run, status=(0, 1))["speakers"]), 2)

@@ -44,7 +44,7 @@ class Tacotron2 {
   Tacotron2(Tacotron2&&) = default;
   Tacotron2& operator=(Tacotron2&&) = default;
 
-  /// The context's device becomes the model's.
+  /// A pass over this batch, on the model's device whatever `context` names.
   ops::Pass make_pass(data::Batch batch, bool training, const ops::ExecutionContext& context) const;
 
   Prediction teacher_force(data::Batch batch, int r, const ops::Pass& pass) const;
@@ -58,7 +58,7 @@ class Tacotron2 {
   /// Adds the postnet's correction.
   Tensor postnet(const Tensor& frames, const ops::Ragged& speech, const ops::Pass& pass) const;
 
-  /// See Postnet.
+  /// How synthesis feeds the postnet: see Postnet in models/architectures.h.
   int postnet_context_frames() const { return postnet_.context_frames; }
   int postnet_block_frames() const { return postnet_.block_frames; }
 
