@@ -1,5 +1,7 @@
 #include "ops/fourier.h"
 
+#include "ops/parallel_math.h"
+
 namespace tacodca::ops {
 namespace {
 
@@ -35,7 +37,7 @@ struct Stft : torch::autograd::Function<Stft> {
     node->save_for_backward({window});
     node->saved_data["samples"] = sound.size(1);
     node->saved_data["hop"] = hop;
-    return at::view_as_real(at::fft_rfft(sound.unfold(1, window.size(0), hop) * window));
+    return at::view_as_real(parallel_rfft(sound.unfold(1, window.size(0), hop) * window, window.size(0)));
   }
 
   static variable_list backward(AutogradContext* node, const variable_list& gradients) {
@@ -43,7 +45,7 @@ struct Stft : torch::autograd::Function<Stft> {
     const Tensor spectra = gradients[0].clone(at::MemoryFormat::Contiguous);
     // The inverse counts every bin twice, but for the first and the last.
     spectra.slice(2, 0, std::nullopt, spectra.size(2) - 1).mul_(2);
-    const Tensor frames = at::fft_irfft(at::view_as_complex(spectra), window.size(0), -1, "forward");
+    const Tensor frames = parallel_irfft(at::view_as_complex(spectra), window.size(0));
     return {add_frames(frames.mul_(window / 2), node->saved_data["hop"].toInt(),
                        node->saved_data["samples"].toInt()),
             Tensor(), Tensor()};

@@ -10,6 +10,7 @@
 #include "ops/arena.h"
 #include "ops/device.h"
 #include "ops/execution_context.h"
+#include "ops/parallel_math.h"
 
 namespace tacodca::ops {
 namespace {
@@ -50,6 +51,7 @@ void configure_runtime(int threads) {
   // CPUs.
   at::globalContext().setFlushDenormal(true);
   at::set_num_threads(threads);
+  limit_openblas_to_one_thread();
   kernels::cpu_kernels();  // A wrong TACODCA_ISA is refused here.
 }
 

@@ -2,6 +2,8 @@
 
 #include <bit>
 
+#include "ops/parallel_math.h"
+
 namespace tacodca::train {
 namespace {
 
@@ -30,10 +32,17 @@ Tensor row_blocks(const Tensor& matrix, const Tensor& side) {
   return matrix.unflatten(0, {side.size(0), side.size(1)});
 }
 
+/// MKL and GPUs divide a product between threads themselves.
+bool needs_own_threads(const Tensor& values) { return values.is_cpu() && !at::hasMKL(); }
+
+Tensor product(const Tensor& left, const Tensor& right) {
+  return needs_own_threads(left) ? ops::parallel_bmm(left, right) : at::bmm(left, right);
+}
+
 /// Lᵀ X R, where X is `values` with all but its last dimension as rows.
 Tensor rotate(const Tensor& values, const Tensor& left, const Tensor& right) {
-  const Tensor rows = at::bmm(left.mT(), row_blocks(values.flatten(0, -2), left)).flatten(0, 1);
-  return at::bmm(row_blocks(rows.t(), right).mT(), right).transpose(0, 1).reshape(values.sizes());
+  const Tensor rows = product(left.mT(), row_blocks(values.flatten(0, -2), left)).flatten(0, 1);
+  return product(row_blocks(rows.t(), right).mT(), right).transpose(0, 1).reshape(values.sizes());
 }
 
 }  // namespace
@@ -78,7 +87,11 @@ void Soap::step(const Tensor& skipped, double learning_rate) {
     const Tensor gradient = weight.grad().flatten(0, -2);
     for (const int side : {0, 1}) {
       const Tensor blocks = row_blocks(side == 0 ? gradient : gradient.t(), matrix.covariances[side]);
-      matrix.covariances[side].baddbmm_(blocks, blocks.mT(), 1 - kCovarianceRate, kCovarianceRate);
+      if (needs_own_threads(blocks)) {
+        matrix.covariances[side].lerp_(product(blocks, blocks.mT()), kCovarianceRate);
+      } else {
+        matrix.covariances[side].baddbmm_(blocks, blocks.mT(), 1 - kCovarianceRate, kCovarianceRate);
+      }
     }
     if (renews) renew_bases(matrix);
   }
@@ -92,7 +105,7 @@ void Soap::renew_bases(const Matrix& matrix) {
     const Tensor scaled = covariance / covariance.amax({1, 2}, /*keepdim=*/true).clamp_min(1e-30);
     scaled.diagonal(0, 1, 2).add_(at::linspace(1e-7, 1e-6, scaled.size(1), scaled.options()));
     const Tensor bases = std::get<1>(at::linalg_eigh(scaled));
-    change[side] = at::bmm(matrix.bases[side].mT(), bases);
+    change[side] = product(matrix.bases[side].mT(), bases);
     matrix.bases[side].copy_(bases);
   }
   // The mean turns with the bases. The squares are shared out as if uncorrelated, as Adam takes them.
