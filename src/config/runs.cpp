@@ -11,11 +11,16 @@
 
 namespace tacodca::config {
 
-std::optional<Recipe> recipe_of_run(const io::RunLayout& run) try {
+std::optional<Recipe> recipe_in_checkpoints(const io::RunLayout& run) {
   const std::vector<io::CheckpointFile> checkpoints = run.checkpoints();
   for (const io::CheckpointFile& checkpoint : std::views::reverse(checkpoints)) {
     if (auto recipe = recipe_in(checkpoint.path)) return recipe;
   }
+  return std::nullopt;
+}
+
+std::optional<Recipe> recipe_of_run(const io::RunLayout& run) try {
+  if (auto recipe = recipe_in_checkpoints(run)) return recipe;
   return parse_recipe(io::read_text_file(run.recipe()), run.recipe(), {});
 } catch (const io::InputError&) {
   return std::nullopt;

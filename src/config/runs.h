@@ -12,7 +12,10 @@
 
 namespace tacodca::config {
 
-/// The recipe in the newest checkpoint that can be read, or else in recipe.toml, which older runs lack.
+/// The recipe in the newest checkpoint that can be read.
+std::optional<Recipe> recipe_in_checkpoints(const io::RunLayout& run);
+
+/// That recipe, or else the one in recipe.toml, which older runs lack.
 std::optional<Recipe> recipe_of_run(const io::RunLayout& run);
 
 /// A row for each key on which the runs do not all agree: the key, and then each run's value as a recipe

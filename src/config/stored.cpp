@@ -65,13 +65,6 @@ std::optional<Recipe> recipe_in(const std::filesystem::path& model_file) try {
   return std::nullopt;
 }
 
-std::optional<Recipe> recipe_in_checkpoints(const io::RunLayout& run) {
-  for (std::vector<io::CheckpointFile> files = run.checkpoints(); !files.empty(); files.pop_back()) {
-    if (auto recipe = recipe_in(files.back().path)) return recipe;
-  }
-  return std::nullopt;
-}
-
 std::vector<Difference> differences(const Recipe& before, const Recipe& after) {
   Recipe old_copy = before;
   Recipe new_copy = after;

@@ -1,12 +1,11 @@
 #pragma once
 
-#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include <optional>
 #include "config/recipe.h"
-#include "io/run_layout.h"
 
 namespace tacodca::config {
 
@@ -19,8 +18,6 @@ Recipe recipe_from_json(std::string_view json);
 
 /// The recipe in a voice or checkpoint. Nothing if that cannot be read, which loading it will explain.
 std::optional<Recipe> recipe_in(const std::filesystem::path& model_file);
-/// The recipe in the newest of a run's checkpoints that can be read.
-std::optional<Recipe> recipe_in_checkpoints(const io::RunLayout& run);
 
 struct Difference {
   std::string key;  ///< "section.key".

@@ -1,24 +1,13 @@
 #include "models/shared_voice.h"
 
-#include "config/load.h"
+#include "config/runs.h"
 #include "config/stored.h"
 #include "data/speaker_names.h"
 #include "io/builtin.h"
 #include "io/run_layout.h"
-#include "io/text_file.h"
 #include "models/voice.h"
 
 namespace tacodca::model {
-namespace {
-
-std::optional<config::Recipe> latest_recipe_of(const io::RunLayout& run) try {
-  if (auto recipe = config::recipe_in_checkpoints(run)) return recipe;
-  return config::parse_recipe(io::read_text_file(run.recipe()), run.recipe(), {});
-} catch (const io::InputError&) {
-  return std::nullopt;
-}
-
-}  // namespace
 
 ops::StateDict to_shared_file(const Voice& voice) {
   config::Recipe recipe = voice.recipe;
@@ -43,7 +32,7 @@ std::optional<config::Recipe> recipe_of(const std::filesystem::path& model) {
   if (std::error_code absent; !recipe || !recipe->data.paths.empty() || !run ||
                               !std::filesystem::equivalent(file, run->best_voice(), absent))
     return recipe;
-  if (const std::optional<config::Recipe> whole = latest_recipe_of(*run)) {
+  if (const std::optional<config::Recipe> whole = config::recipe_of_run(*run)) {
     recipe->data = whole->data;
     recipe->train.from = whole->train.from;
     recipe->text.lexicon = whole->text.lexicon;

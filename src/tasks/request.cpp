@@ -1,7 +1,7 @@
 #include "tasks/request.h"
 
 #include "check/plan.h"
-#include "config/stored.h"
+#include "config/runs.h"
 #include "io/run_layout.h"
 #include "models/shared_voice.h"
 #include "models/voice.h"
