@@ -14,9 +14,12 @@ ENVIRONMENT_FILE = Path(__file__).resolve().parents[2] / "environment.yml"
 # What the host has, or its build leaves out. Every other package of that file is packed.
 NOT_PACKED = {
     "libtorch",
+    "libblas",
+    "libopenblas",
     "python",
     "numpy",
     "nanobind",
+    "onnx",
     "openmpi",
     "ffmpeg",
     "flite",
@@ -25,8 +28,11 @@ NOT_PACKED = {
     "ccache",
 }
 # Its headers or libraries are in these, which the file does not name.
-INDIRECT = {"libfreetype", "libfreetype6", "libharfbuzz"}
-WANTED = re.compile(r"include/|fonts/DejaVuSans\.ttf|(lib|share)/(cmake|pkgconfig)/|lib/[^/]*\.so")
+INDIRECT = {"libfreetype", "libfreetype6", "libharfbuzz", "libprotobuf", "libabseil"}
+WANTED = re.compile(
+    r"include/|fonts/DejaVuSans\.ttf|(lib|share)/(cmake|pkgconfig)/|lib/[^/]*\.so"
+    r"|bin/protoc|lib/libupb\.a"  # The CMake package of protobuf looks for these.
+)
 MOST_BYTES = 40_000_000
 
 
@@ -62,8 +68,9 @@ def pack(environment: Path, archive: Path) -> None:
     )
     # The build wants FFmpeg's headers and one library's name. No check loads it, so its needs stay out.
     files |= {*environment.glob("include/libav*/*.h"), *environment.glob("lib/libavformat.so*")}
+    files |= set(environment.glob("lib/python3.??/site-packages/onnx/onnx.proto"))
     archive.parent.mkdir(parents=True, exist_ok=True)
-    with tarfile.open(archive, "w:xz", preset=2) as tar:
+    with tarfile.open(archive, "w:xz") as tar:
         for file in sorted(files):
             entry = tar.gettarinfo(file, str(file.relative_to(environment)))
             if file.suffix == ".pc" and not file.is_symlink():
