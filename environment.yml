@@ -3,7 +3,9 @@ channels:
   - conda-forge
   - nodefaults
 dependencies:
-  - libtorch=2.10.0=cpu_mkl*
+  - libtorch=2.10.0=cpu_generic*  # It has no MKL, whose licence does not go with FFTW's.
+  - libblas=*=*openblas
+  - libopenblas=0.3.34=openmp*  # This build starts no threads of its own.
   - gxx_linux-64=14
   - cmake=4.4
   - ninja=1.13
@@ -28,6 +30,7 @@ dependencies:
   - cpp-httplib=0.43
   - pugixml=1.15
   - cmark-gfm=0.29
+  - onnx=1.21  # For its schema. It must be built on the protobuf of LibTorch.
   - nanobind=2.12
   - gtest=1.18
   - openmpi=5.0
