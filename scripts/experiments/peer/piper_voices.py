@@ -15,8 +15,9 @@ def download(voice: str) -> str:
 
 
 def load(voice: str, threads: int) -> Any:
+    """`voice` is a name on the hub, or the path of an .onnx file."""
     piper, onnx = map(importlib.import_module, ("piper", "onnxruntime"))
-    model, options = download(voice), onnx.SessionOptions()
+    model, options = voice if voice.endswith(".onnx") else download(voice), onnx.SessionOptions()
     options.intra_op_num_threads = threads
     loaded = piper.PiperVoice.load(model)
     loaded.session = onnx.InferenceSession(model, options)
