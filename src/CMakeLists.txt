@@ -70,11 +70,16 @@ set_source_files_properties(serve/http_server.cpp PROPERTIES SKIP_UNITY_BUILD_IN
 target_compile_definitions(tacodca_serve PRIVATE TACODCA_VERSION="${PROJECT_VERSION}")
 target_compile_options(tacodca_serve PRIVATE -Og)  # Little time is spent here, and cpp-httplib is slow to optimise.
 
+tacodca_library(record record tacodca_serve tacodca_eval)
+tacodca_embed(record record/*.html record/*.css record/*.js record/*.txt serve/page.css)
+set_source_files_properties(record/page.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+target_compile_options(tacodca_record PRIVATE -Og)  # Little time is spent here.
+
 find_package(CLI11 REQUIRED)
 tacodca_sources(cli_sources cli)
 add_executable(tacodca ${cli_sources})
 # FFTW comes before LibTorch, whose MKL exports the same symbols.
-target_link_libraries(tacodca PRIVATE PkgConfig::fftw tacodca_bench tacodca_segment tacodca_serve tacodca_onnx CLI11::CLI11)
+target_link_libraries(tacodca PRIVATE PkgConfig::fftw tacodca_bench tacodca_segment tacodca_record tacodca_onnx CLI11::CLI11)
 target_compile_definitions(tacodca PRIVATE TACODCA_VERSION="${PROJECT_VERSION}")
 target_compile_options(tacodca PRIVATE -O1)  # Not -O0: LibTorch would start up on this file's std::string.
 set_target_properties(tacodca PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

@@ -66,6 +66,7 @@ class Command {
 };
 
 Command& init_command();
+Command& record_command();
 Command& segment_command();
 Command& check_command();
 Command& train_command();
@@ -82,9 +83,10 @@ Command& align_command();
 Command& manual_command();
 
 inline std::vector<Command*> all_commands() {
-  return {&segment_command(), &init_command(), &check_command(),  &train_command(),  &synth_command(),
-          &serve_command(),   &eval_command(), &report_command(), &export_command(), &align_command(),
-          &mel_command(),     &text_command(), &replay_command(), &bench_command(),  &manual_command()};
+  return {&record_command(), &segment_command(), &init_command(),  &check_command(),
+          &train_command(),  &synth_command(),   &serve_command(), &eval_command(),
+          &report_command(), &export_command(),  &align_command(), &mel_command(),
+          &text_command(),   &replay_command(),  &bench_command(), &manual_command()};
 }
 
 inline Option model_argument(std::string& model) {

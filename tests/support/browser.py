@@ -27,7 +27,9 @@ class PageTest(ProgramTest):
     def setUpClass(cls):
         super().setUpClass()
         rules = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
-        cls.browser = Browser(CHROMIUM, cls.folder / "profile", rules, *cls.browser_flags())
+        cls.browser = Browser(
+            CHROMIUM, cls.folder / "profile", rules, "--hide-scrollbars", *cls.browser_flags()
+        )
         cls.addClassCleanup(cls.browser.close)
 
     def until(self, script):
