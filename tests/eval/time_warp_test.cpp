@@ -21,10 +21,12 @@ audio::Spectrogram mel_of_sounds(const std::vector<int>& sounds, int frames, flo
   return mel;
 }
 
+/// It ends in silence, as a sentence does. Without any, the faintest sounds would be taken for it.
 std::vector<int> random_sounds(unsigned seed) {
   std::mt19937 random(seed);
   std::vector<int> sounds{1};
   while (sounds.size() < 30) sounds.push_back(1 + static_cast<int>((sounds.back() + random() % 19) % 20));
+  sounds.resize(33);
   return sounds;
 }
 

@@ -8,7 +8,7 @@ from typing import Any
 from matrix.runs import Result
 from matrix.verdicts import by_group
 
-COLUMNS, WIDTH, HEIGHT, MARGIN = 4, 215, 165, 46
+COLUMNS, WIDTH, HEIGHT, MARGIN = 3, 215, 165, 46
 LOWEST = 0.4
 COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00")
 

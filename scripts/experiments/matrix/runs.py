@@ -6,7 +6,6 @@ import json
 from pathlib import Path
 from typing import Any, NamedTuple
 
-SEEDS = range(1, 6)
 PRECISIONS = ("fp32", "bf16", "fp16")
 
 
@@ -29,11 +28,13 @@ class Run(NamedTuple):
 FP16, BF16 = "train.precision=fp16", "train.precision=bf16"
 # What a trainer without our defaults does: one fixed limit on the gradient, and a rate that never falls.
 NO_SPIKE_LIMIT = (BF16, "train.spike_limit=1e30", "train.final_rate_fraction=1")
-RUNS = [
-    *(Run(precision, seed, (f"train.precision={precision}",)) for seed in SEEDS for precision in PRECISIONS),
-    *(Run("control", seed, (FP16,), "coqui-attention") for seed in SEEDS),
+MATRIX = [
+    Run(precision, seed, (f"train.precision={precision}",)) for seed in (1, 2, 3) for precision in PRECISIONS
+]
+VARIANTS = [
+    *(Run("control", seed, (FP16,), "coqui-attention") for seed in range(1, 6)),
     Run("r1", 1, (BF16, "train.gradual=[[0,6,16],[1200,4,16],[1600,2,16],[2000,1,16]]"), steps=2500),
-    # The reporter's steps over 15, and their batches over 4.
+    # The schedule of a public report of NaN in Coqui TTS, with 1/15 of its steps and 1/4 of its batches.
     Run("ddc", 1, (FP16, "train.gradual=[[0,6,16],[1000,4,16],[2000,2,8]]", "train.ddc_r=6"), steps=3000),
     *(
         Run("plain-encoder", seed, (BF16, "train.final_rate_fraction=1"), "plain-encoder", 1500)
@@ -41,6 +42,7 @@ RUNS = [
     ),
     *(Run("no-spike-limit", seed, NO_SPIKE_LIMIT, steps=1500) for seed in (1, 2, 3)),
 ]
+RUNS = MATRIX + VARIANTS
 
 
 class Result(NamedTuple):

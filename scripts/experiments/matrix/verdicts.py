@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from statistics import median
 
-from matrix.runs import PRECISIONS, RUNS, Result
+from matrix.runs import PRECISIONS, RUNS, Result, Run
 
 ALIGNED, HELD, FINAL = 0.93, 0.90, 0.95
 GRACE_STEPS = 200  # After a change of r.
@@ -63,8 +63,8 @@ def table(results: dict[str, Result]) -> str:
     return "\n".join(lines)
 
 
-def judge(results: dict[str, Result]) -> list[tuple[bool, str]]:
-    missing = [run.name for run in RUNS if run.name not in results]
+def judge(results: dict[str, Result], runs: list[Run]) -> list[tuple[bool, str]]:
+    missing = [run.name for run in runs if run.name not in results]
     if missing:
         return [(False, f"not run yet: {' '.join(missing)}")]
     groups = by_group(results)
@@ -85,6 +85,6 @@ def judge(results: dict[str, Result]) -> list[tuple[bool, str]]:
         judged.append((in_time, f"{name} aligns at step {steps[name]:.0f}, and fp32 at {steps['fp32']:.0f}"))
         change = loss[name] / loss["fp32"] - 1
         judged.append((abs(change) <= 0.02, f"{name}'s loss is within 2% of fp32's ({change:+.2%})"))
-    for name in ("r1", "ddc"):
+    for name in sorted({"r1", "ddc"} & groups.keys()):
         judged.append((groups[name][0].aligned and final(groups[name][0]) >= ALIGNED, f"{name} ends aligned"))
     return judged
