@@ -44,7 +44,7 @@ def draw(results: dict[str, Result]) -> str:
         f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {width} {height}" '
         'font-family="sans-serif" font-size="12">',
         f'<rect width="{width}" height="{height}" fill="white"/>',
-        f'<text x="{MARGIN}" y="{height - 10}">within_one_token on held-out clips against the step, '
+        f'<text x="{MARGIN}" y="{height - 10}">within_one_token against the step, '
         "a line for each seed. Dashed: a straight line's score. Upright: a change of r.</text>",
     ]
     for index, (name, group) in enumerate(groups.items()):

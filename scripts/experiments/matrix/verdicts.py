@@ -41,21 +41,27 @@ def by_group(results: dict[str, Result]) -> dict[str, list[Result]]:
 
 
 def table(results: dict[str, Result]) -> str:
-    def each(values: list[float], form: str) -> str:
-        return " ".join(format(value, form) if math.isfinite(value) else "never" for value in values)
+    def span(values: list[float]) -> str:
+        ends = sorted({min(values), max(values)})
+        return "–".join(f"{value:.0f}" if math.isfinite(value) else "never" for value in ends)
+
+    def lowest(values: list[float], form: str) -> str:
+        return format(min(values), form) if all(map(math.isfinite, values)) else "never"
 
     lines = [
-        "| Runs | Steps | Reaches 0.93 at | Lowest after | Final | Skipped | Rollbacks | Held-out loss |",
-        "| --- " * 8 + "|",
+        "| Runs | Seeds | Steps | Reaches 0.93 at | Lowest after | Lowest final "
+        "| Skipped | Rollbacks | Held-out loss |",
+        "| --- " * 9 + "|",
     ]
     for name, group in by_group(results).items():
         cells = [
             name,
-            each(sorted({result.steps for result in group}), "d"),
-            each([first_aligned(result) for result in group], ".0f"),
-            each([least_after(result) for result in group], ".2f"),
-            each([final(result) for result in group], ".3f"),
-            each([result.skipped for result in group], "d"),
+            str(len(group)),
+            span([result.steps for result in group]),
+            span([first_aligned(result) for result in group]),
+            lowest([least_after(result) for result in group], ".2f"),
+            lowest([final(result) for result in group], ".3f"),
+            span([result.skipped for result in group]),
             str(sum(result.rollbacks for result in group)),
             f"{median(result.held_out_loss for result in group):.4f}",
         ]
