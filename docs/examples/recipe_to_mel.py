@@ -20,7 +20,7 @@ print(scores)
 scores.save(out / "baseline.json")  # Later runs can be held to it.
 
 voice = tacodca.load(run.folder)
-speech = voice.speak(text)
+speech = voice.speak(text, sound=False)
 figure, (above, below) = plt.subplots(2, figsize=(10, 8), layout="constrained")
 above.imshow(speech.attention.T, origin="lower", aspect="auto", interpolation="none")
 above.set(xlabel="decoder step", yticks=range(len(speech.tokens)), yticklabels=speech.tokens)

@@ -12,7 +12,7 @@
 namespace tacodca::corpus {
 
 struct Transcript {
-  std::string text;  ///< Cleaned.
+  std::string text;  ///< The transcript after cleaning.
   std::vector<std::int32_t> tokens;
   bool usable = true;
 };
@@ -28,7 +28,7 @@ Transcripts encode_transcripts(std::span<const Row> rows, const std::vector<bool
                                text::Frontend& frontend, double letter_fraction, int threads,
                                std::vector<Problem>& problems);
 
-/// "ñ" (U+00F1).
+/// A symbol as messages name it, such as "ñ" (U+00F1).
 std::string symbol_name(const std::string& symbol);
 
 }  // namespace tacodca::corpus

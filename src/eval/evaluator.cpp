@@ -4,6 +4,7 @@
 
 #include "check/plan.h"
 #include "data/pieces.h"
+#include "data/speaker_names.h"
 #include "io/console.h"
 #include "io/error.h"
 #include "io/progress.h"
@@ -40,8 +41,8 @@ void Evaluator::give_strangers_the_default_speaker() {
   const std::string& stand_in = known.size() == 1 ? known[0] : voice_->recipe.model.default_speaker;
   for (std::vector<data::Utterance>* clips : {&corpus_.dataset.train, &corpus_.dataset.held_out}) {
     for (data::Utterance& clip : *clips) {
-      if (known.empty() || std::ranges::count(known, clip.speaker) > 0) continue;
-      if (std::ranges::count(known, stand_in) == 0) {
+      if (known.empty() || data::find_speaker(clip.speaker, known)) continue;
+      if (!data::find_speaker(stand_in, known)) {
         throw io::InputError(
             clip.source_file, clip.source_line,
             fmt::format(

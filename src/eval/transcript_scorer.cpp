@@ -88,13 +88,17 @@ std::vector<TranscriptMatch> match_transcripts(const model::Voice& voice, data::
   at::parallel_for(0, std::ssize(clips), 1, [&](std::int64_t first, std::int64_t end) {
     for (std::int64_t index = first; index < end; ++index) {
       const data::Example& clip = clips[index];
+      const int skipped = synth::skipped_tokens(voice.frontend, {.ids = clip.tokens});
+      const std::span read = std::span(clip.tokens).subspan(skipped);
       std::vector<TranscriptMatch> own;
       for (synth::Generated& reading : std::span(readings).subspan(index * readers, readers)) {
-        reading.alignment.shorten(static_cast<int>(clip.tokens.size()));
+        reading.alignment.shorten(static_cast<int>(read.size()));
         const TimeWarp warp = time_warp(clip.mel, reading.mel, voice.recipe.audio.mel);
-        own.push_back({warp.suspicion, warped_times(voice, clip.tokens, reading, warp.reading_frames)});
+        own.push_back({warp.suspicion, warped_times(voice, read, reading, warp.reading_frames)});
       }
       matches[index] = consensus_of(own);
+      TokenTimes& times = matches[index].times;  // The opening marks that were not read take no time.
+      times.end_frames.insert(times.end_frames.begin(), skipped, times.start_frame);
     }
   });
   return matches;

@@ -11,9 +11,6 @@ namespace tacodca::eval {
 
 enum class Verdict { kAligning, kAligned, kLost, kNotAligning };
 
-/// A shorter run only tries out a corpus or a machine, so its voice is not judged.
-inline constexpr std::int64_t kFewestJudgedSteps = 200;
-
 /// Healthy runs of every size align well before this.
 inline constexpr std::int64_t kPatienceSteps = 10'000;
 
