@@ -89,14 +89,12 @@ class Export : public Command {
 
   std::size_t write_mels(const Common& common) const {
     const eval::Evaluator evaluator(model_, recipe_, overrides_, common.threads, common.device);
-    warn_of_unusable_rows(evaluator.corpus().unusable_rows);
+    evaluator.warn_of_unusable_rows();
     const std::filesystem::path folder = folder_;
     evaluator.teacher_force_corpus([&](const data::Utterance& clip, const eval::TeacherForced& forced) {
       synth::write_mel(folder / (clip.id + ".npy"), forced.mel);
-      const audio::MelSettings& settings = evaluator.recipe().audio.mel;
-      audio::Wave wave{settings.sample_rate, evaluator.corpus().dataset.samples(clip)};
-      wave.samples.resize(static_cast<std::size_t>(forced.mel.frames) * settings.hop_size);
-      io::write_file_atomically(folder / (clip.id + ".wav"), audio::encode_wav(wave), /*durable=*/false);
+      io::write_file_atomically(folder / (clip.id + ".wav"), audio::encode_wav(evaluator.recording_of(clip)),
+                                /*durable=*/false);
     });
     return evaluator.corpus().utterances();
   }

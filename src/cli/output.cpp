@@ -10,8 +10,4 @@ std::string to_line(const Json& json) {
 
 void print_json(const Json& json) { io::print("{}", to_line(json)); }
 
-void warn_of_unusable_rows(std::size_t count) {
-  if (count > 0) io::log("warning: {} rows are left out; `tacodca check --model` lists them\n", count);
-}
-
 }  // namespace tacodca::cli

@@ -50,7 +50,7 @@ struct ModelSettings {
   bool prenet_bias = false;
   bool multi_speaker = false;
   std::string attention = "dca";  ///< Or "location", or "gmm".
-  int gmm_components = 5;
+  int gmm_components = 1;
   int location_filters = 32;
   int location_filter_length = 31;
   std::string location_norm = "softmax";  ///< Or "sigmoid".
