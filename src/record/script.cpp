@@ -30,11 +30,14 @@ constexpr std::string_view kBuiltinScript =
 /// Prose that was wrapped at a margin has lines that end one sentence and break off in the next. A list has
 /// none.
 bool is_wrapped(const std::vector<corpus::Line>& lines) {
-  const auto breaks_off = [](const corpus::Line& line) {
-    return text::is_word_character(text::to_utf32(line.text).back()) &&
-           text::split_sentences(line.text, line.text.size()).size() > 1;
-  };
-  return 10 * std::ranges::count_if(lines, breaks_off) > std::ssize(lines);
+  std::size_t broken_off = 0;
+  for (std::size_t next = 1; next < lines.size(); ++next) {
+    const std::string_view line = lines[next - 1].text;
+    broken_off += text::is_word_character(text::to_utf32(line).back()) &&
+                  !text::is_upper(text::to_utf32(lines[next].text).front()) &&
+                  text::split_sentences(line, line.size()).size() > 1;
+  }
+  return 10 * broken_off > lines.size();
 }
 
 /// The text with a blank line after each entry of a list, and without the ids of rows such as "id|text".

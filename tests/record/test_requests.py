@@ -73,6 +73,7 @@ class Requests(ProgramTest):
         ):
             with self.subTest(name):
                 self.assertCountEqual(self.script_of(name, content, *words), LINES)
+        self.assertCountEqual(self.script_of("open.txt", "Go. Be quick\nStop"), ["Go.", "Be quick", "Stop"])
         self.assertCountEqual(
             self.script_of("bare.txt", "lights on\nlights off"), ["lights on", "lights off"]
         )
