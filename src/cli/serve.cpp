@@ -1,6 +1,5 @@
 #include <fmt/ranges.h>
 
-#include <csignal>
 #include <cstdlib>
 
 #include "cli/command.h"
@@ -8,21 +7,11 @@
 #include "io/console.h"
 #include "io/error.h"
 #include "ops/runtime.h"
+#include "serve/acceptor.h"
 #include "serve/server.h"
 
 namespace tacodca::cli {
 namespace {
-
-const serve::Flag& server_stopping() {
-  static const serve::Flag flag;
-  return flag;
-}
-
-/// A second Ctrl-C ends the program at once.
-void stop_serving(int signal) {
-  if (signal == SIGINT) std::signal(SIGINT, SIG_DFL);
-  server_stopping().raise();  // NOLINT(bugprone-signal-handler): it only writes to a descriptor.
-}
 
 class Serve : public Command {
  public:
@@ -46,13 +35,13 @@ class Serve : public Command {
                65535),
         {"--api-key", &api_keys_, "Ask HTTP clients for this key (default: $TACODCA_API_KEY, or none)",
          "KEY"},
+        {"--wyoming-without-key", &wyoming_without_key_,
+         "With an API key, still open Wyoming, which has no keys"},
         {"--allow-host", &options_.allowed_hosts, "A name that clients reach the server by; may be repeated",
          "NAME"},
-        number("--max-characters", limits.characters, "Of one text (default: 20000)", 1, 1e6),
+        number("--max-characters", limits.characters, "In one text (default: 20000)", 1, 1e6),
         number("--max-requests", limits.requests, "Texts being spoken at once (default: 64)", 1, 4096),
         number("--max-connections", limits.connections, "On both ports together (default: 256)", 1, 16384),
-        {"--drop-unknown", &options_.drop_unknown,
-         "Leave out letters that a voice cannot say instead of refusing"},
         vocoder_option(options_.generate.vocoder),
         lexicon_option(options_.generate.lexicon),
         weights_option(options_.generate.weights)};
@@ -60,16 +49,18 @@ class Serve : public Command {
 
   Status run(const Common& common) override {
     options_.api_key = api_key();
+    if (!options_.api_key.empty() && options_.wyoming_port >= 0 && !wyoming_without_key_) {
+      throw io::InputError(
+          "Wyoming has no keys, so it would speak for clients that lack the API key; leave out "
+          "--wyoming-port, or allow that with --wyoming-without-key");
+    }
     options_.generate.device = common.device;
     // The threads are shared out between requests, and not within one matmul.
     options_.workers = common.device == "cpu" ? common.threads : 1;
     ops::configure_runtime(1);
 
-    const serve::Flag& stopping = server_stopping();
-    std::signal(SIGINT, stop_serving);
-    std::signal(SIGTERM, stop_serving);
-    std::signal(SIGPIPE, SIG_IGN);
-    serve::run_server(options_, stopping, [&](const serve::Serving& serving) { announce(common, serving); });
+    serve::run_server(options_, serve::stop_on_signals(),
+                      [&](const serve::Serving& serving) { announce(common, serving); });
     return kSuccess;
   }
 
@@ -99,6 +90,7 @@ class Serve : public Command {
 
   serve::Options options_;
   std::vector<std::string> api_keys_;  // A list, to tell an empty key from none.
+  bool wyoming_without_key_ = false;
 };
 
 }  // namespace

@@ -7,6 +7,7 @@
 #include "tacodca/synth.h"
 #include "text/documents/pronunciation.h"
 #include "text/nearest.h"
+#include "text/unicode.h"
 
 namespace tacodca::cli {
 namespace {
@@ -40,16 +41,19 @@ class Text : public Command {
     if (guessed_) return list_guessed(synthesizer.frontend(), document, common.json);
     std::vector<text::Pronunciation> words;
     std::string unmarked;
+    bool lacks_stop = false;  // The voice is given a full stop there.
     std::vector<std::string> pieces;
     for (const text::Sentence& sentence : document.sentences) {
       if (sentence.piece.ids.empty()) continue;
-      unmarked += (pieces.empty() ? "" : " ") + sentence.piece.raw;
+      if (!pieces.empty()) unmarked += lacks_stop ? ". " : " ";
+      unmarked += sentence.piece.raw;
+      lacks_stop = synthesizer.frontend().settings().input != "phones" &&
+                   text::is_word_character(text::to_utf32(sentence.piece.raw).back());
       pieces.push_back(sentence.piece.cleaned);
       std::ranges::move(text::pronounce_written_words(synthesizer.frontend(), sentence),
                         std::back_inserter(words));
     }
-    text::Cleaned cleaned =
-        synthesizer.frontend().clean(source_.markup() == text::Markup::kText ? raw : unmarked);
+    text::Cleaned cleaned = synthesizer.frontend().clean(unmarked);
     text::fit_to_voice(synthesizer.frontend(), cleaned);
     const text::Encoded encoded = synthesizer.frontend().encode(cleaned.tokens);
 

@@ -25,7 +25,7 @@ namespace tacodca::record {
 namespace {
 
 using serve::Json;
-using serve::Refusal;
+using serve::HttpError;
 using serve::Reply;
 using serve::Request;
 
@@ -46,7 +46,7 @@ audio::Wave wave_of(const Request& request) try {
     throw io::InputError(fmt::format("it must last from {} to {} seconds", kMinWavSeconds, kMaxWavSeconds));
   return std::move(decoded.wave);
 } catch (const std::invalid_argument& error) {
-  throw Refusal(422, "bad_take",
+  throw HttpError(422, "bad_take",
                 fmt::format("the recording cannot be used, since {}; record it again", error.what()));
 }
 
@@ -81,7 +81,7 @@ class Studio {
     if (std::optional<serve::Route> file = serve::find_page_file(page_files(), head.path)) return *file;
     const auto found = kActions.find(head.path);
     if (found == kActions.end())
-      throw Refusal(404, "unknown_url",
+      throw HttpError(404, "unknown_url",
                     fmt::format("there is nothing at {}; the page is at /", serve::in_quotes(head.path)));
     const auto answer = [this, action = found->second](const Request& request) {
       const std::lock_guard lock(mutex_);
@@ -144,16 +144,16 @@ class Studio {
     require_consent();
     // A page that was left open may outlive this folder's server, and find another's on the port.
     if (const std::string folder = query_value(request, "folder"); !folder.empty() && folder != folder_name())
-      throw Refusal(409, "other_folder",
+      throw HttpError(409, "other_folder",
                     "this take belongs to another folder; run `tacodca record` on that one again");
     const std::string text = query_value(request, "text");
     if (std::ranges::count(folder_.script(), text) == 0)
-      throw Refusal(422, "bad_take",
+      throw HttpError(422, "bad_take",
                     fmt::format("the script has no sentence {}; reload the page", serve::in_quotes(text)));
     const audio::Wave wave = wave_of(request);
     if (folder_.find_take(request.body, text) == nullptr) {
       if (folder_.takes().size() >= kMaxTakes)
-        throw Refusal(422, "too_many_takes",
+        throw HttpError(422, "too_many_takes",
                       fmt::format("the folder has {} takes; go on in another", kMaxTakes));
       const std::string id = folder_.save_sound(request.body, text);
       const Verdict verdict =
@@ -183,7 +183,7 @@ class Studio {
   Reply train(const Request& request) {
     require_consent();
     if (folder_.kept().size() < kMinTrainingTakes)
-      throw Refusal(409, "too_few_takes",
+      throw HttpError(409, "too_few_takes",
                     fmt::format("a voice needs {} sentences; record more", kMinTrainingTakes));
     voices_.start();
     return state(request);
@@ -209,14 +209,14 @@ class Studio {
 
   void require_consent() const {
     if (!folder_.has_consent())
-      throw Refusal(403, "no_consent", "confirm on the page first that the voice is yours to use");
+      throw HttpError(403, "no_consent", "confirm on the page first that the voice is yours to use");
   }
 
   const Take& named_take(const Json& fields) const {
     const std::string id = serve::required_string(fields, "take");
     const auto found = std::ranges::find(folder_.takes(), id, &Take::id);
     if (found == folder_.takes().end())
-      throw Refusal(404, "unknown_take",
+      throw HttpError(404, "unknown_take",
                     fmt::format("there is no take {}; reload the page", serve::in_quotes(id)));
     return *found;
   }
@@ -226,7 +226,7 @@ class Studio {
     for (const Voices::Voice& voice : voices_.finished()) {
       if (std::to_string(voice.number) == number) return voice.file;
     }
-    throw Refusal(404, "unknown_voice",
+    throw HttpError(404, "unknown_voice",
                   fmt::format("there is no voice {}; reload the page", serve::in_quotes(number)));
   }
 

@@ -5,7 +5,9 @@
 #include <sys/resource.h>
 #include <sys/socket.h>
 
+#include <atomic>
 #include <csignal>
+#include <cstdlib>
 #include <deque>
 #include <future>
 #include <list>
@@ -26,8 +28,8 @@ class TurnedAway {
     held_.emplace_back(std::move(socket), Clock::now() + std::chrono::seconds(1));
   }
   void close_old() {
-    constexpr std::size_t kMostHeld = 128;
-    while (!held_.empty() && (held_.size() > kMostHeld || held_.front().second < Clock::now()))
+    constexpr std::size_t kMaxHeld = 128;
+    while (!held_.empty() && (held_.size() > kMaxHeld || held_.front().second < Clock::now()))
       held_.pop_front();
   }
 
@@ -47,7 +49,7 @@ void serve_client(const Endpoint& endpoint, Descriptor socket, const Flag& stopp
   try {
     endpoint.serve(connection);
   } catch (const std::exception&) {
-    io::log("warning: a connection failed: {}\n", current_refusal().what());
+    io::log("warning: a connection failed: {}\n", current_error().what());
   }
   connection.linger();
 }
@@ -56,8 +58,10 @@ void serve_client(const Endpoint& endpoint, Descriptor socket, const Flag& stopp
 
 const Flag& stop_on_signals() {
   static const Flag stopping;
+  static std::atomic_flag signalled;
   const auto stop = [](int signal) {
-    if (signal == SIGINT) std::signal(SIGINT, SIG_DFL);
+    // The default action would not do, since a container's first process has none.
+    if (signalled.test_and_set()) std::_Exit(128 + signal);
     stopping.raise();  // NOLINT(bugprone-signal-handler): it only writes to a descriptor.
   };
   std::signal(SIGINT, stop);
@@ -66,12 +70,12 @@ const Flag& stop_on_signals() {
   return stopping;
 }
 
-void accept_connections(std::vector<Endpoint> endpoints, int most_connections, const Flag& stopping) {
+void accept_connections(std::vector<Endpoint> endpoints, int max_connections, const Flag& stopping) {
   allow_all_descriptors();
-  const Refusal full(
+  const HttpError full(
       503, "too_many_connections",
       fmt::format("the server has {} connections already; try again, or raise --max-connections",
-                  most_connections));
+                  max_connections));
   std::vector<pollfd> polled;
   polled.reserve(endpoints.size() + 1);
   for (const Endpoint& endpoint : endpoints) polled.push_back({endpoint.port.socket.get(), POLLIN, 0});
@@ -90,7 +94,7 @@ void accept_connections(std::vector<Endpoint> endpoints, int most_connections, c
       Descriptor socket(accept4(polled[index].fd, nullptr, nullptr, SOCK_CLOEXEC | SOCK_NONBLOCK));
       if (socket.get() < 0) {
         if (errno == EMFILE || errno == ENFILE) std::this_thread::sleep_for(std::chrono::milliseconds(50));
-      } else if (std::ssize(clients) >= most_connections) {
+      } else if (std::ssize(clients) >= max_connections) {
         turned_away.add(std::move(socket), endpoints[index].refuse(full));
       } else {
         try {

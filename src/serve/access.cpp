@@ -5,7 +5,7 @@
 
 #include <algorithm>
 
-#include "serve/refusal.h"
+#include "serve/http_error.h"
 #include "text/unicode.h"
 
 namespace tacodca::serve {
@@ -57,13 +57,13 @@ void Access::check_site(std::string_view host, std::string_view origin) const {
   // POST.
   const bool needs_known_name = !origin.empty() || (on_loopback_ && !host.empty());
   if (needs_known_name && !is_address_or_localhost(host_of(host)) && !is_allowed(host)) {
-    throw Refusal(
+    throw HttpError(
         403, "host_not_allowed",
         fmt::format("the server does not answer to the name {}; use its address{}", in_quotes(host_of(host)),
                     has_allow_host_ ? ", or start it with --allow-host and that name" : ""));
   }
   if (!origin.empty() && authority_of(origin) != authority_of(host) && !is_allowed(origin)) {
-    throw Refusal(
+    throw HttpError(
         403, "origin_not_allowed",
         fmt::format(
             "a page of {} may not use this server{}", in_quotes(origin),
@@ -77,8 +77,8 @@ void check_key(std::string_view authorization, std::string_view api_key) {
   if (text::lowercase(authorization.substr(0, kScheme.size())) == kScheme &&
       is_key(text::trim(authorization.substr(kScheme.size())), api_key))
     return;
-  throw Refusal(401, "invalid_api_key",
-                "the API key is missing or wrong; send the server's as \"Authorization: Bearer KEY\"");
+  throw HttpError(401, "invalid_api_key",
+                  "the API key is missing or wrong; send the server's as \"Authorization: Bearer KEY\"");
 }
 
 }  // namespace tacodca::serve

@@ -1,6 +1,6 @@
 #pragma once
 
-// Who may use an HTTP port. Each check takes headers' values, empty where one is missing, and throws Refusal.
+// Who may use an HTTP port. Each check throws HttpError, and takes a missing header as an empty one.
 
 #include <string>
 #include <string_view>
@@ -10,7 +10,7 @@ namespace tacodca::serve {
 
 class Access {
  public:
-  /// For a server on loopback that has no --allow-host.
+  /// The rules of a server that listens on loopback and has no --allow-host option.
   Access() = default;
   /// `host` is where the server listens, and `allowed_hosts` are the names given to --allow-host.
   Access(const std::string& host, const std::vector<std::string>& allowed_hosts, bool on_loopback);

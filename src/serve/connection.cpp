@@ -23,31 +23,24 @@ Connection::Connection(Descriptor socket, const Flag& stopping)
 
 Connection::Woken Connection::wait(const Awaited& awaited) {
   const auto events = static_cast<short>((awaited.input ? POLLIN : 0) | (awaited.room ? POLLOUT : 0));
-  std::array polled{pollfd{socket_.get(), events, 0},
-                    pollfd{awaited.stop ? stopping_.descriptor() : -1, POLLIN, 0},
+  std::array polled{pollfd{socket_.get(), events, 0}, pollfd{-1, POLLIN, 0},
                     pollfd{awaited.flag != nullptr ? awaited.flag->descriptor() : -1, POLLIN, 0}};
-  const auto& [socket, stop, flag] = polled;
-  while (open_) {
-    const auto left = std::chrono::ceil<std::chrono::milliseconds>(awaited.deadline - Clock::now());
-    if (left.count() <= 0) return Woken::kDeadline;
-    const auto timeout = std::min<std::chrono::milliseconds>(left, std::chrono::hours(1));
+  auto& [socket, stop, flag] = polled;
+  for (Clock::time_point now; open_ && (now = Clock::now()) < closing_.value_or(Clock::time_point::max());) {
+    if (now >= awaited.deadline) return Woken::kDeadline;
+    const Clock::time_point until =
+        std::min(awaited.deadline, closing_.value_or(now + std::chrono::hours(1)));
+    stop.fd = awaited.stop || !closing_ ? stopping_.descriptor() : -1;
+    const auto timeout = std::chrono::ceil<std::chrono::milliseconds>(until - now);
     if (poll(polled.data(), polled.size(), static_cast<int>(timeout.count())) <= 0) continue;
     if ((socket.revents & (POLLERR | POLLHUP)) != 0) break;
-    if (stop.revents != 0) return Woken::kStop;
+    if (stop.revents != 0 && !closing_) closing_ = Clock::now() + kShutdownTimeout;
+    if (stop.revents != 0 && awaited.stop) return Woken::kStop;
     if (flag.revents != 0) return Woken::kFlag;
-    return (socket.revents & POLLIN) != 0 ? Woken::kInput : Woken::kRoom;
+    if (socket.revents != 0) return (socket.revents & POLLIN) != 0 ? Woken::kInput : Woken::kRoom;
   }
   open_ = false;
   return Woken::kGone;
-}
-
-Connection::Woken Connection::wait_patiently(Awaited awaited, Clock::time_point since) {
-  awaited.stop = true;
-  awaited.deadline = since + kIdlePatience;
-  if (const Woken woken = wait(awaited); woken != Woken::kStop) return woken;
-  awaited.stop = false;
-  awaited.deadline = since + kStoppingPatience;
-  return wait(awaited);
 }
 
 std::string Connection::receive() {
@@ -64,7 +57,8 @@ bool Connection::send(std::string_view bytes) {
     if (count >= 0) {
       bytes.remove_prefix(count);
     } else {
-      open_ = errno == EAGAIN && wait_patiently({.room = true}, Clock::now()) == Woken::kRoom;
+      open_ =
+          errno == EAGAIN && wait({.room = true, .deadline = Clock::now() + kIdleTimeout}) == Woken::kRoom;
     }
   }
   return open_;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <chrono>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -10,7 +11,7 @@ namespace tacodca::serve {
 
 using Clock = std::chrono::steady_clock;
 
-/// A client's socket. No wait on it is without an end, and each can hear that the server is stopping.
+/// A client's socket. It counts as gone kShutdownTimeout after the server has begun to stop.
 class Connection {
  public:
   /// `socket` does not block. `stopping` must outlive this.
@@ -23,16 +24,14 @@ class Connection {
     bool room = false;   ///< Wakes when there is room to send.
     Clock::time_point deadline = Clock::time_point::max();
   };
-  /// Where several happen at once, the first of these is returned. A client that has closed only its sending
+  /// If several happen at once, the first in this list is returned. A client that has closed only its sending
   /// side is not gone.
   enum class Woken { kGone, kStop, kFlag, kInput, kRoom, kDeadline };
   Woken wait(const Awaited& awaited);
-  /// The same, with the deadline that a client has who last did something at `since`. Never kStop.
-  Woken wait_patiently(Awaited awaited, Clock::time_point since);
 
-  /// After kInput. Empty at the end of the input.
+  /// Reads what has come, after wait() returned kInput. The result is empty at the end of the input.
   std::string receive();
-  /// Waits for room. False from when the client is gone, or has stopped reading.
+  /// Sends all the bytes, waiting for room. Returns false once the client is gone or has stopped reading.
   bool send(std::string_view bytes);
   bool is_open() const { return open_; }
 
@@ -44,6 +43,7 @@ class Connection {
   Descriptor socket_;
   const Flag& stopping_;
   bool open_ = true;
+  std::optional<Clock::time_point> closing_;  // Set once the server is seen to be stopping.
 };
 
 }  // namespace tacodca::serve

@@ -9,7 +9,7 @@
 
 namespace tacodca::serve {
 
-/// Owns a file descriptor. A negative one is none.
+/// Owns a file descriptor. A negative number means that it has none.
 class Descriptor {
  public:
   explicit Descriptor(int number = -1) : number_(number) {}

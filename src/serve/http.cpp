@@ -33,7 +33,7 @@ Route find_route(Service& service, const Request& head) {
   }
   if (const std::optional<Json> listing = find_listing(service, head.path))
     return {[line = to_line(*listing)](const Request&) { return Reply{kJsonType, line}; }};
-  throw Refusal(
+  throw HttpError(
       404, "unknown_url",
       fmt::format("there is nothing at {}; speech is at POST {}, so a client's base URL ends in /v1",
                   in_quotes(head.path), kSpeechPath));

@@ -72,7 +72,7 @@ class HttpStream : public httplib::Stream {
 
  private:
   Connection& connection_;
-  const Clock::time_point deadline_ = Clock::now() + kRequestPatience;
+  const Clock::time_point deadline_ = Clock::now() + kRequestTimeout;
   std::size_t allowance_ = kMaxHeaderBytes;
   bool begun_ = false;
   bool in_head_ = true;
@@ -82,37 +82,37 @@ class HttpStream : public httplib::Stream {
 };
 // NOLINTEND(modernize-use-override)
 
-std::string error_body(const Refusal& refusal) {
-  const char* type = refusal.status >= 500   ? "server_error"
-                     : refusal.status == 429 ? "rate_limit_error"
-                                             : "invalid_request_error";
+std::string error_body(const HttpError& error) {
+  const char* type = error.status >= 500   ? "server_error"
+                     : error.status == 429 ? "rate_limit_error"
+                                           : "invalid_request_error";
   return to_line({{"error",
-                   {{"message", refusal.what()},
+                   {{"message", error.what()},
                     {"type", type},
-                    {"param", refusal.param.empty() ? Json() : Json(refusal.param)},
-                    {"code", refusal.code}}}});
+                    {"param", error.param.empty() ? Json() : Json(error.param)},
+                    {"code", error.code}}}});
 }
 
-void answer_with(httplib::Response& response, const Refusal& refusal) {
-  response.status = refusal.status;
-  if (refusal.status == 401) response.set_header("WWW-Authenticate", "Bearer");
-  if (refusal.status == 429) response.set_header("Retry-After", "1");
-  response.set_content(error_body(refusal), kJsonType);
+void answer_with(httplib::Response& response, const HttpError& error) {
+  response.status = error.status;
+  if (error.status == 401) response.set_header("WWW-Authenticate", "Bearer");
+  if (error.status == 429) response.set_header("Retry-After", "1");
+  response.set_content(error_body(error), kJsonType);
 }
 
-std::string whole_http_refusal(const Refusal& refusal) {
-  const std::string body = error_body(refusal);
+std::string whole_http_error(const HttpError& error) {
+  const std::string body = error_body(error);
   return fmt::format(
       "HTTP/1.1 {} Service Unavailable\r\nConnection: close\r\nRetry-After: 1\r\nContent-Type: {}\r\n"
       "Content-Length: {}\r\n\r\n{}",
-      refusal.status, kJsonType, body.size(), body);
+      error.status, kJsonType, body.size(), body);
 }
 
-Refusal unreadable(int status) {
+HttpError unreadable(int status) {
   return {status, "invalid_http",
           fmt::format(
               "the request cannot be read; send valid HTTP/1.1, with under {} KiB of headers, within {} s",
-              kMaxHeaderBytes >> 10, kRequestPatience.count())};
+              kMaxHeaderBytes >> 10, kRequestTimeout.count())};
 }
 
 /// One request and its answer.
@@ -122,7 +122,7 @@ class Exchange {
 
   HttpStream& stream() { return stream_; }
 
-  /// Lets the request in or throws Refusal. True if it has a body to read.
+  /// Lets the request in or throws HttpError. True if it has a body to read.
   bool admit(const httplib::Request& head, httplib::Response& response, const Access& access,
              const Router& router) {
     access.check_site(head.get_header_value("Host"), head.get_header_value("Origin"));
@@ -132,7 +132,7 @@ class Exchange {
     const std::string method = has_body ? "POST" : "GET";
     if ((head.method == "HEAD" ? "GET" : head.method) != method) {
       response.set_header("Allow", method);
-      throw Refusal(405, "method_not_allowed", fmt::format("use {} for {}", method, in_quotes(head.path)));
+      throw HttpError(405, "method_not_allowed", fmt::format("use {} for {}", method, in_quotes(head.path)));
     }
     if (has_body) check_body_headers(head);
     return has_body;
@@ -165,16 +165,16 @@ class Exchange {
     const std::string type = head.get_header_value("Content-Type");
     if (text::lowercase(text::trim(text::split(type, ';').front())) != route_.body_type ||
         head.has_header("Content-Encoding")) {
-      throw Refusal(415, "unsupported_media_type",
-                    fmt::format("send the body uncompressed, with \"Content-Type: {}\"", route_.body_type));
+      throw HttpError(415, "unsupported_media_type",
+                      fmt::format("send the body uncompressed, with \"Content-Type: {}\"", route_.body_type));
     }
     const std::string length = head.get_header_value("Content-Length");
     if (length.empty() && !head.has_header("Transfer-Encoding"))
-      throw Refusal(411, "length_required", "send a body, with its Content-Length");
+      throw HttpError(411, "length_required", "send a body, with its Content-Length");
     if (std::strtoull(length.c_str(), nullptr, 10) > route_.max_body_bytes) throw too_large();
   }
 
-  Refusal too_large() const {
+  HttpError too_large() const {
     return {413, "request_too_large",
             fmt::format("the body is over {} bytes; {}", route_.max_body_bytes, route_.remedy_for_size)};
   }
@@ -186,7 +186,7 @@ class Exchange {
     try {
       if (!reply_.stream(stream_.connection(), send)) return false;
     } catch (const std::exception&) {
-      io::log("warning: a request failed: {}\n", current_refusal().what());
+      io::log("warning: a request failed: {}\n", current_error().what());
       return false;
     }
     sink.done();
@@ -217,7 +217,7 @@ class HttpServer : public httplib::Server {
         if (current_exchange->admit(head, response, access_, router_)) return HandlerResponse::Unhandled;
         current_exchange->answer(head, response);
       } catch (const std::exception&) {
-        answer_with(response, current_refusal());
+        answer_with(response, current_error());
       }
       return HandlerResponse::Handled;
     });
@@ -227,7 +227,7 @@ class HttpServer : public httplib::Server {
              current_exchange->read_body(body);
              current_exchange->answer(head, response);
            } catch (const std::exception&) {
-             answer_with(response, current_refusal());
+             answer_with(response, current_error());
            }
          });
     set_error_handler(HandlerWithResponse([](const httplib::Request&, httplib::Response& response) {
@@ -271,7 +271,7 @@ class HttpServer : public httplib::Server {
 Endpoint routed_endpoint(Port port, Access access, Router router) {
   const auto server = std::make_shared<HttpServer>(std::move(access), std::move(router));
   return {std::move(port), [server](Connection& connection) { server->answer(connection); },
-          whole_http_refusal};
+          whole_http_error};
 }
 
 }  // namespace tacodca::serve

@@ -41,7 +41,7 @@ struct Route {
   std::string remedy_for_size;  ///< Ends the message for a larger body.
 };
 
-/// Finds the route of a request whose body has not been read, or throws Refusal.
+/// Finds the route of a request whose body has not been read, or throws HttpError.
 using Router = std::function<Route(const Request&)>;
 
 /// Answers one request on each connection. `access`, the method, and the type and size of the body are

@@ -2,29 +2,29 @@
 
 #include <fmt/format.h>
 
+#include "serve/http_error.h"
 #include "serve/limits.h"
-#include "serve/refusal.h"
 
 namespace tacodca::serve {
 
 Json parse_object(std::string_view bytes, std::string_view what) {
-  const auto refusal = [&](std::string_view fault) {
-    return Refusal(400, "invalid_json", fmt::format("{} {}; send one JSON object, in UTF-8", what, fault));
+  const auto invalid = [&](std::string_view fault) {
+    return HttpError(400, "invalid_json", fmt::format("{} {}; send one JSON object, in UTF-8", what, fault));
   };
   int values = 0;
   const auto within_limits = [&](int depth, Json::parse_event_t, const Json&) {
-    if (depth > kMaxJsonDepth) throw refusal(fmt::format("nests over {} deep", kMaxJsonDepth));
-    if (++values > kMaxJsonValues) throw refusal(fmt::format("has over {} parts", kMaxJsonValues));
+    if (depth > kMaxJsonDepth) throw invalid(fmt::format("nests over {} deep", kMaxJsonDepth));
+    if (++values > kMaxJsonValues) throw invalid(fmt::format("has over {} parts", kMaxJsonValues));
     return true;
   };
   try {
     Json json = Json::parse(bytes, within_limits);
-    if (!json.is_object()) throw refusal(fmt::format("is a JSON {}", json.type_name()));
+    if (!json.is_object()) throw invalid(fmt::format("is a JSON {}", json.type_name()));
     return json;
   } catch (const Json::parse_error& error) {
-    throw refusal(fmt::format("is not valid JSON at byte {}", error.byte));
+    throw invalid(fmt::format("is not valid JSON at byte {}", error.byte));
   } catch (const Json::out_of_range&) {
-    throw refusal("has a number that is too large");
+    throw invalid("has a number that is too large");
   }
 }
 
@@ -43,12 +43,12 @@ std::optional<std::string> string_field(const Json& object, const char* key) {
 std::string required_string(const Json& object, const char* key) {
   std::optional<std::string> value = string_field(object, key);
   if (!value)
-    throw Refusal(400, "missing_required_parameter", fmt::format("give \"{}\", a string", key), key);
+    throw HttpError(400, "missing_required_parameter", fmt::format("give \"{}\", a string", key), key);
   return std::move(*value);
 }
 
 void refuse_field(const char* key, std::string_view wanted) {
-  throw Refusal(400, "invalid_value", fmt::format("\"{}\" must be {}", key, wanted), key);
+  throw HttpError(400, "invalid_value", fmt::format("\"{}\" must be {}", key, wanted), key);
 }
 
 std::string to_line(const Json& json) { return json.dump(-1, ' ', false, Json::error_handler_t::replace); }

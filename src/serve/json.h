@@ -9,20 +9,20 @@ namespace tacodca::serve {
 
 using Json = nlohmann::json;
 
-/// Throws Refusal for anything but a JSON object within the limits. `what` names it in the message.
+/// Throws HttpError for anything but a JSON object within the limits. `what` names it in the message.
 Json parse_object(std::string_view bytes, std::string_view what);
 
 /// Null if the key is missing or null, which clients use alike.
 const Json* find_field(const Json& object, const char* key);
-/// Throws Refusal if it is there and no string.
+/// Throws HttpError if the field is present and is not a string.
 std::optional<std::string> string_field(const Json& object, const char* key);
-/// Throws Refusal also if it is missing.
+/// Throws HttpError if the field is missing or is not a string.
 std::string required_string(const Json& object, const char* key);
 
-/// Throws Refusal: the field must be `wanted`.
+/// Throws HttpError: the field must be `wanted`.
 [[noreturn]] void refuse_field(const char* key, std::string_view wanted);
 
-/// One line, valid whatever bytes the strings hold.
+/// Serialises to one line, which is valid JSON whatever bytes the strings hold.
 std::string to_line(const Json& json);
 
 }  // namespace tacodca::serve

@@ -14,7 +14,7 @@ struct Port {
   bool is_loopback = false;
 };
 
-/// The `number` 0 takes any that is free. Throws io::InputError, which names `option` as the remedy.
+/// Listens on a port; 0 takes any that is free. Throws io::InputError, which names `option` as the remedy.
 Port open_port(const std::string& host, int number, const std::string& option);
 
 }  // namespace tacodca::serve

@@ -39,7 +39,7 @@ void run_server(const Options& options, const Flag& stopping,
         wyoming_endpoint(open_port(options.host, options.wyoming_port, "--wyoming-port"), service));
     serving.wyoming_url = "tcp://" + endpoints.back().port.address;
     serving.wyoming_port = endpoints.back().port.number;
-    if (is_public || !options.api_key.empty())
+    if (is_public)
       io::log("warning: Wyoming has no keys, so anyone who can reach {} may use it\n", serving.wyoming_url);
   }
   on_ready(serving);

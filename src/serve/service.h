@@ -1,11 +1,13 @@
 #pragma once
 
 #include <atomic>
+#include <optional>
 #include <string_view>
 
 #include "serve/descriptor.h"
 #include "serve/voices.h"
 #include "synth/scheduler.h"
+#include "text/documents/live_text.h"
 
 namespace tacodca::serve {
 
@@ -20,42 +22,43 @@ struct Service {
   std::atomic<int> requests = 0;
 };
 
-/// A request that has been let in. It holds one of the limited places until it is destroyed.
+/// Speaks one request's text. From its first visible character it holds one of the limited places. A client
+/// cannot rewrite what a chatbot or a user wrote, so what the voice cannot say is left out, and a text with
+/// nothing to say is a moment of silence.
 class Job {
  public:
-  /// Throws Refusal if there is no place.
-  Job(Service& service, const Voice& voice, double rate = 1, std::uint64_t seed = synth::SpeakOptions().seed,
-      bool timed = false);
+  /// `options` need not name the speaker. Throws HttpError for a pitch that the voice cannot take.
+  Job(Service& service, const Voice& voice, text::Markup markup, synth::SpeakOptions options);
+  ~Job() { service_.requests -= has_place_ ? 1 : 0; }
 
-  /// Counts more of its text, before any work is done on it. Throws Refusal past the limit.
-  void count(std::string_view text);
+  /// Takes more of a text that is still being written. Plain text is spoken sentence by sentence, and markup
+  /// once it is whole. Throws HttpError if the text is too long or there is no place.
+  void add(std::string_view more);
+  /// Speaks a sentence that looks finished, when the writer has paused.
+  void flush();
+  /// Takes the last of the text, or all of it. Throws as add() does, and io::InputError for bad markup.
+  void finish(std::string_view rest);
 
-  const text::Frontend& frontend() const { return voice_.model.synthesizer.frontend(); }
-  const text::SpeechOptions& text_options() const { return options_.text; }
-  int sample_rate() const { return voice_.model.synthesizer.settings().sample_rate; }
-  synth::ScheduledStream& stream() { return stream_; }
+  bool has_text() const { return has_place_; }
+  std::int64_t characters() const { return characters_; }
+  int sample_rate() const { return synthesizer_.settings().sample_rate; }
 
   /// Raised while take() has something.
   const Flag& ready() const { return ready_; }
   synth::ScheduledStream::Taken take();
 
  private:
-  class Place {
-   public:
-    explicit Place(Service& service);
-    ~Place() { --taken_; }
-    Place(const Place&) = delete;
-    Place& operator=(const Place&) = delete;
+  void count(std::string_view text);
+  void say(std::vector<text::Sentence> sentences);
 
-   private:
-    std::atomic<int>& taken_;
-  };
-
-  Place place_;
-  const Voice& voice_;
-  const int most_characters_;
+  Service& service_;
+  const synth::Synthesizer& synthesizer_;
+  const text::Markup markup_;
+  bool has_place_ = false;
   std::int64_t characters_ = 0;
-  synth::SpeakOptions options_;
+  std::optional<text::LiveText> live_;
+  std::string document_;  // The markup that has come so far.
+  bool has_sound_ = false;
   Flag ready_;
   synth::ScheduledStream stream_;
 };

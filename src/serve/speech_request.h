@@ -1,11 +1,12 @@
 #pragma once
 
-#include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>
 
 #include "audio/encoder.h"
+#include "serve/json.h"
+#include "tacodca/synth.h"
 
 namespace tacodca::serve {
 
@@ -23,13 +24,15 @@ struct SpeechRequest {
   std::string model;
   std::string voice;
   ResponseFormat format;
-  double speed = 1;
-  bool sse = false;        ///< Server-sent events, and not the sound itself.
-  std::uint64_t seed = 1;  ///< Ours.
-  bool alignment = false;  ///< Ours: an event for each sentence.
+  text::Markup markup;
+  synth::SpeakOptions options;  ///< With `timed`, each sentence gets an alignment event.
+  bool sse = false;             ///< Whether the sound is wrapped in server-sent events.
 };
 
-/// Throws Refusal, naming the field. Fields that it does not know are ignored.
+/// Throws HttpError, naming the field. Fields that it does not know are ignored.
 SpeechRequest read_speech_request(std::string_view body);
+
+/// Reads "text_format", which both protocols have.
+text::Markup markup_field(const Json& object);
 
 }  // namespace tacodca::serve

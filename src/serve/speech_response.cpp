@@ -8,6 +8,12 @@
 namespace tacodca::serve {
 namespace {
 
+/// WAV and FLAC headers state the length, so sound for a text up to this size is made whole before it is
+/// sent. That is about a minute of speech. A longer text is sent from its first sound, with the length left
+/// open.
+constexpr std::int64_t kMaxBufferedCharacters = 1000;
+constexpr double kMaxBufferedSeconds = 300;
+
 std::string server_sent(const Json& event) { return "data: " + to_line(event) + "\n\n"; }
 
 double thousandths(double value) { return std::round(1000 * value) / 1000; }
@@ -32,13 +38,11 @@ Json alignment_event(const synth::SpokenSentence& sentence, std::span<const synt
 SpeechResponse::SpeechResponse(Service& service, SpeechRequest request)
     : request_(std::move(request)),
       job_(std::make_unique<Job>(service, service.voices.by_model(request_.model, request_.voice),
-                                 request_.speed, request_.seed, request_.alignment)) {
-  job_->count(request_.input);
-  job_->stream().say(
-      text::prepare_document(job_->frontend(), request_.input, {.speech = job_->text_options()}).sentences);
-  job_->stream().close();
+                                 request_.markup, request_.options)) {
+  job_->finish(request_.input);
   if (request_.format.container) {
     encoder_.emplace(*request_.format.container, job_->sample_rate(),
+                     job_->characters() <= kMaxBufferedCharacters ? kMaxBufferedSeconds : 0,
                      [this](std::string_view bytes) { encoded_ += bytes; });
   } else {
     resampler_.emplace(job_->sample_rate(), kPcmRate);
@@ -66,7 +70,7 @@ std::string SpeechResponse::as_events(std::string_view sound, std::span<const sy
     if (!chunk.sentence) continue;
     tokens_ += std::ssize(chunk.sentence->tokens);
     steps_ += std::ssize(chunk.sentence->stop_probabilities);
-    if (request_.alignment) events += server_sent(alignment_event(*chunk.sentence, chunk.words));
+    if (request_.options.timed) events += server_sent(alignment_event(*chunk.sentence, chunk.words));
   }
   if (!ended) return events;
   const Json usage{{"input_tokens", tokens_}, {"output_tokens", steps_}, {"total_tokens", tokens_ + steps_}};

@@ -8,6 +8,7 @@
 #include "serve/json.h"
 #include "serve/service.h"
 #include "serve/speech_request.h"
+#include "synth/sound_file.h"
 
 namespace tacodca::serve {
 
@@ -18,7 +19,7 @@ class SpeechResponse {
   SpeechResponse(Service& service, SpeechRequest request);
 
   std::string media_type() const;
-  /// Raised when next() has something. Neither may be called once it has ended.
+  /// Raised when next() has something. Neither may be called after ended().
   const Flag& ready() const { return job_->ready(); }
   /// The next bytes, which may be none. The request's place is free before the last ones are returned, since
   /// a client that has them may ask again at once.
@@ -32,8 +33,8 @@ class SpeechResponse {
   SpeechRequest request_;
   std::unique_ptr<Job> job_;
   std::string encoded_;
-  std::optional<audio::Encoder> encoder_;
-  std::optional<audio::Resampler> resampler_;  // Where there is no encoder.
+  std::optional<synth::PipeEncoder> encoder_;
+  std::optional<audio::Resampler> resampler_;  // Bare PCM has this in place of an encoder.
   std::int64_t tokens_ = 0;
   std::int64_t steps_ = 0;
 };

@@ -9,7 +9,7 @@
 
 #include "io/builtin.h"
 #include "io/console.h"
-#include "serve/refusal.h"
+#include "serve/http_error.h"
 #include "synth/vocoder.h"
 #include "text/frontend.h"
 #include "text/unicode.h"
@@ -79,14 +79,14 @@ const Voice& Voices::require(const std::string& name, const Model& preferred) co
   }
   if (std::ranges::count(kOpenAiVoices, name) > 0) return *find(preferred.name);
 
-  constexpr std::size_t kMostListed = 20;
+  constexpr std::size_t kMaxListed = 20;
   std::vector<std::string_view> ids;
-  for (const Voice& voice : std::span(voices_).first(std::min(kMostListed, voices_.size())))
+  for (const Voice& voice : std::span(voices_).first(std::min(kMaxListed, voices_.size())))
     ids.emplace_back(voice.id);
-  throw Refusal(400, "voice_not_found",
-                fmt::format("there is no voice {}; choose from {}{}", in_quotes(name), fmt::join(ids, ", "),
-                            ids.size() < voices_.size() ? ", ..." : ""),
-                "voice");
+  throw HttpError(400, "voice_not_found",
+                  fmt::format("there is no voice {}; choose from {}{}", in_quotes(name), fmt::join(ids, ", "),
+                              ids.size() < voices_.size() ? ", ..." : ""),
+                  "voice");
 }
 
 const Voice& Voices::by_model(const std::string& model, const std::string& voice) const {
@@ -96,8 +96,8 @@ const Voice& Voices::by_model(const std::string& model, const std::string& voice
   }
   // Front ends send whatever model they were last set to. That matters only where it would choose the voice.
   if (!is_openai_model(model) && models_.size() > 1 && std::ranges::count(kOpenAiVoices, voice) > 0) {
-    throw Refusal(404, "model_not_found",
-                  fmt::format("there is no model {}; /v1/models lists them", in_quotes(model)), "model");
+    throw HttpError(404, "model_not_found",
+                    fmt::format("there is no model {}; /v1/models lists them", in_quotes(model)), "model");
   }
   return require(voice, models_.front());
 }
@@ -110,8 +110,8 @@ const Voice& Voices::by_language(const std::string& language, const std::string&
   auto model = name.empty() && !language.empty() ? std::ranges::find_if(models_, speaks_it) : models_.begin();
   if (model == models_.end()) model = std::ranges::find(models_, "und", &Model::language);
   if (model == models_.end()) {
-    throw Refusal(400, "voice_not_found",
-                  fmt::format("no voice speaks {}; name a voice instead", in_quotes(language)));
+    throw HttpError(400, "voice_not_found",
+                    fmt::format("no voice speaks {}; name a voice instead", in_quotes(language)));
   }
   const Voice& voice = require(name, *model);
   return speaker.empty() ? voice : require(voice.model.name + '/' + speaker, voice.model);

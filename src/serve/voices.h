@@ -15,7 +15,7 @@ struct Model {
   std::string name;
   synth::Synthesizer synthesizer;
 
-  /// Such as "en-gb"; "und" for none in particular.
+  /// A tag such as "en-gb", or "und" for no language in particular.
   std::string language() const;
 };
 
@@ -26,7 +26,7 @@ struct Voice {
   std::string speaker;
 };
 
-/// All are loaded at the start. A name in a request is only ever compared with theirs, and never opened.
+/// The voices, all loaded at the start. A name in a request is only compared with theirs, and never opened.
 class Voices {
  public:
   explicit Voices(const Options& options);
@@ -36,15 +36,15 @@ class Voices {
   const std::list<Model>& models() const { return models_; }
   const std::vector<Voice>& all() const { return voices_; }
 
-  /// By OpenAI's fields. Its own names, and empty ones, stand for the default. Throws Refusal.
+  /// Chooses by OpenAI's fields. OpenAI's own names, and empty ones, mean the default. Throws HttpError.
   const Voice& by_model(const std::string& model, const std::string& voice) const;
-  /// By Wyoming's fields, of which any may be empty. Throws Refusal.
+  /// Chooses by Wyoming's fields, of which any may be empty. Throws HttpError.
   const Voice& by_language(const std::string& language, const std::string& name,
                            const std::string& speaker) const;
 
  private:
   const Voice* find(std::string_view id) const;
-  /// An id, or a speaker's name alone. A speaker of `preferred` comes before any other.
+  /// Finds an id, or a speaker's name alone. A speaker of `preferred` comes before any other.
   const Voice& require(const std::string& name, const Model& preferred) const;
 
   std::list<Model> models_;

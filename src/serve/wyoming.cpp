@@ -1,9 +1,11 @@
 #include "serve/wyoming.h"
 
 #include "audio/wave.h"
+#include "io/console.h"
 #include "serve/listings.h"
+#include "serve/speech_request.h"
 #include "serve/wyoming_event.h"
-#include "text/documents/live_text.h"
+#include "text/unicode.h"
 
 namespace tacodca::serve {
 namespace {
@@ -14,8 +16,8 @@ using Woken = Connection::Woken;
 constexpr std::chrono::milliseconds kWriterPause{400};
 constexpr std::size_t kSamplesPerChunk = 2048;
 
-std::string error_event(const Refusal& refusal) {
-  return encode_event({"error", {{"text", refusal.what()}, {"code", refusal.code}}});
+std::string error_event(const HttpError& error) {
+  return encode_event({"error", {{"text", error.what()}, {"code", error.code}}});
 }
 
 Json sound_format(int sample_rate) { return {{"rate", sample_rate}, {"width", 2}, {"channels", 1}}; }
@@ -29,8 +31,8 @@ class WyomingSession {
   void run() {
     try {
       while (connection_.is_open() && step()) continue;
-    } catch (const Refusal& refusal) {  // The framing is lost, or the client has fallen silent.
-      fail(refusal);
+    } catch (const HttpError& error) {  // The framing is lost, or the client has fallen silent.
+      fail(error);
     }
   }
 
@@ -41,7 +43,6 @@ class WyomingSession {
 
     bool streamed;
     std::optional<Job> job;
-    std::optional<text::LiveText> text;
     bool text_ended = false;
     bool flushed = true;
     bool sound_started = false;
@@ -66,9 +67,9 @@ class WyomingSession {
       case Woken::kDeadline:
         if (!answer_) return false;
         if (answer_->flushed)
-          throw Refusal(408, "timeout", "the text stopped coming; end it with synthesize-stop");
+          throw HttpError(408, "timeout", "the text stopped coming; end it with synthesize-stop");
         answer_->flushed = true;
-        guarded([&] { answer_->job->stream().say(answer_->text->flush()); });
+        guarded([&] { answer_->job->flush(); });
         return true;
       default:
         return false;
@@ -76,16 +77,18 @@ class WyomingSession {
   }
 
   Woken wait() {
-    if (!answer_) return connection_.wait({.stop = true, .input = true, .deadline = active_ + kIdlePatience});
+    if (!answer_) return connection_.wait({.stop = true, .input = true, .deadline = active_ + kIdleTimeout});
     const Flag* sound = &answer_->job->ready();
     if (answer_->text_ended) return connection_.wait({.flag = sound});
-    if (answer_->flushed) return connection_.wait_patiently({.flag = sound, .input = true}, active_);
-    return connection_.wait({.flag = sound, .input = true, .deadline = active_ + kWriterPause});
+    return connection_.wait({.stop = !answer_->job->has_text(),
+                             .flag = sound,
+                             .input = true,
+                             .deadline = active_ + (answer_->flushed ? kIdleTimeout : kWriterPause)});
   }
 
   /// Events of other kinds are ignored, as the protocol asks.
   void handle(const Event& event) {
-    active_ = Clock::now();
+    if (!answer_) active_ = Clock::now();  // In a request only text counts, or pings would keep its place.
     if (event.type == "describe") {
       send({"info", wyoming_info(service_.voices)});
     } else if (event.type == "ping") {
@@ -93,7 +96,7 @@ class WyomingSession {
     } else if (event.type == "synthesize" &&
                !in_stream_) {  // In a stream it repeats the text, for old servers.
       begin(event.data, /*streamed=*/false);
-      end_text(counted_text(event.data));
+      end_text(required_string(event.data, "text"));
     } else if (event.type == "synthesize-start") {
       if (answer_)
         fail({400, "invalid_event", "a text was begun inside another; end each with synthesize-stop"});
@@ -108,37 +111,35 @@ class WyomingSession {
     const bool stops = event.type == "synthesize-stop";
     if (!std::exchange(in_stream_, !stops)) {
       answer_.emplace(/*in_chunks=*/true);
-      throw Refusal(400, "invalid_event", "send synthesize-start before " + event.type);
+      throw HttpError(400, "invalid_event", "send synthesize-start before " + event.type);
     }
     if (!answer_) return;  // It has been refused already.
     if (stops) return end_text("");
-    answer_->job->stream().say(answer_->text->add(counted_text(event.data)));
+    const std::string more = required_string(event.data, "text");
+    try {
+      answer_->job->add(more);
+    } catch (const HttpError& error) {
+      if (!answer_->sound_started) throw;
+      report(error);
+      return end_text("");  // What came within the limit is still spoken.
+    }
+    if (!text::trim(more).empty()) active_ = Clock::now();
     answer_->flushed = false;
   }
 
   void begin(const Json& data, bool streamed) {
     Answer& answer = answer_.emplace(streamed);
-    if (string_field(data, "text_format").value_or("text") != "text")
-      refuse_field("text_format", "text: the server reads no markup");
     const Json* wish = find_field(data, "voice");
     if (wish != nullptr && !wish->is_object()) refuse_field("voice", "an object, such as {\"name\": \"en\"}");
     const auto part = [&](const char* key) {
       return wish != nullptr ? string_field(*wish, key).value_or("") : "";
     };
-    answer.job.emplace(service_,
-                       service_.voices.by_language(part("language"), part("name"), part("speaker")));
-    answer.text.emplace(answer.job->frontend(), answer.job->text_options());
-  }
-
-  std::string counted_text(const Json& data) {
-    std::string text = required_string(data, "text");
-    answer_->job->count(text);
-    return text;
+    answer.job.emplace(service_, service_.voices.by_language(part("language"), part("name"), part("speaker")),
+                       markup_field(data), synth::SpeakOptions{.timed = false});
   }
 
   void end_text(std::string_view rest) {
-    answer_->job->stream().say(answer_->text->finish(rest));
-    answer_->job->stream().close();
+    answer_->job->finish(rest);
     answer_->text_ended = true;
   }
 
@@ -158,9 +159,7 @@ class WyomingSession {
     const Clock::time_point began = Clock::now();
     connection_.send(events);
     active_ += Clock::now() - began;
-    if (!ended) return;
-    answer_->text->check();
-    end_answer();
+    if (ended) end_answer();
   }
 
   void start_sound() {
@@ -178,9 +177,16 @@ class WyomingSession {
     active_ = Clock::now();
   }
 
-  /// Home Assistant ignores an error event, so the answer is also ended as any other.
-  void fail(const Refusal& refusal) {
-    connection_.send(error_event(refusal));
+  /// Home Assistant raises on an error event, which would cut off the sound that it is playing.
+  void report(const HttpError& error) {
+    if (answer_ && answer_->sound_started)
+      return io::log("warning: a text was cut short: {}\n", error.what());
+    connection_.send(error_event(error));
+  }
+
+  /// Some clients ignore an error event, so the answer is also ended as any other.
+  void fail(const HttpError& error) {
+    report(error);
     if (answer_) end_answer();
   }
 
@@ -190,7 +196,7 @@ class WyomingSession {
     try {
       action();
     } catch (const std::exception&) {
-      fail(current_refusal());
+      fail(current_error());
     }
   }
 

@@ -4,7 +4,7 @@
 
 #include <utility>
 
-#include "serve/refusal.h"
+#include "serve/http_error.h"
 
 namespace tacodca::serve {
 
@@ -55,10 +55,10 @@ std::optional<EventReader::Header> EventReader::read_header() {
 }
 
 void EventReader::require_fit(std::size_t bytes) const {
-  if (bytes <= most_bytes_) return;
-  throw Refusal(413, "request_too_large",
-                fmt::format("an event is over {} bytes; send the text in parts, or raise --max-characters",
-                            most_bytes_));
+  if (bytes <= max_bytes_) return;
+  throw HttpError(413, "request_too_large",
+                  fmt::format("an event is over {} bytes; send the text in parts, or raise --max-characters",
+                              max_bytes_));
 }
 
 }  // namespace tacodca::serve

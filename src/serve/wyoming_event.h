@@ -18,15 +18,15 @@ struct Event {
 
 std::string encode_event(const Event& event);
 
-/// Cuts bytes into events, in whatever portions they come.
+/// Cuts bytes into events, in whatever chunks they come.
 class EventReader {
  public:
-  /// `most_bytes` is for an event's three parts together.
-  explicit EventReader(std::size_t most_bytes) : most_bytes_(most_bytes) {}
+  /// `max_bytes` limits an event's three parts together.
+  explicit EventReader(std::size_t max_bytes) : max_bytes_(max_bytes) {}
 
   void add(std::string_view bytes) { held_ += bytes; }
-  /// Nothing until an event is whole. Throws Refusal as soon as it cannot become one, and is then of no more
-  /// use.
+  /// Returns nothing until an event is whole. Throws HttpError as soon as the bytes cannot become one, and
+  /// must not be used after that.
   std::optional<Event> next();
 
  private:
@@ -38,9 +38,9 @@ class EventReader {
   std::optional<Header> read_header();
   void require_fit(std::size_t bytes) const;
 
-  std::size_t most_bytes_;
+  std::size_t max_bytes_;
   std::string held_;
-  std::size_t searched_ = 0;  // Of held_, for the line's end.
+  std::size_t searched_ = 0;  // How much of held_ is known to have no line end.
   std::optional<Header> header_;
 };
 

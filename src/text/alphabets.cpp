@@ -77,6 +77,17 @@ const EnglishPhone* take_english_phone(std::u32string_view& ipa) {
 
 bool is_ipa_vowel(char32_t c) { return is_any_of(c, U"aeiouyæøœɐɑɒɔɘəɚɛɜɝɞɤɨɪɯɵɶʉʊʌʏᵻ"); }
 
+bool is_arpabet(std::u32string_view text) {
+  for (std::size_t i = 2; i < text.size(); ++i) {
+    if (is_any_of(text[i], U"012") && is_any_of(text[i - 2], U"AEIOU") && is_upper(text[i - 1])) return true;
+  }
+  return false;
+}
+
+bool is_surely_phones(std::u32string_view text) {
+  return is_arpabet(text) || std::ranges::any_of(text, [](char32_t c) { return c >= U'ɐ' && c <= U'ː'; });
+}
+
 bool is_arpabet_only(std::u32string_view phones) {
   return std::ranges::all_of(spaced_tokens(phones), [](const std::string& written) {
     return parse_arpabet(written).phone != nullptr;

@@ -11,12 +11,12 @@ namespace tacodca::text {
 /// A reason to think that a transcript's tokens are not what its speaker said.
 struct Doubt {
   const char* kind;     ///< "uncertain_number", "phones_as_words", "espeak_limit" or "misread_encoding".
-  std::string message;  ///< With its remedy.
+  std::string message;  ///< Says what is doubtful, and the remedy.
 };
 
 std::vector<Doubt> doubts_about(std::string_view transcript, const TextSettings& settings);
 
-/// Whether it is IPA or ARPAbet, outside any braces.
+/// Whether the transcript is IPA or ARPAbet, outside any braces.
 bool is_written_in_phones(std::string_view transcript);
 
 /// What espeak-ng would lose of this transcript, and what to use instead; or null.

@@ -22,8 +22,9 @@ constexpr Reader kAtSigns[] = {read_path,     read_telephone_number, read_money,
 
 Reading read_spoken_form(Cursor& cursor, const EnglishOptions& options) {
   const char32_t c = cursor.peek();
+  const bool is_greek = c >= U'Α' && c <= U'ω';  // It may be a sign, as in "rθ".
   const bool is_in_word =
-      is_mark(c) || (is_letter(c) && (is_letter(cursor.peek(-1)) || is_mark(cursor.peek(-1))));
+      is_mark(c) || (is_letter(c) && !is_greek && (is_letter(cursor.peek(-1)) || is_mark(cursor.peek(-1))));
   if (c == ' ' || is_in_word) return std::nullopt;
   using Readers = std::span<const Reader>;
   for (const Reader read : is_letter(c) ? Readers(kAtLetters) : is_digit(c) ? Readers(kAtDigits) : kAtSigns) {

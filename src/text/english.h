@@ -7,7 +7,7 @@
 
 namespace tacodca::text {
 
-/// The letter's name, as against the article. `tidy` leaves none in a text.
+/// Stands for the letter A, to tell it from the article. No tidied text has this character.
 inline constexpr char32_t kLetterA = U'Ａ';
 
 struct EnglishOptions {
@@ -23,7 +23,7 @@ std::u32string normalize_english(std::u32string_view text, const EnglishOptions&
 /// For each character, whether it is read as part of a longer form, as the dot of "Dr. Hale" is.
 std::vector<bool> within_english_forms(std::u32string_view text);
 
-/// As written, the numbers that speakers read in more than one way, such as 01/02/2024.
+/// The numbers, as written, that speakers read in more than one way, such as 01/02/2024.
 std::vector<std::u32string> uncertain_english_numbers(std::u32string_view text);
 
 }  // namespace tacodca::text

@@ -5,7 +5,9 @@
 #include <algorithm>
 #include <unordered_map>
 
+#include "io/error.h"
 #include "io/parallel.h"
+#include "text/alphabets.h"
 #include "text/english.h"
 #include "text/english/dictionary.h"
 #include "text/english/pronounce.h"
@@ -13,6 +15,7 @@
 #include "text/espeak.h"
 #include "text/language.h"
 #include "text/lexicon.h"
+#include "text/nearest.h"
 #include "text/numbers.h"
 #include "text/phones.h"
 #include "text/shorthand.h"
@@ -146,7 +149,21 @@ Frontend::Frontend(TextSettings settings) : settings_(std::move(settings)), symb
 }
 
 void Frontend::add_lexicon(const std::filesystem::path& file) {
-  const Lexicon added(read_lexicon(file));
+  const Lexicon added(read_lexicon(file, "auto", /*setting=*/""));
+  // A server leaves out what its voice cannot say, so a mistyped phone would silently spoil the word.
+  const auto is_lost = [](const UnknownSymbol& symbol) { return !symbol.word.empty(); };
+  for (const auto& [word, phones, is_respelling] : added.entries()) {
+    if (is_respelling || symbols_.size() == 1) continue;
+    Cleaned cleaned = clean('{' + phones + '}');
+    const bool is_mistyped =
+        settings_.uses_dictionary() && is_arpabet(to_utf32(phones)) && !is_arpabet_only(to_utf32(phones));
+    if (is_mistyped || std::ranges::any_of(fit_to_voice(*this, cleaned), is_lost)) {
+      throw io::InputError(
+          file,
+          fmt::format(R"(the voice cannot say "{0}"; correct those phones, or write "{1} -> respelling")",
+                      phones, word));
+    }
+  }
   std::vector<LexiconEntry> entries = added.entries();
   std::ranges::copy_if(lexicon_->entries(), std::back_inserter(entries),
                        [&](const LexiconEntry& entry) { return added.count(to_utf32(entry.word)) == 0; });

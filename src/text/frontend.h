@@ -19,7 +19,7 @@ struct Pronunciation {
   std::string spelling;
   std::string ipa;
   bool guessed = false;
-  int first_token = 0;  ///< Among the tokens as `clean` gave them.
+  int first_token = 0;  ///< An index into the tokens that `clean` gave.
 };
 
 struct Cleaned {
@@ -43,7 +43,7 @@ class Frontend {
   /// Reads the lexicon. A `language` still at "auto" counts as not English: see resolve.h.
   explicit Frontend(TextSettings settings = {});
 
-  /// Adds the entries of a UTF-8 lexicon, in place of any that it has for the same words.
+  /// Adds a lexicon's entries, in place of any for the same words. Refuses phones that the voice cannot say.
   void add_lexicon(const std::filesystem::path& file);
 
   /// Accepts any bytes. Throws io::InputError only when espeak-ng is needed and cannot be used.
@@ -57,7 +57,7 @@ class Frontend {
 
   const TextSettings& settings() const { return settings_; }
 
-  /// The fixed table of the settings, if any; otherwise padding alone until `set_symbols`.
+  /// Until `set_symbols`, this is the settings' fixed table, or holds only padding if they have none.
   const SymbolTable& symbols() const { return symbols_; }
   void set_symbols(SymbolTable symbols) { symbols_ = std::move(symbols); }
 
@@ -66,7 +66,7 @@ class Frontend {
   /// Throws io::InputError on damaged text or a newer version.
   static Frontend from_json(std::string_view json);
 
-  /// Says so when this machine's espeak-ng is not the one the voice was trained with.
+  /// A warning if this machine's espeak-ng is not the version that the voice was trained with; else empty.
   std::string espeak_warning() const;
 
  private:

@@ -17,7 +17,7 @@ std::u32string from_utf16(std::u16string_view text);
 /// Throws std::runtime_error on a failure, which means that ICU's data is missing or memory has run out.
 void check_icu(UErrorCode status);
 
-/// What `write(out, capacity, status)` writes. It returns the length it needs, as ICU's functions do.
+/// Returns what `write(out, capacity, status)` writes. As in ICU, that must return the length it needs.
 template <class Write>
 std::u32string icu_text(const Write& write) {
   std::u16string out(256, 0);

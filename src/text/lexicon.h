@@ -16,7 +16,7 @@ inline constexpr std::size_t kMaxLexiconWordLength = 100;
 inline constexpr std::size_t kMaxPronunciationLength = 1000;
 
 struct LexiconEntry {
-  std::string word;  ///< Or several words.
+  std::string word;  ///< One word or several.
   std::string pronunciation;
   bool is_respelling = false;  ///< Ordinary writing, not phones.
 
@@ -26,8 +26,9 @@ struct LexiconEntry {
 /// Reads UTF-8 text in any of the forms in docs/text.md. Throws io::InputError with `file` and the line.
 std::vector<LexiconEntry> parse_lexicon(std::string_view text, const std::filesystem::path& file);
 
-/// The same from a file. An empty path gives no entries.
-std::vector<LexiconEntry> read_lexicon(const std::filesystem::path& file, std::string_view encoding = "auto");
+/// The same from a file. An empty path gives no entries. Errors advise `setting` to name the encoding.
+std::vector<LexiconEntry> read_lexicon(const std::filesystem::path& file, std::string_view encoding = "auto",
+                                       std::string_view setting = "text.lexicon_encoding");
 
 /// Replaces whole words. The longest match wins, then the one in the same letter case, then the first.
 class Lexicon {

@@ -10,6 +10,7 @@
 #include "io/error.h"
 #include "io/file.h"
 #include "io/text_file.h"
+#include "text/alphabets.h"
 #include "text/lexicon.h"
 #include "text/lexicon_rows.h"
 #include "text/tidy.h"
@@ -78,19 +79,6 @@ bool has_lower_case_run(Text text, int length) {
   return false;
 }
 
-/// Has a stressed vowel such as EH1.
-bool is_arpabet(Text text) {
-  for (std::size_t i = 2; i < text.size(); ++i) {
-    if (is_any_of(text[i], U"012") && is_any_of(text[i - 2], U"AEIOU") && is_upper(text[i - 1])) return true;
-  }
-  return false;
-}
-
-bool is_surely_phones(std::string_view utf8) {
-  const std::u32string text = to_utf32(utf8);
-  return is_arpabet(text) || std::ranges::any_of(text, [](char32_t c) { return c >= U'ɐ' && c <= U'ː'; });
-}
-
 /// Every cell after the word, which may each hold one phone; nothing if they hold more.
 std::optional<std::u32string> untitled_pronunciation(const Row& row) {
   constexpr std::size_t kLongestPhone = 4;
@@ -154,7 +142,7 @@ LexiconEntry entry_in(Row row, const std::optional<Columns>& header, bool others
   return {to_utf8(word), to_utf8(pronunciation), columns.is_respelling};
 }
 
-/// Of one of a word's pronunciations: its probability, and then its number of phones. An aligner's dictionary
+/// Ranks a word's pronunciations: by probability, and then by the number of phones. An aligner's dictionary
 /// often lists a clipped one first. CMUdict numbers the less usual ones.
 using Merit = std::pair<double, std::size_t>;
 
@@ -200,11 +188,12 @@ std::vector<LexiconEntry> parse_lexicon(std::string_view text, const std::filesy
       best = merit;
       continue;
     }
-    if (!entry.is_respelling && is_surely_phones(entry.word) && !is_surely_phones(entry.pronunciation))
+    if (!entry.is_respelling && is_surely_phones(to_utf32(entry.word)) &&
+        !is_surely_phones(to_utf32(entry.pronunciation)))
       ++reversed;
     entries.push_back(std::move(entry));
   }
-  if (entries.empty()) throw io::InputError(file, "has no entries; add some, or remove text.lexicon");
+  if (entries.empty()) throw io::InputError(file, "has no entries; add some, or do without a lexicon");
   if (!header && 2 * reversed > entries.size()) {
     throw io::InputError(file,
                          "the phones seem to come before the words; swap the columns, or add a header that "
@@ -213,10 +202,11 @@ std::vector<LexiconEntry> parse_lexicon(std::string_view text, const std::filesy
   return entries;
 }
 
-std::vector<LexiconEntry> read_lexicon(const std::filesystem::path& file, std::string_view encoding) {
+std::vector<LexiconEntry> read_lexicon(const std::filesystem::path& file, std::string_view encoding,
+                                       std::string_view setting) {
   if (file.empty()) return {};
   const std::string bytes = io::read_file(file, kMaxLexiconBytes);
-  return parse_lexicon(io::decode_text(bytes, file, encoding, "text.lexicon_encoding"), file);
+  return parse_lexicon(io::decode_text(bytes, file, encoding, setting), file);
 }
 
 }  // namespace tacodca::text

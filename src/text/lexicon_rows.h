@@ -10,8 +10,8 @@ namespace tacodca::text {
 struct LexiconRow {
   long line = 0;
   std::vector<std::u32string> cells;  ///< Trimmed and unquoted; at least one.
-  char32_t separator = 0;             ///< When it is a punctuation mark.
-  bool is_respelling = false;         ///< Cut at an arrow.
+  char32_t separator = 0;             ///< The mark between the cells, or 0 for white space.
+  bool is_respelling = false;         ///< Whether an arrow parts the cells.
   bool only_spaces = false;           ///< Nothing but a single space parts the word from the rest.
 };
 

@@ -186,7 +186,7 @@ class StandIns {
 
 bool is_spoken(const std::string& token) { return std::ranges::any_of(to_utf32(token), is_word_character); }
 
-/// Of the tokens around `index`, for a message.
+/// The word that the token at `index` is in, for a message.
 std::string word_around(const Tokens& tokens, std::size_t index, bool each_is_a_word) {
   constexpr std::size_t kReach = 20;
   std::size_t begin = index;

@@ -7,8 +7,8 @@
 namespace tacodca::text {
 
 /// Gives each token that the voice lacks the nearest that it has: a letter without its accent, a like phone,
-/// or another pause. Signs with nothing like them are left out. So are letters and digits, with their `word`
-/// set. Returns what the voice lacked, in order of first appearance.
+/// or another pause. Signs with nothing like them are left out. So are such letters and digits, and `word`
+/// then names the word. Returns what the voice lacked, in order of first appearance.
 std::vector<UnknownSymbol> fit_to_voice(const Frontend& frontend, Cleaned& cleaned);
 
 /// The same for the dictionary's phones alone, if the frontend has its symbols. A newer dictionary may give a

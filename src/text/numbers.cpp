@@ -160,7 +160,7 @@ class NumberReader {
     const Cursor start = cursor;
     const Numeral number = take_numeral();
     if (is_joined(start, -1) || is_joined(cursor, 1)) is_uncertain = true;
-    if (number.plain().size() > kMostDigits) return digit_by_digit(number.whole + number.decimals);
+    if (number.plain().size() > kMaxDigits) return digit_by_digit(number.whole + number.decimals);
     if (auto words = unit ? std::nullopt : read_ordinal(number, start)) return words;
 
     Cursor ahead = cursor;
@@ -177,7 +177,7 @@ class NumberReader {
   bool is_uncertain = false;
 
  private:
-  static constexpr std::size_t kMostDigits = 15;
+  static constexpr std::size_t kMaxDigits = 15;
 
   /// To another number, as in a time, a date, a range or a fraction.
   static bool is_joined(const Cursor& edge, int direction) {

@@ -8,7 +8,7 @@ namespace tacodca::text {
 
 struct SpelledNumbers {
   std::u32string text;
-  /// As written, the numbers that a speaker may have read otherwise: by gender or case, or as a date or a
+  /// The numbers, as written, that a speaker may have read otherwise: by gender or case, or as a date or a
   /// code.
   std::vector<std::u32string> uncertain;
 };

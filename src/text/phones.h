@@ -20,10 +20,10 @@ std::size_t closing_brace(std::u32string_view text, std::size_t open);
 /// "I {R EH1 D} it" gives "I ", the phones "R EH1 D", and " it".
 std::vector<Segment> split_inline_phones(std::u32string_view text);
 
-/// What lies between spaces. Each token is in NFC, so both spellings of ã are one symbol.
+/// Cuts phones into tokens at spaces. Each token is in NFC, so both spellings of ã are one symbol.
 std::vector<std::string> spaced_tokens(std::u32string_view phones);
 
-/// A character with its combining marks, and with what a tie bar joins to it; in NFC. A space is a token.
+/// Cuts IPA into tokens, in NFC: a space, or a character with its marks and what a tie bar joins to it.
 std::vector<std::string> ipa_tokens(std::u32string_view phones);
 
 /// Tells "ðə ɡˈeɪt ɪz ˈoʊpən", where spaces part words, from "ð ə ɡ eɪ t", where they part phones.

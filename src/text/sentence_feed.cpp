@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "text/unicode.h"
+
 namespace tacodca::text {
 
 std::vector<Piece> SentenceFeed::numbered(std::vector<Piece> pieces) const {
@@ -9,11 +11,11 @@ std::vector<Piece> SentenceFeed::numbered(std::vector<Piece> pieces) const {
   return pieces;
 }
 
-std::vector<Piece> SentenceFeed::add(std::string_view more) {
+std::vector<Piece> SentenceFeed::add(std::string_view more, bool awaits_next) {
   // Whether the last sentence is over is whether a name would begin another: after "St." it would not.
   constexpr std::string_view kNextWord = "Lee";
   held_ += more;
-  const bool line_ended = held_.ends_with('\n');
+  const bool line_ended = !awaits_next && held_.ends_with('\n');
   std::vector<Piece> pieces =
       numbered(split_sentences(line_ended ? held_ + std::string(kNextWord) : held_, max_length_, language_));
   if (pieces.empty()) return {};
@@ -22,7 +24,9 @@ std::vector<Piece> SentenceFeed::add(std::string_view more) {
   if (line_ended) rest.erase(rest.size() - std::min(rest.size(), kNextWord.size()));
   if (pieces.empty()) return {};
 
-  rest += held_.substr(held_.find_last_not_of(" \t\r\n") + 1);
+  const std::u32string all = to_utf32(held_);
+  const auto is_blank = [](char32_t c) { return is_space(c) || is_invisible(c); };
+  rest += to_utf8({std::find_if_not(all.rbegin(), all.rend(), is_blank).base(), all.end()});
   lines_before_ += std::ranges::count(held_, '\n') - std::ranges::count(rest, '\n');
   held_ = std::move(rest);
   return pieces;

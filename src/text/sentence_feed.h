@@ -11,8 +11,8 @@ class SentenceFeed {
   explicit SentenceFeed(std::size_t max_length = kDefaultPieceLength, std::string language = "und")
       : max_length_(max_length), language_(std::move(language)) {}
 
-  /// Takes UTF-8 that does not end inside a word.
-  std::vector<Piece> add(std::string_view more);
+  /// Takes UTF-8 that does not end inside a word. With `awaits_next`, a line end gives out nothing.
+  std::vector<Piece> add(std::string_view more, bool awaits_next = false);
   /// What is left at the end of the text.
   std::vector<Piece> finish() { return numbered(split_sentences(held_, max_length_, language_)); }
 

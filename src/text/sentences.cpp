@@ -19,9 +19,10 @@ constexpr Text kCommas = U",，、،)";
 /// Lines joined by single spaces.
 struct Paragraph {
   std::u32string text;
-  std::vector<long> lines;      ///< Of each character.
+  std::vector<long> lines;      ///< The line number of each character.
   std::vector<bool> in_phones;  ///< True where a cut after the character would fall inside braces.
   std::vector<bool> in_form;    ///< True of the characters of "Dr." or "$3 million".
+  Pause pause = Pause::kParagraph;
 
   void mark_phones_and_forms() {
     in_form = within_english_forms(text);
@@ -38,6 +39,7 @@ std::vector<Paragraph> paragraphs_of(Text text) {
   long line = 1;
   int line_ends = 2;  // Since the last visible character.
   bool spaced = false;
+  bool parted = false;
   for (std::size_t i = 0; i < text.size(); ++i) {
     if (const std::size_t length = wrap_length(text, i); length > 0) {
       i += length;
@@ -49,11 +51,13 @@ std::vector<Paragraph> paragraphs_of(Text text) {
       line += ends_line ? 1 : 0;
       line_ends += is_any_of(c, U"\f\u2029") ? 2 : ends_line ? 1 : 0;
       spaced = true;
+      parted = parted || c == '\v';
       continue;
     }
     if (const std::size_t length = colour_code_length(text.substr(i)); length > 0) i += length - 1;
     if (is_invisible(c) && !is_any_of(c, U"\u200C\u200D")) continue;
-    if (line_ends >= 2) paragraphs.emplace_back();
+    if (parted && line_ends < 2) paragraphs.back().pause = Pause::kSentence;
+    if (parted || line_ends >= 2) paragraphs.emplace_back();
     Paragraph& paragraph = paragraphs.back();
     if (spaced && !paragraph.text.empty()) {
       const bool wrapped_mid_word = line_ends == 1 && is_unspaced(paragraph.text.back()) && is_unspaced(c);
@@ -62,7 +66,7 @@ std::vector<Paragraph> paragraphs_of(Text text) {
     paragraph.text += c;
     paragraph.lines.resize(paragraph.text.size(), line);
     line_ends = 0;
-    spaced = false;
+    spaced = parted = false;
   }
   return paragraphs;
 }
@@ -119,7 +123,7 @@ std::vector<Piece> split_sentences(std::string_view raw, std::size_t max_length,
         begin = at(text, cut) == ' ' ? cut + 1 : cut;
       }
     }
-    pieces.back().pause = Pause::kParagraph;
+    pieces.back().pause = paragraph.pause;
   }
   return pieces;
 }

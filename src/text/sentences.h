@@ -12,14 +12,14 @@ namespace tacodca::text {
 enum class Pause { kClause, kSentence, kParagraph };
 
 struct Piece {
-  std::string text;                ///< On one line, otherwise as written.
+  std::string text;                ///< As written, but on one line.
   long line = 1;                   ///< Where it begins.
-  Pause pause = Pause::kSentence;  ///< What follows it. The last piece ends a paragraph.
+  Pause pause = Pause::kSentence;  ///< The pause after it. The last piece ends a paragraph.
 };
 
-/// Cuts UTF-8 text into sentences, in linear time. A single line end is a space, and a blank line ends a
-/// paragraph. A sentence of more than `max_length` code points is cut at a clause mark, or else at a space.
-/// The language tells which dots end nothing.
+/// Cuts UTF-8 text into sentences, in linear time. A single line end is a space, a vertical tab ends a
+/// sentence, and a blank line a paragraph. A sentence of more than `max_length` code points is cut at a
+/// clause mark, or else at a space. The language tells which dots belong to abbreviations.
 std::vector<Piece> split_sentences(std::string_view raw, std::size_t max_length = kDefaultPieceLength,
                                    std::string_view language = "und");
 

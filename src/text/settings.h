@@ -10,7 +10,7 @@ namespace tacodca::text {
 struct TextSettings {
   std::string input = "characters";  ///< Or "english", "flite", "espeak", or "phones" (in the metadata).
   std::string language = "auto";     ///< A tag such as "en", "en-gb" or "ru"; "und" is none in particular.
-  std::string phone_split = "auto";  ///< Of given phones: "spaces" (R EH1 D) or "characters" (ɹˈɛd).
+  std::string phone_split = "auto";  ///< Given phones part at "spaces" (R EH1 D) or "characters" (ɹˈɛd).
   bool normalize = true;             ///< Spell out numbers, and in English abbreviations too.
   bool lowercase = true;             ///< Phones always keep their case.
   std::filesystem::path lexicon;

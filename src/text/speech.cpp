@@ -14,7 +14,7 @@ namespace {
 
 /// A piece may be wrapped over several lines, so each line is cleaned alone to see where a symbol first is.
 void find_first_lines(const Frontend& frontend, std::string_view raw, std::vector<UnknownSymbol>& unknown) {
-  constexpr std::size_t kMostAwaited = 100;  // Past this, asking each costs more than cleaning the line.
+  constexpr std::size_t kMaxAwaited = 100;  // Past this, asking each costs more than cleaning the line.
   std::map<std::string, UnknownSymbol*> unplaced;
   for (UnknownSymbol& symbol : unknown) unplaced[symbol.symbol] = &symbol;
   long number = 0;
@@ -22,7 +22,7 @@ void find_first_lines(const Frontend& frontend, std::string_view raw, std::vecto
     if (unplaced.empty()) return;
     ++number;
     const auto has_begun = [&](const auto& entry) { return entry.second->first_line <= number; };
-    if (unplaced.size() <= kMostAwaited && std::ranges::none_of(unplaced, has_begun)) continue;
+    if (unplaced.size() <= kMaxAwaited && std::ranges::none_of(unplaced, has_begun)) continue;
     for (const std::string& token : frontend.clean(line).tokens) {
       const auto found = unplaced.find(token);
       if (found == unplaced.end() || number < found->second->first_line) continue;

@@ -12,7 +12,7 @@ namespace tacodca::text {
 
 inline constexpr std::size_t kMaxSpeechBytes = std::size_t{16} << 20;
 
-/// One run of the decoder.
+/// A sentence or a clause, which the decoder reads in one run.
 struct SpeechPiece {
   std::string raw;
   std::string cleaned;
@@ -42,7 +42,7 @@ std::vector<Speech> prepare_lines(const Frontend& frontend, std::string_view raw
 Speech prepare_pieces(const Frontend& frontend, const std::vector<Piece>& pieces,
                       const SpeechOptions& options, std::string_view raw = {});
 
-/// Throws io::InputError if any of these spoils a word, unless the voice's settings allow that.
+/// Throws io::InputError if a word would lose a letter, unless the voice's settings allow that.
 void refuse_lost_words(const Frontend& frontend, std::vector<UnknownSymbol> unknown);
 
 /// Throws io::InputError past kMaxSpeechBytes.

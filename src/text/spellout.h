@@ -15,13 +15,13 @@ class Spellout {
   /// Null where ICU cannot spell the language's numbers. Each is made once, and lasts.
   static const Spellout* of(std::string_view language);
 
-  /// `digits`, of which there are at most kMaxSpelledDigits, by one of `forms()`.
+  /// Spells a whole number of at most kMaxSpelledDigits digits. `form` is one of `forms()`.
   std::u32string spell(std::string_view digits, const std::string& form) const;
-  /// With the language's word for the decimal sign. ICU takes a double, so 15 digits in all are exact.
+  /// Spells a number with a decimal sign. ICU takes a double, so 15 digits in all are exact.
   std::u32string spell_decimal(const std::string& whole, const std::string& decimals) const;
 
-  /// `words`, which say `number`, with the name of a unit such as "unit/kilometer" or "currency/EUR" in the
-  /// form and the place that the number calls for. `number` has a point for its decimal sign.
+  /// Adds to `words`, which say `number`, the name of a unit such as "unit/kilometer" or "currency/EUR", in
+  /// the form and the place that the number calls for. `number` has a point for its decimal sign.
   std::u32string with_unit(const std::u32string& words, const std::string& number,
                            std::string_view unit) const;
 

@@ -22,9 +22,9 @@ class SymbolTable {
   /// The distinct tokens in code point order, so that the order of a corpus's rows does not matter.
   static SymbolTable from_tokens(std::vector<std::string> tokens);
 
-  /// Counts padding.
+  /// The number of symbols, padding included.
   int size() const { return static_cast<int>(names_.size()); }
-  /// Indexed by id.
+  /// The symbols, indexed by id.
   const std::vector<std::string>& names() const { return names_; }
   std::optional<std::int32_t> find(std::string_view symbol) const;
 
@@ -41,7 +41,7 @@ struct UnknownSymbol {
   long count = 0;
   long first_line = 0;
   std::string read_as;  ///< The nearest that the voice has; empty if it is left out.
-  std::string word;     ///< Where leaving it out spoils a word: the first such word.
+  std::string word;     ///< The first word that loses a letter by it, if any does.
 };
 
 /// "U+0061 U+0303" for an a with a combining tilde.
@@ -50,8 +50,8 @@ std::string code_points_of(std::string_view symbol);
 /// Adds the unknown symbols of the text at `line` to a running total, which it keeps sorted by symbol.
 void merge_unknown(std::vector<UnknownSymbol>& total, std::span<const UnknownSymbol> found, long line);
 
-/// Symbol, reading, code point, count and first line under a heading, with no final line end. Those that
-/// spoil a word come first, and then the commonest.
+/// A table of each symbol, its reading, code point, count and first line, with no final line end. Those that
+/// cost a word a letter come first, and then the commonest.
 std::string unknown_symbol_table(std::span<const UnknownSymbol> unknown);
 
 }  // namespace tacodca::text

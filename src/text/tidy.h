@@ -7,11 +7,11 @@ namespace tacodca::text {
 
 inline constexpr std::u32string_view kRaisedDigits = U"⁰¹²³⁴⁵⁶⁷⁸⁹";
 
-/// Of the terminal colour code that begins the text, as in the piped output of other programs; or 0.
+/// The length of the terminal colour code that begins the text, or 0. Piped output often has them.
 std::size_t colour_code_length(std::u32string_view text);
 
-/// Of what only wraps a word, from `index`: a hyphen and a line end, or the line end alone in a compound. Or
-/// 0.
+/// How many characters from `index` only wrap a word over two lines, or 0. They are a hyphen and a line end,
+/// or in a compound the line end alone.
 std::size_t wrap_length(std::u32string_view text, std::size_t index);
 
 /// Removes invisible characters and colour codes, and turns each run of white space into one space, at the

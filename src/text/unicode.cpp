@@ -19,11 +19,11 @@ bool has_category(char32_t c, std::uint32_t mask) { return (U_GET_GC_MASK(c) & m
 
 std::u32string in_normal_form(std::u32string_view text, const UNormalizer2* (*form)(UErrorCode*)) {
   // Ordering a run of marks takes quadratic time, so one longer than any script needs is taken in parts.
-  constexpr int kMostMarks = 32;
+  constexpr int kMaxMarks = 32;
   std::u32string result;
   while (!text.empty()) {
     std::size_t length = 0;
-    for (int marks = 0; length < text.size() && marks < kMostMarks; ++length)
+    for (int marks = 0; length < text.size() && marks < kMaxMarks; ++length)
       marks = is_mark(text[length]) ? marks + 1 : 0;
     const std::u16string part = to_utf16(text.substr(0, length));
     result += icu_text([&](UChar* out, int capacity, UErrorCode* status) {

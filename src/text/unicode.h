@@ -19,7 +19,7 @@ std::u32string compose(std::u32string_view text);
 /// Letters apart from their marks, and variants such as ² and ﬁ made plain: NFKD.
 std::u32string decompose(std::u32string_view text);
 
-/// The same for two texts that differ only in case or in how their accents are composed.
+/// A key that is equal for texts that differ only in case or in how their accents are composed.
 std::string fold_case(std::string_view utf8);
 
 char32_t uppercase(char32_t c);
@@ -32,16 +32,16 @@ bool is_upper(char32_t c);
 bool is_lower(char32_t c);
 bool is_modifier_letter(char32_t c);  ///< Such as ˈ, ː and ʰ.
 bool is_mark(char32_t c);             ///< Combines with the character before it.
-bool is_number(char32_t c);           ///< In any script.
+bool is_number(char32_t c);           ///< A digit or numeral of any script.
 bool is_punctuation(char32_t c);
 bool is_space(char32_t c);
 bool is_invisible(char32_t c);  ///< Controls other than spaces, format characters and variation selectors.
-bool is_unspaced(char32_t c);   ///< Of a script that puts no spaces between words: Han, kana, Thai...
+bool is_unspaced(char32_t c);   ///< Whether its script has no spaces between words, as Han or Thai.
 
-/// Of a decimal digit in any script; otherwise -1.
+/// The value of a decimal digit in any script, or -1.
 int digit_value(char32_t c);
 
-/// Whether `word` is one of `words`, which spaces part.
+/// Whether `word` is in the space-separated list `words`.
 bool is_among(std::u32string_view word, std::u32string_view words);
 
 inline bool is_digit(char32_t c) { return c >= '0' && c <= '9'; }
@@ -50,7 +50,7 @@ inline bool is_any_of(char32_t c, std::u32string_view set) {
   return set.find(c) != std::u32string_view::npos;
 }
 
-/// text[index], or 0 outside the text, which index 0 minus 1 is too.
+/// text[index], or 0 outside the text. An index that wrapped around below 0 is outside too.
 inline char32_t at(std::u32string_view text, std::size_t index) {
   return index < text.size() ? text[index] : 0;
 }
@@ -59,7 +59,7 @@ inline char32_t at(std::u32string_view text, std::size_t index) {
 /// spreadsheets leave count too.
 std::size_t leading_space_bytes(std::string_view text);
 
-/// Without such white space at either end.
+/// Removes such white space from both ends.
 std::string_view trim(std::string_view text);
 
 /// Keeps empty parts, so there is always at least one.

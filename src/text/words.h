@@ -11,8 +11,7 @@ struct Word {
   int end_token = 0;
 };
 
-/// The words of a piece, in order, that have anything to say. "$3.50" is one word, however many it is read
-/// as.
+/// The words of a piece that have any sound, in order. "$3.50" is one word, although it is read as several.
 std::vector<Word> find_words(const Frontend& frontend, const SpeechPiece& piece);
 
 }  // namespace tacodca::text

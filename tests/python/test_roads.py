@@ -64,6 +64,7 @@ class Roads(ProgramTest):
         roads = {
             "--stream": self.synth(SSML, "--format", "ssml", "--stream"),
             "speak": self.saved(self.voice.speak(SSML, format="ssml")),
+            "HTTP": self.server.pcm(SSML, text_format="ssml"),
         }
         self.assert_same(file, roads)
 

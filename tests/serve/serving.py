@@ -72,7 +72,7 @@ class Wyoming:
 
 class Server:
     def __init__(self, *words, environment=None):
-        words = command("serve", *words, "--port", 0, "--wyoming-port", 0, "--json")
+        words = command("serve", *words, "--port", 0, "--wyoming-port", 0, "--wyoming-without-key", "--json")
         words[words.index("--threads") + 1] = "2"
         inherited = {name: value for name, value in os.environ.items() if name != "TACODCA_API_KEY"}
         self.process = subprocess.Popen(

@@ -3,7 +3,7 @@
 #include <gtest/gtest.h>
 #include <poll.h>
 
-#include "serve/refusal.h"
+#include "serve/http_error.h"
 
 namespace tacodca::serve {
 namespace {
@@ -18,7 +18,7 @@ TEST(SpeechResponse, FreesItsPlaceBeforeItsLastBytesAreSent) {
     const SpeechRequest request = read_speech_request(body);
     SpeechResponse response(service, request);
     while (!response.ended()) {
-      EXPECT_THROW(SpeechResponse(service, request), Refusal) << body;
+      EXPECT_THROW(SpeechResponse(service, request), HttpError) << body;
       pollfd ready{response.ready().descriptor(), POLLIN, 0};
       ASSERT_EQ(poll(&ready, 1, /*timeout=*/120'000), 1) << "no sound comes";
       response.next();

@@ -30,9 +30,7 @@ def setUpModule():
             REQUIREMENTS,
         ]
         for words in ([sys.executable, "-m", "venv", "--clear", CLIENTS], pip):
-            result = subprocess.run(words, capture_output=True, text=True, check=False)
-            if result.returncode != 0:
-                raise unittest.SkipTest(f"the official clients are not run: {result.stdout}{result.stderr}")
+            subprocess.run(words, check=True)
         stamp.write_text(wanted)
     # Not from `site`, which on Debian names dist-packages.
     sys.path[:0] = map(str, CLIENTS.glob("lib/python*/site-packages"))
@@ -131,6 +129,12 @@ class OfficialClients(ServerTest):
         )
         request = Synthesize(TEXT, SynthesizeVoice("duo", speaker="bo"))
         self.assert_is_the_sound(self.wyoming([request], "audio-stop"), "duo/bo")
+
+    def test_wyoming_takes_ssml(self):
+        from wyoming.tts import Synthesize, SynthesizeTextFormat
+
+        request = Synthesize(f"<speak>{TEXT}</speak>", text_format=SynthesizeTextFormat.SSML)
+        self.assert_is_the_sound(self.wyoming([request], "audio-stop"), "solo")
 
     def test_wyoming_streams_text_and_it_is_spoken_once(self):
         from wyoming.tts import Synthesize, SynthesizeChunk, SynthesizeStart, SynthesizeStop

@@ -1,12 +1,16 @@
 """The HTTP port: its sound, its refusals, who may use it, and how it stops."""
 
 import base64
+import contextlib
+import io
 import json
 import shutil
 import signal
 import socket
 import subprocess
+import time
 import unittest
+import wave
 from concurrent.futures import ThreadPoolExecutor
 
 from serve.serving import (
@@ -16,6 +20,7 @@ from serve.serving import (
     SPEECH,
     TEXT,
     VOCODER,
+    Server,
     ServerTest,
     largest_difference,
     samples,
@@ -82,6 +87,24 @@ class Http(ServerTest):
             self.assertTrue(decoded == pcm or name not in ("wav", "flac"))
         self.assertEqual(len(self.server.speak(response_format="pcm")), len(pcm) * 24000 // RATE)
 
+    def test_a_short_reply_states_its_length_and_a_long_one_does_not_wait(self):
+        with wave.open(io.BytesIO(self.server.speak())) as sound:
+            frames = sound.getnframes()
+        self.assertEqual(2 * frames, len(self.server.pcm()))
+        stream_info = self.server.speak(response_format="flac")[21:26]
+        self.assertEqual(int.from_bytes(stream_info, "big") % 2**36, frames)
+        before = self.server.get("/health")["sentences"]
+        with self.server.open("POST", SPEECH, {"input": LONG, "response_format": "wav"}) as response:
+            self.assertGreater(int.from_bytes(response.read(44)[40:], "little"), 2**30)
+            self.assertLess(self.server.get("/health")["sentences"] - before, 100)
+        self.server.wait_until_idle()
+
+    def test_pitch_is_refused_by_a_voice_that_cannot_change_it(self):
+        server = Server(self.solo)
+        self.addCleanup(server.close)
+        error = self.refused(400, {"input": "Hi", "pitch": 2}, server)
+        self.assertEqual((error["param"], "--" in error["message"]), ("pitch", False))
+
     def test_http_1_0_gets_the_sound_without_chunks(self):
         body = json.dumps({"input": "Hi", "response_format": "wav"})
         head = f"POST {SPEECH} HTTP/1.0\r\nContent-Type: application/json\r\nContent-Length: {len(body)}"
@@ -142,8 +165,10 @@ class Http(ServerTest):
 
     def test_a_bad_field_is_named(self):
         for field, values in {
-            "input": (None, 5, "", " ... ", "Say привет", "a" * 20001),
+            "input": (None, 5, "", "a" * 20001),
             "speed": (0, 4.1, "1", True),
+            "pitch": (12.5, "+2st"),
+            "text_format": ("html", 1),
             "response_format": ("aac", 3),
             "stream_format": ("json",),
             "voice": ("nobody", 7),
@@ -226,11 +251,11 @@ class Http(ServerTest):
         self.assertLess(self.server.get("/health")["sentences"] - before, 100)
 
     def test_requests_past_the_limit_are_refused(self):
-        server = self.another_server("--max-requests", 1, "--drop-unknown")
+        server = self.another_server("--max-requests", 1)
         with server.open("POST", SPEECH, {"input": LONG, "response_format": "wav"}):
             self.assertIn("--max-requests", self.refused(429, {"input": "Hi"}, server)["message"])
         server.wait_until_idle()
-        self.assertTrue(server.speak("Hi привет") == self.server.speak("Hi"))
+        self.assertTrue(server.speak("Hi") == self.server.speak("Hi"))
 
     def test_connections_past_the_limit_are_refused(self):
         # A new server, since a connection that has just closed may still count.
@@ -262,6 +287,42 @@ class Http(ServerTest):
                 self.assertTrue(writer.until("synthesize-stopped")[1] == self.server.pcm())
                 self.assertTrue(response.read() == self.server.speak(text))
         self.assertEqual(server.process.wait(PATIENCE), 0)
+
+    def stopping_with_a_busy_client(self):
+        server = self.another_server()
+        writer = server.wyoming()
+        self.addCleanup(writer.__exit__)
+        writer.send("synthesize-start")
+        writer.send("synthesize-chunk", text="The ")
+        writer.send("ping")
+        writer.until("pong")
+        with server.wyoming() as idle:
+            idle.send("ping")
+            idle.until("pong")
+            server.process.send_signal(signal.SIGTERM)
+            self.assertEqual(idle.file.read(), b"")
+        return server.process, writer
+
+    def test_shutdown_has_a_deadline(self):
+        process, writer = self.stopping_with_a_busy_client()
+        began = time.monotonic()
+        with contextlib.suppress(OSError):
+            while process.poll() is None and time.monotonic() - began < PATIENCE:
+                writer.send("synthesize-chunk", text="a")
+                time.sleep(0.2)
+        self.assertEqual(process.wait(PATIENCE), 0)
+        self.assertTrue(15 < time.monotonic() - began < 30)
+
+    def test_a_second_signal_ends_it_at_once(self):
+        for second in (signal.SIGTERM, signal.SIGINT):
+            process, _ = self.stopping_with_a_busy_client()
+            process.send_signal(second)
+            self.assertEqual(process.wait(10), 128 + second)
+
+    def test_a_key_keeps_wyoming_shut_unless_that_is_asked_for(self):
+        words = command("serve", self.solo, "--port", 0, "--wyoming-port", 0)
+        self.assertIn("--wyoming-without-key", self.refusal([*words, "--api-key", "sesame"]))
+        self.assertIn("--wyoming-without-key", self.refusal(words, env={"TACODCA_API_KEY": "sesame"}))
 
     def test_it_listens_on_loopback_and_says_why_it_cannot_start(self):
         self.assertEqual(self.server.url, f"http://127.0.0.1:{self.server.port}")

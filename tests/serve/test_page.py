@@ -48,8 +48,8 @@ class Page(ServerTest, PageTest):
         self.assertEqual(self.status(), "")
         self.assertIn("<b>bold</b>", self.browser.each("figcaption", "e.innerText")[0])
         self.assertEqual(self.browser.each("b, img", "1"), [])
-        self.speak("...")
-        self.assertIn("nothing to say", self.status())
+        self.speak("a" * 20001)
+        self.assertIn("--max-characters", self.status())
 
     def test_stop_frees_the_work(self):
         self.visit(self.server.url)

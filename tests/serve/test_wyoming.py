@@ -1,8 +1,10 @@
 """The Wyoming port, event by event."""
 
+import contextlib
 import socket
+import time
 
-from serve.serving import LONG, TEXT, ServerTest
+from serve.serving import LONG, PATIENCE, TEXT, ServerTest
 
 SOUND = ["audio-start", "audio-stop"]
 
@@ -52,16 +54,49 @@ class Wyoming(ServerTest):
                 ({"voice": {"language": "fr"}}, "no voice speaks"),
                 ({"voice": "solo"}, "an object"),
                 ({"text": None}, 'give "text"'),
-                ({"text": "..."}, "nothing to say"),
                 ({"text": "a" * 20001}, "--max-characters"),
-                ({"text_format": "ssml"}, "no markup"),
+                ({"text_format": "html"}, "text, markdown or ssml"),
+                ({"text": "<s>a", "text_format": "ssml"}, "input:1:"),
             ):
                 kinds, sound, error = self.said(client, **fields)
                 self.assertEqual((sorted(kinds), kinds[-1], sound), ([*SOUND, "error"], "audio-stop", b""))
                 self.assertIn(reason, error)
-            _, sound, error = self.said(client, "Hi привет")
-            self.assertTrue(sound == self.server.pcm("Hi"))
-            self.assertIn("привет", error)
+            self.assertTrue(self.said(client, "Hi привет") == (SOUND, self.server.pcm("Hi"), ""))
+
+    def test_no_error_follows_sound(self):
+        with self.server.wyoming() as client:
+            client.send("synthesize-start")
+            client.send("synthesize-chunk", text=TEXT)
+            self.assertEqual(client.read()[0], "audio-start")
+            client.send("synthesize-chunk", text="a" * 20000)
+            client.send("synthesize-stop")
+            answer = client.until("synthesize-stopped")
+            self.assertTrue(answer == (["audio-stop", "synthesize-stopped"], self.server.pcm(), ""))
+
+    def test_only_text_takes_a_place_or_delays_the_end(self):
+        server = self.another_server("--max-requests", 2)
+        with contextlib.ExitStack() as stack:
+            for _ in range(64):
+                client = stack.enter_context(server.wyoming())
+                client.send("synthesize-start")
+                client.send("synthesize-chunk", text=" ")
+                client.send("ping")
+                self.assertEqual(client.read()[0], "pong")
+            self.assertEqual(server.get("/health")["requests"], 0)
+            server.speak("Hi")
+            server.process.terminate()
+            self.assertEqual(server.process.wait(10), 0)
+
+    def test_pings_do_not_count_as_writing(self):
+        with self.server.wyoming() as client:
+            client.send("synthesize-start")
+            client.send("synthesize-chunk", text="Good morning.")
+            deadline, kind = time.monotonic() + PATIENCE, "pong"
+            while kind == "pong" and time.monotonic() < deadline:
+                time.sleep(0.05)
+                client.send("ping")
+                kind = client.read()[0]
+            self.assertEqual(kind, "audio-start")
 
     def test_a_refused_stream_is_ended_once_and_its_rest_ignored(self):
         with self.server.wyoming() as client:

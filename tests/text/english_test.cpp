@@ -211,6 +211,13 @@ TEST(English, SpellsInitialismsThatLookLikeWords) {
                    {"HE LED THE ARMY", "HE LED THE ARMY"}});
 }
 
+TEST(English, NamesAGreekLetterThatStandsForAQuantity) {
+  expect_readings({{"The area is π times two.", "The area is pi times two."},
+                   {"2πr, Δx or rθ", "two pi r, delta x or r theta"},
+                   {"a β-blocker, 5 µm", "a beta-blocker, five micrometers"},
+                   {"Σοφία", "Σοφία"}});
+}
+
 TEST(English, ReadsPowersAndIndices) {
   expect_readings({{"10⁶ cells", "ten to the power of six cells"},
                    {"CO₂, NO₂, H₂O", "C O two, N O two, H two O"},

@@ -8,7 +8,7 @@
 
 namespace tacodca::text {
 
-/// Tags of SSML; or paragraphs, cells, links and the like of Markdown.
+/// The limit on a document's elements: SSML's tags, or Markdown's paragraphs, cells, links and the like.
 inline constexpr long kMaxMarkupElements = 200'000;
 
 /// Takes a document's text and markup in order, and cuts each block into sentences as plain text is cut.
@@ -25,7 +25,7 @@ class DocumentBuilder {
   DocumentBuilder(std::string language, const SpeechOptions& options)
       : language_(std::move(language)), options_(options) {}
 
-  /// Of the text that is added from now on.
+  /// The style of the text that is added from now on.
   Style style;
 
   /// Any run of white space is one space. Braces are signs here, and not phones. `line` is where it begins.
@@ -39,7 +39,7 @@ class DocumentBuilder {
   /// Ends the sentence, with at least this pause.
   void end_block(Pause pause);
 
-  /// Of the breaks since the last word.
+  /// The total length of the breaks since the last word.
   double break_seconds() const { return break_seconds_; }
   /// The last character of the block so far, or 0.
   char32_t last_character() const { return block_.empty() ? 0 : block_.back(); }
@@ -69,9 +69,9 @@ class DocumentBuilder {
   SpeechOptions options_;
   std::vector<Sentence> sentences_;
   std::u32string block_;
-  std::vector<long> lines_;  // Of each character of the block.
+  std::vector<long> lines_;  // The line number of each character of the block.
   std::vector<Change> changes_;
-  // What waits for the next visible character.
+  // These three are written with the next visible character.
   char32_t space_ = 0;
   double break_seconds_ = 0;
   std::vector<Mark> marks_;

@@ -9,6 +9,7 @@
 #include "io/error.h"
 #include "text/documents/builder.h"
 #include "text/documents/markdown.h"
+#include "text/documents/plain_text.h"
 #include "text/documents/ssml.h"
 #include "text/unicode.h"
 
@@ -19,10 +20,11 @@ constexpr SpeechOptions kLenient{.drop_unknown = true};
 
 Document read_plain_text(const Frontend& frontend, std::string_view raw, const SpeechOptions& options) {
   check_speech_size(raw.size());
+  const std::string shown = PlainText(frontend).add(raw, /*last=*/true);
   Document document;
   for (Piece& piece : options.split
-                          ? split_sentences(raw, options.max_piece_length, frontend.settings().language)
-                          : std::vector<Piece>{{std::string(trim(raw))}})
+                          ? split_sentences(shown, options.max_piece_length, frontend.settings().language)
+                          : std::vector<Piece>{{std::string(trim(shown))}})
     document.sentences.push_back({{.raw = std::move(piece.text), .line = piece.line, .pause = piece.pause}});
   return document;
 }
@@ -72,10 +74,12 @@ void encode_sentences(const Frontend& frontend, Document& document, std::string_
 void join_breaks(Sentence& earlier, Sentence& sentence) {
   for (Mark& mark : sentence.marks) {
     if (mark.offset > 0 && sentence.piece.ids.empty()) mark = {mark.name, 0, sentence.break_seconds};
-    if (mark.offset == 0) mark.break_seconds += earlier.break_seconds;
+    if (mark.offset == 0)
+      mark.break_seconds = std::min(mark.break_seconds + earlier.break_seconds, kMaxBreakSeconds);
     earlier.marks.push_back(std::move(mark));
   }
-  earlier.break_seconds += sentence.break_seconds;
+  // The silence is made in one piece, so punctuation between breaks must not let them pass the limit.
+  earlier.break_seconds = std::min(earlier.break_seconds + sentence.break_seconds, kMaxBreakSeconds);
 }
 
 /// One with nothing to say leaves its pause to the sentence before, and its break and marks to the next.
@@ -94,8 +98,8 @@ std::vector<Sentence> without_speechless(std::vector<Sentence> sentences) {
       kept.back().runs_on = false;
     }
   }
-  if (!kept.empty() && (gathered.break_seconds > 0 || !gathered.marks.empty())) {
-    kept.back().runs_on = true;
+  if (gathered.break_seconds > 0 || !gathered.marks.empty()) {
+    if (!kept.empty()) kept.back().runs_on = true;
     kept.push_back(std::move(gathered));
   }
   return kept;
@@ -123,7 +127,8 @@ Document prepare_document(const Frontend& frontend, std::string_view raw, const 
   encode_sentences(frontend, document, is_plain ? raw : "");
   if (!options.speech.drop_unknown) refuse_lost_words(frontend, document.dropped);
   document.sentences = without_speechless(std::move(document.sentences));
-  if (document.sentences.empty()) refuse_silence(document.dropped);
+  const bool is_silent = document.sentences.empty() || document.sentences.front().piece.ids.empty();
+  if (is_silent && !options.may_be_silent) refuse_silence(document.dropped);
   return document;
 }
 

@@ -27,7 +27,7 @@ constexpr std::u32string_view kSpokenInCode = U"'.,=+";
 [[noreturn]] void refuse_nesting(const std::string& name, long line) {
   throw io::InputError(
       name, line,
-      fmt::format("the Markdown is nested more than {} deep; flatten it, or use --format text",
+      fmt::format("the Markdown is nested more than {} deep; flatten it, or have it read as plain text",
                   kMaxMarkupDepth));
 }
 
@@ -62,20 +62,25 @@ void check_lines(std::string_view source, const std::string& name) {
     const std::ptrdiff_t bars = std::ranges::count(line, '|');
     const std::ptrdiff_t bars_above = std::exchange(last_bars, bars);
     if (is_in_table && std::max(bars, is_under_a_head ? bars_above : 0) > kMaxTableColumns + 1) {
-      throw io::InputError(name, number,
-                           fmt::format("the table has more than {} columns; split it, or use --format text",
-                                       kMaxTableColumns));
+      throw io::InputError(
+          name, number,
+          fmt::format("the table has more than {} columns; split it, or have it read as plain text",
+                      kMaxTableColumns));
     }
   }
 }
 
-/// YAML between two lines of dashes at the very start, which site generators read. Its lines stay, empty.
+/// Site generators read YAML between lines of dashes, or TOML between lines of plus signs, at the very start.
+/// Its lines stay, empty.
 std::string without_front_matter(std::string_view source) {
-  if (!source.starts_with("---")) return std::string(source);
+  const std::string_view fence = trim(source.substr(0, source.find('\n')));
+  if (fence != "---" && fence != "+++") return std::string(source);
   const std::vector<std::string_view> lines = split(source, '\n');
-  const auto is_fence = [](std::string_view line) { return trim(line) == "---" || trim(line) == "..."; };
-  const auto close = std::find_if(lines.begin() + 1, lines.end(), is_fence);
-  if (close == lines.end() || !is_fence(lines[0]) || !lines[1].substr(0, lines[1].find(' ')).ends_with(':'))
+  const auto closes = [&](std::string_view line) { return trim(line) == fence || trim(line) == "..."; };
+  const auto close = std::find_if(lines.begin() + 1, lines.end(), closes);
+  // Dashes are also a rule, so a key must follow them.
+  if (close == lines.end() ||
+      (fence == "---" && !trim(lines[1].substr(0, lines[1].find(' '))).ends_with(':')))
     return std::string(source);
   return std::string(close - lines.begin(), '\n').append(close->end(), source.end());
 }
@@ -111,7 +116,7 @@ class MarkdownTree {
     if (used_bytes_ > kMaxMarkdownTreeBytes) {
       throw io::InputError(name_,
                            fmt::format("its markup takes more than the limit of {} MiB to parse; speak it in "
-                                       "parts, or use --format text",
+                                       "parts, or have it read as plain text",
                                        kMaxMarkdownTreeBytes >> 20));
     }
     auto* block = static_cast<char*>(arena_.allocate(size + kHeaderBytes));
@@ -162,11 +167,15 @@ class MarkdownReader {
     if (type == "heading" || type == "thematic_break") begin_section();
     if (type == "table_cell") begin_cell();
     read_literal(node, type);
-    for (cmark_node* child = cmark_node_first_child(node); child != nullptr; child = cmark_node_next(child))
+    const bool is_numbered = cmark_node_get_list_type(node) == CMARK_ORDERED_LIST;
+    long number = cmark_node_get_list_start(node);
+    for (cmark_node* child = cmark_node_first_child(node); child != nullptr; child = cmark_node_next(child)) {
+      if (is_numbered) out_.add_text(fmt::format("{}. ", number++), cmark_node_get_start_line(child));
       read(child);
+    }
     if (type == "table_row" || type == "table_header") out_.end_block(Pause::kSentence);
     if (type == "paragraph" || type == "heading" || type == "table" || type == "code_block" ||
-        type == "html_block")
+        type == "item" || type == "html_block")
       out_.end_block(Pause::kParagraph);
   }
 
@@ -181,10 +190,18 @@ class MarkdownReader {
     if (last != 0) out_.add_text(is_any_of(last, U".,;:!?") ? " " : ", ", line_);
   }
 
+  /// The length of the "[!NOTE]" that makes a quotation an alert, or 0.
+  static std::size_t alert_length(cmark_node* text, std::string_view literal) {
+    const bool opens_quotation =
+        cmark_node_previous(text) == nullptr &&
+        cmark_node_get_type(cmark_node_parent(cmark_node_parent(text))) == CMARK_NODE_BLOCK_QUOTE;
+    return opens_quotation && literal.starts_with("[!") ? literal.find(']') + 1 : 0;
+  }
+
   void read_literal(cmark_node* node, std::string_view type) {
     const char* stored = cmark_node_get_literal(node);
     const std::string_view literal = stored == nullptr ? "" : stored;
-    if (type == "text") out_.add_text(literal, line_);
+    if (type == "text") out_.add_text(literal.substr(alert_length(node, literal)), line_);
     if (type == "code") out_.add_code(literal, line_, kSpokenInCode);
     if (type == "softbreak") out_.add_text("\n", line_);
     if (type == "linebreak") out_.end_block(Pause::kClause);

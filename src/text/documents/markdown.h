@@ -10,8 +10,8 @@ namespace tacodca::text {
 inline constexpr int kMaxTableColumns = 128;
 inline constexpr std::size_t kMaxMarkdownTreeBytes = std::size_t{128} << 20;
 
-/// CommonMark with GitHub's tables, task lists, strikethrough and footnotes: the text that a reader of the
-/// rendered page sees, and none of the marks. Throws io::InputError past a limit.
+/// Reads CommonMark with GitHub's tables, task lists, strikethrough and footnotes. It adds the text that the
+/// rendered page shows, and none of the marks. Throws io::InputError past a limit.
 void read_markdown(std::string_view source, const std::string& name, DocumentBuilder& out);
 
 }  // namespace tacodca::text

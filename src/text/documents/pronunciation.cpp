@@ -66,11 +66,11 @@ Alphabet alphabet_named(std::string_view name) {
 
 std::optional<std::string> inline_phones(const Frontend& frontend, std::string_view phones,
                                          Alphabet alphabet) {
-  constexpr std::size_t kMostPhones = 200;
+  constexpr std::size_t kMaxPhones = 200;
   const std::string& input = frontend.settings().input;
   std::u32string given(trim_spaces(tidy_spacing(to_utf32(phones))));
-  if (given.empty() || given.size() > kMostPhones)
-    throw std::invalid_argument(fmt::format("give from 1 to {} characters of phones", kMostPhones));
+  if (given.empty() || given.size() > kMaxPhones)
+    throw std::invalid_argument(fmt::format("give from 1 to {} characters of phones", kMaxPhones));
   if (input == "phones") return to_utf8(given);
   if (alphabet == Alphabet::kXSampa) given = ipa_of_xsampa(given);
   if (given.find_first_of(U"{}") != std::u32string::npos) throw std::invalid_argument("leave out the braces");

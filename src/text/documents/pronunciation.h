@@ -11,7 +11,7 @@ namespace tacodca::text {
 
 enum class Alphabet { kIpa, kXSampa, kArpabet };
 
-/// By SSML's names. Throws std::invalid_argument with the choices.
+/// The alphabet that SSML calls `name`. Throws std::invalid_argument with the choices.
 Alphabet alphabet_named(std::string_view name);
 
 /// A pronunciation in braces, in the phones that this voice was trained on; nothing if it knows only letters.

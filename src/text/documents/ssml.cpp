@@ -1,7 +1,6 @@
 #include "text/documents/ssml.h"
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <set>
@@ -75,6 +74,8 @@ class SsmlReader {
     static constexpr Element kElements[] = {{"speak", U"version", &SsmlReader::read_speak},
                                             {"p", U"", &SsmlReader::read_block<Pause::kParagraph>},
                                             {"s", U"", &SsmlReader::read_block<Pause::kSentence>},
+                                            {"w", U"", &SsmlReader::read_word},
+                                            {"token", U"", &SsmlReader::read_word},
                                             {"break", U"time strength", &SsmlReader::read_break},
                                             {"mark", U"name", &SsmlReader::read_mark},
                                             {"prosody", U"rate pitch volume", &SsmlReader::read_prosody},
@@ -116,6 +117,14 @@ class SsmlReader {
     out_.end_block(kPause);
   }
 
+  void read_word(Node node) {
+    if (is_word_character(out_.last_character())) out_.add_text(" ", xml_.line_of(node));
+    read_children(node);
+    const bool mark_follows =
+        is_punctuation(at(to_utf32(std::string_view(node.next_sibling().value()).substr(0, 4)), 0));
+    if (!mark_follows) out_.add_text(" ", xml_.line_of(node));
+  }
+
   void read_break(Node node) {
     double seconds = ssml::seconds_of_strength("medium");
     convert(node, "strength", [&](const char* value) { seconds = ssml::seconds_of_strength(value); });
@@ -145,17 +154,16 @@ class SsmlReader {
     read_children(node);
   }
 
+  /// The attribute lists names in order of preference. A speaker's own name may have a space in it too.
   void read_voice(Node node) {
-    const std::vector<std::string>& speakers = options_.speakers;
-    const std::string name(trim(node.attribute("name").value()));
-    if (std::ranges::count(speakers, name) > 0) {
-      out_.style.speaker = name;
-    } else if (!name.empty() && speakers.size() > 1) {
-      refuse(node, fmt::format(R"(this voice has no speaker "{}"; name one of "{}")", excerpt_of(name),
-                               fmt::join(speakers, R"(", ")")));
-    } else if (!name.empty()) {
-      warn(node, fmt::format(R"(this voice has one speaker, who also reads for "{}")", excerpt_of(name)));
-    }
+    const std::string_view wanted = trim(node.attribute("name").value());
+    std::vector<std::string_view> names = split(wanted, ' ');
+    names.insert(names.begin(), wanted);
+    const auto known = std::ranges::find_first_of(names, options_.speakers);
+    if (!wanted.empty()) out_.style.speaker = known == names.end() ? "" : *known;
+    if (!wanted.empty() && known == names.end())
+      warn(node,
+           fmt::format(R"(this voice has no speaker "{}", so the default one reads)", excerpt_of(wanted)));
     read_children(node);
   }
 
@@ -241,7 +249,7 @@ class SsmlReader {
   const Frontend& frontend_;
   const DocumentOptions& options_;
   DocumentBuilder& out_;
-  std::string_view prefix_;  // Of SSML's namespace, such as "ssml:".
+  std::string_view prefix_;  // The prefix of SSML's namespace, such as "ssml:".
   long elements_ = 0;
   double total_break_seconds_ = 0;
   std::set<std::string> warned_;

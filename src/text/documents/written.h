@@ -12,11 +12,11 @@ namespace tacodca::text {
 /// word.
 struct WrittenWord {
   std::string text;
-  std::string
-      caption;  ///< With the spaces and signs up to the next word, so that captions add up to the sentence.
+  /// The word with the spaces and signs up to the next one, so that the captions add up to the sentence.
+  std::string caption;
   int first_token = 0;
   int end_token = 0;
-  std::size_t letters_end = 0;  ///< In bytes of the sentence's `raw`: before the word's closing punctuation.
+  std::size_t letters_end = 0;  ///< Where its closing punctuation begins, in bytes of the sentence's `raw`.
 };
 
 /// `sentence` must have its tokens.

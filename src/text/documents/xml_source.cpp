@@ -11,7 +11,7 @@
 namespace tacodca::text {
 namespace {
 
-/// Of what stands between "&" and ";".
+/// Takes what stands between "&" and ";".
 bool is_xml_reference(std::string_view name) {
   if (!name.starts_with('#')) return is_among(to_utf32(name), U"amp apos gt lt quot");
   const bool is_hex = name.starts_with("#x");

@@ -16,7 +16,7 @@ class XmlSource {
 
   pugi::xml_node root() const { return tree_; }
   long line_of(pugi::xml_node node) const { return line_at(node.offset_debug()); }
-  /// Looks at the references in a node's text or attributes.
+  /// Refuses a reference in the node's text or attributes that names no character.
   void check_references(pugi::xml_node node) const;
 
  private:

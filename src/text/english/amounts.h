@@ -21,7 +21,7 @@ bool at_number(const Cursor& cursor);
 Number take_number(Cursor& cursor);
 std::string amount_words(const Number& number);
 
-/// The " million" of "3 million", and with `short_forms` that of "3m" too; otherwise nothing.
+/// Takes the scale after a number: " million" for "3 million", and with `short_forms` for "3m". May be empty.
 std::string take_scale(Cursor& cursor, bool short_forms);
 
 /// " kilograms per square meter" for the " kg/m2" after a number; otherwise nothing.

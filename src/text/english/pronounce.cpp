@@ -44,11 +44,11 @@ std::u32string_view take_spelling(Cursor& cursor) {
 
 /// The same, or a whole compound such as "Wi-Fi" if the dictionary has it.
 std::u32string_view take_word(Cursor& cursor) {
-  constexpr int kMostHyphens = 3;
+  constexpr int kMaxHyphens = 3;
   const std::size_t begin = cursor.position;
   take_spelling(cursor);
   Cursor ahead = cursor;
-  for (int i = 0; i < kMostHyphens && ahead.take('-') && !take_spelling(ahead).empty(); ++i) {
+  for (int i = 0; i < kMaxHyphens && ahead.take('-') && !take_spelling(ahead).empty(); ++i) {
     const std::u32string compound = lowercase(cursor.text.substr(begin, ahead.position - begin));
     if (find_entry(compound.substr(0, compound.rfind(U"'s")))) cursor = ahead;
   }

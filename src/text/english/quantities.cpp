@@ -124,7 +124,7 @@ Reading read_ending(Cursor& cursor, const Number& number) {
   if (cursor.take_word(U"s") || (number.whole.ends_with('0') && cursor.take_word(U"'s")))
     return plural_words(bare_words(number));
   if (Cursor ahead = cursor; number.whole.size() == 3 && (ahead.take(U"(k)") || ahead.take(U"(b)"))) {
-    cursor = ahead;  // Of the tax code: "401(k)".
+    cursor = ahead;  // A section of the tax code: "401(k)".
     return digit_words(number.whole.substr(0, 1)) + ' ' + pair_words(number.whole.substr(1)) + ' ' +
            to_utf8(ahead.peek(-2));
   }

@@ -34,7 +34,7 @@ Reading read_time(Cursor& cursor);  ///< "7:05 pm", "7pm", "14:30", "1:02:03"
 
 /// "CEO" or "DVDs", unless `is_known`; not "NASA", nor a word in capitals.
 Reading read_initialism(Cursor& cursor, const std::function<bool(std::u32string_view)>& is_known);
-/// True of "US", for which a dictionary's "us" will not do.
+/// Whether the capitals also spell an ordinary word, as "US" does, whose entry must not be used for them.
 bool is_also_a_word(std::u32string_view capitals);
 Reading read_letter_a(Cursor& cursor);  ///< As in "plan A".
 

@@ -25,6 +25,21 @@ constexpr Expansion kSigns[] = {{U"&", "and"},
                                 {U"∞", "infinity"},
                                 {U"°", "degrees"}};
 
+// clang-format off
+constexpr Expansion kGreekLetters[] = {
+    {U"α", "alpha"}, {U"β", "beta"}, {U"γ", "gamma"}, {U"δ", "delta"}, {U"ε ϵ", "epsilon"}, {U"ζ", "zeta"},
+    {U"η", "eta"}, {U"θ ϑ", "theta"}, {U"ι", "iota"}, {U"κ", "kappa"}, {U"λ", "lambda"}, {U"μ µ", "mu"},
+    {U"ν", "nu"}, {U"ξ", "xi"}, {U"ο", "omicron"}, {U"π", "pi"}, {U"ρ", "rho"}, {U"σ", "sigma"}, {U"τ", "tau"},
+    {U"υ", "upsilon"}, {U"φ ϕ", "phi"}, {U"χ", "chi"}, {U"ψ", "psi"}, {U"ω", "omega"}};
+// clang-format on
+
+/// The name of a Greek letter that stands for a quantity, as in "2πr". One in a Greek word has none.
+const char* greek_letter_name(const Cursor& cursor) {
+  const auto is_foreign = [](char32_t c) { return c >= 0x250 && (is_letter(c) || is_mark(c)); };
+  if (is_foreign(cursor.peek(-1)) || is_foreign(cursor.peek(1))) return nullptr;
+  return expansion_of(std::u32string{lowercase(cursor.peek())}, kGreekLetters);
+}
+
 /// These are other things too, such as markup.
 constexpr Expansion kBeforeNumbers[] = {
     {U"#", "number"}, {U"~", "about"}, {U"<", "less than"}, {U">", "greater than"}};
@@ -65,7 +80,7 @@ bool equation_follows(const Cursor& cursor) {
   return begins_amount(after) && cursor.moved(1 + std::ssize(after)).next_visible() == '=';
 }
 
-/// Of " - " between numbers. A dash in prose is neither a range nor a minus.
+/// The word for " - " between numbers. A dash in prose is neither a range nor a minus.
 const char* spaced_hyphen_word(const Cursor& hyphen) {
   const std::u32string_view before = operand(hyphen.moved(-1), -1);
   const std::u32string_view after = operand(hyphen.moved(1), 1);
@@ -146,7 +161,8 @@ Reading read_exponent(Cursor& cursor) {
 }
 
 Reading read_sign(Cursor& cursor) {
-  const char* word = is_letter(cursor.peek()) && cursor.peek() != 'x' ? nullptr : sign_word(cursor);
+  const char* word =
+      is_letter(cursor.peek()) && cursor.peek() != 'x' ? greek_letter_name(cursor) : sign_word(cursor);
   if (word == nullptr) return std::nullopt;
   ++cursor.position;
   return word;

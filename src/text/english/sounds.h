@@ -16,10 +16,10 @@ inline constexpr char32_t kSecondaryStress = U'ˌ';
 bool has_vowel(std::u32string_view ipa);
 bool begins_with_vowel(std::u32string_view ipa);
 
-/// Of several main stresses the last stays. With none, the first secondary or full vowel gets it.
+/// Keeps only the last main stress. If there is none, the first secondary stress or full vowel gets it.
 std::u32string with_one_main_stress(std::u32string ipa);
 
-/// For the later part of a compound.
+/// Weakens the main stress, for the later part of a compound.
 std::u32string with_secondary_stress(std::u32string ipa);
 
 /// Puts a schwa before an l, m, n or r that would be a syllable by itself, as in "Tumblr".

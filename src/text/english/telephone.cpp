@@ -23,14 +23,14 @@ std::optional<Cursor> end_of_shape(Cursor cursor, std::u32string_view shape) {
 
 /// Other countries group their numbers in many ways, but begin with a plus or a zero.
 std::optional<Cursor> end_of_foreign_number(Cursor cursor) {
-  constexpr std::size_t kMostDigits = 15;
+  constexpr std::size_t kMaxDigits = 15;
   const bool has_plus = cursor.take('+');
   if (!has_plus && cursor.peek(cursor.peek() == '(' ? 1 : 0) != '0') return std::nullopt;
   std::size_t count = 0;
   for (Cursor ahead = cursor;;) {
     const bool bracketed = ahead.take('(');
     const std::size_t digits = ahead.take_digits().size();
-    if (digits == 0 || count + digits > kMostDigits || (bracketed && !ahead.take(')'))) break;
+    if (digits == 0 || count + digits > kMaxDigits || (bracketed && !ahead.take(')'))) break;
     count += digits;
     cursor = ahead;
     ahead.take(' ') || ahead.take('-');

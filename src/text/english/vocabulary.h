@@ -24,7 +24,7 @@ bool opens_sentence(std::u32string_view word);
 /// Whether the word before the cursor has a capital, and could be a name.
 bool follows_name(const Cursor& cursor);
 
-/// Just after a dot: whether nothing follows but closing marks, or a word that opens a sentence.
+/// Whether the dot before the cursor is followed only by closing marks, or by a word that opens a sentence.
 bool surely_ends_sentence(Cursor cursor);
 
 /// Takes the dot of a shortened word, unless it may end a sentence too: at the end, or before a capital.
@@ -33,7 +33,7 @@ void take_inner_dot(Cursor& cursor);
 /// Whether English spelling allows these letters, in lower case: true of "nato", false of "fbi".
 bool is_pronounceable(std::u32string_view letters);
 
-/// "C I A", with kLetterA.
+/// Spells the letters out, as "C I A". The letter A is written as kLetterA.
 std::string letter_names(std::u32string_view letters);
 
 bool is_in_capitals(std::u32string_view word);

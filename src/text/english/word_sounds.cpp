@@ -148,7 +148,7 @@ class WordBuilder {
     return std::nullopt;
   }
 
-  /// Of several ways to cut it, the most even.
+  /// If the word can be cut in several ways, the most even one is taken.
   Found compound(Spelling word) const {
     Found best;
     std::size_t shorter_part = shortest_part_ - 1;

@@ -40,6 +40,14 @@ TEST(LiveText, CutsAsTheWholeTextIsCutHoweverItComes) {
   }
 }
 
+TEST(LiveText, AnySpaceAtTheEndOfAChunkPartsWords) {
+  for (const std::string space : {" ", "\u00A0", "\u2003", "\u3000"}) {
+    LiveText live(english_letters(), {});
+    live.add("Go. It" + space);
+    EXPECT_EQ(as_written(live.finish("is")), Sentences{"It is"});
+  }
+}
+
 TEST(LiveText, NeedsNoSpacesInAScriptThatHasNone) {
   EXPECT_EQ(as_written(LiveText(english_letters(), {}).add("你好。你")), Sentences{"你好。"});
 }
@@ -58,6 +66,30 @@ TEST(LiveText, APauseGivesOutOnlyWhatLooksFinished) {
   EXPECT_EQ(flushed("It is 21.", "5 degrees."), std::pair(Sentences{}, Sentences{"It is 21.5 degrees."}));
   EXPECT_EQ(flushed("Ask Dr.", " Hale."), std::pair(Sentences{}, Sentences{"Ask Dr. Hale."}));
   EXPECT_EQ(flushed("The li", "ght"), std::pair(Sentences{}, Sentences{"The light"}));
+}
+
+TEST(LiveText, PausesInsideANumberOrAnAddressCutNothing) {
+  for (const Sentences& chunks : {Sentences{"It is 21", ".", "5 degrees"},
+                                  {"Pay $3", ".", "5", "0 now"},
+                                  {"See www", ".", "example", ".", "com"},
+                                  {"Ask kim@example", ".", "org"},
+                                  {"1", ".", " Feed it"},
+                                  {"It&#", "x27", ";s on"}}) {
+    LiveText live(english_letters(), {});
+    std::string whole;
+    for (const std::string& chunk : chunks) {
+      whole += chunk;
+      EXPECT_TRUE(live.add(chunk, /*will_flush=*/true).empty() && live.flush().empty()) << whole;
+    }
+    EXPECT_EQ(as_written(live.finish()), as_written(prepare_document(english_letters(), whole).sentences));
+  }
+}
+
+TEST(LiveText, AShortLineIsGivenOutAtItsEnd) {
+  LiveText live(english_letters(), {});
+  EXPECT_EQ(as_written(live.add("Lights off\n")), Sentences{"Lights off"});
+  EXPECT_TRUE(live.add("Door shut\n", /*will_flush=*/true).empty());
+  EXPECT_EQ(as_written(live.flush()), Sentences{"Door shut"});
 }
 
 TEST(LiveText, SaysWhatItCanAndRefusesAfterwards) {

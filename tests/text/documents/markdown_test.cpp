@@ -28,7 +28,7 @@ TEST(Markdown, HeadingsAndItemsStayApart) {
       "---\ntitle: Unread\n---\n# Title\n- milk\n- [x] eggs\n  1. brown\n\n> Said "
       "so\n\nNext\n----\nend\n\n***\n## Last\n");
   EXPECT_EQ(said(document),
-            (Lines{"title", "milk", "eggs", "brown", "said so", "[0.5]next", "end", "[0.5]last"}));
+            (Lines{"title", "milk", "eggs", "one. brown", "said so", "[0.5]next", "end", "[0.5]last"}));
   std::vector<long> lines;
   for (const Sentence& sentence : document.sentences) {
     lines.push_back(sentence.piece.line);
@@ -37,6 +37,18 @@ TEST(Markdown, HeadingsAndItemsStayApart) {
   EXPECT_EQ(lines, (std::vector<long>{4, 5, 6, 7, 9, 11, 13, 16}));
   EXPECT_EQ(said(from_markdown("---\nNo front matter\n\n---\nat all")),
             (Lines{"no front matter", "[0.5]at all"}));
+}
+
+TEST(Markdown, AListsNumbersAreReadAsTheyAreShown) {
+  EXPECT_EQ(said(from_markdown("To do:\n1. Feed\n1. Lock\n   - up\n\nThen\n\n7) Go\n8)\n9) Rest")),
+            (Lines{"to do:", "one. feed", "two. lock", "up", "then", "seven. go", "eight.", "nine. rest"}));
+}
+
+TEST(Markdown, AlertsFrontMatterAndAttributesAreLeftOut) {
+  for (const char* source : {"> [!NOTE]\n> Mind it", "> [!warning] Mind it",
+                             "+++\ntitle = \"Unread\"\n+++\nMind it", "---\r\ntags:\r\n- a\r\n---\r\nMind it",
+                             "Mind <a title=\"x>y\">it</a>", "<a title=\"x>y\">\nMind it"})
+    EXPECT_EQ(said(from_markdown(source)), Lines{"mind it"}) << source;
 }
 
 TEST(Markdown, ATableIsReadByRowsAndCodeByLines) {
@@ -81,7 +93,7 @@ TEST(Markdown, DeepNestingIsRefusedWithItsLine) {
 
 TEST(Document, PlainTextIsWhatPrepareSpeechMakesOfIt) {
   const Frontend voice = english_voice();
-  const std::string raw = "# One <break time=\"9s\"/> *two*.\n\n***\n\nThree, and\nthen ж four. ... Five";
+  const std::string raw = "One <break time=\"9s\"/> *two*.\n\n===\n\nThree, and\nthen ж four. ... Five";
   const Speech expected = prepare_speech(voice, raw, {.drop_unknown = true});
   const Document document = prepare_document(voice, raw, {.speech{.drop_unknown = true}});
   ASSERT_EQ(document.sentences.size(), expected.pieces.size());

@@ -117,7 +117,28 @@ TEST(Ssml, AVoiceTagChoosesTheSpeaker) {
   for (const Sentence& sentence : from_ssml(source, english_voice(), {"ann", "bob"}).sentences)
     parts.push_back(sentence.speaker + ":" + sentence.piece.raw);
   EXPECT_EQ(parts, (Lines{":He said", "bob:stop.", "bob:Now.", ":Fine"}));
-  EXPECT_TRUE(contains(from_ssml(source).warnings.at(0), "a.ssml:1: this voice has one speaker"));
+  EXPECT_TRUE(contains(from_ssml(source).warnings.at(0), "a.ssml:1: this voice has no speaker \"bob\""));
+}
+
+TEST(Ssml, TheFirstVoiceThatExistsSpeaksOrElseTheDefault) {
+  const auto speaker = [](const std::string& names) {
+    const std::string source = "<voice name='ann'><voice name='" + names + "'>Hi</voice></voice>";
+    return from_ssml(source, english_voice(), {"ann", "bob", "Mary Lee"}).sentences.at(0).speaker;
+  };
+  EXPECT_EQ(speaker("bob ann"), "bob");
+  EXPECT_EQ(speaker("cy  bob"), "bob");
+  EXPECT_EQ(speaker("Mary Lee"), "Mary Lee");
+  EXPECT_EQ(speaker("en-US-JennyNeural"), "");
+}
+
+TEST(Ssml, WordTagsPartWords) {
+  const Document document = from_ssml("In<w>New</w><token>York</token>City, <w>Ann</w>'s <w>home</w>.");
+  EXPECT_EQ(said(document), Lines{"in new york city, ann's home."});
+  EXPECT_EQ(document.warnings, Lines());
+}
+
+TEST(Ssml, PunctuationBetweenBreaksDoesNotLetThemPassTheLimit) {
+  EXPECT_EQ(said(from_ssml(repeated("<s><break time='50s'/>.</s>", 3) + "Go")), Lines{"[60]go"});
 }
 
 TEST(Ssml, SayAsReadsEachKind) {
@@ -189,7 +210,6 @@ TEST(Ssml, BadMarkupIsRefusedWithItsLineAndTheRemedy) {
       {"<prosody pitch='200Hz'>a</prosody>", "+2st"},
       {"<prosody pitch='-100%'>a</prosody>", "within an octave"},
       {"<prosody volume='+15dB'><prosody volume='+15dB'>a</prosody></prosody>", "+20dB"},
-      {"<voice name='cy'>a</voice>", "\"ann\", \"bob\""},
       {"<sub>a</sub>", "needs alias="},
       {"<sub alias='b'>a<break/></sub>", "only text"},
       {"<phoneme alphabet='sapi' ph='a'>a</phoneme>", "x-sampa"},

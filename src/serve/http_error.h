@@ -8,9 +8,9 @@
 
 namespace tacodca::serve {
 
-/// Why a request is not served. Its message gives the remedy.
-struct Refusal : io::InputError {
-  Refusal(int http_status, std::string short_code, const std::string& message, std::string field = {})
+/// Why a request is not served, on either protocol. Its message gives the remedy.
+struct HttpError : io::InputError {
+  HttpError(int http_status, std::string short_code, const std::string& message, std::string field = {})
       : InputError(message), status(http_status), code(std::move(short_code)), param(std::move(field)) {}
 
   int status;
@@ -18,12 +18,12 @@ struct Refusal : io::InputError {
   std::string param;  ///< The field at fault, if one is.
 };
 
-/// Inside a catch block: bad input is the client's fault, and anything else the server's.
-inline Refusal current_refusal() {
+/// The exception that is being handled. Bad input is the client's fault, and anything else the server's.
+inline HttpError current_error() {
   try {
     throw;
-  } catch (const Refusal& refusal) {
-    return refusal;
+  } catch (const HttpError& error) {
+    return error;
   } catch (const std::invalid_argument& error) {
     return {400, "invalid_text", error.what(), "input"};
   } catch (const std::exception& error) {
@@ -32,10 +32,10 @@ inline Refusal current_refusal() {
   }
 }
 
-/// A client's word, for a message.
+/// Quotes what a client sent, shortened to fit in a message.
 inline std::string in_quotes(std::string_view word) {
-  constexpr std::size_t kMostBytes = 80;
-  return '"' + std::string(word.substr(0, kMostBytes)) + (word.size() > kMostBytes ? "...\"" : "\"");
+  constexpr std::size_t kMaxBytes = 80;
+  return '"' + std::string(word.substr(0, kMaxBytes)) + (word.size() > kMaxBytes ? "...\"" : "\"");
 }
 
 }  // namespace tacodca::serve
