@@ -73,10 +73,8 @@ def copy_for_package(libraries: Libraries, folder: Path, strip: str | None) -> N
 
 
 def for_python(libraries: Libraries) -> Libraries:
-    """Leaves out what must not be in a process twice."""
-    # Exceptions pass through one unwinder.
-    kept = {name: path for name, path in libraries.items() if not name.startswith("libgcc_s.")}
-    # conda-forge puts LLVM's OpenMP in the place of GNU's, and two copies of LLVM's end the process.
+    """conda-forge puts LLVM's OpenMP in the place of GNU's, and two copies of LLVM's end a process."""
+    kept = dict(libraries)
     for llvm in {path for path in kept.values() if path.name == LLVM_OPENMP}:
         kept |= dict.fromkeys([GNU_OPENMP, LLVM_OPENMP], llvm.with_name(f"{GNU_OPENMP}.0.0"))
     return kept
@@ -100,6 +98,10 @@ def copy_for_wheel(module: Path, libraries: Libraries, package: Path, strip: str
             elf.weaken_unique_symbols()
             elf.drop_versions_of(LLVM_OPENMP)
             needed = [name for name in elf.needed() if name in renamed]
+        # Exceptions must pass through one unwinder, the system's. Highway alone needs a newer libgcc than
+        # RHEL 9 has, for its 16-bit floats.
+        if not source.name.startswith("libhwy."):
+            needed = [name for name in needed if name != "libgcc_s.so.1"]
         renames = [word for name in needed for word in ("--replace-needed", name, stored[renamed[name]])]
         # One change to a call: patchelf can corrupt a file when it makes several kinds at once.
         for change in (renames, ["--set-soname", target.name], ["--force-rpath", "--set-rpath", search_path]):

@@ -10,10 +10,9 @@
 namespace tacodca::onnx {
 namespace {
 
-// Piper adds no silence, so the graph does: before a sentence, for a device that is waking, and after it.
-// Together they make the program's pause.
+/// The program's silence before a sentence, for a device that is waking. It follows Piper's start id only:
+/// sherpa-onnx, which sends none, would shorten it and take a quiet first consonant with it.
 constexpr double kLeadInSeconds = 0.1;
-constexpr double kPauseSeconds = 0.2;
 
 void require_covered(const std::filesystem::path& model, const config::ModelSettings& settings) {
   const auto require = [&](const char* key, const std::string& given, const char* covered) {
@@ -81,9 +80,9 @@ std::string build_graph(const model::Voice& voice, const model::SourceFilter* vo
     graph.output("attention", op("Unsqueeze", {decoded.attention, Ints{0}}), {1, "steps", "tokens"});
   } else {
     const Value sound = vocode(mel, *vocoder) * cast(sentence.has_speech, Type::kFloat);
-    const Value pause = cast(length_scale * (kPauseSeconds * settings.sample_rate), Type::kInt64);
-    const Ints lead_in{static_cast<std::int64_t>(kLeadInSeconds * settings.sample_rate)};
-    const Value padded = op("Pad", {sound, concat({lead_in, where(sentence.has_mark, pause, 0)})});
+    const auto lead_in = static_cast<std::int64_t>(kLeadInSeconds * settings.sample_rate);
+    const Value has_start = equal(slice(ids, 0, 1), spelling->ids.at('^'));
+    const Value padded = op("Pad", {sound, concat({where(has_start, lead_in, 0), Ints{0}})});
     graph.output("output", reshape(padded, {1, 1, 1, -1}), {1, 1, 1, "samples"});
   }
   return graph.serialize(TACODCA_VERSION, kSyntheticNotice, graph_metadata(voice));

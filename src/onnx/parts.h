@@ -16,7 +16,6 @@ Value rewrite(const Value& ids, const Spelling& spelling, const text::SymbolTabl
 struct Sentence {
   Value symbols;  ///< [tokens], and never empty.
   Value has_speech;
-  Value has_mark;  ///< Whether it came with a closing mark.
 };
 
 /// Drops the padding, and gives the text the first and last marks that synth::with_full_stop would.

@@ -153,7 +153,7 @@ Sentence close_sentence(const Value& symbols, const text::Frontend& frontend) {
   const Value closes =
       (waits && equal(places, count)) || (!waits && (equal(places, words_end) || equal(places, count - 1)));
   const Value stays = places >= start && (places < words_end || closes) && (all > 0 || !has_speech);
-  return {graph.named("symbols", kept(all, stays)), has_speech, words_end < count};
+  return {graph.named("symbols", kept(all, stays)), has_speech};
 }
 
 }  // namespace tacodca::onnx

@@ -110,6 +110,10 @@ class Sound(ExportTest):
             own = self.ids_of(BASE, text if text.endswith("?") else f"{text}.")
             self.assertEqual(self.graph.symbols(self.graph.piper_ids(text)), own, text)
 
+    def test_only_piper_gets_a_lead_in(self):
+        self.assertFalse(self.graph.in_piper(TEXT)[:2205].any())
+        self.assertTrue(self.graph.in_sherpa(TEXT)[:100].any())
+
     def test_nothing_to_say_is_a_moment_of_silence(self):
         marks = [self.graph.config["phoneme_id_map"][mark][0] for mark in ". ,"]
         for ids in ([], [0], [1, 0, 2], marks):

@@ -92,7 +92,8 @@ class Bundle(ProgramTest):
             self.assertEqual(re.findall(r" \.(?:symtab|debug_\w+)", listing), [], path)
             for folders in re.findall(r"Library r(?:un)?path: \[(.*)\]", listing):
                 self.assertTrue(all(name.startswith("$ORIGIN") for name in folders.split(":")), path)
-            needs = listing.partition("Version needs section")[2]
-            for name, major, minor in re.findall(r"Name: (GLIBC|GCC)_(\d+)\.(\d+)", needs):
-                if name == "GLIBC" or not (self.libraries / "libgcc_s.so.1").exists():
+            for needs in listing.partition("Version needs section")[2].split("File: ")[1:]:
+                if (self.libraries / needs.split()[0]).exists():
+                    continue
+                for name, major, minor in re.findall(r"Name: (GLIBC|GCC)_(\d+)\.(\d+)", needs):
                     self.assertLessEqual((int(major), int(minor)), NEWEST_FROM_THE_SYSTEM[name], path)

@@ -112,8 +112,9 @@ class ExportTest(ProgramTest):
         """Rounding adds up in the pulses' phase, so only the start is compared sample by sample."""
         self.synth(model, text, "-o", self.folder / "own.wav", "--lead-in", 0, *words)
         with wave.open(str(self.folder / "own.wav")) as file:
-            own = np.pad(read_sound(self.folder / "own.wav"), (file.getframerate() // 10, 0))
-        self.assertFalse(sound[len(own) :].any())
+            lead_in = file.getframerate() // 10
+        own = np.pad(read_sound(self.folder / "own.wav"), (0 if sound[:lead_in].any() else lead_in, 0))
+        self.assertEqual(len(np.trim_zeros(sound[len(own) :])), 0)  # A sound card may fill its last period.
         self.assertLessEqual(len(own), len(sound))
         self.assertAlmostEqual(sound[: len(own)].std() / own.std(), 1, delta=0.02)
         start = own[:32768]
