@@ -184,9 +184,14 @@ std::vector<ForcedAligner::Frames> ForcedAligner::sounds_of(std::span<const std:
   return sounds;
 }
 
-void ForcedAligner::align(Example& example, bool with_states) const {
-  for (const int state :
-       viterbi({example.tokens, audio::cepstral_features(example.mel, 0, example.mel.frames)})) {
+ForcedAligner::Path ForcedAligner::align(const Example& example) const {
+  return viterbi({example.tokens, audio::cepstral_features(example.mel, 0, example.mel.frames)});
+}
+
+void ForcedAligner::label(Example& example, const Path& path, bool with_states) const {
+  const auto frames = static_cast<std::size_t>(example.mel.frames);
+  for (std::size_t frame = 0; frame < frames; ++frame) {
+    const int state = path[frame * path.size() / frames];
     example.spoken_tokens.push_back(state / kStates);
     if (with_states) example.phone_states.push_back(column_of(sound_of(example.tokens, state, true)));
   }

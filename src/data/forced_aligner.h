@@ -21,9 +21,12 @@ class ForcedAligner {
   /// clips.
   explicit ForcedAligner(const Dataset& dataset, int threads = 1);
 
+  /// The state of each frame, on the likeliest path through the example's tokens.
+  using Path = std::vector<int>;
+  Path align(const Example& example) const;
   /// Gives the example its `spoken_tokens`, and if asked its `phone_states` and `classifier`. A pause belongs
-  /// to the token before it.
-  void align(Example& example, bool with_states = false) const;
+  /// to the token before it. The example's mel may have been stretched since the path was found.
+  void label(Example& example, const Path& path, bool with_states = false) const;
 
   /// Frames [first, end). Both are 0 for a token that takes no time.
   struct Frames {

@@ -45,7 +45,7 @@ Loader::Loader(const Dataset& dataset, const config::TrainSettings& train, std::
       shard_(shard),
       clips_(epoch_clips(dataset)),
       sampler_(lengths(clips_), train, key),
-      spoken_tokens_(clips_.size()) {
+      paths_(clips_.size()) {
   if (train.attention_forcing > 0 || train.phone_loss > 0) aligner_.emplace(dataset);
 }
 
@@ -70,17 +70,11 @@ std::future<std::vector<Example>> Loader::read(std::int64_t steps_done) {
     for (std::size_t index = 0; index < clips.size(); ++index) {
       if (!shard_.has(index)) continue;
       Example& example = examples.emplace_back(load_example(dataset_, *clips_[clips[index]], key));
+      ForcedAligner::Path& path = paths_[clips[index]];
+      if (aligner_ && path.empty()) path = aligner_->align(example);
       if (tempo > 1) example.mel = audio::Stretcher(tempo)(example.mel);
       if (!aligner_) continue;
-      // A clip's alignment is kept, unless it is stretched or its states are wanted too.
-      std::vector<std::int32_t>& kept = spoken_tokens_[clips[index]];
-      const bool is_plain = tempo == 1 && !classifies;
-      if (is_plain && !kept.empty()) {
-        example.spoken_tokens = kept;
-      } else {
-        aligner_->align(example, classifies);
-        if (is_plain) kept = example.spoken_tokens;
-      }
+      aligner_->label(example, path, classifies);
       example.forces_attention = static_cast<double>(example.dropout_seed) < forced * 0x1p64;
     }
     return examples;

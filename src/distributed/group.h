@@ -37,8 +37,10 @@ class Group {
   /// all_reduce() through NCCL, on the current GPU. It is only queued on the CUDA stream.
   void all_reduce_on_gpu(GpuArray values, void* stream) const;
 
-  /// Calls `wait` under the time limit, and returns its result. It is for waits on a GPU, which may itself be
-  /// waiting for another rank.
+  /// Calls `wait` under the time limit. It is for waits on a GPU, which may itself be waiting for another
+  /// rank.
+  void watch(const std::function<void()>& wait) const;
+  /// watch() for a call that has a result.
   template <class Wait>
   auto watched(const Wait& wait) const {
     decltype(wait()) result;
@@ -58,7 +60,6 @@ class Group {
  private:
   class Connection;
 
-  void watch(const std::function<void()>& wait) const;
   void wait_without_limit() const;
 
   int rank_ = 0;

@@ -69,13 +69,26 @@ Tensor parallel_bmm(const Tensor& left, const Tensor& right) {
   return result;
 }
 
+void replace_with_eigenvectors(const std::vector<Tensor>& batches) {
+  std::vector<Tensor> matrices;
+  for (const Tensor& batch : batches) std::ranges::move(batch.unbind(), std::back_inserter(matrices));
+  parallel_operations(std::ssize(matrices), /*multiplies_each=*/1'000'000, [&](std::int64_t index) {
+    matrices[index].copy_(std::get<1>(at::linalg_eigh(matrices[index])));
+  });
+}
+
 Tensor parallel_rfft(const Tensor& signals, std::int64_t size) {
   return transform_rows(signals, size / 2 + 1, at::kComplexFloat,
                         [&](const Tensor& rows) { return at::fft_rfft(rows, size); });
 }
 
 Tensor parallel_irfft(const Tensor& spectra, std::int64_t size) {
-  return transform_rows(spectra, size, at::kFloat,
+  Tensor hermitian = spectra;
+  if (!spectra.is_cpu()) {  // The CPU's transforms skip those two parts, and cuFFT reads them at some sizes.
+    const Tensor parts = at::view_as_real(hermitian = spectra.clone());
+    parts.select(-1, 1).slice(-1, 0, std::nullopt, size / 2).zero_();
+  }
+  return transform_rows(hermitian, size, at::kFloat,
                         [&](const Tensor& rows) { return at::fft_irfft(rows, size, -1, "forward"); });
 }
 

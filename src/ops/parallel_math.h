@@ -14,10 +14,15 @@ void limit_openblas_to_one_thread();
 /// at::bmm, without autograd.
 Tensor parallel_bmm(const Tensor& left, const Tensor& right);
 
+/// Overwrites each symmetric matrix with its eigenvectors, as columns. Each tensor is [count, size, size], on
+/// the host.
+void replace_with_eigenvectors(const std::vector<Tensor>& batches);
+
 /// at::fft_rfft of FP32 signals along the last of two or more dimensions, which is padded with zeros to
 /// `size`.
 Tensor parallel_rfft(const Tensor& signals, std::int64_t size);
-/// at::fft_irfft along the last of two or more dimensions. The result is not divided by `size`.
+/// at::fft_irfft along the last of two or more dimensions. The result is not divided by `size`, which is
+/// even. The imaginary parts at 0 Hz and at the Nyquist frequency are ignored.
 Tensor parallel_irfft(const Tensor& spectra, std::int64_t size);
 
 }  // namespace tacodca::ops

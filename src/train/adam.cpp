@@ -26,7 +26,7 @@ Adam::Adam(std::vector<ops::NamedTensor> weights, const AdamOptions& options)
   }
 }
 
-void Adam::step(const Tensor& skipped, double learning_rate) {
+void Adam::step(const Tensor& skipped, double learning_rate, std::int64_t /*number*/) {
   const at::NoGradGuard no_grad;
   std::vector<Tensor> weights, gradients, means, squares, steps;
   std::vector<float> has_gradient(weights_.size());

@@ -17,7 +17,7 @@ class Adam : public Optimizer {
   Adam(std::vector<ops::NamedTensor> weights, const AdamOptions& options);
 
   const std::vector<ops::NamedTensor>& weights() const override { return weights_; }
-  void step(const Tensor& skipped, double learning_rate) override;
+  void step(const Tensor& skipped, double learning_rate, std::int64_t number) override;
   void save(ops::StateDict& checkpoint) const override;
   void load(const ops::StateDict& checkpoint, std::int64_t updates) override;
 

@@ -11,8 +11,8 @@ class Optimizer {
 
   virtual const std::vector<ops::NamedTensor>& weights() const = 0;
   /// Changes nothing if `skipped`, a boolean scalar beside the weights that the host should not wait for.
-  /// A weight without a gradient is left alone.
-  virtual void step(const Tensor& skipped, double learning_rate) = 0;
+  /// A weight without a gradient is left alone. `number` counts the run's steps from 1, skipped or not.
+  virtual void step(const Tensor& skipped, double learning_rate, std::int64_t number) = 0;
 
   /// Adds the optimiser's state to a checkpoint. The tensors are shared, not copied.
   virtual void save(ops::StateDict& checkpoint) const = 0;

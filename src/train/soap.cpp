@@ -2,6 +2,7 @@
 
 #include <bit>
 
+#include "ops/device.h"
 #include "ops/parallel_math.h"
 
 namespace tacodca::train {
@@ -32,11 +33,9 @@ Tensor row_blocks(const Tensor& matrix, const Tensor& side) {
   return matrix.unflatten(0, {side.size(0), side.size(1)});
 }
 
-/// MKL and GPUs divide a product between threads themselves.
-bool needs_own_threads(const Tensor& values) { return values.is_cpu() && !at::hasMKL(); }
-
+/// MKL divides a product between threads itself.
 Tensor product(const Tensor& left, const Tensor& right) {
-  return needs_own_threads(left) ? ops::parallel_bmm(left, right) : at::bmm(left, right);
+  return at::hasMKL() ? at::bmm(left, right) : ops::parallel_bmm(left, right);
 }
 
 /// Lᵀ X R, where X is `values` with all but its last dimension as rows.
@@ -64,54 +63,64 @@ Soap::Soap(std::vector<ops::NamedTensor> weights, double weight_decay)
   }
 }
 
-void Soap::step(const Tensor& skipped, double learning_rate) {
-  if (skipped.item<bool>()) return;
+void Soap::step(const Tensor& skipped, double learning_rate, std::int64_t number) {
   const at::NoGradGuard no_grad;
-  ++updates_;
+  std::vector<Matrix> learning;
   for (const Matrix& matrix : matrices_) {
     const Tensor& gradient = weights_[matrix.index].tensor.grad();
+    if (gradient.defined()) learning.push_back(matrix);
     adam_.weights()[matrix.index].tensor.zero_().mutable_grad() =
         gradient.defined() ? rotate(gradient, matrix.bases[0], matrix.bases[1]) : Tensor();
   }
-  adam_.step(skipped, learning_rate);
+  adam_.step(skipped, learning_rate, number);  // If it is skipped, the rotated updates stay zero.
 
   // The first covariances change fastest.
-  const bool renews = updates_ % kBasesEvery == 0 ||
-                      (updates_ < kBasesEvery && std::has_single_bit(static_cast<std::uint64_t>(updates_)));
-  for (const Matrix& matrix : matrices_) {
-    const Tensor& weight = weights_[matrix.index].tensor;
-    if (!weight.grad().defined()) continue;
-    weight.mul_(1 - learning_rate * weight_decay_)
-        .add_(rotate(adam_.weights()[matrix.index].tensor, matrix.bases[0].mT(), matrix.bases[1].mT()));
-    if (updates_ % kCovarianceEvery != 0 && !renews) continue;
-    const Tensor gradient = weight.grad().flatten(0, -2);
-    for (const int side : {0, 1}) {
-      const Tensor blocks = row_blocks(side == 0 ? gradient : gradient.t(), matrix.covariances[side]);
-      if (needs_own_threads(blocks)) {
-        matrix.covariances[side].lerp_(product(blocks, blocks.mT()), kCovarianceRate);
-      } else {
-        matrix.covariances[side].baddbmm_(blocks, blocks.mT(), 1 - kCovarianceRate, kCovarianceRate);
-      }
-    }
-    if (renews) renew_bases(matrix);
+  const bool renews = number % kBasesEvery == 0 ||
+                      (number < kBasesEvery && std::has_single_bit(static_cast<std::uint64_t>(number)));
+  const Tensor kept = at::ones_like(skipped, at::kFloat) * (1 - learning_rate * weight_decay_);
+  kept.masked_fill_(skipped, 1);
+  for (const Matrix& matrix : learning) {
+    weights_[matrix.index].tensor.mul_(kept).add_(
+        rotate(adam_.weights()[matrix.index].tensor, matrix.bases[0].mT(), matrix.bases[1].mT()));
+    if (renews || number % kCovarianceEvery == 0) follow_covariances(matrix, skipped);
+  }
+  if (renews && !skipped.item<bool>()) renew_bases(learning);
+}
+
+void Soap::follow_covariances(const Matrix& matrix, const Tensor& skipped) const {
+  const Tensor gradient = weights_[matrix.index].tensor.grad().flatten(0, -2).masked_fill(skipped, 0);
+  const Tensor rate = (~skipped).to(at::kFloat) * kCovarianceRate;
+  for (const int side : {0, 1}) {
+    const Tensor blocks = row_blocks(side == 0 ? gradient : gradient.t(), matrix.covariances[side]);
+    matrix.covariances[side].lerp_(product(blocks, blocks.mT()), rate);
   }
 }
 
-void Soap::renew_bases(const Matrix& matrix) {
-  Sides change;
-  for (const int side : {0, 1}) {
-    // Scaled, and with a ridge, since the solver may not converge on tiny or repeated values.
-    const Tensor& covariance = matrix.covariances[side];
-    const Tensor scaled = covariance / covariance.amax({1, 2}, /*keepdim=*/true).clamp_min(1e-30);
-    scaled.diagonal(0, 1, 2).add_(at::linspace(1e-7, 1e-6, scaled.size(1), scaled.options()));
-    const Tensor bases = std::get<1>(at::linalg_eigh(scaled));
-    change[side] = product(matrix.bases[side].mT(), bases);
-    matrix.bases[side].copy_(bases);
+void Soap::renew_bases(const std::vector<Matrix>& matrices) const {
+  std::vector<Tensor> bases;
+  for (const Matrix& matrix : matrices) {
+    for (const Tensor& covariance : matrix.covariances) {
+      // Scaled, and with a ridge, since the solver may not converge on tiny or repeated values.
+      const Tensor scaled = covariance / covariance.amax({1, 2}, /*keepdim=*/true).clamp_min(1e-30);
+      scaled.diagonal(0, 1, 2).add_(at::linspace(1e-7, 1e-6, scaled.size(1), scaled.options()));
+      bases.push_back(scaled.cpu());
+    }
   }
-  // The mean turns with the bases. The squares are shared out as if uncorrelated, as Adam takes them.
-  const auto [mean, squares] = adam_.moments_of(matrix.index);
-  mean.copy_(rotate(mean, change[0], change[1]));
-  squares.copy_(rotate(squares, change[0].square(), change[1].square()));
+  // A GPU's solver would take the blocks one after another, and the host has a core for each of several.
+  ops::replace_with_eigenvectors(bases);
+  auto next = bases.begin();
+  for (const Matrix& matrix : matrices) {
+    Sides change;
+    for (const int side : {0, 1}) {
+      const Tensor renewed = ops::upload(*next++, matrix.bases[side].device());
+      change[side] = product(matrix.bases[side].mT(), renewed);
+      matrix.bases[side].copy_(renewed);
+    }
+    // The mean turns with the bases. The squares are shared out as if uncorrelated, as Adam takes them.
+    const auto [mean, squares] = adam_.moments_of(matrix.index);
+    mean.copy_(rotate(mean, change[0], change[1]));
+    squares.copy_(rotate(squares, change[0].square(), change[1].square()));
+  }
 }
 
 std::vector<ops::NamedTensor> Soap::preconditioners() const {
@@ -134,7 +143,6 @@ void Soap::save(ops::StateDict& checkpoint) const {
 void Soap::load(const ops::StateDict& checkpoint, std::int64_t updates) {
   adam_.load(checkpoint, updates);
   checkpoint.copy_to(preconditioners());
-  updates_ = updates;
 }
 
 std::shared_ptr<Optimizer> make_optimizer(std::string_view name, std::vector<ops::NamedTensor> weights,

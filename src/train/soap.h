@@ -7,13 +7,14 @@
 namespace tacodca::train {
 
 /// SOAP (Vyas et al. 2024): Adam in the eigenbases of the covariances of each matrix's gradient, over its
-/// rows and over its columns. Vectors get plain Adam. It waits for the device at every step.
+/// rows and over its columns. Vectors get plain Adam. The host waits for the device only in the steps that
+/// renew the bases.
 class Soap : public Optimizer {
  public:
   Soap(std::vector<ops::NamedTensor> weights, double weight_decay);
 
   const std::vector<ops::NamedTensor>& weights() const override { return weights_; }
-  void step(const Tensor& skipped, double learning_rate) override;
+  void step(const Tensor& skipped, double learning_rate, std::int64_t number) override;
   void save(ops::StateDict& checkpoint) const override;
   void load(const ops::StateDict& checkpoint, std::int64_t updates) override;
 
@@ -26,7 +27,8 @@ class Soap : public Optimizer {
     Sides bases;
   };
 
-  void renew_bases(const Matrix& matrix);
+  void follow_covariances(const Matrix& matrix, const Tensor& skipped) const;
+  void renew_bases(const std::vector<Matrix>& matrices) const;
   std::vector<ops::NamedTensor> preconditioners() const;
 
   std::vector<ops::NamedTensor> weights_;
@@ -34,7 +36,6 @@ class Soap : public Optimizer {
   // Runs in the eigenbases. It is given zeros in place of each matrix, and leaves the rotated update in them.
   Adam adam_;
   std::vector<Matrix> matrices_;
-  std::int64_t updates_ = 0;
 };
 
 /// Makes SOAP if `name` is "soap", and otherwise Adam.

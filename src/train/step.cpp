@@ -50,8 +50,10 @@ QueuedStep begin_step(State& state, const Batch& batch, const distributed::Group
   BatchLosses pass = forward_backward(state, supervisor, batch, group);
   const Tensor inspection = supervisor.inspect(pass.losses.sum(), ops::tensors_of(state.weights()));
   const Tensor skipped = supervisor.skipped();
-  for (const ParameterGroup& each : state.groups)
-    each.optimizer->step(skipped, learning_rate(state, each, step));
+  group.watch([&] {  // Now and then an optimiser waits for the device, and so for the other ranks.
+    for (const ParameterGroup& each : state.groups)
+      each.optimizer->step(skipped, learning_rate(state, each, step), step);
+  });
 
   all_reduce_mean(group, statistics, static_cast<double>(batch.names.size()) / pass.report.clips);
   for (std::size_t index = 0; index < statistics.size(); ++index)

@@ -3,6 +3,7 @@
 #include <gtest/gtest.h>
 
 #include "audio/gaussians.h"
+#include "audio/stretch.h"
 #include "data/loader.h"
 #include "tests/corpus/test_corpus.h"
 
@@ -61,7 +62,7 @@ TEST_F(ForcedAlignment, FindsTheKnownTimesOfClipsThatItNeverSaw) {
   double frames = 0;
   for (const Utterance& clip : dataset.held_out) {
     Example example = load_example(dataset, clip, 0);
-    aligner.align(example);
+    aligner.label(example, aligner.align(example));
     const std::vector<std::int32_t>& spoken = example.spoken_tokens;
     const std::vector<int>& known = truth[clip.id];
     for (std::size_t frame = 0; frame < known.size(); ++frame, ++frames)
@@ -79,11 +80,27 @@ TEST_F(ForcedAlignment, AnyTextAndSoundGetAPathInOrder) {
     example.tokens.resize(1 + random() % 40);
     for (std::int32_t& token : example.tokens)
       token = static_cast<std::int32_t>(1 + random() % (dataset.frontend.symbols().size() - 1));
-    aligner.align(example);
+    aligner.label(example, aligner.align(example));
     const std::vector<std::int32_t>& spoken = example.spoken_tokens;
     ASSERT_EQ(std::ssize(spoken), example.mel.frames);
     EXPECT_TRUE(std::ranges::is_sorted(spoken));
     EXPECT_TRUE(spoken.front() >= 0 && spoken.back() < std::ssize(example.tokens));
+  }
+}
+
+TEST_F(ForcedAlignment, OnePathLabelsAClipAtAnyTempo) {
+  const ForcedAligner aligner(dataset);
+  Example plain = load_example(dataset, dataset.train.at(0), 0);
+  Example fast = plain;
+  const ForcedAligner::Path path = aligner.align(plain);
+  fast.mel = audio::Stretcher(2)(fast.mel);
+  aligner.label(plain, path);
+  aligner.label(fast, path, /*with_states=*/true);
+  ASSERT_EQ(std::ssize(fast.spoken_tokens), fast.mel.frames);
+  ASSERT_EQ(std::ssize(fast.phone_states), fast.mel.frames);
+  for (int frame = 1; frame < fast.mel.frames; ++frame) {
+    EXPECT_GE(fast.spoken_tokens[frame], plain.spoken_tokens[2 * frame - 1]) << frame;
+    EXPECT_LE(fast.spoken_tokens[frame], plain.spoken_tokens[2 * frame]) << frame;
   }
 }
 
@@ -120,7 +137,8 @@ TEST(ForcedAligner, ALargeAlphabetGetsAClassifierOfLimitedSize) {
   corpus.write("metadata.csv", metadata);
   const Dataset dataset = corpus.check({"text.input=phones", "text.phone_split=spaces"}).dataset;
   Example example = load_example(dataset, dataset.train.at(0), 0);
-  ForcedAligner(dataset).align(example, /*with_states=*/true);
+  const ForcedAligner aligner(dataset);
+  aligner.label(example, aligner.align(example), /*with_states=*/true);
   EXPECT_LE(example.classifier->size() / (audio::kCepstralFeatures + 1), ForcedAligner::kMaxPairs + 402);
 }
 

@@ -97,33 +97,46 @@ TEST_P(GpuTraining, GradientsMatchTheCpuWithEveryOption) {
 
 TEST_P(GpuTraining, AStepNeverMakesTheHostWait) {
   for (const std::string& precision : precisions()) {
-    TinyTraining tiny(narrow({"train.precision=" + precision, "train.guided_attention=1",
-                              "train.attention_forcing=0.5", "train.accumulate=2"}),
-                      device);
-    tiny.state.supervisor.scaler.scale = 1024;
-    tiny.step(small_batch());
-    expect_no_stall([&] {
-      const QueuedStep first = begin_step(tiny.state, tiny.batch(small_batch()), {});
-      const QueuedStep second = begin_step(tiny.state, tiny.batch(small_batch()), {}, &first);
-      finish_step(tiny.state, first, {});
-      finish_step(tiny.state, second, {});
-    });
-    EXPECT_EQ(tiny.state.progress.updates, 3) << precision;
+    for (const std::string optimizer : {"adam", "soap"}) {
+      TinyTraining tiny(narrow({"train.precision=" + precision, "train.optimizer=" + optimizer,
+                                "train.guided_attention=1", "train.attention_forcing=0.5", "train.accumulate=2"}),
+                        device);
+      tiny.state.supervisor.scaler.scale = 1024;
+      tiny.step(small_batch());
+      tiny.state.progress.step = 10;  // In step 12 SOAP follows its covariances, and keeps its bases.
+      expect_no_stall([&] {
+        const QueuedStep first = begin_step(tiny.state, tiny.batch(small_batch()), {});
+        const QueuedStep second = begin_step(tiny.state, tiny.batch(small_batch()), {}, &first);
+        finish_step(tiny.state, first, {});
+        finish_step(tiny.state, second, {});
+      });
+      EXPECT_EQ(tiny.state.progress.updates, 3) << precision << optimizer;
+    }
   }
 }
 
 TEST_P(GpuTraining, AStepQueuedBehindAFaultChangesNothing) {
-  TinyTraining tiny(kNarrow, device);
-  const Tensor before = tiny.stored_values();
-  std::vector<data::Example> damaged = small_batch();
-  damaged[1].mel.values[7] = NAN;
-  const QueuedStep faulty = begin_step(tiny.state, tiny.batch(damaged), {});
-  const QueuedStep next = begin_step(tiny.state, tiny.batch(small_batch()), {}, &faulty);
-  const StepReport report = finish_step(tiny.state, faulty, {});
-  EXPECT_TRUE(report.cancels_next);
-  EXPECT_EQ(report.non_finite, "the forward pass of the mel targets");
-  EXPECT_TRUE(at::equal(tiny.stored_values(), before));
-  EXPECT_FALSE(tiny.step(small_batch()).skipped());
+  for (const std::string optimizer : {"adam", "soap"}) {
+    TinyTraining tiny(narrow({"train.optimizer=" + optimizer, "train.weight_decay=0.1"}), device);
+    const Tensor before = tiny.stored_values();
+    std::vector<data::Example> damaged = small_batch();
+    damaged[1].mel.values[7] = NAN;
+    const QueuedStep faulty = begin_step(tiny.state, tiny.batch(damaged), {});
+    const QueuedStep next = begin_step(tiny.state, tiny.batch(small_batch()), {}, &faulty);
+    const StepReport report = finish_step(tiny.state, faulty, {});
+    EXPECT_TRUE(report.cancels_next);
+    EXPECT_EQ(report.non_finite, "the forward pass of the mel targets");
+    EXPECT_TRUE(at::equal(tiny.stored_values(), before)) << optimizer;
+    EXPECT_FALSE(tiny.step(small_batch()).skipped());
+  }
+}
+
+TEST_P(GpuTraining, ARunWithSoapFollowsTheCpus) {
+  const std::vector<std::string> settings{"train.steps=6", "train.precision=fp32", "train.optimizer=soap",
+                                          "train.attention_forcing=0.5"};
+  on_cpu([&] { return run("cpu", settings); });
+  run("gpu", settings);
+  expect_same_steps("gpu", "cpu");
 }
 
 TEST_P(GpuTraining, AStepQueuedBehindAnOverflowGoesOnWithALowerScale) {

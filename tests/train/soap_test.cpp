@@ -12,6 +12,7 @@ struct Regression {
   Tensor inputs;
   Tensor targets;
   std::shared_ptr<Optimizer> optimizer;
+  mutable std::int64_t steps_done = 0;
 
   Regression(std::string_view name, std::int64_t outputs) {
     weight = parameters.weight("weight", at::zeros({outputs, 16}));
@@ -29,7 +30,7 @@ struct Regression {
       weight.mutable_grad() = Tensor();
       loss = at::mse_loss(at::mm(inputs, weight.t()), targets);
       loss.backward();
-      optimizer->step(at::zeros({}, at::kBool), rate);
+      optimizer->step(at::zeros({}, at::kBool), rate, ++steps_done);
     }
     return loss.item<double>();
   }
@@ -51,17 +52,18 @@ TEST(Soap, FitsCorrelatedInputsFarSoonerThanAdamWithOneBlockOrSeveral) {
 TEST(Soap, GoesOnFromACheckpointExactlyAndIgnoresASkippedStep) {
   const Regression whole("soap", 8);
   whole.train(60);
-  for (const int first_steps : {1, 3, 47, 48}) {
+  for (const int first_steps : {1, 3, 11, 47, 48}) {
     const Regression first("soap", 8);
     first.train(first_steps);
     first.weight.grad().fill_(NAN);
-    first.optimizer->step(at::ones({}, at::kBool), 1);
+    first.optimizer->step(at::ones({}, at::kBool), 1, first_steps + 1);
     ops::StateDict checkpoint{first.parameters.weights()};
     first.optimizer->save(checkpoint);
 
     const Regression second("soap", 8);
     checkpoint.copy_to(second.parameters.weights());
     second.optimizer->load(checkpoint, first_steps);
+    second.steps_done = first_steps;
     second.train(60 - first_steps);
     EXPECT_TRUE(second.weight.equal(whole.weight)) << first_steps;
   }
@@ -73,7 +75,7 @@ TEST(Soap, AGradientOfZeroOnlyDecaysAndAFrozenWeightStays) {
   const Tensor frozen = parameters.weight("frozen", at::ones({3, 4}));
   Soap soap(parameters.weights(), /*weight_decay=*/0.5);
   idle.mutable_grad() = at::zeros_like(idle);
-  for (int step = 0; step < 2; ++step) soap.step(at::zeros({}, at::kBool), 1);
+  for (int step = 1; step <= 3; ++step) soap.step(at::full({}, step == 2, at::kBool), 1, step);
   EXPECT_TRUE(idle.eq(0.25).all().item<bool>());
   EXPECT_TRUE(frozen.eq(1).all().item<bool>());
 }

@@ -13,7 +13,7 @@ class Momentum : public train::Optimizer {
       : weights_{std::move(weight)}, velocity_{"momentum", at::zeros_like(weights_[0].tensor)} {}
 
   const std::vector<ops::NamedTensor>& weights() const override { return weights_; }
-  void step(const Tensor& skipped, double learning_rate) override {
+  void step(const Tensor& skipped, double learning_rate, std::int64_t /*number*/) override {
     if (skipped.item<bool>()) return;
     velocity_.tensor.mul_(0.5).add_(weights_[0].tensor.grad());
     weights_[0].tensor.detach().sub_(velocity_.tensor, learning_rate);

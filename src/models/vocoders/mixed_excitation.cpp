@@ -71,8 +71,9 @@ Tensor MixedExcitation::operator()(const FilterControls& controls, const Tensor&
   const Tensor by_frame = filter_spectra(
       {spectra(pulses), spectra(noise), gain(at::log_sigmoid(-logits)), gain(at::log_sigmoid(logits)), phase},
       subframes(), context);
-  return ops::overlap_add(at::fft_irfft(by_frame, fft_size_).view({batch, frames, -1}), hop_size_)
-      .narrow(1, margin_ + advance_, frames * hop_size_);
+  const Tensor sound =
+      ops::overlap_add(ops::parallel_irfft(by_frame, fft_size_).view({batch, frames, -1}), hop_size_);
+  return sound.narrow(1, margin_ + advance_, frames * hop_size_) / fft_size_;
 }
 
 }  // namespace tacodca::model
