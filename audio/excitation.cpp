@@ -1,5 +1,6 @@
 #include "audio/excitation.h"
 
+#include <algorithm>
 #include <cmath>
 #include <numbers>
 
@@ -8,18 +9,20 @@ namespace tacodca::audio {
 void PulseTrain::generate(std::span<const float> hz, std::span<float> samples) {
   constexpr float kHalfWidth = 8;  // Half the length of the windowed sinc, in samples.
   constexpr float kPi = std::numbers::pi_v<float>;
+  const auto rate = static_cast<float>(sample_rate_);
+  // Between the pulses there is only the offset that cancels their mean.
+  std::ranges::transform(hz, samples.begin(), [rate](float pitch) { return -std::sqrt(pitch / rate); });
+  double phase = phase_;
   for (std::size_t index = 0; index < hz.size(); ++index) {
-    const float advance = hz[index] / static_cast<float>(sample_rate_);
-    phase_ += advance;
-    while (phase_ >= 0.5) phase_ -= 1;
-    const float distance = std::abs(static_cast<float>(phase_)) / advance;
-    float pulse = 0;
-    if (distance < kHalfWidth) {
-      const float angle = kPi * distance + 1e-9F;
-      pulse = std::sin(angle) / angle * (0.5F + 0.5F * std::cos(angle / kHalfWidth));
-    }
-    samples[index] = (pulse - advance) / std::sqrt(advance);
+    const float advance = hz[index] / rate;
+    phase += advance;
+    while (phase >= 0.5) phase -= 1;
+    const float periods = std::abs(static_cast<float>(phase));
+    if (periods >= kHalfWidth * advance) continue;
+    const float angle = kPi * (periods / advance) + 1e-9F;
+    samples[index] -= std::sin(angle) * (0.5F + 0.5F * std::cos(angle / kHalfWidth)) / (angle * samples[index]);
   }
+  phase_ = phase;
 }
 
 void white_noise(std::uint64_t seed, std::int64_t first, std::span<float> samples) {

@@ -115,7 +115,7 @@ std::string encode_pcm(std::span<const float> samples, float full_scale) {
   for (const float sample : samples) {
     const float level =
         std::isfinite(sample) ? std::clamp(sample / full_scale * 32768, -32768.0F, 32767.0F) : 0;
-    const auto bits = static_cast<std::uint16_t>(static_cast<int>(std::rint(level)));
+    const auto bits = static_cast<std::uint16_t>(std::lrint(level));
     *next++ = static_cast<char>(bits);
     *next++ = static_cast<char>(bits >> 8);
   }

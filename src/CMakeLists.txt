@@ -55,7 +55,7 @@ endif()
 
 tacodca_torch_library(model "models;models/tacotron;models/tacotron2" tacodca_attention tacodca_data)
 tacodca_torch_library(vocoders models/vocoders tacodca_model)
-set_source_files_properties(models/vocoders/filter_spectra.cpp PROPERTIES COMPILE_OPTIONS -ftree-vectorize)
+target_compile_options(tacodca_vocoders PRIVATE -ftree-vectorize)  # For the loops over samples.
 add_subdirectory(onnx)
 tacodca_torch_library(synth synth tacodca_vocoders tacodca_documents tacodca_plot)
 tacodca_torch_library(eval eval tacodca_synth tacodca_check)

@@ -36,7 +36,7 @@ LstmRecord LstmRecord::at_step(const StepLayout& layout, std::int64_t step) cons
 }
 
 FusedLstm::FusedLstm(const Tensor& weight, const ops::ExecutionContext& context)
-    : weight_(weight.t(), context), operand_width_(weight.size(1)), cpu_(context.cpu) {}
+    : weight_(ops::pack(weight.t(), context)), operand_width_(weight.size(1)), cpu_(context.cpu) {}
 
 LstmRecord FusedLstm::allocate(Tensor gates) const {
   const std::int64_t rows = gates.size(0);

@@ -68,6 +68,37 @@ struct ActivationRow {
   const float* offset;
 };
 
+struct DepthwiseRow {
+  int width;
+  int taps;
+  const float* input;  ///< [taps, width], as are the weights.
+  const float* weights;
+};
+
+/// How far past the last bin a subframe's filter may read and write: the widest vector.
+inline constexpr int kSpareBins = 16;
+
+/// One subframe of a source-filter vocoder. Its gains are given at a few points, and are linear between them.
+struct SubframeFilter {
+  int bins;
+  int points;
+  const int* first_bins;   ///< [points]: the first bin of the gap above each point, and then `bins`.
+  const float* fractions;  ///< [bins + kSpareBins]: how far each bin lies into its gap.
+  const float* pulses;     ///< [bins, real and imaginary], as is `noise`.
+  const float* noise;
+  float* scratch;                     ///< [4, bins + kSpareBins]
+  const float* pulse_gain = nullptr;  ///< [points], as is `noise_gain`.
+  const float* noise_gain = nullptr;
+  const float* phase = nullptr;  ///< [bins]
+};
+
+struct SubframeGradients {
+  const float* sums;  ///< [bins, real and imaginary]: the gradient of the frame's spectrum.
+  float* pulse_gain;
+  float* noise_gain;
+  float* phase;
+};
+
 /// The kinds of RNN cell. Both have four gates. An LSTM's are input, forget, candidate and output. A GRU's
 /// are reset, update, the candidate's part from the inputs, and its part from the hidden state; its cell is
 /// the hidden state before dropout.

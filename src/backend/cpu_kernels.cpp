@@ -6,6 +6,7 @@
 #include "backend/kernels/blocks.h"
 #include "backend/kernels/cells.h"
 #include "backend/kernels/dropout.h"
+#include "backend/kernels/vocoder_rows.h"
 #include "backend/simd_executor.h"
 
 namespace tacodca::kernels {
@@ -73,6 +74,18 @@ void interleave_bf16(const float* from, std::uint32_t* to, int rows) {
   attention_backward(kExecutor, model, row, grad, scratch);
 }
 
+[[gnu::flatten]] void convolve_and_normalise(const DepthwiseRow& row, float* out) {
+  VocoderRows<Executor>::convolve_and_normalise(row, out);
+}
+
+[[gnu::flatten]] void filter_subframe(const SubframeFilter& subframe, float* sums) {
+  VocoderRows<Executor>::filter(subframe, sums);
+}
+
+[[gnu::flatten]] void filter_subframe_backward(const SubframeFilter& subframe, const SubframeGradients& grad) {
+  VocoderRows<Executor>::filter_backward(subframe, grad);
+}
+
 }  // namespace
 
 const CpuKernels& TACODCA_KERNELS() {
@@ -89,7 +102,7 @@ const CpuKernels& TACODCA_KERNELS() {
                                        run_lstm_forward,
                                        run_lstm_backward,
                                        run_attention_forward,
-                                       run_attention_backward};
+                                       run_attention_backward, convolve_and_normalise, filter_subframe, filter_subframe_backward};
   return kKernels;
 }
 

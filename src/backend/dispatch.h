@@ -29,6 +29,9 @@ struct CpuKernels {
   void (*attention_forward)(const AttentionModel&, const AttentionRow&, float* scratch);
   void (*attention_backward)(const AttentionModel&, const AttentionRow&, const AttentionGradients&,
                              float* scratch);
+  void (*convolve_and_normalise)(const DepthwiseRow&, float* out);
+  void (*filter_subframe)(const SubframeFilter&, float* sums);
+  void (*filter_subframe_backward)(const SubframeFilter&, const SubframeGradients&);
 };
 
 /// What a new ExecutionContext gets: the best that this CPU runs, unless TACODCA_ISA or use_instruction_set

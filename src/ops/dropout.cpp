@@ -48,7 +48,8 @@ Dropout::Dropout(const std::string& name, double rate, bool always)
     : site_key_(io::hash_bytes(name)), rate_(static_cast<float>(rate)), always_(always) {}
 
 Tensor DropoutMask::operator()(const Tensor& values) const {
-  return row_keys.empty() ? values : Drop::apply(values, *this);
+  if (row_keys.empty()) return values;
+  return at::GradMode::is_enabled() ? Drop::apply(values, *this) : dropped(values, *this);
 }
 
 }  // namespace tacodca::ops

@@ -14,6 +14,8 @@ enum class Kernels {
 
 inline const char* name_of(Kernels choice) { return choice == Kernels::kFused ? "fused" : "reference"; }
 
+class PackedWeights;
+
 /// How operations run. It is passed in, and is never global or read from a voice, so threads may differ in
 /// it.
 struct ExecutionContext {
@@ -24,6 +26,7 @@ struct ExecutionContext {
   bool int8_weights = false;  ///< Weights in 8 bits, for synthesis on the CPU.
   bool cuda_graphs = true;
   const kernels::CpuKernels* cpu = &kernels::cpu_kernels();
+  PackedWeights* packed = nullptr;  ///< Keeps the layouts of weights that do not change.
 
   bool fused() const { return kernels == Kernels::kFused; }
   MatmulPrecision matmul_precision() const;

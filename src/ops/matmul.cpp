@@ -22,7 +22,7 @@ Tensor column_sums(const Tensor& matrix, at::ScalarType type) {
 Tensor packed_matmul(const Tensor& left, const Tensor& right, const ExecutionContext& context,
                      const Tensor& bias, at::ScalarType result_type) {
   const at::NoGradGuard no_grad;
-  const PackedMatrix packed(right.to(at::kFloat), context);
+  const PackedMatrix packed = pack(right.to(at::kFloat), context);
   if (left.scalar_type() == at::kFloat && result_type == at::kFloat) return packed.multiplied(left, bias);
   Tensor result = at::empty({left.size(0), right.size(1)}, result_type);
   for (std::int64_t first = 0; first < left.size(0); first += kWidenedRows) {
@@ -70,6 +70,7 @@ Tensor matmul(const Tensor& left, const Tensor& right, const ExecutionContext& c
 
 Tensor linear(const Tensor& input, const Tensor& weight, const ExecutionContext& context, const Tensor& bias,
               at::ScalarType result_type) {
+  if (!at::GradMode::is_enabled()) return matmul(input, weight.t(), context, bias, result_type);
   return Linear::apply(input, weight, bias.defined() ? std::optional(bias) : std::nullopt, context,
                        context.saved_type(), result_type);
 }

@@ -1,7 +1,10 @@
 #pragma once
 
-// Matmuls on oneDNN's micro-kernels, which LibTorch carries. Its own matmuls go through MKL, at
-// under half the speed on AMD processors, and lay a weight out again each time that it is used.
+// Matmuls on oneDNN's micro-kernels, which LibTorch carries. Its own matmuls go through a BLAS, at
+// as little as half the speed, and lay a weight out again each time that it is used.
+
+#include <map>
+#include <mutex>
 
 #include "ops/execution_context.h"
 #include "ops/rows.h"
@@ -39,5 +42,28 @@ class PackedMatrix {
   Tensor panels_;  // [panels, padded depth, kPanelColumns]; BF16 interleaves each pair of rows.
   Tensor scales_;  // The scale of each column, for 8-bit weights.
 };
+
+/// Lets each of some tensors be packed once, however often it is multiplied by. They must not change while
+/// this lives. Threads may share it.
+class PackedWeights {
+ public:
+  explicit PackedWeights(std::vector<Tensor> constants) : constants_(std::move(constants)) {}
+
+  /// `matrix` as it was packed before, if it is a view of one of the constants.
+  PackedMatrix pack(const Tensor& matrix, const ExecutionContext& context);
+
+ private:
+  /// A view's address, rows, columns and row stride, and the precision.
+  using Key = std::tuple<const void*, std::int64_t, std::int64_t, std::int64_t, amp::Precision, bool>;
+
+  std::vector<Tensor> constants_;
+  std::mutex mutex_;
+  std::map<Key, PackedMatrix> packed_;
+};
+
+/// A PackedMatrix, through the context's PackedWeights if it has them.
+inline PackedMatrix pack(const Tensor& matrix, const ExecutionContext& context) {
+  return context.packed != nullptr ? context.packed->pack(matrix, context) : PackedMatrix(matrix, context);
+}
 
 }  // namespace tacodca::ops

@@ -23,6 +23,7 @@ Decoding::Decoding(const Generator& generator, data::Batch batch)
 void Decoding::step(const FrameSink& sink) {
   constexpr float kFaintestWeight = 1e-6F;
   const at::NoGradGuard no_grad;
+  const at::AutoDispatchBelowADInplaceOrView no_bookkeeping;  // A step is dozens of tiny operations.
   const ops::NoAutocast no_autocast;
   const model::AutoregressiveDecoder::Step step = run_.advance();
   const model::AttentionWindow& window = run_.window();

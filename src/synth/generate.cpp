@@ -7,7 +7,7 @@
 namespace tacodca::synth {
 namespace {
 
-model::PackedDecoder pack(const model::Voice& voice, const std::string& weights,
+model::PackedDecoder pack_decoder(const model::Voice& voice, const std::string& weights,
                           ops::ExecutionContext context) {
   const at::NoGradGuard no_grad;
   const ops::NoAutocast no_autocast;
@@ -27,9 +27,11 @@ model::PackedDecoder pack(const model::Voice& voice, const std::string& weights,
 Generator::Generator(const model::Voice& voice, GenerateOptions options, const ops::ExecutionContext& context)
     : voice_(voice),
       options_(std::move(options)),
+      packed_(std::make_shared<ops::PackedWeights>(ops::tensors_of(voice.model.parameters().weights()))),
       context_(context.fp32()),
-      decoder_(pack(voice, options_.weights, context)) {
+      decoder_(pack_decoder(voice, options_.weights, context)) {
   if (options_.weights != "fp32") context_.precision = amp::choose_precision("auto");
+  context_.packed = packed_.get();
 }
 
 std::int64_t Generator::step_limit(const data::Example& example) const {

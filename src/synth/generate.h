@@ -49,6 +49,7 @@ class Generator {
 
   const model::Voice& voice_;
   GenerateOptions options_;
+  std::shared_ptr<ops::PackedWeights> packed_;
   ops::ExecutionContext context_;  // For the encoder and the postnet. The decoder has its own.
   model::PackedDecoder decoder_;
 };

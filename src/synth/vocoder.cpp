@@ -11,6 +11,7 @@
 #include "io/safetensors.h"
 #include "models/vocoders/hifigan.h"
 #include "models/vocoders/source_filter_stream.h"
+#include "ops/packed_matrix.h"
 
 namespace tacodca::synth {
 namespace {
@@ -65,18 +66,19 @@ class HifiGanVocoder : public Vocoder {
 class SourceFilterVocoder : public Vocoder {
  public:
   explicit SourceFilterVocoder(std::shared_ptr<const model::SourceFilter> network)
-      : network_(std::move(network)) {}
+      : network_(std::move(network)), packed_(network_->matrices()) {}
 
   const audio::MelSettings& settings() const override { return network_->settings(); }
   bool has_pitch() const override { return true; }
 
   Stream start(const StreamOptions& options) const override {
     return stream_of(
-        model::SourceFilterStream(*network_, {.semitones = options.semitones, .eager = options.eager}));
+        model::SourceFilterStream(*network_, {.semitones = options.semitones, .eager = options.eager, .packed = &packed_}));
   }
 
  private:
   std::shared_ptr<const model::SourceFilter> network_;
+  mutable ops::PackedWeights packed_;
 };
 
 /// Returns `vocoder` if it was made for these mels, and otherwise names each key that differs.

@@ -3,7 +3,6 @@
 #include <cmath>
 #include <numbers>
 
-#include "models/vocoders/filter_spectra.h"
 #include "models/vocoders/frequency_grid.h"
 #include "ops/fourier.h"
 #include "ops/matmul.h"
@@ -48,32 +47,37 @@ MixedExcitation::MixedExcitation(const audio::MelSettings& settings, at::Device 
   to_bins_ = to_bins.to(device);
   to_phase_ = at::cat({minimum_phase(to_bins, fft_size_), interpolation(phase_hz_, bins)}).to(device);
   delay_ = (bins * (-2 * std::numbers::pi * advance_ / settings.sample_rate)).to(device);
+  if (device.is_cpu()) fused_.emplace(windows_, envelope_hz_, bins);
 }
 
-/// Returns [batch * frames * subframes, bins], complex.
-Tensor MixedExcitation::spectra(const Tensor& source) const {
-  const Tensor frames =
-      at::constant_pad_nd(source, {margin_, margin_}).unfold(1, windows_.size(1), hop_size_);
-  return ops::parallel_rfft((frames.unsqueeze(2) * windows_).flatten(0, 2), fft_size_);
+/// What FusedFilter does, in plain operations.
+Tensor MixedExcitation::filter_frames(const FilterOperands& operands) const {
+  const auto source = [&](const Tensor& frames, const Tensor& gain) {
+    return at::fft_rfft((frames.unsqueeze(2) * windows_).flatten(0, 2), fft_size_) *
+           ops::linear(gain, to_bins_.t(), {.kernels = ops::Kernels::kReference});
+  };
+  const Tensor filtered =
+      (source(operands.pulses, operands.pulse_gain) + source(operands.noise, operands.noise_gain)) *
+      at::complex(operands.phase.cos(), operands.phase.sin());
+  return ops::parallel_irfft(filtered.unflatten(0, {-1, subframes()}).sum(1), fft_size_) / fft_size_;
 }
 
 Tensor MixedExcitation::operator()(const FilterControls& controls, const Tensor& pulses, const Tensor& noise,
                                    const ops::ExecutionContext& context) const {
-  const std::int64_t batch = pulses.size(0);
-  const std::int64_t frames = pulses.size(1) / hop_size_;
-  const Tensor logits = controls.aperiodicity.matmul(to_envelope_);
-  const auto gain = [&](const Tensor& log_share) {
-    return ops::linear((controls.envelope + 0.5 * log_share).exp().flatten(0, 1), to_bins_.t(),
-                       context.fp32());
+  const auto framed = [&](const Tensor& source) {
+    return at::constant_pad_nd(source, {margin_, margin_}).unfold(1, windows_.size(1), hop_size_);
   };
-  const Tensor phase = ops::linear(at::cat({controls.envelope, controls.excess_phase}, 2).flatten(0, 1),
-                                   to_phase_.t(), context.fp32(), delay_);
-  const Tensor by_frame = filter_spectra(
-      {spectra(pulses), spectra(noise), gain(at::log_sigmoid(-logits)), gain(at::log_sigmoid(logits)), phase},
-      subframes(), context);
-  const Tensor sound =
-      ops::overlap_add(ops::parallel_irfft(by_frame, fft_size_).view({batch, frames, -1}), hop_size_);
-  return sound.narrow(1, margin_ + advance_, frames * hop_size_) / fft_size_;
+  const Tensor envelope = controls.envelope.flatten(0, 1);
+  // The pulses' share of the power is the noise's, divided by the exponential of the logit.
+  const Tensor logits = ops::linear(controls.aperiodicity.flatten(0, 1), to_envelope_.t(), context.fp32());
+  const Tensor log_noise_gain = envelope.add(at::log_sigmoid(logits), 0.5);
+  const FilterOperands operands{framed(pulses), framed(noise), log_noise_gain.sub(logits, 0.5).exp(),
+                                log_noise_gain.exp(),
+                                ops::linear(at::cat({envelope, controls.excess_phase.flatten(0, 1)}, 1),
+                                            to_phase_.t(), context.fp32(), delay_)};
+  const Tensor frames = fused_ && context.fused() ? (*fused_)(operands, context) : filter_frames(operands);
+  return ops::overlap_add(frames.view({pulses.size(0), -1, fft_size_}), hop_size_)
+      .narrow(1, margin_ + advance_, pulses.size(1));
 }
 
 }  // namespace tacodca::model

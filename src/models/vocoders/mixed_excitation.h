@@ -1,7 +1,7 @@
 #pragma once
 
 #include "audio/settings.h"
-#include "ops/execution_context.h"
+#include "models/vocoders/fused_filter.h"
 
 namespace tacodca::model {
 
@@ -48,7 +48,7 @@ class MixedExcitation {
   }
 
  private:
-  Tensor spectra(const Tensor& source) const;
+  Tensor filter_frames(const FilterOperands& operands) const;
 
   int hop_size_;
   int margin_;   // By which a frame's windows reach into its neighbours.
@@ -62,6 +62,7 @@ class MixedExcitation {
   Tensor to_bins_;      // From the envelope's points.
   Tensor to_phase_;  // From the envelope's and the excess phase's. Minimum phase is linear in the log gain.
   Tensor delay_;     // The phase of advance_ samples, [bins].
+  std::optional<FusedFilter> fused_;
 };
 
 }  // namespace tacodca::model

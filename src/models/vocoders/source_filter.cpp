@@ -12,6 +12,7 @@
 #include "io/safetensors.h"
 #include "models/vocoders/frequency_grid.h"
 #include "ops/matmul.h"
+#include "ops/rows.h"
 
 namespace tacodca::model {
 namespace {
@@ -41,6 +42,27 @@ Tensor depthwise_convolution(const Tensor& values, const Tensor& weight) {
                     channels)
       .permute({0, 2, 3, 1})
       .squeeze(1);
+}
+
+/// depthwise_convolution(), and then a layer norm.
+Tensor convolve_and_normalise(const Tensor& values, const Tensor& weight, const ops::ExecutionContext& context) {
+  if (!values.is_cpu() || !context.fused() || at::GradMode::is_enabled())
+    return at::layer_norm(depthwise_convolution(values, weight), {weight.size(1)});
+  const auto width = static_cast<int>(weight.size(1));
+  const std::int64_t frames = values.size(1) - kDepthwiseTaps + 1;
+  const Tensor inputs = values.contiguous().flatten(0, 1);
+  const Tensor result = at::empty({values.size(0) * frames, width}, at::kFloat);
+  const ops::Rows from(inputs), weights(weight), to(result);
+  ops::parallel_for_each(result.size(0), 16 * width, [&](std::int64_t row) {
+    const float* input = from[row + row / frames * (kDepthwiseTaps - 1)];
+    context.cpu->convolve_and_normalise({width, kDepthwiseTaps, input, weights[0]}, to[row]);
+  });
+  return result.view({-1, frames, width});
+}
+
+/// [batch, rows, in] times a fixed [in, out], in FP32.
+Tensor times_table(const Tensor& values, const Tensor& table, const ops::ExecutionContext& context) {
+  return ops::linear(values.flatten(0, 1), table.t(), context.fp32()).view({values.size(0), values.size(1), -1});
 }
 
 /// Triangles that average the power of the bands about each point, and are wide enough to span two harmonics
@@ -112,9 +134,9 @@ VocoderControls SourceFilter::predict(const Tensor& mel, const ops::ExecutionCon
   const Tensor bounded = mel.clamp(-16 / unit, 6 / unit);  // Past digital silence and full scale.
   Tensor hidden = input_(at::cat(shifted((bounded - mean_) / deviation_, 3), 2), context);
   for (const Block& block : blocks_) {
-    const Tensor mixed = depthwise_convolution(hidden, block.depthwise);
+    const Tensor mixed = convolve_and_normalise(hidden, block.depthwise, context);
     hidden = hidden.narrow(1, kDepthwiseTaps / 2, mixed.size(1)) +
-             block.contract(at::gelu(block.expand(at::layer_norm(mixed, {shape_.dim}), context)), context);
+             block.contract(at::gelu(block.expand(mixed, context)), context);
   }
   hidden = at::layer_norm(hidden, {shape_.dim});
 
@@ -128,21 +150,31 @@ VocoderControls SourceFilter::predict(const Tensor& mel, const ops::ExecutionCon
                             2);
   return {
       kMiddleOctave + 0.5 * outputs[0].squeeze(2),
-      {.envelope = outputs[1] + smoothed_envelope(bounded.narrow(1, context_frames() - 1, frames + 2)),
+      {.envelope = outputs[1] + smoothed_envelope(bounded.narrow(1, context_frames() - 1, frames + 2), context),
        .aperiodicity = 2 * outputs[2],
        .excess_phase = outputs[3].cumsum(2)},  // As group delay, so what low harmonics teach carries upward.
       hidden};
 }
 
-Tensor SourceFilter::smoothed_envelope(const Tensor& mel) const {
-  const Tensor gains = 0.5 * (2 * nepers_per_unit(settings_) * mel).exp().matmul(band_smoothing_).log();
-  return to_subframes_.matmul(at::stack(shifted(gains, 3), 2)).flatten(1, 2);
+Tensor SourceFilter::smoothed_envelope(const Tensor& mel, const ops::ExecutionContext& context) const {
+  const Tensor powers = times_table((2 * nepers_per_unit(settings_) * mel).exp_(), band_smoothing_, context);
+  const std::vector<Tensor> neighbours = shifted(powers.log().mul_(0.5).unsqueeze(2), 3);
+  const Tensor gains = neighbours[0] * to_subframes_.narrow(1, 0, 1);
+  for (const int place : {1, 2}) gains.addcmul_(neighbours[place], to_subframes_.narrow(1, place, 1));
+  return gains.flatten(1, 2);
 }
 
-Tensor SourceFilter::postfilter(const Tensor& envelope) const {
-  const Tensor sharp = envelope + shape_.postfilter * (envelope - envelope.matmul(envelope_smoothing_));
-  const auto level = [](const Tensor& gains) { return 0.5 * (2 * gains).logsumexp(-1, /*keepdim=*/true); };
-  return sharp + (level(envelope) - level(sharp));
+Tensor SourceFilter::postfilter(const Tensor& envelope, const ops::ExecutionContext& context) const {
+  const Tensor sharp = envelope.lerp(times_table(envelope, envelope_smoothing_, context), -shape_.postfilter);
+  const auto power = [](const Tensor& gains) { return (2 * gains).exp_().sum(-1, /*keepdim=*/true); };
+  return sharp.add((power(envelope) / power(sharp)).log(), 0.5);
+}
+
+std::vector<Tensor> SourceFilter::matrices() const {
+  std::vector<Tensor> all = ops::tensors_of(parameters_.weights());
+  const MixedExcitation::Tables tables = filter_.tables();
+  all.insert(all.end(), {band_smoothing_, envelope_smoothing_, tables.to_envelope, tables.to_phase});
+  return all;
 }
 
 void SourceFilter::save(ops::StateDict& file) const {

@@ -51,7 +51,10 @@ class SourceFilter {
 
   /// Sharpens the formants, at the same power. A network that is trained on distances hedges, and so
   /// flattens them.
-  Tensor postfilter(const Tensor& envelope) const;
+  Tensor postfilter(const Tensor& envelope, const ops::ExecutionContext& context) const;
+
+  /// All that it multiplies by, for ops::PackedWeights.
+  std::vector<Tensor> matrices() const;
 
   /// The fixed matrices beside the weights, for a graph that restates the network.
   struct Tables {
@@ -74,7 +77,7 @@ class SourceFilter {
 
   Linear make_linear(const std::string& name, std::int64_t inputs, std::int64_t outputs, double scale = 1);
   /// The mel's own envelope, which the network corrects. mel: [batch, 1 + frames + 1, bands].
-  Tensor smoothed_envelope(const Tensor& mel) const;
+  Tensor smoothed_envelope(const Tensor& mel, const ops::ExecutionContext& context) const;
 
   audio::MelSettings settings_;
   config::VocoderSettings shape_;

@@ -21,6 +21,21 @@ float limited(float sample) {
   return std::copysign(kKnee + (1 - kKnee) * std::tanh((std::abs(sample) - kKnee) / (1 - kKnee)), sample);
 }
 
+/// Linear interpolation to `step` samples for each value, which lies in the middle of its samples.
+std::vector<float> upsampled(std::span<const float> values, double step) {
+  std::vector<float> samples(std::llround(step * static_cast<double>(values.size())), values.back());
+  int sample = 0;
+  for (std::size_t next = 0; next < values.size(); ++next) {
+    const double centre = (static_cast<double>(next) + 0.5) * step - 0.5;
+    const auto slope = static_cast<float>((values[next] - values[std::max<std::size_t>(next, 1) - 1]) / step);
+    const auto last = static_cast<int>(centre);
+    const auto at_last = static_cast<float>(values[next] - slope * (centre - last));
+    for (const int end = last + 1; sample < end; ++sample)
+      samples[sample] = at_last + slope * static_cast<float>(sample - last);
+  }
+  return samples;
+}
+
 }  // namespace
 
 SourceFilterStream::SourceFilterStream(const SourceFilter& vocoder, const RenderOptions& options)
@@ -53,13 +68,13 @@ std::vector<float> SourceFilterStream::finish() {
 void SourceFilterStream::render(int frames, std::vector<float>& samples) {
   const at::NoGradGuard no_grad;
   const at::Device device = vocoder_.parameters().device();
-  const ops::ExecutionContext execution{.device = device};
+  const ops::ExecutionContext execution{.device = device, .packed = options_.packed};
   const std::int64_t hop = vocoder_.settings().hop_size;
   const int past = past_frames(vocoder_);
   const int context = vocoder_.context_frames();
   const Tensor mel = frames_of(held_, next_ - past - context, next_ + frames + kFutureFrames + context);
   VocoderControls controls = vocoder_.predict(ops::upload(mel.unsqueeze(0), device), execution);
-  if (options_.postfilter) controls.filter.envelope = vocoder_.postfilter(controls.filter.envelope);
+  if (options_.postfilter) controls.filter.envelope = vocoder_.postfilter(controls.filter.envelope, execution);
 
   const std::vector<float> pulses = next_pulses(controls.octaves, past, frames);
   std::vector<float> noise(pulses.size());
@@ -69,8 +84,9 @@ void SourceFilterStream::render(int frames, std::vector<float>& samples) {
                                      ops::upload(noise, device).unsqueeze(0), execution)
                            .cpu();
   const float* first = sound.const_data_ptr<float>() + past * hop;
-  std::transform(first + (done_ == 0 ? lead_samples(vocoder_.settings()) : 0), first + frames * hop,
-                 std::back_inserter(samples), limited);
+  const auto added =
+      samples.insert(samples.end(), first + (done_ == 0 ? lead_samples(vocoder_.settings()) : 0), first + frames * hop);
+  std::transform(added, samples.end(), added, [](float sample) { return limited(sample); });
   next_ += frames;
   done_ += frames;
 }
@@ -80,9 +96,10 @@ std::vector<float> SourceFilterStream::next_pulses(const Tensor& octaves, int pa
   const Tensor by_subframe =
       (octaves.cpu().nan_to_num().exp2().clamp(audio::kMinPitchHz, audio::kMaxPitchHz) *
        std::exp2(options_.semitones / 12));
-  const Tensor by_sample = at::upsample_linear1d(
-      by_subframe.unsqueeze(0), {(past + frames + kFutureFrames) * hop}, /*align_corners=*/false);
-  const std::span hz(by_sample.const_data_ptr<float>(), by_sample.numel());
+  const std::vector<float> by_sample =
+      upsampled({by_subframe.const_data_ptr<float>(), static_cast<std::size_t>(by_subframe.numel())},
+                static_cast<double>(hop) / vocoder_.filter().subframes());
+  const std::span hz(by_sample);
 
   std::vector<float> pulses = past_pulses_;
   pulses.resize(hz.size());
