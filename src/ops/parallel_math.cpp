@@ -4,7 +4,7 @@
 
 #include <mutex>
 
-#include "ops/rows.h"
+#include "ops/packed_matrix.h"
 
 extern "C" [[gnu::weak]] void openblas_set_num_threads(int threads);
 
@@ -52,20 +52,9 @@ void limit_openblas_to_one_thread() {
 Tensor parallel_bmm(const Tensor& left, const Tensor& right) {
   const at::NoGradGuard no_grad;
   if (!left.is_cpu()) return at::bmm(left, right);
-  constexpr std::int64_t kStripWidth = 256;
   Tensor result = at::empty({left.size(0), left.size(1), right.size(2)}, left.options());
-  const bool cuts_rows = result.size(1) >= result.size(2);
-  const std::int64_t strips = (result.size(cuts_rows ? 1 : 2) + kStripWidth - 1) / kStripWidth;
-  const std::int64_t cost = 1 + kStripWidth * left.size(2) * result.size(cuts_rows ? 2 : 1);
-  parallel_operations(result.size(0) * strips, cost, [&](std::int64_t index) {
-    const std::int64_t matrix = index / strips;
-    const std::int64_t first = index % strips * kStripWidth;
-    const auto strip = [&](const Tensor& batch) {
-      return batch[matrix].slice(cuts_rows ? 0 : 1, first, first + kStripWidth);
-    };
-    Tensor out = strip(result);
-    at::mm_out(out, cuts_rows ? strip(left) : left[matrix], cuts_rows ? right[matrix] : strip(right));
-  });
+  for (std::int64_t index = 0; index < left.size(0); ++index)
+    PackedMatrix(right[index], {}).multiply(left[index], result[index]);
   return result;
 }
 

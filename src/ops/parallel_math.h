@@ -11,7 +11,7 @@ namespace tacodca::ops {
 /// Applies to the whole process, and does nothing if LibTorch has another BLAS.
 void limit_openblas_to_one_thread();
 
-/// at::bmm, without autograd.
+/// at::bmm in FP32, without autograd.
 Tensor parallel_bmm(const Tensor& left, const Tensor& right);
 
 /// Overwrites each symmetric matrix with its eigenvectors, as columns. Each tensor is [count, size, size], on

@@ -38,7 +38,8 @@ Renderer::Renderer(const Synthesizer& synthesizer, const SpeakOptions& options,
 Chunk Renderer::add(const audio::Spectrogram& frames, Generated* result) {
   const bool last = result != nullptr;
   postnet_.add(frames.values);
-  Chunk chunk{.mel = stretch_(postnet_.take(last))};
+  Chunk chunk{.mel = postnet_.take(last)};
+  if (options_.rate != 1) chunk.mel = stretch_(chunk.mel);
   frames_ += chunk.mel.frames;
   if (last) chunk.sentence = describe(*result);
   if (has_prosody_) {

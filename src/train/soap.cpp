@@ -33,15 +33,10 @@ Tensor row_blocks(const Tensor& matrix, const Tensor& side) {
   return matrix.unflatten(0, {side.size(0), side.size(1)});
 }
 
-/// MKL divides a product between threads itself.
-Tensor product(const Tensor& left, const Tensor& right) {
-  return at::hasMKL() ? at::bmm(left, right) : ops::parallel_bmm(left, right);
-}
-
 /// Lᵀ X R, where X is `values` with all but its last dimension as rows.
 Tensor rotate(const Tensor& values, const Tensor& left, const Tensor& right) {
-  const Tensor rows = product(left.mT(), row_blocks(values.flatten(0, -2), left)).flatten(0, 1);
-  return product(row_blocks(rows.t(), right).mT(), right).transpose(0, 1).reshape(values.sizes());
+  const Tensor rows = ops::parallel_bmm(left.mT(), row_blocks(values.flatten(0, -2), left)).flatten(0, 1);
+  return ops::parallel_bmm(row_blocks(rows.t(), right).mT(), right).transpose(0, 1).reshape(values.sizes());
 }
 
 }  // namespace
@@ -92,7 +87,7 @@ void Soap::follow_covariances(const Matrix& matrix, const Tensor& skipped) const
   const Tensor rate = (~skipped).to(at::kFloat) * kCovarianceRate;
   for (const int side : {0, 1}) {
     const Tensor blocks = row_blocks(side == 0 ? gradient : gradient.t(), matrix.covariances[side]);
-    matrix.covariances[side].lerp_(product(blocks, blocks.mT()), rate);
+    matrix.covariances[side].lerp_(ops::parallel_bmm(blocks, blocks.mT()), rate);
   }
 }
 
@@ -113,7 +108,7 @@ void Soap::renew_bases(const std::vector<Matrix>& matrices) const {
     Sides change;
     for (const int side : {0, 1}) {
       const Tensor renewed = ops::upload(*next++, matrix.bases[side].device());
-      change[side] = product(matrix.bases[side].mT(), renewed);
+      change[side] = ops::parallel_bmm(matrix.bases[side].mT(), renewed);
       matrix.bases[side].copy_(renewed);
     }
     // The mean turns with the bases. The squares are shared out as if uncorrelated, as Adam takes them.

@@ -172,6 +172,12 @@ def piper_work(args: argparse.Namespace) -> Work:
     return speak
 
 
+def hibari_work(args: argparse.Namespace) -> Work:
+    voice = importlib.import_module("hibari").Hibari(threads=args.threads)
+    voice("Good morning.")
+    return lambda: len(voice(args.text)) / 24000
+
+
 def features_work(args: argparse.Namespace) -> Work:
     clips = list(transcripts(args.corpus))
     librosa_mel(clips[0])
@@ -198,6 +204,7 @@ def main() -> None:
         "epoch": epoch_work,
         "speech": speech_work,
         "piper": piper_work,
+        "hibari": hibari_work,
         "features": features_work,
         "matmul": matmul_work,
     }

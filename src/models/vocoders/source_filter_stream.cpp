@@ -6,7 +6,7 @@
 namespace tacodca::model {
 namespace {
 
-constexpr int kBlockFrames = 256;
+constexpr int kBlockFrames = 384;
 /// The frame after a block begins to sound in it, and that frame's windows reach into the next.
 constexpr int kFutureFrames = 2;
 

@@ -1,9 +1,10 @@
-"""Text to sound with builtin:en, beside Piper. A timer's "frames" are seconds of speech here."""
+"""Text to sound with builtin:en, beside Piper and hibari. A timer's "frames" are seconds of speech here."""
 
 from __future__ import annotations
 
 import http.client
 import json
+import os
 import subprocess
 import time
 from pathlib import Path
@@ -77,18 +78,29 @@ def make_timers(program: Path, threads: int) -> dict[str, Timer]:
     ours: Words = ["builtin:en", "--threads", threads]
     synth: Words = [program, "synth", *ours, "--stream"]
 
-    def piper(text: str) -> Timer:
-        return PeerTimer(["--work", "piper", "--threads", threads, "--text", text])
+    one_core: Words = ["taskset", "--cpu-list", min(os.sched_getaffinity(0))]
+    serve_alone: Words = [*one_core, program, "serve", "builtin:en", "--threads", 1, "--port", 0, "--json"]
+
+    def peer(work: str, text: str, count: int) -> Timer:
+        return PeerTimer(["--work", work, "--threads", count, "--text", text])
 
     return {
         "sentence": ServerTimer([program, "serve", *ours, "--port", 0, "--json"]),
-        "piper sentence": piper(SENTENCE),
+        "piper sentence": peer("piper", SENTENCE, threads),
         "document": PipeTimer([program, "synth", *ours, "-o", "-"], document),
-        "piper document": piper(document),
+        "piper document": peer("piper", document, threads),
         "first sound": PipeTimer(synth, SENTENCE, to_first_byte=True),
         "piper first sound": PipeTimer(
             [python, "-m", "piper", "--model", model.strip(), "--output-raw"], SENTENCE, to_first_byte=True
         ),
+        "lone sentence": ServerTimer(serve_alone),
+        "hibari lone sentence": peer("hibari", SENTENCE, 1),
+        "lone 8-bit sentence": ServerTimer([*serve_alone, "--weights", "int8"]),
+        "hibari lone 8-bit sentence": peer("hibari", SENTENCE, 1),
+        "lone document": PipeTimer(
+            [*one_core, program, "synth", "builtin:en", "--threads", 1, "-o", "-"], 7 * document
+        ),
+        "hibari lone document": peer("hibari", 7 * document, 1),
     }
 
 
@@ -101,3 +113,11 @@ def print_table(timers: dict[str, Timer]) -> None:
     ):
         ours, piper = timers[name], timers[f"piper {name}"]
         print(f"| {work} | {ours} | {piper} | {ours.rate / piper.rate:.1f} |")
+    print("\n| The same words, on one core | `builtin:en` | hibari | Times as fast |\n" + "| --- " * 4 + "|")
+    for work, name in (
+        ("A sentence, both loaded", "lone sentence"),
+        ("The same with `--weights int8`", "lone 8-bit sentence"),
+        ("490 sentences, with our start-up and not hibari's", "lone document"),
+    ):
+        ours, hibari = timers[name], timers[f"hibari {name}"]
+        print(f"| {work} | {ours} | {hibari} | {hibari.seconds / ours.seconds:.1f} |")
