@@ -20,7 +20,8 @@ void PulseTrain::generate(std::span<const float> hz, std::span<float> samples) {
     const float periods = std::abs(static_cast<float>(phase));
     if (periods >= kHalfWidth * advance) continue;
     const float angle = kPi * (periods / advance) + 1e-9F;
-    samples[index] -= std::sin(angle) * (0.5F + 0.5F * std::cos(angle / kHalfWidth)) / (angle * samples[index]);
+    samples[index] -=
+        std::sin(angle) * (0.5F + 0.5F * std::cos(angle / kHalfWidth)) / (angle * samples[index]);
   }
   phase_ = phase;
 }

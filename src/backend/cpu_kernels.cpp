@@ -82,7 +82,8 @@ void interleave_bf16(const float* from, std::uint32_t* to, int rows) {
   VocoderRows<Executor>::filter(subframe, sums);
 }
 
-[[gnu::flatten]] void filter_subframe_backward(const SubframeFilter& subframe, const SubframeGradients& grad) {
+[[gnu::flatten]] void filter_subframe_backward(const SubframeFilter& subframe,
+                                               const SubframeGradients& grad) {
   VocoderRows<Executor>::filter_backward(subframe, grad);
 }
 
@@ -102,7 +103,10 @@ const CpuKernels& TACODCA_KERNELS() {
                                        run_lstm_forward,
                                        run_lstm_backward,
                                        run_attention_forward,
-                                       run_attention_backward, convolve_and_normalise, filter_subframe, filter_subframe_backward};
+                                       run_attention_backward,
+                                       convolve_and_normalise,
+                                       filter_subframe,
+                                       filter_subframe_backward};
   return kKernels;
 }
 

@@ -193,7 +193,8 @@ Tensor PackedMatrix::multiplied(const Tensor& left, const Tensor& bias) const {
 PackedMatrix PackedWeights::pack(const Tensor& matrix, const ExecutionContext& context) {
   if (std::ranges::none_of(constants_, [&](const Tensor& constant) { return constant.is_alias_of(matrix); }))
     return {matrix, context};
-  const Key key{matrix.const_data_ptr(), matrix.size(0), matrix.size(1), matrix.stride(0), context.precision, context.int8_weights};
+  const Key key{matrix.const_data_ptr(), matrix.size(0),    matrix.size(1),
+                matrix.stride(0),        context.precision, context.int8_weights};
   std::unique_lock lock(mutex_);
   if (const auto found = packed_.find(key); found != packed_.end()) return found->second;
   lock.unlock();

@@ -24,8 +24,8 @@
 namespace tacodca::record {
 namespace {
 
-using serve::Json;
 using serve::HttpError;
+using serve::Json;
 using serve::Reply;
 using serve::Request;
 
@@ -47,7 +47,7 @@ audio::Wave wave_of(const Request& request) try {
   return std::move(decoded.wave);
 } catch (const std::invalid_argument& error) {
   throw HttpError(422, "bad_take",
-                fmt::format("the recording cannot be used, since {}; record it again", error.what()));
+                  fmt::format("the recording cannot be used, since {}; record it again", error.what()));
 }
 
 std::string query_value(const Request& request, const std::string& key) {
@@ -82,7 +82,7 @@ class Studio {
     const auto found = kActions.find(head.path);
     if (found == kActions.end())
       throw HttpError(404, "unknown_url",
-                    fmt::format("there is nothing at {}; the page is at /", serve::in_quotes(head.path)));
+                      fmt::format("there is nothing at {}; the page is at /", serve::in_quotes(head.path)));
     const auto answer = [this, action = found->second](const Request& request) {
       const std::lock_guard lock(mutex_);
       return (this->*action)(request);
@@ -145,16 +145,16 @@ class Studio {
     // A page that was left open may outlive this folder's server, and find another's on the port.
     if (const std::string folder = query_value(request, "folder"); !folder.empty() && folder != folder_name())
       throw HttpError(409, "other_folder",
-                    "this take belongs to another folder; run `tacodca record` on that one again");
+                      "this take belongs to another folder; run `tacodca record` on that one again");
     const std::string text = query_value(request, "text");
     if (std::ranges::count(folder_.script(), text) == 0)
       throw HttpError(422, "bad_take",
-                    fmt::format("the script has no sentence {}; reload the page", serve::in_quotes(text)));
+                      fmt::format("the script has no sentence {}; reload the page", serve::in_quotes(text)));
     const audio::Wave wave = wave_of(request);
     if (folder_.find_take(request.body, text) == nullptr) {
       if (folder_.takes().size() >= kMaxTakes)
         throw HttpError(422, "too_many_takes",
-                      fmt::format("the folder has {} takes; go on in another", kMaxTakes));
+                        fmt::format("the folder has {} takes; go on in another", kMaxTakes));
       const std::string id = folder_.save_sound(request.body, text);
       const Verdict verdict =
           judge_->judge({.text = text, .id = id, .audio = folder_.audio_of(id)}, wave, folder_.kept(),
@@ -184,7 +184,7 @@ class Studio {
     require_consent();
     if (folder_.kept().size() < kMinTrainingTakes)
       throw HttpError(409, "too_few_takes",
-                    fmt::format("a voice needs {} sentences; record more", kMinTrainingTakes));
+                      fmt::format("a voice needs {} sentences; record more", kMinTrainingTakes));
     voices_.start();
     return state(request);
   }
@@ -217,7 +217,7 @@ class Studio {
     const auto found = std::ranges::find(folder_.takes(), id, &Take::id);
     if (found == folder_.takes().end())
       throw HttpError(404, "unknown_take",
-                    fmt::format("there is no take {}; reload the page", serve::in_quotes(id)));
+                      fmt::format("there is no take {}; reload the page", serve::in_quotes(id)));
     return *found;
   }
 
@@ -227,7 +227,7 @@ class Studio {
       if (std::to_string(voice.number) == number) return voice.file;
     }
     throw HttpError(404, "unknown_voice",
-                  fmt::format("there is no voice {}; reload the page", serve::in_quotes(number)));
+                    fmt::format("there is no voice {}; reload the page", serve::in_quotes(number)));
   }
 
   std::mutex mutex_;  ///< One request acts at a time.

@@ -8,7 +8,7 @@ namespace tacodca::synth {
 namespace {
 
 model::PackedDecoder pack_decoder(const model::Voice& voice, const std::string& weights,
-                          ops::ExecutionContext context) {
+                                  ops::ExecutionContext context) {
   const at::NoGradGuard no_grad;
   const ops::NoAutocast no_autocast;
   if (weights != "fp32" && weights != "bf16" && weights != "int8") {

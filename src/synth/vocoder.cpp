@@ -72,8 +72,8 @@ class SourceFilterVocoder : public Vocoder {
   bool has_pitch() const override { return true; }
 
   Stream start(const StreamOptions& options) const override {
-    return stream_of(
-        model::SourceFilterStream(*network_, {.semitones = options.semitones, .eager = options.eager, .packed = &packed_}));
+    return stream_of(model::SourceFilterStream(
+        *network_, {.semitones = options.semitones, .eager = options.eager, .packed = &packed_}));
   }
 
  private:

@@ -178,8 +178,9 @@ void run_on_host(const c10::OperatorHandle& operation, torch::jit::Stack* stack)
     if (name == stalling) gpu().stalls.push_back(name);
   }
   if (name == "aten::_fft_c2r") {
-    const Tensor imaginary = at::imag(
-        host_alias(torch::jit::last(stack, operation.schema().arguments().size())[0].toTensor()).resolve_conj());
+    const Tensor imaginary =
+        at::imag(host_alias(torch::jit::last(stack, operation.schema().arguments().size())[0].toTensor())
+                     .resolve_conj());
     TORCH_CHECK(!imaginary.select(-1, 0).any().item<bool>() && !imaginary.select(-1, -1).any().item<bool>(),
                 "cuFFT's result is undefined unless the first and the last bin are real");
   }

@@ -2,7 +2,8 @@
 
 // A LibTorch device that is as strict as a GPU, on the CPU. The host crashes if it touches the device's
 // memory, tensors of two devices do not mix, fresh and freed memory is NaN, and every wait of the host is
-// counted. An inverse FFT must have what cuFFT asks for. Our kernels run on an emulated block; LibTorch's run as on the CPU.
+// counted. An inverse FFT must have what cuFFT asks for. Our kernels run on an emulated block; LibTorch's run
+// as on the CPU.
 
 #include <cstddef>
 #include <string>

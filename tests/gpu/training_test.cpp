@@ -98,9 +98,10 @@ TEST_P(GpuTraining, GradientsMatchTheCpuWithEveryOption) {
 TEST_P(GpuTraining, AStepNeverMakesTheHostWait) {
   for (const std::string& precision : precisions()) {
     for (const std::string optimizer : {"adam", "soap"}) {
-      TinyTraining tiny(narrow({"train.precision=" + precision, "train.optimizer=" + optimizer,
-                                "train.guided_attention=1", "train.attention_forcing=0.5", "train.accumulate=2"}),
-                        device);
+      TinyTraining tiny(
+          narrow({"train.precision=" + precision, "train.optimizer=" + optimizer, "train.guided_attention=1",
+                  "train.attention_forcing=0.5", "train.accumulate=2"}),
+          device);
       tiny.state.supervisor.scaler.scale = 1024;
       tiny.step(small_batch());
       tiny.state.progress.step = 10;  // In step 12 SOAP follows its covariances, and keeps its bases.

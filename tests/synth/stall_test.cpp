@@ -13,7 +13,7 @@ model::Voice stuck_voice(const std::string& attention, float level) {
   if (attention == "gmm") {
     testing::tensor_named(voice, "attention.gmm_output").zero_();
     testing::tensor_named(voice, "attention.gmm_output_bias")[1].fill_(-30);  // No advance,
-    testing::tensor_named(voice, "attention.gmm_output_bias")[2].fill_(0);   // and narrow.
+    testing::tensor_named(voice, "attention.gmm_output_bias")[2].fill_(0);    // and narrow.
   }
   testing::tensor_named(voice, "projection.weight").zero_();
   testing::tensor_named(voice, "projection.bias").fill_(level);

@@ -13,6 +13,9 @@ from typing import Any
 ROOT = Path(__file__).resolve().parents[3]
 PEERS = ROOT / ".cache" / "peers"
 Words = list[Any]
+ONLY_AVX2 = dict.fromkeys(("TACODCA_ISA", "ATEN_CPU_CAPABILITY"), "avx2") | dict.fromkeys(
+    ("ONEDNN_MAX_CPU_ISA", "MKL_ENABLE_INSTRUCTIONS"), "AVX2"
+)
 
 
 def peer_has_bf16() -> bool:

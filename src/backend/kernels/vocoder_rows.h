@@ -88,7 +88,8 @@ class VocoderRows {
     float *pulse_gain, *noise_gain, *cosine, *sine;
   };
 
-  /// Interpolates from the points to the bins. Each gap writes whole vectors, and the next corrects the excess.
+  /// Interpolates from the points to the bins. Each gap writes whole vectors, and the next corrects the
+  /// excess.
   static void spread(const SubframeFilter& subframe, const float* points, float* bins) {
     for (int gap = 0; gap + 1 < subframe.points; ++gap) {
       const Value low(points[gap]), high(points[gap + 1]);

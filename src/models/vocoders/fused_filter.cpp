@@ -97,7 +97,8 @@ struct FilterFrames : torch::autograd::Function<FilterFrames> {
                        cpu->filter_subframe(subframe, parts_of(fft));
                      });
                      fft.inverse();
-                     std::ranges::transform(fft.signal(), frames[frame], std::bind_front(std::multiplies{}, scale));
+                     std::ranges::transform(fft.signal(), frames[frame],
+                                            std::bind_front(std::multiplies{}, scale));
                    });
     return sound;
   }
@@ -108,7 +109,8 @@ struct FilterFrames : torch::autograd::Function<FilterFrames> {
     const variable_list results{at::empty_like(kept[2]), at::empty_like(kept[3]), at::empty_like(kept[4])};
     // The inverse transform counts every bin twice, but for the first and the last.
     const Tensor gradient = (gradients[0] * (2.0 / static_cast<double>(gradients[0].size(1)))).contiguous();
-    const ops::Rows d_frames(gradient), d_pulse_gain(results[0]), d_noise_gain(results[1]), d_phase(results[2]);
+    const ops::Rows d_frames(gradient), d_pulse_gain(results[0]), d_noise_gain(results[1]),
+        d_phase(results[2]);
     for_each_frame(filter.first, {kept[0], kept[1], kept[2], kept[3], kept[4]},
                    [&](std::int64_t frame, SubframeSpectra& spectra, audio::Fft& fft) {
                      std::copy_n(d_frames[frame], fft.signal().size(), fft.signal().data());
@@ -136,7 +138,8 @@ FusedFilter::FusedFilter(Tensor subframe_windows, const Tensor& point_hz, const 
 
 Tensor FusedFilter::operator()(const FilterOperands& operands, const ops::ExecutionContext& context) const {
   return FilterFrames::apply(operands.pulses, operands.noise, operands.pulse_gain.contiguous(),
-                             operands.noise_gain.contiguous(), operands.phase.contiguous(), *this, context.cpu);
+                             operands.noise_gain.contiguous(), operands.phase.contiguous(), *this,
+                             context.cpu);
 }
 
 }  // namespace tacodca::model

@@ -45,7 +45,8 @@ Tensor depthwise_convolution(const Tensor& values, const Tensor& weight) {
 }
 
 /// depthwise_convolution(), and then a layer norm.
-Tensor convolve_and_normalise(const Tensor& values, const Tensor& weight, const ops::ExecutionContext& context) {
+Tensor convolve_and_normalise(const Tensor& values, const Tensor& weight,
+                              const ops::ExecutionContext& context) {
   if (!values.is_cpu() || !context.fused() || at::GradMode::is_enabled())
     return at::layer_norm(depthwise_convolution(values, weight), {weight.size(1)});
   const auto width = static_cast<int>(weight.size(1));
@@ -62,7 +63,8 @@ Tensor convolve_and_normalise(const Tensor& values, const Tensor& weight, const 
 
 /// [batch, rows, in] times a fixed [in, out], in FP32.
 Tensor times_table(const Tensor& values, const Tensor& table, const ops::ExecutionContext& context) {
-  return ops::linear(values.flatten(0, 1), table.t(), context.fp32()).view({values.size(0), values.size(1), -1});
+  return ops::linear(values.flatten(0, 1), table.t(), context.fp32())
+      .view({values.size(0), values.size(1), -1});
 }
 
 /// Triangles that average the power of the bands about each point, and are wide enough to span two harmonics
@@ -150,7 +152,8 @@ VocoderControls SourceFilter::predict(const Tensor& mel, const ops::ExecutionCon
                             2);
   return {
       kMiddleOctave + 0.5 * outputs[0].squeeze(2),
-      {.envelope = outputs[1] + smoothed_envelope(bounded.narrow(1, context_frames() - 1, frames + 2), context),
+      {.envelope =
+           outputs[1] + smoothed_envelope(bounded.narrow(1, context_frames() - 1, frames + 2), context),
        .aperiodicity = 2 * outputs[2],
        .excess_phase = outputs[3].cumsum(2)},  // As group delay, so what low harmonics teach carries upward.
       hidden};

@@ -74,7 +74,8 @@ void SourceFilterStream::render(int frames, std::vector<float>& samples) {
   const int context = vocoder_.context_frames();
   const Tensor mel = frames_of(held_, next_ - past - context, next_ + frames + kFutureFrames + context);
   VocoderControls controls = vocoder_.predict(ops::upload(mel.unsqueeze(0), device), execution);
-  if (options_.postfilter) controls.filter.envelope = vocoder_.postfilter(controls.filter.envelope, execution);
+  if (options_.postfilter)
+    controls.filter.envelope = vocoder_.postfilter(controls.filter.envelope, execution);
 
   const std::vector<float> pulses = next_pulses(controls.octaves, past, frames);
   std::vector<float> noise(pulses.size());
@@ -84,8 +85,8 @@ void SourceFilterStream::render(int frames, std::vector<float>& samples) {
                                      ops::upload(noise, device).unsqueeze(0), execution)
                            .cpu();
   const float* first = sound.const_data_ptr<float>() + past * hop;
-  const auto added =
-      samples.insert(samples.end(), first + (done_ == 0 ? lead_samples(vocoder_.settings()) : 0), first + frames * hop);
+  const auto added = samples.insert(
+      samples.end(), first + (done_ == 0 ? lead_samples(vocoder_.settings()) : 0), first + frames * hop);
   std::transform(added, samples.end(), added, [](float sample) { return limited(sample); });
   next_ += frames;
   done_ += frames;
