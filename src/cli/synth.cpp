@@ -160,19 +160,19 @@ class Synth : public Command {
     return options;
   }
 
-  static void log_warnings(synth::Narrator& narrator) {
-    for (const std::string& warning : narrator.take_warnings()) io::log("warning: {}\n", warning);
+  static void log_warnings(synth::Narrator& narrator, io::ProgressBar* bar = nullptr) {
+    for (const std::string& warning : narrator.take_warnings())
+      bar != nullptr ? bar->print_line("warning: " + warning) : io::log("warning: {}\n", warning);
   }
 
   void write_text(synth::Narrator& narrator) {
-    narrator.read(source_.read(), source_.markup(), source_.name());
+    const std::int64_t sentences = narrator.read(source_.read(), source_.markup(), source_.name());
     log_warnings(narrator);
-    const std::int64_t tokens = narrator.tokens_left();
-    io::ProgressBar bar("speaking tokens", tokens);
+    io::ProgressBar bar("speaking", sentences);
     synth::write_narration(named_files(), narrator, [&](const synth::Chunk& chunk) {
       summary_.add(chunk);
-      log_warnings(narrator);
-      bar.update(summary_.tokens, io::format_duration(summary_.seconds()) + " of speech");
+      log_warnings(narrator, &bar);
+      bar.update(summary_.pieces, io::format_duration(summary_.seconds()) + " of speech");
     });
   }
 
@@ -212,7 +212,7 @@ class Synth : public Command {
     io::ProgressBar bar("speaking", std::ssize(lines));
     Json summaries;
     for (const auto& [number, id] : lines) {
-      log_warnings(narrator);
+      log_warnings(narrator, &bar);
       SynthSummary line{summary_.r, summary_.settings};
       synth::write_narration(files.of(line_folder_, has_ids ? id : fmt::format("{:06}", number)), narrator,
                              [&](const synth::Chunk& chunk) {

@@ -6,6 +6,7 @@
 #include <numeric>
 #include <set>
 
+#include "data/speaker_names.h"
 #include "text/alphabets.h"
 #include "text/english/dictionary.h"
 #include "text/language.h"
@@ -108,9 +109,10 @@ std::string piper_config(const model::Voice& voice, const std::string& name,
       ids[voice.frontend.symbols().names()[id]] = {id};
   }
   const Ints rows = speaker_rows(voice);
+  const std::vector<std::string> names = voice.speaker_names();
   Json speakers = Json::object();
   for (std::size_t id = 0; rows.size() > 1 && id < rows.size(); ++id)
-    speakers[voice.speakers[rows[id]].name] = id;
+    speakers[data::shorten_speaker(names[rows[id]], names)] = id;
   const std::string family = text::primary_language(settings.language);
   std::string code = settings.language;
   std::ranges::replace(code, '-', '_');

@@ -49,7 +49,7 @@ Narrator::Narrator(Synthesizer synthesizer, SpeakOptions options)
 
 Narrator::~Narrator() = default;
 
-void Narrator::read(std::string_view text, text::Markup markup, const std::string& name) {
+std::int64_t Narrator::read(std::string_view text, text::Markup markup, const std::string& name) {
   text::Document document =
       text::prepare_document(synthesizer().frontend(), text,
                              {markup, name, state_->stream.options().text, synthesizer().speakers()});
@@ -62,9 +62,12 @@ void Narrator::read(std::string_view text, text::Markup markup, const std::strin
         fmt::format("{}:{}: the pitch stays as it is, since only a voice's own vocoder can change it", name,
                     pitched->piece.line));
   }
+  const std::int64_t count = std::ranges::count_if(
+      document.sentences, [](const text::Sentence& sentence) { return !sentence.piece.ids.empty(); });
   state_->say(std::move(document.sentences), /*whole=*/true);
   std::ranges::move(document.warnings, std::back_inserter(state_->warnings));
   state_->warn_of(document.dropped);
+  return count;
 }
 
 std::vector<Narrator::Line> Narrator::read_lines(std::string_view lines, const std::string& name) {

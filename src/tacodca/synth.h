@@ -187,9 +187,9 @@ class Narrator {
   Narrator& operator=(const Narrator&) = delete;
 
   /// Queues a whole text, which is checked before any of it is spoken. Each has its own lead-in and times.
-  /// `name` stands for it in messages.
-  void read(std::string_view text, text::Markup markup = text::Markup::kText,
-            const std::string& name = "text");
+  /// `name` stands for it in messages. Returns the number of its sentences.
+  std::int64_t read(std::string_view text, text::Markup markup = text::Markup::kText,
+                    const std::string& name = "text");
 
   struct Line {
     long number;

@@ -143,6 +143,10 @@ class FoldersOfOneName(ProgramTest):
             self.assertNotIn(self.folder.name.encode(), voice.read_bytes())
             refusal = self.refusal(command("synth", voice, "--text", "j", "--speaker", "cy"))
             self.assertTrue(refusal.endswith('one of "ann/tones", "ben/tones"'), refusal)
+        for file in self.json("export", checkpoints(run)[-1], "-o", self.out / "x.onnx", "--mel-only")[
+            "files"
+        ]:
+            self.assertNotIn(self.folder.name.encode(), (self.out / file).read_bytes())
         for voice in (exported, checkpoints(run)[-1]):
             self.assertEqual(mel(voice), mel(voice, "--speaker", "ben/tones"))
             self.assertEqual(mel(voice, "--speaker", homes[0]), mel(voice, "--speaker", "ann/tones"))

@@ -30,7 +30,8 @@ void use_audio() {
 void use_synthesizer(const synth::Synthesizer& voice, const char* vocoder_file) {
   const synth::Spoken spoken = voice.speak("pau a pau", {.text = {.split = false}, .seed = 2, .rate = 1});
   const synth::SpokenSentence& sentence = spoken.sentences.at(0);
-  expect(sentence.stopped == spoken.stopped() && sentence.tokens.size() == 3 && spoken.warnings.empty());
+  expect(sentence.stopped == spoken.stopped() && sentence.tokens.size() == 3);
+  expect(spoken.warnings.empty() == spoken.stopped());
   expect(spoken.mel().frames == voice.r() * std::ssize(sentence.stop_probabilities));
   expect(spoken.words.at(0).end <= sentence.end && sentence.attention.at(0).step == 0);
   expect(voice.lacks_vocoder() && voice.speakers().empty() && voice.default_speaker().empty());
@@ -49,7 +50,7 @@ void use_synthesizer(const synth::Synthesizer& voice, const char* vocoder_file) 
 
 void use_narrator(const synth::Synthesizer& voice) {
   synth::Narrator narrator(voice);
-  narrator.read("# pau a pau", text::Markup::kMarkdown);
+  expect(narrator.read("# pau a pau", text::Markup::kMarkdown) == 1);
   expect(narrator.read_lines("one|pau b pau").at(0).id == "one" && narrator.tokens_left() == 3);
   int chunks = 0;
   synth::write_narration({.sound = "a.flac", .mel = "a.npy"}, narrator,

@@ -60,7 +60,7 @@ inline attention::AttentionOutputs coqui_steps(const attention::LstmFeed& feed, 
   return {at::cat(queries), at::cat(contexts), at::cat(alignments)};
 }
 
-/// As attention::attention_scan.
+/// What attention::Mechanism::scan does, in that formulation.
 inline attention::AttentionOutputs coqui_scan(const attention::LstmFeed& feed, const Tensor& weight,
                                               const attention::DcaWeights& dca,
                                               const attention::Memory& memory, const ops::StepLayout& layout,
