@@ -43,7 +43,7 @@ class WarpSearch {
 
   /// `distances` are from the recording's next frame to each frame of the reading.
   template <class Iterator>
-  void add_frame(Iterator distances) {
+  void add_frame(const Iterator& distances) {
     std::vector<std::uint8_t>& advances = advances_.emplace_back(costs_.size());
     for (std::size_t frame = costs_.size(); frame-- > 0;) {
       float best = costs_[frame] + kAdvanceCosts[0];

@@ -82,16 +82,22 @@ std::optional<synth::Chunk> next_sentence(synth::Narrator& narrator) {
   return whole;
 }
 
+template <class Row, class... Field>
+std::vector<std::tuple<Field...>> tuples_of(const std::vector<Row>& rows, Field Row::*... fields) {
+  std::vector<std::tuple<Field...>> tuples;
+  tuples.reserve(rows.size());
+  for (const Row& row : rows) tuples.emplace_back(row.*fields...);
+  return tuples;
+}
+
 /// The fields of a Speech, in their order in tacodca/_native.pyi.
 auto fields_of(synth::Chunk chunk) {
-  std::vector<std::tuple<std::string, double, double, long>> words;
-  std::vector<CueRow> cues;
-  std::vector<std::tuple<std::string, double>> marks;
+  const auto words = tuples_of(chunk.words, &synth::TimedWord::text, &synth::TimedWord::start,
+                               &synth::TimedWord::end, &synth::TimedWord::line);
+  const auto cues = tuples_of(chunk.cues, &synth::Cue::text, &synth::Cue::start, &synth::Cue::end);
+  const auto marks = tuples_of(chunk.marks, &synth::TimedMark::name, &synth::TimedMark::time);
   std::vector<float> weights;
   synth::SpokenSentence sentence = chunk.sentence.value_or(synth::SpokenSentence());
-  for (const auto& [text, start, end, line] : chunk.words) words.emplace_back(text, start, end, line);
-  for (const auto& [text, start, end] : chunk.cues) cues.emplace_back(text, start, end);
-  for (const auto& [name, time] : chunk.marks) marks.emplace_back(name, time);
   for (const auto& [step, token, value] : sentence.attention)
     weights.insert(weights.end(), {static_cast<float>(step), static_cast<float>(token), value});
   return std::tuple(as_array(std::move(chunk.samples)), as_array(std::move(chunk.mel)), words, cues, marks,

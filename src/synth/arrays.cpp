@@ -84,7 +84,8 @@ void AttentionWriter::write() const {
     for (int step = 0; step < steps_; ++step) {
       std::vector<float> row(tokens_);
       for (; weight != weights_.end() && weight->step == step; ++weight) row[weight->token] = weight->value;
-      if ((bytes += bytes_of(row)).size() > kBytesAtOnce) append(std::exchange(bytes, {}));
+      bytes += bytes_of(row);
+      if (bytes.size() > kBytesAtOnce) append(std::exchange(bytes, {}));
     }
     append(bytes);
   });

@@ -139,6 +139,7 @@ class Scheduler::Queue {
     rows.resize(std::min(rows.size(), kMaxBatchRows));
 
     std::vector<std::shared_ptr<Utterance>> utterances;
+    utterances.reserve(rows.size());
     for (const BatchRow& row : rows) utterances.push_back(row.utterance.lock());
     ++counts_.batches;
     counts_.sentences += std::ssize(rows);

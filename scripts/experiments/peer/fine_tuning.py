@@ -1,4 +1,4 @@
-"""The time from clips to a fine-tuned voice, with `init`'s defaults. No peer fine-tunes on a CPU in minutes."""
+"""The time from clips to a fine-tuned voice, with `init`'s defaults."""
 
 from __future__ import annotations
 

@@ -46,8 +46,7 @@ TEST(PlainText, AShortLineWithNoStopIsASentence) {
 
 TEST(PlainText, ProseIsUnharmed) {
   for (const char* prose :
-       {"It was late in the evening when the letter was handed over to Captain\nWentworth, who read it "
-        "twice.",
+       {"It was late in the evening when the letter was handed over to Captain\nWentworth, who read it.",
         "He had looked for it in every room of the house, and found it on page\n12. Nobody else had.",
         "It ran down to\nthe river.", "She wrote to the\nKing.", "Ask Dr.\nHale,\nplease.",
         "It is com-\npletely so.",
