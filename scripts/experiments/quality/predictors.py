@@ -29,7 +29,10 @@ def import_without(name: str, unused: str) -> Any:
 def levelled(sound: Path) -> Any:
     """Without the silence at its ends, of which recordings have more than synthetic speech."""
     librosa = importlib.import_module("librosa")
-    samples, _ = librosa.effects.trim(librosa.load(sound, sr=RATE)[0], top_db=40)
+    samples, rate = librosa.load(sound, sr=None)
+    # librosa's trim leaves up to a window of a lead-in, and Distill-MOS takes digital silence for a dropout.
+    samples = importlib.import_module("numpy").trim_zeros(samples)
+    samples, _ = librosa.effects.trim(librosa.resample(samples, orig_sr=rate, target_sr=RATE), top_db=40)
     return (samples * LEVEL / max(float((samples**2).mean()) ** 0.5, 1e-9)).clip(-1, 1)
 
 
