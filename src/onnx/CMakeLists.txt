@@ -4,6 +4,12 @@ file(GLOB site_packages ${patterns} /usr/include)
 find_path(ONNX_SCHEMA_DIR onnx.proto PATHS ${site_packages} PATH_SUFFIXES onnx NO_CMAKE_FIND_ROOT_PATH REQUIRED)
 find_package(protobuf CONFIG QUIET)  # Only this knows of abseil, which newer versions need.
 if(NOT protobuf_FOUND)
+  # PyTorch's wheel has the compiler and the headers of an old protobuf, and no library for them.
+  cmake_path(GET TORCH_CPU_LIBRARY PARENT_PATH torch_libraries)
+  if(NOT EXISTS ${torch_libraries}/libprotobuf.so)
+    cmake_path(GET torch_libraries PARENT_PATH torch_root)
+    list(APPEND CMAKE_IGNORE_PATH ${torch_root}/bin ${torch_root}/include ${torch_root}/lib)
+  endif()
   find_package(Protobuf MODULE REQUIRED)
 endif()
 add_custom_command(OUTPUT onnx.pb.cc onnx.pb.h DEPENDS ${ONNX_SCHEMA_DIR}/onnx.proto
