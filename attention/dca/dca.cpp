@@ -1,5 +1,6 @@
 #include "attention/dca/dca.h"
 
+#include "backend/kernels/dca_step.h"
 #include "ops/device.h"
 
 namespace tacodca::attention {
@@ -46,7 +47,8 @@ DcaState dca_step(const Tensor& query, const DcaState& previous, const Memory& m
 
   const Tensor log_alignment = energies.masked_fill(memory.padding(rows), kernels::kNoMass).log_softmax(1);
   const Tensor alignment = log_alignment.exp();
-  return {log_alignment, alignment, at::bmm(alignment.unsqueeze(1), values).squeeze(1)};
+  return {log_alignment.masked_fill(log_alignment < kernels::kFaintestLogWeight, kernels::kNoMass), alignment,
+          at::bmm(alignment.unsqueeze(1), values).squeeze(1)};
 }
 
 State Dca::initial(const Memory& memory) const { return from_dca(initial_dca_state(memory)); }

@@ -1,6 +1,6 @@
 #include "onnx/windowed_dca.h"
 
-#include "backend/arguments.h"
+#include "backend/kernels/dca_step.h"
 #include "tacodca/attention.h"
 
 namespace tacodca::onnx {
@@ -52,6 +52,7 @@ Value WindowedDca::step(const Value& query) {
   const Value logits = op("Max", {op("ReduceLogSumExp", {sources}, {{"axes", Ints{0}}}), prior.log_floor});
 
   log_alignment_ = op("LogSoftmax", {reshape(energies + logits, {-1})});
+  log_alignment_ = where(log_alignment_ < kernels::kFaintestLogWeight, kernels::kNoMass, log_alignment_);
   alignment_ = weights_of(log_alignment_);
   peak_ = op("ArgMax", {alignment_});
   return op("MatMul", {reshape(alignment_, {1, -1}), slice(memory_, first_token_, first_token_ + width_)});

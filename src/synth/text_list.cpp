@@ -26,6 +26,20 @@ char delimiter_of(std::span<const std::string_view> lines) {
   return 2 * std::ranges::count_if(lines, has_tab) > written ? '\t' : '\0';
 }
 
+/// Refuses a table with commas or semicolons. Its text holds those marks too, and its ids would be read
+/// aloud.
+void refuse_other_tables(std::span<const std::string_view> lines, const std::string& name) {
+  const auto is_row = [](std::string_view line) {
+    const std::size_t mark = line.find_first_of(",; ");
+    return mark < line.size() - 1 && line[mark] != ' ' && line.find_first_of("0123456789") < mark &&
+           line[mark + 1] != ' ' && !text::is_digit(line[mark + 1]);
+  };
+  const auto written = std::ranges::count_if(lines, [](auto line) { return !text::trim(line).empty(); });
+  if (2 * std::ranges::count_if(lines, is_row) > written)
+    throw io::InputError(name,
+                         "this looks like a table of ids and texts; save it with a | or a tab between them");
+}
+
 /// A list may name a clip by its path, as "wavs/take_1.wav".
 std::string id_of(std::string_view column) {
   std::string_view id = column.substr(column.find_last_of("/\\") + 1);
@@ -35,13 +49,20 @@ std::string id_of(std::string_view column) {
   return std::string(id);
 }
 
+std::ptrdiff_t words_in(std::string_view column) { return 1 + std::ranges::count(text::trim(column), ' '); }
+
 bool is_number(std::string_view column) {
   return column.find_first_not_of("0123456789") == std::string_view::npos;
 }
 
 /// The columns are `id|text`, `id|text|normalised text`, `id|speaker|text` or `id|text|speaker`.
 ListedText row_of(std::vector<std::string_view> columns, std::span<const std::string> speakers) {
-  for (std::string_view& column : columns) column = text::trim(column);
+  const bool is_quoted = text::trim(columns[0]).starts_with('"');  // As a spreadsheet may save every cell.
+  for (std::string_view& column : columns) {
+    column = text::trim(column);
+    if (is_quoted && column.size() > 1 && column.starts_with('"') && column.ends_with('"'))
+      column = column.substr(1, column.size() - 2);
+  }
   ListedText row{id_of(columns[0])};
   for (const std::string_view column : std::span(columns).subspan(1)) {
     if (columns.size() > 2 && row.speaker.empty() && std::ranges::count(speakers, column) > 0) {
@@ -59,6 +80,7 @@ std::vector<ListedText> parse_text_list(std::string_view lines, const std::strin
                                         std::span<const std::string> speakers) {
   const std::vector<std::string_view> all = text::split(lines, '\n');
   const char delimiter = delimiter_of(all);
+  if (delimiter == '\0') refuse_other_tables(all, name);
   std::vector<ListedText> rows;
   std::map<std::string, long> line_of_id;
   for (const std::string_view line : all) {
@@ -76,6 +98,18 @@ std::vector<ListedText> parse_text_list(std::string_view lines, const std::strin
     if (number == 1 && text::lowercase(row.id) == "id") {  // A heading.
       row = {};
       continue;
+    }
+    // Normalising adds words, so a column with far fewer than another is not the text.
+    const auto is_wordier = [&](std::string_view column) {
+      return words_in(column) > 2 * words_in(row.text) + 1;
+    };
+    if (const auto other = std::ranges::find_if(columns, is_wordier);
+        !row.text.empty() && other != columns.end()) {
+      throw io::InputError(
+          name, number,
+          fmt::format(R"("{}" would be spoken, but column {} looks like the text; give an id, the )"
+                      "text, and at most its normalised form or one of this voice's speakers",
+                      row.text, other - columns.begin() + 1));
     }
     const auto is_control = [](unsigned char c) { return c < ' '; };
     if (row.id.empty() || row.id[0] == '.' || row.id.size() > kMaxIdBytes ||

@@ -349,6 +349,23 @@ TEST(Control, IsOurMathematicsInFp32WithoutPadding) {
   for (std::size_t i = 0; i < ours.size(); ++i) EXPECT_TRUE(close(theirs[i], ours[i], 1e-3)) << i;
 }
 
+TEST(Dca, AFaintTraceNeverTakesOver) {
+  // These weights hold attention still, and take 0.2 from the energy of the token that has it.
+  const Tensor zero = at::zeros({1, 1});
+  const Dca dca({zero, zero[0], zero, at::ones({1, 1}), at::tensor({50.0F, 0.0F}).view({1, 2}), zero[0],
+                 at::full({1}, -0.2), Prior{{0.0F}}});
+  const Memory memory{at::zeros({1, 9, 1}), {9}};
+  for (const ops::Kernels choice : {ops::Kernels::kReference, ops::Kernels::kFused}) {
+    State state = dca.initial(memory);
+    state.carried[0][0][0] = -30;
+    state.carried[0][0][8] = 0;
+    state.alignment = state.carried[0].exp();
+    const Mechanism::Stepper step = dca.stepper(1, {.kernels = choice});
+    for (int count = 0; count < 300; ++count) state = step(zero, state, memory);
+    EXPECT_GT(state.alignment[0][8].item<double>(), 0.999) << ops::name_of(choice);
+  }
+}
+
 TEST(Control, LosesWeightToPadding) {
   const Problem problem({.steps = {20, 20}, .tokens = {3, 60}});
   const Tensor sums = control::coqui_scan(problem.feed, problem.weight, problem.dca, problem.memory,

@@ -111,6 +111,7 @@ class Arrays(ProgramTest):
             ("id\ttext\r\na\tGo on.\r\nb\tWho is it?\r\n", "utf-16"),
             (" a | Go on. \n\n\nb|Who is it?|\n", "utf-8"),
             ("/data/a.WAV|Go on.|0\n..\\..\\b.flac|Who is it?|0\n", "utf-8"),
+            ('"a"|"Go on."\n"b"|"Who is it?"\n', "utf-8"),
             ("a|ava|Go on.\nb|Who is it?|ava\n", "utf-8"),
         ):
             self.assertEqual(spoken(text, encoding), clean, text)
@@ -121,6 +122,10 @@ class Arrays(ProgramTest):
             ("a|One.\nb|Two.\nThree.", "--text:3: has 1 column"),
             ("a|One.\na|Two.", '--text:2: line 1 has the id "a"'),
             ("a|One.\n..|Two.", "--text:2: its id cannot"),
+            ("a|Go on with it.|p225", '--text:1: "p225" would be spoken, but column 2'),
+            ("Go on with it.|a", '--text:1: "a" would be spoken, but column 1'),
+            ("a1,Go on.\na2,Stop.", "looks like a table"),
+            ('a1;"Go on."\na2;Stop.', "looks like a table"),
             ("a|One.\nb|...", '--text:2: "b" has nothing to say'),
         ):
             words = command("synth", "builtin:en", "--text", text, "--each-line", self.out)

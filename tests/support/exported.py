@@ -11,7 +11,9 @@ from support.program import ROOT, ProgramTest, command
 
 def install_runtimes():
     requirements = ROOT / "tests" / "cli" / "onnx-requirements.txt"
-    return packages.install("onnx-runtimes", requirements, "ONNX Runtime, Piper and sherpa-onnx")
+    # The tests have loaded the system's NumPy, and later versions of ml_dtypes need NumPy 2.
+    more = ["ml_dtypes==0.5.4"] if np.__version__.startswith("1.") else []
+    return packages.install("onnx-runtimes", requirements, "ONNX Runtime, Piper and sherpa-onnx", *more)
 
 
 def read_sound(path):

@@ -10,6 +10,10 @@
 
 namespace tacodca::kernels {
 
+/// A log weight under this is not carried to the next step. Otherwise a trace that attention left behind can
+/// grow unseen for longer than any training clip lasts, and then take over and repeat words.
+inline constexpr float kFaintestLogWeight = -20;
+
 /// Offsets into the caller's scratch. Tokens run along rows of `stride` values; F is the number of filters.
 struct DcaScratch : ScratchLayout {
   /// The tanh layer is made for this many tokens at a time, so that a sentence fits a GPU's shared memory.
@@ -90,7 +94,8 @@ class DcaKernel {
         executor_.sum(row_.tokens, [&](auto lane) { return Executor::exp(lane.load(energy) - peak); })));
     executor_.each(row_.tokens, [&](auto lane) {
       const Value log_weight = lane.load(energy) - peak - log_total;
-      lane.store(row_.carried, log_weight);
+      const Value one_if_kept = Executor::zero_under(log_weight, kFaintestLogWeight, Value(1.0F));
+      lane.store(row_.carried, log_weight + (Value(1.0F) - one_if_kept) * (Value(kNoMass) - log_weight));
       lane.store(row_.alignment, exp_or_zero<Executor>(log_weight));
     });
     context_forward(executor_, attention_, row_);
