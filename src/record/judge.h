@@ -23,7 +23,7 @@ Room judge_room(const audio::Wave& wave);
 
 struct Verdict {
   double seconds = 0;  ///< Without the silence at the ends.
-  /// Of "silent", "too_short", "too_long", "clipped", "quiet", "cut_off", "new_noise", "noise" and
+  /// Any of "silent", "too_short", "too_long", "clipped", "quiet", "cut_off", "new_noise", "noise" and
   /// "mismatch". The page has the words for each.
   std::vector<std::string> faults;
 
