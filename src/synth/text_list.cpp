@@ -101,7 +101,10 @@ std::vector<ListedText> parse_text_list(std::string_view lines, const std::strin
     }
     // Normalising adds words, so a column with far fewer than another is not the text.
     const auto is_wordier = [&](std::string_view column) {
-      return words_in(column) > 2 * words_in(row.text) + 1;
+      // An id may be a path with many spaces, so it counts only if it ends as a sentence does.
+      const bool is_id = column.data() == columns[0].data() &&
+                         text::trim(column).find_last_of(".?!") + 1 != text::trim(column).size();
+      return !is_id && words_in(column) > 2 * words_in(row.text) + 1;
     };
     if (const auto other = std::ranges::find_if(columns, is_wordier);
         !row.text.empty() && other != columns.end()) {

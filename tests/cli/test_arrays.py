@@ -112,6 +112,7 @@ class Arrays(ProgramTest):
             (" a | Go on. \n\n\nb|Who is it?|\n", "utf-8"),
             ("/data/a.WAV|Go on.|0\n..\\..\\b.flac|Who is it?|0\n", "utf-8"),
             ('"a"|"Go on."\n"b"|"Who is it?"\n', "utf-8"),
+            ("/My Own Voice/the very first take of all/a.wav|Go on.\nb|Who is it?\n", "utf-8"),
             ("a|ava|Go on.\nb|Who is it?|ava\n", "utf-8"),
         ):
             self.assertEqual(spoken(text, encoding), clean, text)
