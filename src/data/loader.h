@@ -53,7 +53,7 @@ class Loader {
   std::vector<const Utterance*> clips_;
   Sampler sampler_;
   std::optional<ForcedAligner> aligner_;
-  std::vector<ForcedAligner::Path> paths_;  // For each of `clips_`, once it has been aligned.
+  std::vector<ForcedAligner::Path> paths_;  // Each clip's path, which is empty until it is first read.
   std::int64_t pending_step_ = -1;
   std::future<std::vector<Example>> pending_;
 };

@@ -73,9 +73,9 @@ Tensor parallel_rfft(const Tensor& signals, std::int64_t size) {
 
 Tensor parallel_irfft(const Tensor& spectra, std::int64_t size) {
   Tensor hermitian = spectra;
-  if (!spectra.is_cpu()) {  // The CPU's transforms skip those two parts, and cuFFT reads them at some sizes.
-    const Tensor parts = at::view_as_real(hermitian = spectra.clone());
-    parts.select(-1, 1).slice(-1, 0, std::nullopt, size / 2).zero_();
+  if (!spectra.is_cpu()) {  // Unlike the CPU's transform, cuFFT may read the end bins' imaginary parts.
+    hermitian = spectra.clone();
+    at::view_as_real(hermitian).select(-1, 1).slice(-1, 0, std::nullopt, size / 2).zero_();
   }
   return transform_rows(hermitian, size, at::kFloat,
                         [&](const Tensor& rows) { return at::fft_irfft(rows, size, -1, "forward"); });

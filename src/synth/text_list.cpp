@@ -13,17 +13,22 @@ namespace {
 
 constexpr std::size_t kMaxIdBytes = 200;
 
+/// Whether `test` holds for over half of the lines that are not blank.
+bool most_lines(std::span<const std::string_view> lines, bool (*test)(std::string_view)) {
+  const auto written = std::ranges::count_if(lines, [](auto line) { return !text::trim(line).empty(); });
+  return 2 * std::ranges::count_if(lines, test) > written;
+}
+
 /// The one that follows an id in most lines; 0 for none. A tab also stands in prose, so it counts only after
 /// a single word.
 char delimiter_of(std::span<const std::string_view> lines) {
-  const auto written = std::ranges::count_if(lines, [](auto line) { return !text::trim(line).empty(); });
   const auto has_bar = [](std::string_view line) { return line.find('|') != std::string_view::npos; };
   const auto has_tab = [](std::string_view line) {
     const std::size_t tab = text::trim(line).find('\t');
     return tab != std::string_view::npos && tab < text::trim(line).find(' ');
   };
-  if (2 * std::ranges::count_if(lines, has_bar) > written) return '|';
-  return 2 * std::ranges::count_if(lines, has_tab) > written ? '\t' : '\0';
+  if (most_lines(lines, has_bar)) return '|';
+  return most_lines(lines, has_tab) ? '\t' : '\0';
 }
 
 /// Refuses a table with commas or semicolons. Its text holds those marks too, and its ids would be read
@@ -34,8 +39,7 @@ void refuse_other_tables(std::span<const std::string_view> lines, const std::str
     return mark < line.size() - 1 && line[mark] != ' ' && line.find_first_of("0123456789") < mark &&
            line[mark + 1] != ' ' && !text::is_digit(line[mark + 1]);
   };
-  const auto written = std::ranges::count_if(lines, [](auto line) { return !text::trim(line).empty(); });
-  if (2 * std::ranges::count_if(lines, is_row) > written)
+  if (most_lines(lines, is_row))
     throw io::InputError(name,
                          "this looks like a table of ids and texts; save it with a | or a tab between them");
 }
@@ -57,7 +61,7 @@ bool is_number(std::string_view column) {
 
 /// The columns are `id|text`, `id|text|normalised text`, `id|speaker|text` or `id|text|speaker`.
 ListedText row_of(std::vector<std::string_view> columns, std::span<const std::string> speakers) {
-  const bool is_quoted = text::trim(columns[0]).starts_with('"');  // As a spreadsheet may save every cell.
+  const bool is_quoted = text::trim(columns[0]).starts_with('"');  // A spreadsheet may quote every cell.
   for (std::string_view& column : columns) {
     column = text::trim(column);
     if (is_quoted && column.size() > 1 && column.starts_with('"') && column.ends_with('"'))

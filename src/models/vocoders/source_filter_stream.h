@@ -11,7 +11,7 @@ struct RenderOptions {
   double semitones = 0;
   bool postfilter = true;
   bool eager = false;  ///< Renders every frame that it can, and does not wait for a whole block.
-  ops::PackedWeights* packed = nullptr;  ///< For a vocoder that is not being trained.
+  ops::PackedWeights* packed = nullptr;  ///< The packed weights; null while they are trained.
 };
 
 /// Runs a SourceFilter over a mel that is still growing, in memory that does not grow with it. Unless it is
