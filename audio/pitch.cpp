@@ -217,6 +217,17 @@ bool PitchTrack::voiced_at(double seconds) const {
                                            std::ssize(voiced) - 1)];
 }
 
+std::vector<Pitch> PitchTrack::by_frame(int frames, const MelSettings& settings) const {
+  std::vector<Pitch> pitch(frames);
+  for (int frame = 0; frame < frames; ++frame) {
+    const double seconds = (frame + (settings.centered ? 0 : 0.5)) / settings.frames_per_second();
+    pitch[frame].hz = hz_at(seconds);
+    for (const int step : {-1, 0, 1})
+      pitch[frame].voicing += voiced_at(seconds + step * kPitchStepSeconds) ? 1.0F / 3 : 0;
+  }
+  return pitch;
+}
+
 PitchTrack track_pitch(Wave wave) {
   const std::vector<float> band = low_harmonics(std::move(wave));
   std::vector<float> energies(band.size() - kCorrelationWindow);

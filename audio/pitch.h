@@ -8,6 +8,7 @@ namespace tacodca::audio {
 
 inline constexpr double kMinPitchHz = 50;
 inline constexpr double kMaxPitchHz = 800;
+inline constexpr double kMiddleOctave = 7.3;  ///< log2 of 158 Hz, between men's voices and women's.
 inline constexpr double kPitchStepSeconds = 0.005;
 
 /// The fundamental frequency (F0) of a clip. Value i is for the time i * kPitchStepSeconds.
@@ -18,6 +19,8 @@ struct PitchTrack {
   /// The pitch at any time: interpolated, and constant beyond the ends.
   float hz_at(double seconds) const;
   bool voiced_at(double seconds) const;
+  /// At the centre of each of a mel's frames.
+  std::vector<Pitch> by_frame(int frames, const MelSettings& settings) const;
 };
 
 /// Peaks of the normalised cross-correlation, joined by a Viterbi search as in RAPT (Talkin 1995), and then

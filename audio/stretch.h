@@ -19,7 +19,7 @@ class Stretcher {
   double rate_;
   std::int64_t taken_ = 0;
   std::int64_t made_ = 0;
-  std::vector<float> last_frame_;
+  Spectrogram last_frame_;
 };
 
 }  // namespace tacodca::audio

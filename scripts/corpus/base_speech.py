@@ -1,8 +1,8 @@
 #!/usr/bin/env python3
-"""Make the corpora that builtin:en learns from, a folder for each speaker. Folders that are whole are kept.
+"""Make the corpora that builtin:en learns from. Folders that are whole are kept.
 
-Kathleen's are real recordings, and the others are SYNTHETIC speech from two Piper voices. Resampling, and the
-sound of a room, make more speakers of each. Run it with the Python of scripts/experiments/peer/install.
+Those of teachers.py are SYNTHETIC speech, and those of base_recordings.py are real. scripts/experiments/base-voice
+lists what SOURCES holds. Run it with the Python of scripts/experiments/peer/install.
 """
 
 from __future__ import annotations
@@ -10,125 +10,163 @@ from __future__ import annotations
 import argparse
 import functools
 import importlib
-import os
-import random
 import re
 import tempfile
-import zlib
-from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
+import unicodedata
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import base_recordings
 import base_texts
 import common
+import teachers
 
 RATE = 22050
-PAUSE_SECONDS = 0.3  # Between two sentences.
+LONGEST_PAUSE_SECONDS = 0.35
+DITHER_DB = -72  # Against the speech. The log-mel of digital silence would lie far from all else.
+ESPEAK_EVERY = 8  # One English clip in so many has espeak-ng's reading as its transcript.
 
 
 class Speaker(NamedTuple):
     name: str
-    source: str  # "kathleen", or a Piper voice.
+    teacher: str
     minutes: float
-    pitch: float = 1  # Formants move with it.
+    scale: float = 1  # Of the formants and the pitch, by resampling.
+    pitch: float = 1  # Of the pitch alone.
     pace: float = 1
-    tilt: float = 0  # A first-order filter's coefficient: over 0 is brighter.
-    reverberation_seconds: float = 0
-    noise_db: float = -100  # Against the speech.
 
 
-# Training draws a speaker in proportion to the root of its clips, so each one more takes time from the first.
-SPEAKERS = (
-    Speaker("ava", "ljspeech", 140, pace=0.92),
-    Speaker("ben", "john", 30),
-    Speaker("kathleen", "kathleen", 60),
-    Speaker("ava-high", "ljspeech", 7, pitch=1.1, pace=1.15, tilt=-0.4, noise_db=-38),
-    Speaker("ben-low", "john", 7, pitch=0.9, pace=1.05, tilt=0.5, noise_db=-40),
-    Speaker("kathleen-low", "kathleen", 7, pitch=0.8, pace=0.8, reverberation_seconds=0.2),
-)
+SYNTHETIC = {
+    "ava": [Speaker("ava", "hibari", 420)],
+    "ben": [Speaker("ben", "am_michael", 20)],
+    "freya": [Speaker("freya", "bf_emma", 16)],
+    "oliver": [Speaker("oliver", "bm_daniel", 16)],
+    # They show that a question rises whoever asks it.
+    "others": [
+        Speaker("hibari-lowest", "hibari", 12, scale=0.82, pitch=0.65, pace=1.08),
+        Speaker("hibari-lower", "hibari", 12, scale=0.87, pitch=0.8, pace=0.92),
+        Speaker("hibari-low", "hibari", 8, scale=0.94, pitch=0.9, pace=1.15),
+        Speaker("hibari-high", "hibari", 8, scale=1.1, pitch=1.1, pace=0.85),
+        *(
+            Speaker(f"kokoro-{voice}", voice, 1)
+            for voice in ("af_bella", "af_sarah", "am_fenrir", "am_puck", "am_onyx", "bm_george")
+        ),
+    ],
+    # The same people in worse recordings show that noise and a narrow band are no part of a voice.
+    "damaged": [
+        Speaker("ava", "hibari", 20),
+        Speaker("hibari-lowest", "hibari", 8, scale=0.82, pitch=0.65, pace=1.08),
+        Speaker("hibari-lower", "hibari", 8, scale=0.87, pitch=0.8, pace=0.92),
+    ],
+}
 
 
-def recordings(corpus: Path, speaker: Speaker) -> Iterator[tuple[str, Any]]:
-    rows = [line.split("|") for line in (corpus / "metadata.csv").read_text("utf-8").splitlines()]
-    random.Random(speaker.name).shuffle(rows)
-    for name, text in rows:
-        samples, rate = importlib.import_module("soundfile").read(
-            corpus / "wavs" / f"{name}.wav", always_2d=True
-        )
-        yield text, importlib.import_module("soxr").resample(samples.mean(1), rate, RATE)
+class Clip(NamedTuple):
+    speaker: str
+    text: str
+    samples: Any  # At RATE.
+    language: str = ""
 
 
-def synthetic_speech(texts: dict[str, list[str]], speaker: Speaker) -> Iterator[tuple[str, Any]]:
-    numpy, piper, onnx = map(importlib.import_module, ("numpy", "piper", "onnxruntime"))
-    download = functools.partial(
-        importlib.import_module("huggingface_hub").hf_hub_download, "rhasspy/piper-voices"
-    )
-    name = f"en/en_US/{speaker.source}/medium/en_US-{speaker.source}-medium.onnx"
-    voice = piper.PiperVoice.load(download(name), download(f"{name}.json"))
-    options = onnx.SessionOptions()
-    options.intra_op_num_threads = 1
-    voice.session = onnx.InferenceSession(download(name), options)
-    # Less variation than Piper's default, since what the text cannot predict is learnt as blur.
-    settings = piper.SynthesisConfig(
-        length_scale=speaker.pitch / speaker.pace, noise_scale=0.4, noise_w_scale=0.3, normalize_audio=False
-    )
-    pause = numpy.zeros(round(PAUSE_SECONDS * RATE))
-    for text in base_texts.draw(texts, speaker.name):
-        spoken = re.sub(r"\s*(--+|[(]|[)](?!\W))\s*|[)] |\.\.\. ", ", ", text).replace('"', "").strip(", ")
-        chunks = [chunk.audio_float_array for chunk in voice.synthesize(spoken, settings)]
-        yield text, numpy.concatenate([part for chunk in chunks for part in (chunk, pause)])
+def resampled(samples: Any, rate: float) -> Any:
+    return importlib.import_module("soxr").resample(samples, rate, RATE)
 
 
-def record(samples: Any, speaker: Speaker, seed: int) -> Any:
-    """As the speaker's pitch, microphone and room have it."""
-    numpy, signal = map(importlib.import_module, ("numpy", "scipy.signal"))
-    samples = importlib.import_module("soxr").resample(samples, RATE * speaker.pitch, RATE)
-    samples = signal.lfilter([1, -speaker.tilt], 1, samples)
-    if speaker.reverberation_seconds:
-        taps = round(speaker.reverberation_seconds * RATE)
-        room = numpy.random.default_rng(zlib.crc32(speaker.name.encode())).normal(size=taps)
-        room *= 1e-3 ** (numpy.arange(taps) / taps)
-        samples += signal.fftconvolve(samples, 0.2 * room / numpy.linalg.norm(room))[: len(samples)]
-    noise = signal.lfilter([0.6], [1, -0.8], numpy.random.default_rng(seed).normal(size=len(samples)))
-    # Every speaker has some, since no recording has digital silence.
-    samples += noise * samples.std() * 10 ** (max(speaker.noise_db, -62) / 20)
-    return samples * 0.9 / abs(samples).max()
+def damaged(samples: Any, seed: int) -> Any:
+    """With steady noise of some colour, or sampled at 16 kHz, or both."""
+    numpy, soxr = map(importlib.import_module, ("numpy", "soxr"))
+    chance = numpy.random.default_rng(seed)
+    if seed % 3 != 0:
+        gains = numpy.fft.rfftfreq(len(samples), 1 / RATE).clip(100) ** -chance.uniform(0.2, 1.1)
+        noise = numpy.fft.irfft(numpy.fft.rfft(chance.normal(size=len(samples))) * gains, len(samples))
+        samples = samples + noise * samples.std() / noise.std() * 10 ** (-chance.uniform(15, 40) / 20)
+    return samples if seed % 3 == 1 else resampled(soxr.resample(samples, RATE, 16000), 16000)
 
 
-def fill(corpus: Path, speaker: Speaker, speech: Iterator[tuple[str, Any]]) -> None:
+@functools.cache
+def texts_from(sources: Path) -> dict[str, list[str]]:
+    with tempfile.TemporaryDirectory() as scratch:
+        return base_texts.collect(sources / "metadata.csv", sources / "1155.txt", Path(scratch))
+
+
+def synthetic_clips(folder: str, sources: Path) -> Iterator[Clip]:
+    is_damaged = folder == "damaged"
+    for speaker in SYNTHETIC[folder]:
+        teacher, seconds = teachers.Teacher(speaker.teacher, sources / "kokoro"), 0.0
+        for index, text in enumerate(base_texts.draw(texts_from(sources), speaker.name + is_damaged * folder)):
+            spoken = re.sub(r"\s*(--+|[(]|[)](?!\W))\s*|[)] |\.\.\. ", ", ", text).replace('"', "").strip(", ")
+            sound = teacher.speak(spoken, speaker.pace / speaker.scale, speaker.pitch)
+            samples = resampled(sound, teachers.RATE * speaker.scale)
+            language = "en" if speaker.teacher.startswith("b") and index % 3 == 0 else ""  # espeak-ng's British.
+            yield Clip(speaker.name, text, damaged(samples, index) if is_damaged else samples, language)
+            seconds += len(samples) / RATE
+            if seconds >= 60 * speaker.minutes:
+                break
+
+
+def real_clips(recordings: Iterable[base_recordings.Recording]) -> Iterator[Clip]:
+    for speaker, text, file, language in recordings:
+        samples, rate = importlib.import_module("soundfile").read(file, always_2d=True, dtype="float32")
+        yield Clip(speaker, text, resampled(samples.mean(1), rate), language)
+
+
+def with_short_pauses(samples: Any) -> Any:
+    """A long pause would teach attention to wait, and LibriSpeech's transcripts do not even mark them."""
+    numpy = importlib.import_module("numpy")
+    size = RATE // 100
+    frames = samples[: len(samples) // size * size].reshape(-1, size)
+    levels = 10 * numpy.log10(numpy.convolve((frames**2).mean(1), numpy.ones(3) / 3, "same") + 1e-12)
+    floor, loud = numpy.percentile(levels, (5, 95))
+    is_sound = levels > min(max(loud - 42, floor + 8), loud - 20)
+    is_kept = numpy.convolve(is_sound, numpy.ones(round(100 * LONGEST_PAUSE_SECONDS)))[: len(frames) + 17][17:]
+    return frames[is_kept > 0].ravel()
+
+
+@functools.cache
+def espeak() -> Any:
+    return importlib.import_module("piper.phonemize_espeak").EspeakPhonemizer()
+
+
+def espeak_reading(text: str, language: str) -> str:
+    """Each word's IPA in braces, with the punctuation between them."""
+    text = re.sub(r"\.\.\.|…", ",", text)  # Or the words on its two sides would be joined.
+    ipa = " ".join("".join(sentence) for sentence in espeak().phonemize(language, text))
+    words = re.sub(r"[^\s.,;:!?]+", r"{\g<0>}", re.sub(r'["\-_^\d]', "", unicodedata.normalize("NFC", ipa)))
+    return " ".join(words.split())
+
+
+def fill(clips: Iterable[Clip], corpus: Path, _scratch: Path) -> None:
+    numpy = importlib.import_module("numpy")
     rows: dict[str, str] = {}
-    seconds = 0.0
-    for text, samples in speech:
-        name, sound = f"{speaker.name}_{len(rows):05}", record(samples, speaker, len(rows))
-        importlib.import_module("soundfile").write(corpus / "wavs" / f"{name}.wav", sound, RATE)
-        rows[name] = f"{speaker.name}|{text}"
-        seconds += len(sound) / RATE
-        if seconds >= speaker.minutes * 60:
-            break
+    for speaker, text, samples, language in clips:
+        name, sound = f"{speaker}_{len(rows):05}", with_short_pauses(samples)
+        dither = numpy.random.default_rng(len(rows)).normal(size=len(sound)) * 10 ** (DITHER_DB / 20)
+        sound = sound + dither * sound.std()
+        importlib.import_module("soundfile").write(
+            corpus / "wavs" / f"{name}.wav", sound * 0.9 / abs(sound).max(), RATE
+        )
+        if language or len(rows) % ESPEAK_EVERY == 0:
+            text = espeak_reading(text, language or "en-us")
+        rows[name] = f"{speaker}|{text}"
     common.write_metadata(corpus, rows)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("kathleen", type=Path, help="the corpus that kathleen.py makes")
-    parser.add_argument("ljspeech", type=Path, help="LJSpeech's metadata.csv")
-    parser.add_argument("book", type=Path, help="a novel as plain text, for its dialogue")
+    parser.add_argument("sources", type=Path)
     parser.add_argument("out", type=Path, help="where the folders are made")
-    parser.add_argument("--threads", type=int, default=os.cpu_count())
+    parser.add_argument("--only", nargs="+", metavar="FOLDER", help="so that two processes can share the work")
     args = parser.parse_args()
-    with tempfile.TemporaryDirectory() as scratch:
-        texts = base_texts.collect(args.ljspeech, args.book, Path(scratch))
-
-    def make(speaker: Speaker) -> None:
-        is_real = speaker.source == "kathleen"
-        speech = recordings(args.kathleen, speaker) if is_real else synthetic_speech(texts, speaker)
-        common.make_corpus(
-            args.out / speaker.name, repr(speaker), lambda corpus, _: fill(corpus, speaker, speech)
-        )
-
-    with ThreadPoolExecutor(args.threads) as pool:
-        list(pool.map(make, SPEAKERS))
+    sources = args.sources
+    folders = {
+        "kathleen": real_clips(base_recordings.kathleens(sources / "kathleen")),
+        "librispeech": real_clips(base_recordings.librispeech(sources / "librispeech")),
+        "languages": real_clips(base_recordings.other_languages(sources / "common-voice", sources / "nathalie")),
+    } | {name: synthetic_clips(name, sources) for name in SYNTHETIC}
+    for name in args.only or folders:
+        recipe = repr(SYNTHETIC[name]) if name in SYNTHETIC else f"base_speech.py {name}"
+        common.make_corpus(args.out / name, recipe, functools.partial(fill, folders[name]))
 
 
 if __name__ == "__main__":

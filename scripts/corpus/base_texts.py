@@ -1,21 +1,40 @@
-"""What the base voice's synthetic speakers read: prose, dialogue, everyday sentences and short phrases."""
+"""What the base voice's synthetic speakers read: prose, dialogue, questions, commands, words and letters."""
 
 from __future__ import annotations
 
 import collections
 import random
 import re
+import string
 from collections.abc import Iterator
 from pathlib import Path
 
 import common
 
-# Numbers, initials and abbreviations are left out, since Piper and tacodca might read them differently.
+# Numbers, initials and abbreviations are left out, since a teacher and tacodca might read them differently.
 PLAIN = re.compile(r"""[A-Za-z ,.?!;:'"()-]+""")
 UNSAFE = re.compile(r"[A-Z]{2}|\b[A-Z]\.|\b(Mrs?|Dr|St|etc)\b|\.\S*[a-z]|(^|[ (\"])'|[(]\w?[)]|-\W*$")
 LONGEST = 130  # Characters.
 # How often each kind of text is drawn.
-WEIGHTS = {"everyday": 42, "phrases": 12, "prose": 12, "dialogue": 18, "questions": 12, "words": 4}
+WEIGHTS = {
+    "everyday": 36,
+    "phrases": 9,
+    "prose": 12,
+    "dialogue": 13,
+    "questions": 7,
+    "inverted": 8,
+    "commands": 3,
+    "words": 6,
+    "repeats": 4,
+    "letters": 2,
+}
+STATEMENT = re.compile(
+    r"(I|you|he|she|it|we|they|there|(?:the|this|that|these|his|her|my|our) \w+) "
+    r"(is|are|was|were|can|could|will|would|should|must) (?!not)([^,;:?!]+)",
+    re.IGNORECASE,
+)
+COMMAND = re.compile(r"(please|don't|let's|put|take|give|keep|get|go|come|turn|stop|tell|look) ", re.IGNORECASE)
+DIGITS = ("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine")
 
 
 def words_of(text: str) -> list[str]:
@@ -44,25 +63,51 @@ def as_sentence(text: str) -> str:
     return text[0].upper() + text[1:] + ("." if text[-1].isalpha() or text[-1] == ")" else "")
 
 
+def inverted(statements: list[str]) -> list[str]:
+    """ "Is it late?" from "it is late". Some keep their order, or a full stop, so that only the mark tells."""
+    questions = []
+    for index, (subject, verb, rest) in enumerate(m.groups() for m in map(STATEMENT.fullmatch, statements) if m):
+        subject = subject if subject == "I" else subject.lower()
+        start = f"{subject} {verb}" if index % 8 == 0 else f"{verb} {subject}"
+        questions.append(as_sentence(f"{start} {rest.rstrip('.')}{'.' if index % 8 == 1 else '?'}"))
+    return questions
+
+
+def lists(choices: list[str], same: bool) -> list[str]:
+    """Of one to nine items, which are all the same or drawn one by one."""
+    generator = random.Random(len(choices))
+    texts = []
+    for _ in range(1000):
+        count = generator.randint(1, 9)
+        items = [generator.choice(choices)] * count if same else generator.choices(choices, k=count)
+        texts.append(as_sentence(generator.choice([" ", ", "] if same else [", "]).join(items)))
+    return texts
+
+
 def collect(ljspeech: Path, book: Path, scratch: Path) -> dict[str, list[str]]:
     """By kind. A text with a word that the sources have under three times is left out, as above."""
     examples, dialogue = wordnet_examples(scratch), book_sentences(book)
     prose = [line.rpartition("|")[2] for line in ljspeech.read_text("utf-8-sig").splitlines()]
     counts = collections.Counter(word for text in examples + dialogue + prose for word in words_of(text))
+    common_words = [word for word, _ in counts.most_common(3000) if len(word) > 1]
     kinds = {
         "everyday": [as_sentence(text) for text in examples if len(text.split()) >= 5],
         "phrases": [as_sentence(text) for text in examples if len(text.split()) < 5],
         "prose": [as_sentence(text) for text in prose if text[0].isupper()],
         "dialogue": [text for text in dialogue if "?" not in text],
         "questions": [as_sentence(text) for text in dialogue + examples if "?" in text],
-        "words": [as_sentence(word) for word, _ in counts.most_common(2000)],
+        "inverted": inverted(examples),
+        "commands": [as_sentence(text) for text in dialogue + examples if COMMAND.match(text)],
+        "words": [as_sentence(word + "...!?"[len(word) % 5]) for word in common_words],
+        "repeats": lists(common_words[:600], same=True) + lists(list(DIGITS), same=False)[:200],
     }
 
     def is_usable(text: str) -> bool:
         is_plain = len(text) <= LONGEST and bool(PLAIN.fullmatch(text)) and not UNSAFE.search(text)
         return is_plain and min((counts[word] for word in words_of(text)), default=0) >= 3
 
-    return {kind: sorted(set(filter(is_usable, texts))) for kind, texts in kinds.items()}
+    usable = {kind: sorted(set(filter(is_usable, texts))) for kind, texts in kinds.items()}
+    return usable | {"letters": lists(list(string.ascii_uppercase[1:]), same=False)}
 
 
 def draw(kinds: dict[str, list[str]], seed: str) -> Iterator[str]:
@@ -72,9 +117,12 @@ def draw(kinds: dict[str, list[str]], seed: str) -> Iterator[str]:
     def one() -> str:
         return generator.choice(kinds[generator.choices(list(WEIGHTS), list(WEIGHTS.values()))[0]])
 
+    seen = set()
     while True:
         text, second = one(), one()
         if generator.random() < 0.25 and len(text) + len(second) < LONGEST:
             join = generator.choice(["", "", "", ",", ",", ";", ":", "..."]) if text.endswith(".") else ""
             text = f"{text[:-1]}{join} {second}" if join else f"{text} {second}"
-        yield text
+        if text not in seen:
+            seen.add(text)
+            yield text

@@ -40,11 +40,11 @@ void inherit_shapes(Plan& plan, const config::Recipe& source, bool with_speakers
       (plan.is_open("model.architecture") || own.model.architecture == source.model.architecture);
   const bool same_preset = plan.is_open("audio.preset") || own.audio.preset == source.audio.preset;
   plan.inherit(source, [&](std::string_view key) {
-    if (key.ends_with("_speaker")) return with_speakers;
+    if (config::chooses_speakers(key)) return with_speakers;
     if (key.starts_with("model.")) return same_size;
     if (key.starts_with("audio.") && !config::describes_the_corpus(key)) return same_preset;
     return key == "audio.loudness_lufs" || key == "train.cepstral_weight" || key == "vocoder.dim" ||
-           key == "vocoder.layers" || key == "vocoder.postfilter";
+           key == "vocoder.layers" || key == "vocoder.reads_pitch" || key == "vocoder.postfilter";
   });
 }
 
@@ -111,14 +111,13 @@ void choose_cleanup(Plan& plan, const audio::NoiseLevels& noise) {
 }
 
 /// docs/fine-tuning.md has the measurements.
-void choose_for_the_base_voice(Plan& plan, bool reads_alike) {
+void choose_for_the_base_voice(Plan& plan, bool reads_alike, bool rehearses) {
   plan.choose("train.learning_rate", {3e-3}, "high, as the speaker is far from the base voice's");
   plan.choose("train.cepstral_weight", whole(4), "weighs the formants over the harmonics");
   plan.choose("model.frame_dropout", {0.3}, "so that the decoder has to read the text");
   plan.choose("model.prenet_dropout_in_synthesis", {false}, "the speech is clearer without it");
+  if (rehearses) plan.choose("train.rehearsal", whole(4), "the base voice's own speech keeps it from forgetting how to read");
   if (reads_alike) {
-    plan.choose("train.rehearsal", whole(4),
-                "the base voice's own speech keeps it from forgetting how to read");
     plan.choose("train.freeze", {Value::List{string("encoder")}},
                 "it has read many more words than the corpus has");
     plan.choose("train.freeze_batch_norm", {true}, "its statistics are of all the base voice's speakers");
@@ -136,7 +135,7 @@ void choose_fine_tuning(Plan& plan, const config::Recipe& source, double seconds
   const config::Recipe recipe = plan.draft();
   const bool from_base = io::is_builtin(recipe.train.from);
   const bool reads_alike = recipe.text.input == source.text.input;
-  const bool rehearses = from_base && reads_alike;
+  const bool rehearses = from_base && recipe.text.uses_dictionary();
   const double steps = (rehearses ? 250 : 380) * std::sqrt(std::clamp(seconds / 60, 1.0, 60.0));
   plan.choose("train.steps", whole(100 * std::lround(steps / 100)),
               "many more would learn the clips by heart");
@@ -155,7 +154,7 @@ void choose_fine_tuning(Plan& plan, const config::Recipe& source, double seconds
     plan.choose("audio.piece_seconds", whole(6), "short clips make quicker steps");
   }
   plan.choose("vocoder.learning_rate", {1e-3}, "low, to keep what was learnt");
-  if (from_base) choose_for_the_base_voice(plan, reads_alike);
+  if (from_base) choose_for_the_base_voice(plan, reads_alike, rehearses);
 }
 
 /// What docs/quality.md has measured for the `small` Tacotron2.
@@ -205,7 +204,7 @@ std::optional<std::string> clash_with_base_voice(const Plan& plan) {
   inherit_shapes(trial, base, /*with_speakers=*/false);
   for (const auto& [key, before, after] : config::differences(base, trial.draft())) {
     const bool shapes_weights = key.starts_with("model.") && key.find("dropout") == std::string::npos &&
-                                !key.ends_with("_speaker") && !key.starts_with("model.prior_");
+                                !config::chooses_speakers(key) && !key.starts_with("model.prior_") && key != "model.recording_condition";
     if (shapes_weights || (key.starts_with("audio.") && !config::describes_the_corpus(key)))
       return fmt::format("{} = {}", key, after);
   }

@@ -7,6 +7,7 @@
 #include <map>
 #include "check/held_out_list.h"
 #include "corpus/string_tools.h"
+#include "data/speaker_names.h"
 #include "io/error.h"
 #include "io/hash.h"
 
@@ -51,6 +52,14 @@ void split_utterances(std::vector<data::Utterance> utterances, const config::Rec
   if (utterances.empty()) return;
   const config::DataSettings& settings = recipe.data;
   std::ranges::sort(utterances, {}, &data::Utterance::id);
+  dataset.offered = recipe.model.offered_speakers;
+  const auto others = std::ranges::stable_partition(
+      utterances, [&](const data::Utterance& clip) { return data::is_offered(clip.speaker, dataset.offered); });
+  // A voice that is scored on other people has no clip of an offered speaker to hold out.
+  if (others.size() < utterances.size()) {
+    std::ranges::move(others, std::back_inserter(dataset.train));
+    utterances.erase(others.begin(), others.end());
+  }
   const bool by_list = !settings.held_out_list.empty();
   const std::size_t count = settings.held_out < 0 ? default_held_out(utterances.size()) : settings.held_out;
   std::vector<bool> held =
@@ -58,10 +67,10 @@ void split_utterances(std::vector<data::Utterance> utterances, const config::Rec
 
   if (recipe.model.multi_speaker && !by_list && count > 0) hold_out_every_speaker(utterances, held);
 
-  dataset.train.reserve(utterances.size());
   for (std::size_t index = 0; index < utterances.size(); ++index) {
     (held[index] ? dataset.held_out : dataset.train).push_back(std::move(utterances[index]));
   }
+  std::ranges::sort(dataset.train, {}, &data::Utterance::id);
   if (dataset.train.empty()) {
     throw io::InputError(recipe.file, fmt::format("{} leaves nothing to train on, with {}; hold out fewer",
                                                   by_list ? "data.held_out_list" : "data.held_out",

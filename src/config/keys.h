@@ -46,4 +46,9 @@ inline bool describes_the_corpus(std::string_view key) {
          key == "audio.high_pass_hz" || key == "audio.denoise" || key == "audio.piece_seconds";
 }
 
+/// Whether a key says who speaks. Such a key changes no weight but the speakers' own.
+inline bool chooses_speakers(std::string_view key) {
+  return key.starts_with("model.") && key.find("_speaker") != std::string_view::npos;
+}
+
 }  // namespace tacodca::config

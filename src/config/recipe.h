@@ -69,6 +69,9 @@ struct ModelSettings {
   bool prenet_dropout_in_synthesis = true;
   std::string default_speaker;             ///< Who speaks when no speaker is named.
   std::string architecture = "tacotron2";  ///< Or "tacotron".
+  bool pitch = false;                      ///< Predicts pitch and voicing beside the mel.
+  bool recording_condition = false;        ///< Is told each clip's bandwidth and noise.
+  std::vector<std::string> offered_speakers;  ///< Empty for all. The others only teach the voice.
 
   bool operator==(const ModelSettings&) const = default;
 };
@@ -126,6 +129,8 @@ struct VocoderSettings {
   double learning_rate = 3e-3;
   double postfilter = 0.4;  ///< How much the formants of predicted mels are sharpened.
   double source_share = 0;  ///< How far the weights that are used lie back toward the source vocoder's.
+  bool reads_pitch = false;  ///< Its network is given the pitch and the voicing that come with a mel.
+  std::int64_t adversarial_steps = 0;  ///< So many of the last steps have a discriminator.
 };
 
 struct Recipe {

@@ -10,10 +10,17 @@
 
 namespace tacodca::data {
 
+/// How far a recording falls short of a studio's. Both are 0 there, and about 1 for an ordinary poor one.
+struct RecordingCondition {
+  float narrowness = 0;  ///< 1 if the top tenth of the bands is empty.
+  float noise = 0;
+};
+
 /// What the model is told of an utterance beside its text. It travels whole from a clip or a request to
 /// Tacotron2::encode, which alone reads its parts.
 struct Conditioning {
   int speaker = 0;  ///< The speaker's place among the voice's speakers.
+  RecordingCondition recording;  ///< A request leaves it at a studio's.
 };
 
 /// An utterance as the model sees it.

@@ -13,6 +13,7 @@
 #include "audio/loudness.h"
 #include "audio/noise.h"
 #include "audio/pauses.h"
+#include "audio/pitch.h"
 #include "audio/resample.h"
 #include "audio/trim.h"
 #include "corpus/timed/join_cues.h"
@@ -31,14 +32,14 @@ constexpr int kFeatureVersion = 3;
 /// A clip this much longer than data.max_seconds is refused before any work on it.
 constexpr double kMaxTrimmedAwaySeconds = 60;
 
-std::uint64_t hash_settings(const config::AudioSettings& settings) {
+std::uint64_t hash_settings(const config::AudioSettings& settings, bool with_pitch) {
   // Unpacked, so that a new field cannot be left out of the key unnoticed.
   const auto& [rate, fft, window, hop, bands, min_hz, max_hz, centered, log10, floor] = settings.mel;
   const auto& [trim, trim_db, trim_keep_ms, loudness, high_pass_hz, denoise, to_words, piece_seconds] =
       settings.cleanup;  // The last two choose among an entry's frames, and do not change it.
-  return io::hash_bytes(fmt::format("{} {} {} {} {} {} {} {} {} {} {} {} {} {} {} {} {}", kFeatureVersion,
+  return io::hash_bytes(fmt::format("{} {} {} {} {} {} {} {} {} {} {} {} {} {} {} {} {}{}", kFeatureVersion,
                                     rate, fft, window, hop, bands, min_hz, max_hz, centered, log10, floor,
-                                    trim, trim_db, trim_keep_ms, loudness, high_pass_hz, denoise));
+                                    trim, trim_db, trim_keep_ms, loudness, high_pass_hz, denoise, with_pitch ? " pitch" : ""));
 }
 
 std::vector<std::vector<std::size_t>> group_by_recording(std::span<const corpus::Row> rows) {
@@ -83,7 +84,8 @@ std::vector<const Utterance*> with_its_siblings(const Utterance& clip, const Dat
 Features::Features(const config::Recipe& recipe)
     : settings_(recipe.audio),
       max_seconds_(recipe.data.max_seconds),
-      settings_hash_(hash_settings(recipe.audio)),
+      with_pitch_(recipe.model.pitch),
+      settings_hash_(hash_settings(recipe.audio, with_pitch_)),
       extractor_(recipe.audio.mel),
       cache_(recipe.data.cache_dir) {}
 
@@ -130,7 +132,9 @@ CacheEntry Features::compute(Recording& recording, double start_seconds, double 
   entry.facts.kept_seconds = wave.seconds();
   entry.facts.loudness_lufs = audio::loudness_lufs(wave);
   entry.facts.frames = audio::frame_count(wave.samples.size(), settings_.mel);
-  if (with_mel && entry.facts.frames > 0) entry.mel = extractor_(wave.samples);
+  if (!with_mel || entry.facts.frames == 0) return entry;
+  entry.mel = extractor_(wave.samples);
+  if (with_pitch_) entry.mel.pitch = audio::track_pitch(std::move(wave)).by_frame(entry.mel.frames, settings_.mel);
   return entry;
 }
 

@@ -39,7 +39,7 @@ class Features {
   /// Measures the sound of every row, and caches it. A recording cut into many segments is decoded once.
   Examined examine(std::vector<corpus::Row> rows, bool with_mels, int threads) const;
 
-  int hop_size() const { return settings_.mel.hop_size; }
+  const audio::MelSettings& settings() const { return settings_.mel; }
 
   /// These give the whole clip, also for a piece of it. When one has to decode a recording, it caches all the
   /// dataset's segments of it.
@@ -59,6 +59,7 @@ class Features {
 
   config::AudioSettings settings_;
   double max_seconds_;
+  bool with_pitch_;
   std::uint64_t settings_hash_;
   audio::MelExtractor extractor_;
   FeatureCache cache_;

@@ -35,7 +35,7 @@ std::vector<float> Dataset::samples(const Utterance& utterance) const {
   std::vector<float> whole = features->samples(utterance, *this);
   if (utterance.first_frame < 0) return whole;
   const auto at = [&](std::ptrdiff_t frame) {
-    return whole.begin() + std::min(frame * features->hop_size(), std::ssize(whole));
+    return whole.begin() + std::min(frame * features->settings().hop_size, std::ssize(whole));
   };
   return {at(utterance.first_frame), at(utterance.first_frame + utterance.frames)};
 }

@@ -42,6 +42,7 @@ struct Dataset {
   std::shared_ptr<const Features> features;
   /// The speakers of the voice that it is read for; empty if the voice does not tell speakers apart.
   std::vector<std::string> speakers;
+  std::vector<std::string> offered;  ///< The recipe's model.offered_speakers.
 
   /// The index of the clip's speaker in `speakers`. Throws io::InputError if it has none.
   int speaker_of(const Utterance& utterance) const;

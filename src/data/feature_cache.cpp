@@ -17,7 +17,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// Followed by the mel, float32 [frames, bands].
+/// Followed by the mel, float32 [frames, bands], and then by its pitch, if it has any.
 struct Header {
   std::uint64_t checksum = 0;
   std::int64_t bands = 0;  ///< 0 without a mel.
@@ -29,7 +29,8 @@ std::uint64_t checksum_of(const std::string& key, Header header, const audio::Sp
   header.checksum = 0;
   io::Hasher hasher;
   hasher.update_field(key).update(std::as_bytes(std::span(&header, 1)));
-  return hasher.update(std::as_bytes(std::span(mel.values))).digest();
+  hasher.update(std::as_bytes(std::span(mel.values)));
+  return hasher.update(std::as_bytes(std::span(mel.pitch))).digest();
 }
 
 fs::path default_folder() {
@@ -52,18 +53,22 @@ fs::path FeatureCache::path_of(const std::string& key) const {
 
 std::optional<CacheEntry> FeatureCache::load(const std::string& key) const {
   std::ifstream file(path_of(key), std::ios::binary | std::ios::ate);
-  const std::int64_t mel_bytes = static_cast<std::int64_t>(file.tellg()) - std::int64_t{sizeof(Header)};
+  const std::int64_t bytes = static_cast<std::int64_t>(file.tellg()) - std::int64_t{sizeof(Header)};
   Header header;
   if (!file.seekg(0).read(reinterpret_cast<char*>(&header), sizeof(header))) return std::nullopt;
 
   // The sizes are believed only if the file bears them out.
   const std::int64_t frames = header.facts.frames;
   if (frames < 0 || frames > INT32_MAX || header.bands < 0 || header.bands > UINT16_MAX) return std::nullopt;
-  if (frames * header.bands * std::int64_t{sizeof(float)} != mel_bytes) return std::nullopt;
+  const std::int64_t mel_bytes = frames * header.bands * std::int64_t{sizeof(float)};
+  const std::int64_t pitch_bytes = bytes - mel_bytes;
+  if (pitch_bytes != 0 && pitch_bytes != frames * std::int64_t{sizeof(audio::Pitch)}) return std::nullopt;
   CacheEntry entry{header.facts};
   if (header.bands > 0)
     entry.mel = audio::Spectrogram(static_cast<int>(frames), static_cast<int>(header.bands));
   file.read(reinterpret_cast<char*>(entry.mel.values.data()), mel_bytes);
+  if (pitch_bytes > 0) entry.mel.pitch.resize(frames);
+  file.read(reinterpret_cast<char*>(entry.mel.pitch.data()), pitch_bytes);
   if (!file || header.checksum != checksum_of(key, header, entry.mel)) return std::nullopt;
   return entry;
 }
@@ -71,8 +76,9 @@ std::optional<CacheEntry> FeatureCache::load(const std::string& key) const {
 void FeatureCache::store(const std::string& key, const CacheEntry& entry) const {
   Header header{0, entry.mel.bands, entry.facts};
   header.checksum = checksum_of(key, header, entry.mel);
-  const std::array<std::span<const std::byte>, 2> parts = {std::as_bytes(std::span(&header, 1)),
-                                                           std::as_bytes(std::span(entry.mel.values))};
+  const std::array<std::span<const std::byte>, 3> parts = {std::as_bytes(std::span(&header, 1)),
+                                                           std::as_bytes(std::span(entry.mel.values)),
+                                                           std::as_bytes(std::span(entry.mel.pitch))};
   try {
     io::write_file_atomically(path_of(key), parts, /*durable=*/false);
   } catch (const std::exception& error) {

@@ -6,6 +6,9 @@
 
 #include "audio/stretch.h"
 #include "config/schedule.h"
+#include "data/clip_features.h"
+#include "data/recording_condition.h"
+#include "data/speaker_names.h"
 #include "io/hash.h"
 #include "io/random.h"
 
@@ -21,11 +24,13 @@ std::vector<int> lengths(const std::vector<const Utterance*>& clips) {
 }  // namespace
 
 Example load_example(const Dataset& dataset, const Utterance& utterance, std::uint64_t key) {
+  audio::Spectrogram mel = dataset.mel(utterance);
+  const RecordingCondition recording = measure_recording(mel, dataset.features->settings());
   return {utterance.id,
           utterance.tokens,
-          dataset.mel(utterance),
+          std::move(mel),
           io::hash_bytes(utterance.id, key),
-          {dataset.speaker_of(utterance)}};
+          {dataset.speaker_of(utterance), recording}};
 }
 
 std::vector<const Utterance*> epoch_clips(const Dataset& dataset) {
@@ -33,8 +38,10 @@ std::vector<const Utterance*> epoch_clips(const Dataset& dataset) {
   for (const Utterance& clip : dataset.train) ++counts[dataset.speaker_of(clip)];
   const double largest = std::ranges::max(counts);
   std::vector<const Utterance*> clips;
-  for (const Utterance& clip : dataset.train)
-    clips.insert(clips.end(), std::lround(std::sqrt(largest / counts[dataset.speaker_of(clip)])), &clip);
+  for (const Utterance& clip : dataset.train) {
+    const double count = is_offered(clip.speaker, dataset.offered) ? counts[dataset.speaker_of(clip)] : largest;
+    clips.insert(clips.end(), std::lround(std::sqrt(largest / count)), &clip);
+  }
   return clips;
 }
 

@@ -37,4 +37,8 @@ std::optional<int> find_speaker(const std::string& speaker, std::span<const std:
   return std::nullopt;
 }
 
+bool is_offered(const std::string& speaker, const std::vector<std::string>& offered) {
+  return offered.empty() || std::ranges::count(offered, speaker) > 0;
+}
+
 }  // namespace tacodca::data

@@ -16,4 +16,7 @@ std::string shorten_speaker(const std::string& speaker, std::span<const std::str
 /// The index of `speaker` in `names`, where it may have been shortened.
 std::optional<int> find_speaker(const std::string& speaker, std::span<const std::string> names);
 
+/// Whether model.offered_speakers, which is `offered`, has this one. An empty list has all.
+bool is_offered(const std::string& speaker, const std::vector<std::string>& offered);
+
 }  // namespace tacodca::data

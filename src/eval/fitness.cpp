@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "audio/cepstrum.h"
+#include "data/speaker_names.h"
 #include "io/random.h"
 #include "synth/generate.h"
 
@@ -18,9 +19,13 @@ std::vector<data::Example> spliced_sentences(const data::Dataset& dataset) {
     return found == tokens.end() ? tokens.begin() + place : found;
   };
   const std::vector<data::Utterance>& clips = dataset.train;
+  std::vector<const data::Utterance*> starts;
+  for (const data::Utterance& clip : clips) {
+    if (data::is_offered(clip.speaker, dataset.offered)) starts.push_back(&clip);
+  }
   std::vector<data::Example> sentences;
   for (std::uint64_t index = 0; index < kSentences; ++index) {
-    const data::Utterance& start = clips[io::derive_key(index, 0) % clips.size()];
+    const data::Utterance& start = *starts[io::derive_key(index, 0) % starts.size()];
     std::size_t other = io::derive_key(index, 1) % clips.size();
     while (clips[other].speaker != start.speaker) other = (other + 1) % clips.size();
     const std::vector<std::int32_t>& end = clips[other].tokens;

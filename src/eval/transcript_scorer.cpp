@@ -73,14 +73,15 @@ TranscriptMatch consensus_of(const std::vector<TranscriptMatch>& matches) {
 
 std::vector<TranscriptMatch> match_transcripts(const model::Voice& voice, data::Batch clips,
                                                bool by_strangers) {
-  const auto speakers = static_cast<int>(voice.speakers.size());
+  const std::vector<int> offered = voice.offered_rows();
+  const auto speakers = static_cast<int>(offered.size());
   const int readers = by_strangers ? std::clamp(speakers, 1, 3) : 1;
   std::vector<data::Example> texts;
   for (const data::Example& clip : clips) {
     for (int reader = 0; reader < readers; ++reader) {
       texts.push_back({.tokens = synth::with_full_stop(voice.frontend, {.ids = clip.tokens}),
                        .conditioning = clip.conditioning});
-      if (by_strangers) texts.back().conditioning.speaker = reader * speakers / readers;
+      if (by_strangers) texts.back().conditioning.speaker = offered[reader * speakers / readers];
     }
   }
   std::vector<synth::Generated> readings = synth::Generator(voice)(texts);

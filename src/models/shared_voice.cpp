@@ -19,6 +19,7 @@ ops::StateDict to_shared_file(const Voice& voice) {
   for (Speaker& speaker : speakers) speaker.name = data::shorten_speaker(speaker.name, names);
   if (const std::optional<int> index = data::find_speaker(recipe.model.default_speaker, names))
     recipe.model.default_speaker = speakers[*index].name;
+  for (std::string& name : recipe.model.offered_speakers) name = data::shorten_speaker(name, names);
   ops::StateDict file = to_file(voice);
   file.metadata["recipe"] = config::to_json(recipe);
   store_speakers(speakers, file);

@@ -118,8 +118,22 @@ std::vector<std::string> Voice::speaker_names() const {
   return names;
 }
 
+std::vector<int> Voice::offered_rows() const {
+  std::vector<int> rows;
+  for (int row = 0; row < std::ssize(speakers); ++row) {
+    if (data::is_offered(speakers[row].name, recipe.model.offered_speakers)) rows.push_back(row);
+  }
+  return rows.empty() ? std::vector{0} : rows;
+}
+
+std::vector<std::string> Voice::offered_names() const {
+  std::vector<std::string> names = speaker_names();
+  std::erase_if(names, [&](const std::string& name) { return !data::is_offered(name, recipe.model.offered_speakers); });
+  return names;
+}
+
 data::Conditioning Voice::conditioning(const std::string& name) const {
-  if (name.empty() && speakers.size() <= 1) return {};
+  if (const std::vector<int> rows = offered_rows(); name.empty() && rows.size() == 1) return {rows[0]};
   if (name.empty() && !recipe.model.default_speaker.empty())
     return conditioning(recipe.model.default_speaker);
   const std::vector<std::string> names = speaker_names();
@@ -131,7 +145,7 @@ data::Conditioning Voice::conditioning(const std::string& name) const {
   }
   throw io::InputError(fmt::format(R"(this voice has {}; give --speaker one of "{}")",
                                    name.empty() ? "several speakers" : "no speaker \"" + name + '"',
-                                   fmt::join(names, R"(", ")")));
+                                   fmt::join(offered_names(), R"(", ")")));
 }
 
 ops::StateDict to_file(const Voice& voice) {

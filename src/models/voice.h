@@ -33,6 +33,9 @@ struct Voice {
   }
   /// Empty for a voice that does not tell speakers apart.
   std::vector<std::string> speaker_names() const;
+  /// The rows of the speakers that users are offered. A voice that has no speakers gives row 0.
+  std::vector<int> offered_rows() const;
+  std::vector<std::string> offered_names() const;
   /// Selects a speaker by name. A voice with one speaker, or a default, needs no name. Throws
   /// io::InputError with the list of names.
   data::Conditioning conditioning(const std::string& name) const;

@@ -74,7 +74,7 @@ Decoded decode(const Value& memory, const Sentence& sentence, const Value& speak
                const model::Voice& voice, Weights& weights, bool with_attention) {
   Graph& graph = *memory.graph;
   const config::ModelSettings& settings = voice.recipe.model;
-  const std::int64_t bands = voice.recipe.audio.mel.bands;
+  const std::int64_t bands = voice.model.architecture().frame_width();
   Loop loop(graph);
   Value& last_frame = carry_zeros(loop, graph, bands);
   Value& context = carry_zeros(loop, graph, settings.encoder_dim);

@@ -19,6 +19,7 @@ Value encode(const Value& symbols, const Value& speaker, const config::ModelSett
   std::optional<Value> timbre;
   if (weights.has("speaker.embedding"))
     timbre = op("Gather", {constant(graph, weights["speaker.embedding"]), speaker});
+  if (settings.recording_condition) weights["speaker.recording"];  // A studio's condition adds nothing.
   const auto with_speaker = [&](const Value& rows) { return timbre ? rows + *timbre : rows; };
 
   Value values = with_speaker(op("Gather", {constant(graph, weights["encoder.embedding"]), symbols}));

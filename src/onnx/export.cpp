@@ -59,7 +59,7 @@ std::string build_graph(const model::Voice& voice, const model::SourceFilter* vo
   const Value scales = graph.input("scales", Type::kFloat, {3});
   const Ints rows = speaker_rows(voice);
   const Value speaker =
-      rows.size() > 1 ? graph.look_up(rows, graph.input("sid", Type::kInt64, {1})) : graph.constant({0});
+      rows.size() > 1 ? graph.look_up(rows, graph.input("sid", Type::kInt64, {1})) : graph.constant(rows);
   const Value is_noisy = slice(scales, 0, 1) > 0;
   const Value asked = slice(scales, 1, 2);
   const Value length_scale = op("Clip", {where(op("IsNaN", {asked}), 1, asked), 0.25, 4});
@@ -75,11 +75,11 @@ std::string build_graph(const model::Voice& voice, const model::SourceFilter* vo
   weights.require_all_taken();
 
   if (vocoder == nullptr) {
-    graph.output("mel", reshape(op("Transpose", {mel}), {1, settings.bands, -1}),
+    graph.output("mel", reshape(op("Transpose", {slice(mel, 0, settings.bands, 1)}), {1, settings.bands, -1}),
                  {1, settings.bands, "frames"});
     graph.output("attention", op("Unsqueeze", {decoded.attention, Ints{0}}), {1, "steps", "tokens"});
   } else {
-    const Value sound = vocode(mel, *vocoder) * cast(sentence.has_speech, Type::kFloat);
+    const Value sound = vocode(mel, voice.recipe.model.pitch, *vocoder) * cast(sentence.has_speech, Type::kFloat);
     const auto lead_in = static_cast<std::int64_t>(kLeadInSeconds * settings.sample_rate);
     const Value has_start = equal(slice(ids, 0, 1), spelling->ids.at('^'));
     const Value padded = op("Pad", {sound, concat({where(has_start, lead_in, 0), Ints{0}})});

@@ -70,11 +70,12 @@ std::set<std::string> lexicon_words(const text::Frontend& frontend) {
 }  // namespace
 
 Ints speaker_rows(const model::Voice& voice) {
-  Ints rows(std::max<std::size_t>(voice.speakers.size(), 1));
-  std::iota(rows.begin(), rows.end(), 0);
+  const std::vector<int> offered = voice.offered_rows();
+  Ints rows(offered.begin(), offered.end());
   if (rows.size() > 1 && !voice.recipe.model.default_speaker.empty()) {
-    const auto chosen = rows.begin() + voice.conditioning("").speaker;
-    std::rotate(rows.begin(), chosen, chosen + 1);
+    const int chosen = voice.conditioning("").speaker;
+    std::erase(rows, chosen);
+    rows.insert(rows.begin(), chosen);
   }
   return rows;
 }

@@ -26,7 +26,7 @@ Value encode(const Value& symbols, const Value& speaker, const config::ModelSett
              Weights& weights);
 
 struct Decoded {
-  Value frames;     ///< [frames, bands], normalised.
+  Value frames;     ///< [frames, frame width], normalised.
   Value attention;  ///< [steps, tokens], if it was asked for.
 };
 
@@ -34,10 +34,11 @@ struct Decoded {
 Decoded decode(const Value& memory, const Sentence& sentence, const Value& speaker, const Value& is_noisy,
                const model::Voice& voice, Weights& weights, bool with_attention);
 
-/// Adds the postnet's correction, and undoes the normalisation. Takes and returns [frames, bands].
+/// Adds the postnet's correction, and undoes the normalisation. Takes and returns [frames, frame width].
 Value postnet(const Value& frames, const config::ModelSettings& settings, Weights& weights);
 
-/// As model::vocode does. mel: [frames, bands].  Returns [frames * hop].
-Value vocode(const Value& mel, const model::SourceFilter& vocoder);
+/// As model::vocode does. mel: [frames, bands], and if it `has_pitch` the octave and the voicing after
+/// those.  Returns [frames * hop].
+Value vocode(const Value& mel, bool has_pitch, const model::SourceFilter& vocoder);
 
 }  // namespace tacodca::onnx

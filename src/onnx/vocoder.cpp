@@ -19,7 +19,7 @@ Value layer_norm(const Value& values, std::int64_t width) {
 }
 
 /// The ConvNeXt network. mel: [context + frames + context, bands].  Returns [frames, all the outputs].
-Value run_network(const Value& mel, const config::VocoderSettings& shape, Weights& weights) {
+Value run_network(const Value& mel, const std::optional<Value>& pitch, const config::VocoderSettings& shape, Weights& weights) {
   Graph& graph = *mel.graph;
   const auto layer = [&](const Value& input, const std::string& name) {
     return linear(input, weights[name + ".weight"], weights[name + ".bias"]);
@@ -27,6 +27,10 @@ Value run_network(const Value& mel, const config::VocoderSettings& shape, Weight
   const Value normalised = (mel - constant(graph, weights["vocoder.mel.mean"])) /
                            constant(graph, weights["vocoder.mel.deviation"]);
   Value hidden = layer(concat(shifted(normalised, 3), 1), "vocoder.input");
+  if (shape.reads_pitch) {
+    const Tensor weight = weights["vocoder.input.pitch"];
+    if (pitch) hidden = hidden + matmul(slice(*pitch, 1, -1), weight.t());
+  }
   for (int block = 0; block < shape.layers; ++block) {
     const std::string name = "vocoder.blocks." + std::to_string(block);
     const Tensor depthwise = weights[name + ".depthwise"];
@@ -54,31 +58,44 @@ struct Controls {
   FilterControls filter;
 };
 
-/// As SourceFilter::predict does. The mel has the network's context and the pitch's on each side.
-Controls predict(const Value& mel, const model::SourceFilter& vocoder) {
-  constexpr double kMiddleOctave = 7.3;
+/// As model::pitch_of does. frames: [frames, bands + 2].
+Value pitch_features(const Value& frames, int bands) {
+  const Value octaves = op("Clip", {slice(frames, bands, bands + 1, 1), std::log2(audio::kMinPitchHz), std::log2(audio::kMaxPitchHz)});
+  const Value voicing = op("Clip", {slice(frames, bands + 1, kEnd, 1), 0, 1});
+  return concat({voicing * 0 + 1, octaves - audio::kMiddleOctave, voicing}, 1);
+}
+
+/// As SourceFilter::predict does. The frames have the network's context and the pitch's on each side.
+Controls predict(const Value& frames, bool has_pitch, const model::SourceFilter& vocoder) {
+  const int bands = vocoder.settings().bands;
+  const Value mel = slice(frames, 0, bands, 1);
+  const auto pitch = has_pitch ? std::optional(pitch_features(frames, bands)) : std::nullopt;
   const model::MixedExcitation& filter = vocoder.filter();
   const double unit = vocoder.settings().log10 ? std::numbers::ln10 : 1;
   const Value bounded = op("Clip", {mel, -16 / unit, 6 / unit});
   Weights weights(vocoder.parameters());
-  const Value outputs = run_network(bounded, vocoder.shape(), weights);
+  const Value outputs = run_network(bounded, pitch, vocoder.shape(), weights);
   weights.require_all_taken();
 
   const std::int64_t points = filter.envelope_hz().size(0);
   const Ints sizes{1, points, filter.aperiodicity_hz().size(0), filter.phase_hz().size(0)};
   const std::vector<Value> parts =
       split(reshape(outputs, {-1, std::reduce(sizes.begin(), sizes.end())}), sizes);
-  const Value hz = op("Exp", {(parts[0] * 0.5 + kMiddleOctave) * std::numbers::ln2});
+  const auto by_subframe = [&](const Value& values, std::int64_t width) {
+    const Value around = reshape(concat(shifted(values, 3), 1), {-1, 3, width});
+    return reshape(op("MatMul", {constant(*mel.graph, vocoder.tables().to_subframes), around}), {-1, width});
+  };
+  const int beyond = vocoder.context_frames() - 1;
+  const Value octaves = pitch ? by_subframe(slice(slice(*pitch, beyond, -beyond), 1, 2, 1), 1) : parts[0] * 0.5;
+  const Value hz = op("Exp", {(octaves + audio::kMiddleOctave) * std::numbers::ln2});
 
   const int outside = vocoder.context_frames() + kPitchContextFrames - 1;
   const Value powers = op("Exp", {slice(bounded, outside, -outside) * (2 * unit)});
   const Value gains = op("Log", {matmul(powers, vocoder.tables().band_smoothing)}) * 0.5;
-  const Value smoothed = op("MatMul", {constant(*mel.graph, vocoder.tables().to_subframes),
-                                       reshape(concat(shifted(gains, 3), 1), {-1, 3, points})});
   const int extra = kPitchContextFrames * filter.subframes();
   const auto inner = [&](const Value& rows) { return slice(rows, extra, -extra); };
   return {reshape(op("Clip", {hz, audio::kMinPitchHz, audio::kMaxPitchHz}), {-1, filter.subframes()}),
-          {sharpen_formants(inner(parts[1]) + reshape(smoothed, {-1, points}), vocoder), inner(parts[2]) * 2,
+          {sharpen_formants(inner(parts[1]) + by_subframe(gains, points), vocoder), inner(parts[2]) * 2,
            running_sum(inner(parts[3]), 1)}};
 }
 
@@ -117,7 +134,7 @@ Value soft_limit(const Value& samples) {
 
 }  // namespace
 
-Value vocode(const Value& mel, const model::SourceFilter& vocoder) {
+Value vocode(const Value& mel, bool has_pitch, const model::SourceFilter& vocoder) {
   Graph& graph = *mel.graph;
   const int hop = vocoder.settings().hop_size;
   const int past = vocoder.filter().ring_frames() + 1;  // Frames before the first that still sound in it.
@@ -134,7 +151,7 @@ Value vocode(const Value& mel, const model::SourceFilter& vocoder) {
   const auto numbers = [&](int margin) { return range(block_frames + 2 * margin) + (first - margin); };
   const Value rows =
       op("Max", {op("Min", {numbers(vocoder.context_frames() + kPitchContextFrames), frames - 1}), 0});
-  const Controls controls = predict(op("Gather", {mel, rows}), vocoder);
+  const Controls controls = predict(op("Gather", {mel, rows}), has_pitch, vocoder);
   const Value pulses = make_pulses(controls.hz, numbers(1), phase, vocoder);
   const Value sound = loop.end(block < blocks, {soft_limit(filter(controls.filter, numbers(0), pulses))})[0];
 

@@ -15,7 +15,7 @@ BatchDecoder::BatchDecoder(const Generator& generator, std::span<const std::shar
 void BatchDecoder::decode(int frames) {
   Decoding& decoding = decoding_ ? *decoding_ : decoding_.emplace(generator_, examples_);
   decoding.drop_if([&](std::size_t row) { return rows_[row].utterance.expired(); });
-  audio::Spectrogram step(generator_.voice().r, generator_.voice().recipe.audio.mel.bands);
+  audio::Spectrogram step(generator_.voice().r, generator_.voice().model.architecture().frame_width());
   for (int done = 0; done <= frames && !decoding.running().empty(); done += step.frames) {
     decoding.step([&](std::size_t row, std::span<const float> values, bool ended) {
       std::ranges::copy(values, step.values.begin());

@@ -153,10 +153,10 @@ void Stream::begin_sentence(const text::Sentence& sentence, Chunk& chunk) {
   }
 
   const double floor = settings.log10 ? std::log10(settings.log_floor) : std::log(settings.log_floor);
-  chunk.mel.values.insert(chunk.mel.values.begin(), static_cast<std::size_t>(silence) * settings.bands,
-                          static_cast<float>(floor));
-  chunk.mel.frames += silence;
-  chunk.mel.bands = settings.bands;
+  audio::Spectrogram padded(silence, settings.bands);
+  std::ranges::fill(padded.values, static_cast<float>(floor));
+  if (chunk.mel.frames > 0) padded.append(chunk.mel);
+  chunk.mel = std::move(padded);
   if (options_.sound)
     chunk.samples.insert(chunk.samples.begin(), static_cast<std::size_t>(silence) * settings.hop_size, 0);
 }

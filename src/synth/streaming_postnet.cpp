@@ -7,7 +7,7 @@ namespace tacodca::synth {
 StreamingPostnet::StreamingPostnet(const Generator& generator)
     : model_(generator.voice().model),
       pass_(generator.make_pass({})),
-      held_(0, model_.architecture().bands) {}
+      held_(0, model_.architecture().frame_width()) {}
 
 void StreamingPostnet::add(std::span<const float> frames) {
   held_.values.insert(held_.values.end(), frames.begin(), frames.end());

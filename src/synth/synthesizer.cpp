@@ -30,7 +30,7 @@ Synthesizer::Synthesizer(const std::filesystem::path& model, const GenerateOptio
 
 const audio::MelSettings& Synthesizer::settings() const { return loaded_->voice.recipe.audio.mel; }
 int Synthesizer::r() const { return loaded_->voice.r; }
-std::vector<std::string> Synthesizer::speakers() const { return loaded_->voice.speaker_names(); }
+std::vector<std::string> Synthesizer::speakers() const { return loaded_->voice.offered_names(); }
 const std::string& Synthesizer::default_speaker() const {
   return loaded_->voice.recipe.model.default_speaker;
 }

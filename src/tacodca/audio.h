@@ -39,11 +39,20 @@ std::string encode_wav(const Wave& wave);
 /// The same sound at another rate (soxr's HQ filter, as in librosa), with its length rounded up.
 Wave resample(Wave wave, int sample_rate);
 
+/// The fundamental frequency of a frame.
+struct Pitch {
+  float hz = 0;       ///< 0 if it is not known. An unvoiced frame takes that of the voiced ones around it.
+  float voicing = 0;  ///< From 0, unvoiced, to 1.
+
+  bool operator==(const Pitch&) const = default;
+};
+
 /// A spectrogram, stored one frame after another.
 struct Spectrogram {
   int frames = 0;
   int bands = 0;
   std::vector<float> values;  ///< [frames, bands]
+  std::vector<Pitch> pitch;   ///< [frames] from a voice that predicts it, for its vocoder; otherwise empty.
 
   Spectrogram() = default;
   Spectrogram(int frame_count, int band_count)
@@ -51,6 +60,8 @@ struct Spectrogram {
 
   /// Adds the frames of `more` at the end.
   void append(const Spectrogram& more) {
+    if (!more.pitch.empty()) pitch.resize(frames);
+    pitch.insert(pitch.end(), more.pitch.begin(), more.pitch.end());
     bands = more.bands;
     frames += more.frames;
     values.insert(values.end(), more.values.begin(), more.values.end());
@@ -59,8 +70,11 @@ struct Spectrogram {
   Spectrogram slice(int first, int end) const {
     Spectrogram part(end - first, bands);
     part.values.assign(frame(first), frame(end));
+    for (int index = first; index < end && !pitch.empty(); ++index) part.pitch.push_back(pitch_at(index));
     return part;
   }
+  /// The pitch of one frame, which may be unknown.
+  Pitch pitch_at(int index) const { return index < static_cast<int>(pitch.size()) ? pitch[index] : Pitch{}; }
 
   /// The `bands` values of one frame.
   float* frame(int index) { return values.data() + static_cast<std::size_t>(index) * bands; }

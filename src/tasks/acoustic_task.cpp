@@ -1,6 +1,9 @@
 #include "tasks/acoustic_task.h"
 
+#include <fmt/format.h>
+
 #include <set>
+
 #include "attention/metrics.h"
 #include "audio/gaussians.h"
 #include "config/schedule.h"
@@ -54,6 +57,10 @@ std::vector<model::Speaker> speakers_for(const config::Recipe& recipe, const dat
   std::set<std::string> names;
   for (const auto* clips : {&dataset.train, &dataset.held_out}) {
     for (const data::Utterance& clip : *clips) names.insert(clip.speaker);
+  }
+  for (const std::string& name : recipe.model.offered_speakers) {
+    if (names.contains(name) || (source != nullptr && data::find_speaker(name, source->speaker_names()))) continue;
+    throw io::InputError(recipe.file, fmt::format(R"(model.offered_speakers has "{}", and the corpus has no such speaker; `tacodca check` lists them)", name));
   }
   std::vector<model::Speaker> speakers;
   if (!recipe.model.multi_speaker || names == std::set<std::string>{""}) {
@@ -141,7 +148,7 @@ train::ForwardPass AcousticTask::losses(const train::MicroBatch& part, const ops
                                               (kForcedAlignmentWeight / static_cast<double>(scope.steps));
   }
   if (examples.front().classifier) {
-    const Tensor mels = voice_.model.denormalise(prediction.after_postnet);
+    const Tensor mels = voice_.model.log_mels(prediction.after_postnet);
     losses.alignment = losses.alignment + model::phone_error(mels, prediction.speech, examples) *
                                               (settings().phone_loss / static_cast<double>(scope.frames));
   }
@@ -178,8 +185,9 @@ train::Validation AcousticTask::validate(const ops::ExecutionContext& context, b
 Examples AcousticTask::new_sentences() const {
   if (rehearsal_.held_out.empty()) return eval::spliced_sentences(dataset_);
   Examples sentences = rehearsal_.held_out;
+  const std::vector<int> speakers = voice_.offered_rows();
   for (std::size_t index = 0; index < sentences.size(); ++index)
-    sentences[index].conditioning.speaker = static_cast<int>(index % voice_.speakers.size());
+    sentences[index].conditioning.speaker = speakers[index % speakers.size()];
   return sentences;
 }
 

@@ -90,14 +90,14 @@ std::vector<Sample> speak_samples(const model::Voice& voice, const eval::Evaluat
                                   const ops::ExecutionContext& context, bool warn) {
   const std::vector<std::string>& sentences = voice.recipe.train.test_sentences;
   if (sentences.empty()) return {{evaluation.example_text, evaluation.example_mel}};
+  const std::vector<int> speakers = voice.offered_rows();
   std::vector<data::Example> examples;
   for (const std::string& sentence : sentences) {
     try {
       const text::Speech speech =
           text::prepare_speech(voice.frontend, sentence, {.split = false, .drop_unknown = true});
       examples.push_back({.tokens = synth::with_full_stop(voice.frontend, speech.pieces[0]),
-                          .conditioning = {static_cast<int>(
-                              examples.size() % std::max<std::size_t>(1, voice.speakers.size()))}});
+                          .conditioning = {speakers[examples.size() % speakers.size()]}});
       if (!warn || speech.dropped.empty()) continue;
       io::log("warning: train.test_sentences: \"{}\" is spoken without symbols that the corpus lacks:\n{}\n",
               sentence, text::unknown_symbol_table(speech.dropped));

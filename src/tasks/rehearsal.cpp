@@ -24,7 +24,7 @@ std::vector<std::int32_t> tokens_for(const model::Voice& voice, const std::strin
 std::vector<data::Example> speak_as_source(const model::Voice& source, const model::Voice& voice,
                                            std::span<const std::string> texts) {
   const synth::Generator generate(source);
-  const std::size_t speakers = std::max<std::size_t>(1, source.speakers.size());
+  const std::vector<int> speakers = source.offered_rows();
   std::vector<data::Example> spoken;
   io::ProgressBar bar("Rehearsing", std::ssize(texts));
   for (std::size_t first = 0; first < texts.size(); first += kSpokenAtOnce) {
@@ -33,7 +33,7 @@ std::vector<data::Example> speak_as_source(const model::Voice& source, const mod
       batch.push_back({.id = fmt::format("rehearsal-{}", index),
                        .tokens = tokens_for(source, texts[index]),
                        .dropout_seed = index,
-                       .conditioning = {static_cast<int>(index % speakers)}});
+                       .conditioning = {speakers[index % speakers.size()]}});
     }
     std::vector<synth::Generated> generated = generate(batch);
     for (std::size_t row = 0; row < batch.size(); ++row) {
@@ -50,6 +50,14 @@ std::vector<data::Example> speak_as_source(const model::Voice& source, const mod
 
 Tensor frames_in(data::Example& example) {
   return at::from_blob(example.mel.values.data(), {example.mel.frames, example.mel.bands});
+}
+
+void move_to_mean_spectrum(std::vector<data::Example>& examples, model::Tacotron2& model, const data::Dataset& dataset) {
+  Tensor sum = at::zeros({model.architecture().bands});
+  for (data::Example& example : examples) sum += frames_in(example).sum(0);
+  const Tensor shift = at::tensor(dataset.mel_mean) - sum / data::frame_count(examples);
+  for (data::Example& example : examples) frames_in(example) += shift;
+  model.shift_mel_mean(shift);
 }
 
 Rehearsal with_held_out(std::vector<data::Example> examples, Tensor speakers) {
@@ -78,11 +86,7 @@ Rehearsal make_rehearsal(const model::Voice& source, model::Voice& voice, const 
         "the model to start from misreads too much to be rehearsed; set train.rehearsal to 0");
   }
 
-  Tensor sum = at::zeros({voice.recipe.audio.mel.bands});
-  for (data::Example& example : examples) sum += frames_in(example).sum(0);
-  const Tensor shift = at::tensor(dataset.mel_mean) - sum / data::frame_count(examples);
-  for (data::Example& example : examples) frames_in(example) += shift;
-  voice.model.shift_mel_mean(shift);
+  if (!voice.recipe.model.recording_condition) move_to_mean_spectrum(examples, voice.model, dataset);
 
   const Tensor speakers = ops::StateDict{source.model.parameters().all()}.find("speaker.embedding");
   return with_held_out(std::move(examples), speakers.defined()

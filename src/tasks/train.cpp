@@ -163,7 +163,7 @@ class Run {
     read_corpus(best ? &*best : nullptr, source ? &*source : nullptr);
     voice_ = std::make_unique<model::Voice>(
         untrained_voice(recipe_, dataset_, device_, source ? &*source : nullptr));
-    if (source) tell(warm_start(*voice_, *source) + '\n');
+    if (source) tell(warm_start(*voice_, *source, dataset_) + '\n');
     if (source && group_.is_main()) keep_source_vocoder(options_);
     if (recipe_.train.rehearsal > 0) {
       rehearsal_ = make_rehearsal(*source, *voice_, dataset_);

@@ -1,6 +1,7 @@
 #include "tasks/vocoder_clips.h"
 
 #include <numbers>
+#include <set>
 
 #include "audio/mel.h"
 #include "data/loader.h"
@@ -28,21 +29,25 @@ std::vector<bool> find_sonorants(const audio::Spectrogram& mel, const audio::Mel
   return sonorant;
 }
 
-std::vector<VocoderClip> choose_clips(std::span<const data::Utterance> utterances, std::int64_t most_frames) {
+/// A clip that stands in the list more often is likelier to be chosen, though only once.
+std::vector<VocoderClip> choose_clips(std::vector<const data::Utterance*> utterances, std::int64_t most_frames) {
+  io::shuffle(utterances, /*key=*/0);
   std::vector<VocoderClip> clips;
-  for (const data::Utterance& utterance : utterances) clips.push_back({.utterance = &utterance});
-  io::shuffle(clips, /*key=*/0);
-  std::size_t count = 0;
-  for (std::int64_t frames = 0; count < clips.size() && frames <= most_frames; ++count)
-    frames += clips[count].utterance->frames;
-  clips.resize(count);
+  std::set<const data::Utterance*> chosen;
+  std::int64_t frames = 0;
+  for (const data::Utterance* utterance : utterances) {
+    if (frames > most_frames) break;
+    if (!chosen.insert(utterance).second) continue;
+    clips.push_back({.utterance = utterance});
+    frames += utterance->frames;
+  }
   return clips;
 }
 
 }  // namespace
 
 std::vector<VocoderClip> load_vocoder_clips(const model::Voice& voice, const data::Dataset& dataset,
-                                            std::span<const data::Utterance> utterances,
+                                            const std::vector<const data::Utterance*>& utterances,
                                             std::int64_t max_samples, int threads, bool show_progress) {
   constexpr std::size_t kClipsAtOnce = 16;
   const audio::MelSettings& settings = voice.recipe.audio.mel;

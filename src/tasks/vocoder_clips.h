@@ -23,7 +23,7 @@ struct VocoderClip {
 
 /// Loads as many of `utterances` as fit in `max_samples`: the same ones every time, and at least one.
 std::vector<VocoderClip> load_vocoder_clips(const model::Voice& voice, const data::Dataset& dataset,
-                                            std::span<const data::Utterance> utterances,
+                                            const std::vector<const data::Utterance*>& utterances,
                                             std::int64_t max_samples, int threads, bool show_progress);
 
 }  // namespace tacodca::tasks

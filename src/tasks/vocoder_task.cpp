@@ -14,6 +14,8 @@ namespace {
 
 constexpr double kSegmentSeconds = 0.58;
 constexpr int kPitchClasses = 97;  // Half a semitone apart.
+constexpr double kAdversarialWeight = 0.15;
+constexpr double kDiscriminatorRate = 1e-3;
 
 int segment_frames(const audio::MelSettings& settings) {
   return std::max(8, static_cast<int>(kSegmentSeconds * settings.frames_per_second()));
@@ -41,6 +43,7 @@ VocoderTask::VocoderTask(model::SourceFilter& vocoder, const config::Recipe& rec
   for (const VocoderClip& clip : clips_)
     clip_ends_.push_back((clip_ends_.empty() ? 0 : clip_ends_.back()) + clip.mel.frames);
   const at::Device device = training_only_.device();
+  if (recipe.vocoder.adversarial_steps > 0) discriminator_.emplace(vocoder.settings().sample_rate, recipe.train.seed, device);
   const int dim = vocoder.shape().dim;
   pitch_classifier_ = training_only_.uniform(
       "pitch_classifier.weight", {vocoder.filter().subframes() * kPitchClasses, dim}, 0.1 / std::sqrt(dim));
@@ -62,13 +65,27 @@ std::vector<train::ParameterGroup> VocoderTask::parameter_groups() {
   const config::TrainSettings schedule{.steps = config::vocoder_steps(recipe_),
                                        .learning_rate = recipe_.vocoder.learning_rate,
                                        .final_rate_fraction = 0.02};
-  return {{train::make_optimizer(recipe_.train.optimizer, weights, {.weight_decay = 0.01, .beta2 = 0.99}),
-           [schedule](std::int64_t step) { return config::learning_rate_at(schedule, step); }}};
+  std::vector<train::ParameterGroup> groups{
+      {train::make_optimizer(recipe_.train.optimizer, weights, {.weight_decay = 0.01, .beta2 = 0.99}),
+       [schedule](std::int64_t step) { return config::learning_rate_at(schedule, step); }}};
+  if (!discriminator_) return groups;
+  groups.push_back({train::make_optimizer("adam", discriminator_->parameters().weights(), {.beta1 = 0.8, .beta2 = 0.99}),
+                    [](std::int64_t) { return kDiscriminatorRate; }});
+  return groups;
+}
+
+std::vector<train::LossTerm> VocoderTask::loss_terms() const {
+  if (!discriminator_) return {{"spectral"}, {"phase"}, {"pitch"}, {"voicing"}};
+  return {{"spectral", 0}, {"phase", 0}, {"pitch", 0}, {"voicing", 0}, {"adversarial", 0}, {"discriminator", 1}};
+}
+
+bool VocoderTask::is_adversarial(std::int64_t step) const {
+  return discriminator_ && step > config::vocoder_steps(recipe_) - recipe_.vocoder.adversarial_steps;
 }
 
 train::Batch VocoderTask::batch(const train::BatchKey& key) {
   const std::uint64_t step_key = io::derive_key(key.seed, key.step);
-  train::Batch batch;
+  train::Batch batch{.stage = stage_at(key.step)};
   std::vector<Segment> segments;
   for (int index = 0; index < recipe_.vocoder.batch_size; ++index) {
     if (!data::Shard{key.rank, key.ranks}.has(index)) continue;
@@ -123,10 +140,13 @@ VocoderTask::Segment VocoderTask::cut_segment(const VocoderClip& clip, bool pred
     voiced.push_back(inside && clip.sonorant[frame] ? 1 : tracked.back());
   }
 
-  const Tensor mel =
-      model::frames_of(predicted ? clip.predicted_mel : clip.mel, first - context, first + frames + context);
+  const audio::Spectrogram& given = predicted ? clip.predicted_mel : clip.mel;
+  const Tensor mel = model::frames_of(given, first - context, first + frames + context);
   if (clip.mel.frames < frames) mel.slice(0, context + clip.mel.frames).fill_(-100);
+  // One segment in four goes without its pitch, as a mel from a file does.
+  const bool has_pitch = vocoder_.shape().reads_pitch && io::derive_key(key, 1) % 4 != 0;
   return {mel,
+          model::pitch_of(given, first - context, first + frames + context) * (has_pitch ? 1 : 0),
           at::tensor(sound),
           at::tensor(pulses),
           at::tensor(noise),
@@ -144,20 +164,26 @@ train::ForwardPass VocoderTask::losses(const train::MicroBatch& part, const ops:
     return ops::upload(at::stack(rows), context.device);
   };
   const Tensor mel = stacked(&Segment::mel);
-  const model::VocoderControls controls = vocoder_.predict(mel, context);
+  const model::VocoderControls controls = vocoder_.predict(mel, context, stacked(&Segment::pitch));
   const Tensor sound =
       vocoder_.filter()(controls.filter, stacked(&Segment::pulses), stacked(&Segment::noise), context);
   // The first and the last frame lack their neighbours' sound.
   const int hop = vocoder_.settings().hop_size;
-  const model::SpectralDistances distances =
-      spectral_loss_(sound.slice(1, hop, -hop / 2), stacked(&Segment::sound).slice(1, hop, -hop / 2));
+  const Tensor heard = sound.slice(1, hop, -hop / 2);
+  const Tensor recorded = stacked(&Segment::sound).slice(1, hop, -hop / 2);
+  const model::SpectralDistances distances = spectral_loss_(heard, recorded);
   const double share =
       static_cast<double>(segments.size()) * segment_frames(vocoder_.settings()) / part.totals.at("frames");
+  const Tensor zero = sound.new_zeros({});
+  const model::AdversarialLosses contest =
+      part.batch.stage == 1 ? (*discriminator_)(heard, recorded) : model::AdversarialLosses{zero, zero};
   return {{{"spectral", share * distances.magnitude},
            {"phase", share * 0.5 * distances.phase},
            {"pitch",
             share * pitch_loss(controls, stacked(&Segment::octaves), stacked(&Segment::tracked), context)},
-           {"voicing", share * voicing_loss(controls.filter.aperiodicity, stacked(&Segment::voiced))}},
+           {"voicing", share * voicing_loss(controls.filter.aperiodicity, stacked(&Segment::voiced))},
+           {"adversarial", share * kAdversarialWeight * contest.generator},
+           {"discriminator", share * contest.discriminator}},
           {{"the mel", mel}, {"the vocoder's network", controls.hidden}, {"the vocoder's filter", sound}}};
 }
 
@@ -191,7 +217,11 @@ train::Validation VocoderTask::validate(const ops::ExecutionContext& /*context*/
     const ops::StateDict source{source_->parameters().all()};
     for (const auto& [name, weight] : weights) weight.lerp_(source.find(name), recipe_.vocoder.source_share);
   }
-  return validator_(step_, dry_run);
+  train::Validation validation = validator_(step_, dry_run);
+  // The adversarial stage raises the distances, so a vocoder from before it is handicapped.
+  constexpr double kBeforeAdversary = 1.5;
+  if (validation.cost && discriminator_ && !is_adversarial(step_)) *validation.cost *= kBeforeAdversary;
+  return validation;
 }
 
 ops::StateDict VocoderTask::save() const { return file_of(vocoder_); }

@@ -5,12 +5,13 @@
 
 #include <ranges>
 
+#include "config/keys.h"
 #include "config/stored.h"
 #include "data/speaker_names.h"
 #include "io/builtin.h"
 #include "io/error.h"
+#include "tasks/nearest_speaker.h"
 #include "text/transfer.h"
-#include "text/unicode.h"
 
 namespace tacodca::tasks {
 namespace {
@@ -35,7 +36,7 @@ std::string copy_embedding(const Tensor& to, const text::Frontend& frontend, con
   std::vector<std::string> dropped;
   for (std::int32_t id = 1; id < symbols.size(); ++id) {
     const std::string& symbol = symbols.names()[id];
-    if (const auto like = text::source_symbol(symbol, frontend.settings().input, source))
+    if (const auto like = text::source_symbol(symbol, frontend.settings(), source))
       to[id].copy_(from[*like]);
     if (!source_symbols.find(symbol)) added.push_back('"' + symbol + '"');
   }
@@ -46,17 +47,32 @@ std::string copy_embedding(const Tensor& to, const text::Frontend& frontend, con
                      added.size(), fmt::join(added, " "), dropped.size(), fmt::join(dropped, " "));
 }
 
-void copy_speakers(const Tensor& to, const model::Voice& voice, const Tensor& from,
-                   const model::Voice& source) {
-  to.copy_(from.mean(0, /*keepdim=*/true));
-  if (io::is_builtin(voice.recipe.train.from)) return;  // A user's "ben" is not the base voice's.
+/// Returns a line for each new speaker.
+std::string copy_speakers(const Tensor& to, const model::Voice& voice, const Tensor& from,
+                          const model::Voice& source, const data::Dataset& dataset) {
   const std::vector<std::string>& chosen = voice.recipe.data.speakers;
-  const std::vector<std::string> known_names = source.speaker_names();
+  // A user's "ben" is not the base voice's.
+  const auto known_names = io::is_builtin(voice.recipe.train.from) ? std::vector<std::string>() : source.speaker_names();
+  std::vector<std::int64_t> new_rows;
+  std::vector<std::string> new_names;
   for (std::int64_t row = 0; row < to.size(0); ++row) {
-    const std::string& name =
-        voice.speakers[row].name.empty() && chosen.size() == 1 ? chosen[0] : voice.speakers[row].name;
-    if (const std::optional<int> known = data::find_speaker(name, known_names)) to[row].copy_(from[*known]);
+    const std::string& name = voice.speakers[row].name;
+    if (const auto known = data::find_speaker(name.empty() && chosen.size() == 1 ? chosen[0] : name, known_names)) {
+      to[row].copy_(from[*known]);
+    } else {
+      new_rows.push_back(row);
+      new_names.push_back(name);
+    }
   }
+  const std::vector<int> nearest = nearest_speakers(source, dataset, new_names);
+  std::string lines;
+  for (std::size_t index = 0; index < nearest.size(); ++index) {
+    to[new_rows[index]].copy_(from[nearest[index]]);
+    if (source.speakers.size() == 1) continue;
+    lines += fmt::format("\n{} starts as the source's nearest speaker, {}", new_names[index].empty() ? "the voice" : new_names[index],
+                         source.speakers[nearest[index]].name);
+  }
+  return lines;
 }
 
 /// Copies the indices that both tensors have, in every dimension.
@@ -72,20 +88,18 @@ void copy_overlap(Tensor to, Tensor from) {
 }  // namespace
 
 void inherit_symbols(data::Dataset& dataset, const config::Recipe& recipe, const model::Voice& source) {
-  const std::string& input = dataset.frontend.settings().input;
-  const bool takes_letters = input == "characters" && source.recipe.train.letter_fraction > 0;
-  if (!recipe.text.symbols.empty() || (input != source.frontend.settings().input && !takes_letters)) return;
+  if (!recipe.text.symbols.empty()) return;
   const text::SymbolTable& own = dataset.frontend.symbols();
   // The source's symbols go after the corpus's own, whose ids its clips already hold.
   std::vector<std::string> symbols(own.names().begin() + 1, own.names().end());
-  for (const std::string& symbol : std::span(source.frontend.symbols().names()).subspan(1)) {
-    const bool is_phone = text::is_upper(text::to_utf32(symbol)[0]);
-    if (!own.find(symbol) && !(takes_letters && is_phone)) symbols.push_back(symbol);
+  const bool knows_letters = source.recipe.train.letter_fraction > 0;
+  for (std::string& symbol : text::symbols_to_inherit(dataset.frontend.settings(), source.frontend, knows_letters)) {
+    if (!own.find(symbol)) symbols.push_back(std::move(symbol));
   }
   dataset.frontend.set_symbols(text::SymbolTable(symbols));
 }
 
-std::string warm_start(const model::Voice& voice, const model::Voice& source) {
+std::string warm_start(const model::Voice& voice, const model::Voice& source, const data::Dataset& dataset) {
   const at::NoGradGuard no_grad;
   if (voice.recipe.audio.mel != source.recipe.audio.mel ||
       voice.recipe.model.architecture != source.recipe.model.architecture)
@@ -94,6 +108,7 @@ std::string warm_start(const model::Voice& voice, const model::Voice& source) {
   for (const auto& [name, tensor] : source.model.parameters().all()) unused[name] = tensor;
 
   std::string symbols;
+  std::string speakers;
   int kept = 0;
   std::vector<std::string> added;
   for (const auto& [name, tensor] : voice.model.parameters().all()) {
@@ -109,7 +124,7 @@ std::string warm_start(const model::Voice& voice, const model::Voice& source) {
     if (name == "encoder.embedding" && tensor.size(1) == from.size(1)) {
       symbols = copy_embedding(tensor, voice.frontend, from, source.frontend);
     } else if (name == "speaker.embedding" && tensor.size(1) == from.size(1)) {
-      copy_speakers(tensor, voice, from, source);
+      speakers = copy_speakers(tensor, voice, from, source, dataset);
     } else if (sized_by_r || tensor.sizes() == from.sizes()) {
       copy_overlap(tensor, from);
     } else {
@@ -119,9 +134,9 @@ std::string warm_start(const model::Voice& voice, const model::Voice& source) {
   // Settings such as the prior's floor change what the kept weights do, so they are listed.
   for (const auto& [key, before, after] :
        config::differences({.model = source.recipe.model}, {.model = voice.recipe.model})) {
-    if (!key.ends_with("_speaker")) symbols += fmt::format("\n{} changes from {} to {}", key, before, after);
+    if (!config::chooses_speakers(key)) symbols += fmt::format("\n{} changes from {} to {}", key, before, after);
   }
-  return fmt::format("{}\ntensors: {} kept, {} new [{}], {} dropped [{}]", symbols, kept, added.size(),
+  return fmt::format("{}{}\ntensors: {} kept, {} new [{}], {} dropped [{}]", symbols, speakers, kept, added.size(),
                      fmt::join(added, " "), unused.size(), fmt::join(std::views::keys(unused), " "));
 }
 

@@ -204,7 +204,10 @@ std::vector<Cleaned> Frontend::clean_all(std::span<const std::string> raw, int t
 Cleaned Frontend::letters_of(std::string_view raw) const {
   Frontend of_letters = *this;
   of_letters.settings_.input = "characters";
-  return of_letters.clean(raw);
+  Cleaned cleaned = of_letters.clean(raw);
+  if (settings_.input == "flite") return cleaned;
+  for (std::string& token : cleaned.tokens) token = to_utf8(uppercase(to_utf32(token)[0]));
+  return cleaned;
 }
 
 Encoded Frontend::encode(std::span<const std::string> tokens) const {

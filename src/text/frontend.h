@@ -50,7 +50,8 @@ class Frontend {
   Cleaned clean(std::string_view raw) const;
   std::vector<Cleaned> clean_all(std::span<const std::string> raw, int threads = 1) const;
 
-  /// The same text as characters, whatever the input is.
+  /// The same text as characters, whatever the input is. They are in the case that its phones are not in:
+  /// lower beside ARPAbet, and upper beside IPA.
   Cleaned letters_of(std::string_view raw) const;
 
   Encoded encode(std::span<const std::string> tokens) const;

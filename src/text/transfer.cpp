@@ -2,8 +2,11 @@
 
 #include <algorithm>
 
+#include "text/alphabets.h"
 #include "text/english/vocabulary.h"
 #include "text/icu.h"
+#include "text/language.h"
+#include "text/nearest.h"
 #include "text/unicode.h"
 
 namespace tacodca::text {
@@ -26,24 +29,64 @@ std::string as_arpabet(std::u32string_view phone) {
   return arpabet == nullptr ? "" : arpabet;
 }
 
+std::vector<std::string> among_arpabet(std::u32string_view phone) {
+  std::u32string upper(phone);
+  std::ranges::transform(upper, upper.begin(), uppercase);
+  return {as_arpabet(phone), to_utf8(upper), to_utf8(upper) + '1', as_arpabet(decompose(lowercase(phone)).substr(0, 1))};
+}
+
+std::vector<std::string> among_ipa(std::u32string phone, const Frontend& source) {
+  if (as_arpabet(phone) == ",") return {","};
+  if (is_arpabet_only(phone) && (phone.size() > 1 || is_upper(phone[0]))) {
+    phone = ipa_of_arpabet(phone);
+    std::erase_if(phone, is_modifier_letter);
+  }
+  Cleaned nearest{.tokens = {to_utf8(lowercase(phone))}};
+  fit_to_voice(source, nearest);
+  return nearest.tokens;
+}
+
+/// A voice of IPA has English letters as capitals. Other languages' letters mostly sound as they do in IPA.
+std::vector<std::string> letter_among_ipa(char32_t latin, const TextSettings& settings, const Frontend& source) {
+  std::vector<std::string> choices = among_ipa({is_any_of(latin, U"cq") ? U'k' : latin}, source);
+  if (is_english(settings.language)) choices.insert(choices.begin(), to_utf8(uppercase(latin)));
+  return choices;
+}
+
 }  // namespace
 
-std::optional<std::int32_t> source_symbol(const std::string& symbol, const std::string& input,
-                                          const Frontend& source) {
-  std::vector<std::string> choices{symbol};
-  const bool is_phone = input != "characters" || (symbol.size() > 1 && symbol[0] == '@');
-  if (source.settings().input == "flite" && input != "flite") {
-    const std::u32string name = to_utf32(input == "characters" && is_phone ? symbol.substr(1) : symbol);
-    std::u32string upper = name;
-    std::ranges::transform(upper, upper.begin(), uppercase);
-    const std::string latin = to_utf8(lowercase(as_latin_letters(name)).substr(0, 1));
-    if (!is_phone) {
-      choices = {is_letter(name[0]) ? latin : symbol};
-    } else {
-      choices = {as_arpabet(name), to_utf8(upper), to_utf8(upper) + '1',
-                 as_arpabet(decompose(lowercase(name)).substr(0, 1)), symbol};
+std::vector<std::string> symbols_to_inherit(const TextSettings& settings, const Frontend& source, bool knows_letters) {
+  const bool has_ipa = source.settings().input == "english";
+  std::vector<std::string> symbols;
+  for (const std::string& symbol : std::span(source.symbols().names()).subspan(1)) {
+    const std::u32string name = to_utf32(symbol);
+    const bool is_sign = !is_word_character(name[0]);
+    const bool is_a_letter = !is_sign && is_upper(name[0]) == has_ipa;  // See Frontend::letters_of.
+    if (settings.input == source.settings().input || (has_ipa && settings.input == "espeak" && !is_a_letter) ||
+        (has_ipa && settings.input == "flite" && is_sign)) {
+      symbols.push_back(symbol);
+    } else if (settings.input == "characters" && knows_letters && (is_sign || is_a_letter)) {
+      symbols.push_back(to_utf8(lowercase(name)));
     }
   }
+  return symbols;
+}
+
+std::optional<std::int32_t> source_symbol(const std::string& symbol, const TextSettings& settings,
+                                          const Frontend& source) {
+  std::vector<std::string> choices;
+  const bool is_marked = settings.input == "characters" && symbol.size() > 1 && symbol[0] == '@';
+  const std::u32string name = to_utf32(is_marked ? symbol.substr(1) : symbol);
+  const std::u32string latin = lowercase(as_latin_letters(name)).substr(0, 1);
+  const bool has_ipa = source.settings().input == "english";
+  if (!source.settings().uses_dictionary() || (settings.input == source.settings().input && source.symbols().find(symbol))) {
+    // The symbol itself.
+  } else if (settings.input != "characters" || is_marked) {
+    choices = has_ipa ? among_ipa(name, source) : among_arpabet(name);
+  } else if (is_letter(name[0]) && !latin.empty()) {
+    choices = has_ipa ? letter_among_ipa(latin[0], settings, source) : std::vector{to_utf8(latin)};
+  }
+  choices.push_back(symbol);
   for (const std::string& choice : choices) {
     if (const auto id = choice.empty() ? std::nullopt : source.symbols().find(choice)) return id;
   }

@@ -15,6 +15,9 @@ constexpr double kGuideWidth = 0.2;
 /// Coefficients enough for the formants, and too few for the harmonics, which the text does not predict.
 constexpr std::int64_t kCepstrum = 20;
 constexpr std::int64_t kDeltaFrames = 2;
+/// Against all the bands together. As one band among eighty, the pitch would hardly be learnt.
+constexpr double kPitchWeight = 0.15;
+constexpr double kVoicingWeight = 0.05;
 
 /// function(utterance, step) for each row, beside the decoder's outputs.
 template <class Function>
@@ -114,12 +117,17 @@ Losses compute_losses(const Prediction& prediction, const LossScope& scope, doub
   const Decoded& decoded = prediction.decoded;
   const ops::Ragged& text = prediction.encoded.text;
   const auto mel_error = [&](const Tensor& frames) {
-    Tensor sum = at::l1_loss(frames, prediction.targets, at::Reduction::Sum);
-    if (cepstral_weight > 0) {
-      sum = (sum + cepstral_weight * cepstral_error(frames - prediction.targets, prediction.speech)) /
-            (1 + cepstral_weight);
+    const std::int64_t bands = prediction.bands;
+    const Tensor errors = frames - prediction.targets;
+    const Tensor in_mels = errors.narrow(1, 0, bands);
+    Tensor sum = in_mels.abs().sum();
+    if (cepstral_weight > 0)
+      sum = (sum + cepstral_weight * cepstral_error(in_mels, prediction.speech)) / (1 + cepstral_weight);
+    if (errors.size(1) > bands) {
+      const Tensor in_pitch = errors.narrow(1, bands, 2).abs().sum(0) * bands;
+      sum = sum + kPitchWeight * in_pitch[0] + kVoicingWeight * in_pitch[1];
     }
-    return sum / (scope.frames * frames.size(1));
+    return sum / (scope.frames * bands);
   };
 
   Losses losses{mel_error(decoded.frames), stop_error(decoded) / scope.steps, decoded.frames.new_zeros({})};

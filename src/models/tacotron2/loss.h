@@ -15,7 +15,7 @@ struct LossScope {
 
 /// FP32 scalars. Only real frames and steps count.
 struct Losses {
-  Tensor mel;        ///< Mean absolute error, before and after the postnet.
+  Tensor mel;        ///< Mean absolute error, before and after the postnet, with that of any pitch.
   Tensor stop;       ///< Cross-entropy of the stop token, whose one target is an utterance's last step.
   Tensor alignment;  ///< Guided attention, the second decoder, and what a forced alignment teaches; zero
                      ///< without them.

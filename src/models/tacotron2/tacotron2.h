@@ -21,6 +21,9 @@ struct Architecture {
   int max_r = 1;
   int ddc_r = 0;     ///< The r of a second decoder that only training uses; 0 for none.
   int speakers = 0;  ///< Rows of the speaker embedding; 0 for none.
+
+  /// The values of a decoded frame: the mel's bands, and with model.pitch the octave and the voicing.
+  int frame_width() const { return bands + (settings.pitch ? 2 : 0); }
 };
 
 struct EncodedText {
@@ -28,7 +31,7 @@ struct EncodedText {
   Tensor values;  ///< [text.rows(), encoder_dim]
 };
 
-/// A teacher-forced pass. Frames are normalised, [speech.rows(), bands].
+/// A teacher-forced pass. Frames are normalised, [speech.rows(), frame width].
 struct Prediction {
   EncodedText encoded;
   ops::Ragged speech;
@@ -36,6 +39,7 @@ struct Prediction {
   Decoded decoded;
   Tensor after_postnet;
   std::optional<Decoded> coarse;  ///< From the second decoder, in training.
+  int bands = 0;                  ///< The first columns of the frames, which are the mel.
 };
 
 class Tacotron2 {
@@ -64,8 +68,9 @@ class Tacotron2 {
 
   /// The model works on mels with zero mean and unit deviation in each band.
   void set_mel_statistics(const std::vector<float>& mean, const std::vector<float>& deviation);
-  void shift_mel_mean(const Tensor& shift) { mel_mean_ += shift.to(device()); }
-  Tensor denormalise(const Tensor& frames) const { return at::addcmul(mel_mean_, frames, mel_deviation_); }
+  void shift_mel_mean(const Tensor& shift) { mel_part(mel_mean_) += shift.to(device()); }
+  /// The log-mels of normalised frames: [frames, bands].
+  Tensor log_mels(const Tensor& frames) const { return mel_part(denormalise(frames)); }
   audio::Spectrogram to_spectrogram(const Tensor& normalised_frames) const;
 
   at::Device device() const { return parameters_.device(); }
@@ -73,10 +78,14 @@ class Tacotron2 {
   const ops::Parameters& parameters() const { return parameters_; }
 
  private:
+  Tensor mel_part(const Tensor& frames) const { return frames.narrow(-1, 0, architecture_.bands); }
+  Tensor denormalise(const Tensor& frames) const { return at::addcmul(mel_mean_, frames, mel_deviation_); }
+
   Architecture architecture_;
   ops::Parameters parameters_;
   Encoder encoder_;
   Tensor speaker_embedding_;  // Added to the memory, so that any voice can be given speakers.
+  Tensor recording_weight_;   // [2, encoder_dim]: what a RecordingCondition adds to a speaker.
   Tensor rehearsed_speakers_;
   Decoder decoder_;
   Postnet postnet_;

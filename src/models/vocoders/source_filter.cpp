@@ -6,6 +6,7 @@
 #include <numbers>
 
 #include "audio/mel.h"
+#include "audio/pitch.h"
 #include "config/stored.h"
 #include "io/error.h"
 #include "io/run_layout.h"
@@ -19,7 +20,6 @@ namespace {
 
 constexpr const char* kVocoderKey = "vocoder";
 constexpr int kDepthwiseTaps = 5;
-constexpr double kMiddleOctave = 7.3;  // 158 Hz, where an untrained network's pitch lies.
 constexpr int kPostfilterPoints = 12;  // On each side: wider than a formant.
 
 /// [batch, frames, channels] to `count` views that are each a frame later, and count - 1 frames shorter.
@@ -91,6 +91,7 @@ SourceFilter::SourceFilter(const audio::MelSettings& settings, const config::Voc
   mean_ = parameters_.statistic("vocoder.mel.mean", at::zeros({settings.bands}));
   deviation_ = parameters_.statistic("vocoder.mel.deviation", at::ones({settings.bands}));
   input_ = make_linear("vocoder.input", 3 * settings.bands, shape.dim);
+  if (shape.reads_pitch) pitch_input_ = parameters_.uniform("vocoder.input.pitch", {shape.dim, kPitchFeatures}, 0.5);
   for (int layer = 0; layer < shape.layers; ++layer) {
     const std::string name = fmt::format("vocoder.blocks.{}.", layer);
     blocks_.push_back({parameters_.uniform(name + "depthwise", {kDepthwiseTaps, shape.dim}, 0.5),
@@ -131,10 +132,12 @@ void SourceFilter::set_mel_statistics(const std::vector<float>& mean,
   deviation_.copy_(at::tensor(deviation).clamp_min(0.5 / nepers_per_unit(settings_)));
 }
 
-VocoderControls SourceFilter::predict(const Tensor& mel, const ops::ExecutionContext& context) const {
+VocoderControls SourceFilter::predict(const Tensor& mel, const ops::ExecutionContext& context, const Tensor& pitch) const {
   const double unit = nepers_per_unit(settings_);
   const Tensor bounded = mel.clamp(-16 / unit, 6 / unit);  // Past digital silence and full scale.
   Tensor hidden = input_(at::cat(shifted((bounded - mean_) / deviation_, 3), 2), context);
+  if (pitch.defined() && pitch_input_.defined())
+    hidden = hidden + times_table(pitch.narrow(1, 1, hidden.size(1)), pitch_input_.t(), context);
   for (const Block& block : blocks_) {
     const Tensor mixed = convolve_and_normalise(hidden, block.depthwise, context);
     hidden = hidden.narrow(1, kDepthwiseTaps / 2, mixed.size(1)) +
@@ -150,21 +153,30 @@ VocoderControls SourceFilter::predict(const Tensor& mel, const ops::ExecutionCon
           .split_with_sizes({1, filter_.envelope_hz().size(0), filter_.aperiodicity_hz().size(0),
                              filter_.phase_hz().size(0)},
                             2);
+  const auto with_neighbours = [&](const Tensor& all) { return all.narrow(1, context_frames() - 1, frames + 2); };
+  Tensor octaves = 0.5 * outputs[0].squeeze(2);
+  if (pitch.defined()) {
+    const Tensor given = by_subframe(with_neighbours(pitch));
+    octaves = octaves * (1 - given.select(2, 0)) + given.select(2, 1);
+  }
   return {
-      kMiddleOctave + 0.5 * outputs[0].squeeze(2),
-      {.envelope =
-           outputs[1] + smoothed_envelope(bounded.narrow(1, context_frames() - 1, frames + 2), context),
+      audio::kMiddleOctave + octaves,
+      {.envelope = outputs[1] + smoothed_envelope(with_neighbours(bounded), context),
        .aperiodicity = 2 * outputs[2],
        .excess_phase = outputs[3].cumsum(2)},  // As group delay, so what low harmonics teach carries upward.
       hidden};
 }
 
+Tensor SourceFilter::by_subframe(const Tensor& values) const {
+  const std::vector<Tensor> neighbours = shifted(values.unsqueeze(2), 3);
+  const Tensor mixed = neighbours[0] * to_subframes_.narrow(1, 0, 1);
+  for (const int place : {1, 2}) mixed.addcmul_(neighbours[place], to_subframes_.narrow(1, place, 1));
+  return mixed.flatten(1, 2);
+}
+
 Tensor SourceFilter::smoothed_envelope(const Tensor& mel, const ops::ExecutionContext& context) const {
   const Tensor powers = times_table((2 * nepers_per_unit(settings_) * mel).exp_(), band_smoothing_, context);
-  const std::vector<Tensor> neighbours = shifted(powers.log().mul_(0.5).unsqueeze(2), 3);
-  const Tensor gains = neighbours[0] * to_subframes_.narrow(1, 0, 1);
-  for (const int place : {1, 2}) gains.addcmul_(neighbours[place], to_subframes_.narrow(1, place, 1));
-  return gains.flatten(1, 2);
+  return by_subframe(powers.log().mul_(0.5));
 }
 
 Tensor SourceFilter::postfilter(const Tensor& envelope, const ops::ExecutionContext& context) const {
@@ -239,6 +251,17 @@ Tensor frames_of(const audio::Spectrogram& mel, int first, int end) {
   for (int frame = first; frame < end; ++frame)
     row = std::copy_n(mel.frame(std::clamp(frame, 0, mel.frames - 1)), mel.bands, row);
   return frames;
+}
+
+Tensor pitch_of(const audio::Spectrogram& mel, int first, int end) {
+  std::vector<float> features;
+  for (int frame = first; frame < end; ++frame) {
+    const auto [hz, voicing] = mel.pitch_at(std::clamp(frame, 0, mel.frames - 1));
+    const bool is_known = std::isnormal(hz) && hz > 0 && std::isfinite(voicing);
+    const auto octaves = static_cast<float>(std::log2(hz) - audio::kMiddleOctave);
+    features.insert(features.end(), {is_known ? 1.0F : 0, is_known ? octaves : 0, is_known ? voicing : 0});
+  }
+  return at::tensor(features).view({-1, kPitchFeatures});
 }
 
 }  // namespace tacodca::model

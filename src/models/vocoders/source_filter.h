@@ -47,7 +47,8 @@ class SourceFilter {
 
   /// mel: [batch, context + frames + context, bands], in the preset's units. Nothing is padded, so a frame's
   /// controls do not depend on where the mel was cut.
-  VocoderControls predict(const Tensor& mel, const ops::ExecutionContext& context) const;
+  /// `pitch`, if given, is pitch_of() the same frames. Where it is known, it overrules the network's own.
+  VocoderControls predict(const Tensor& mel, const ops::ExecutionContext& context, const Tensor& pitch = {}) const;
 
   /// Sharpens the formants, at the same power. A network that is trained on distances hedges, and so
   /// flattens them.
@@ -76,6 +77,8 @@ class SourceFilter {
   };
 
   Linear make_linear(const std::string& name, std::int64_t inputs, std::int64_t outputs, double scale = 1);
+  /// Interpolates [batch, 1 + frames + 1, channels] to [batch, frames * subframes, channels].
+  Tensor by_subframe(const Tensor& values) const;
   /// The mel's own envelope, which the network corrects. mel: [batch, 1 + frames + 1, bands].
   Tensor smoothed_envelope(const Tensor& mel, const ops::ExecutionContext& context) const;
 
@@ -86,6 +89,7 @@ class SourceFilter {
   Tensor mean_;
   Tensor deviation_;
   Linear input_;
+  Tensor pitch_input_;  // [dim, kPitchFeatures], with vocoder.reads_pitch.
   std::vector<Block> blocks_;
   Linear output_;
   Tensor band_smoothing_;      // [bands, points]
@@ -95,5 +99,10 @@ class SourceFilter {
 
 /// The frames from `first` up to `end`, as [frames, bands]. Beyond its ends, the mel's first and last go on.
 Tensor frames_of(const audio::Spectrogram& mel, int first, int end);
+
+inline constexpr int kPitchFeatures = 3;
+/// The same frames' pitch, as [frames, kPitchFeatures]: 1, the octaves over audio::kMiddleOctave, and the
+/// voicing. All three are 0 where it is not known.
+Tensor pitch_of(const audio::Spectrogram& mel, int first, int end);
 
 }  // namespace tacodca::model

@@ -72,8 +72,12 @@ void SourceFilterStream::render(int frames, std::vector<float>& samples) {
   const std::int64_t hop = vocoder_.settings().hop_size;
   const int past = past_frames(vocoder_);
   const int context = vocoder_.context_frames();
-  const Tensor mel = frames_of(held_, next_ - past - context, next_ + frames + kFutureFrames + context);
-  VocoderControls controls = vocoder_.predict(ops::upload(mel.unsqueeze(0), device), execution);
+  const auto as_batch = [&](const auto& read) {
+    const Tensor rows = read(held_, next_ - past - context, next_ + frames + kFutureFrames + context);
+    return ops::upload(rows.unsqueeze(0), device);
+  };
+  VocoderControls controls =
+      vocoder_.predict(as_batch(frames_of), execution, held_.pitch.empty() ? Tensor() : as_batch(pitch_of));
   if (options_.postfilter)
     controls.filter.envelope = vocoder_.postfilter(controls.filter.envelope, execution);
 
