@@ -38,7 +38,7 @@ class LstmStepper {
     if (context.fused()) {
       fused_.emplace(weight, context);
     } else {
-      weight_ = weight;
+      weight_ = context.int8_weights ? ops::rounded_to_int8(weight) : weight;
     }
   }
 

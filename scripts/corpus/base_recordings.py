@@ -16,7 +16,24 @@ import kathleen
 UNHEARD_READERS = {"19", "163", "460", "8629", "7367", "2416"}
 # Common Voice's names, which are also espeak-ng's. The first have more clips taken.
 MAJOR_LANGUAGES = ("de", "es", "fr", "it", "pl", "pt", "ru")
-LANGUAGES = ("ca", "cs", "cy", "el", "et", "eu", "fa", "fi", "hu", "id", "lv", "nl", "ro", "sl", "sv-SE", "tr")
+LANGUAGES = (
+    "ca",
+    "cs",
+    "cy",
+    "el",
+    "et",
+    "eu",
+    "fa",
+    "fi",
+    "hu",
+    "id",
+    "lv",
+    "nl",
+    "ro",
+    "sl",
+    "sv-SE",
+    "tr",
+)
 
 
 class Recording(NamedTuple):

@@ -35,10 +35,11 @@ class Speaker(NamedTuple):
     scale: float = 1  # Of the formants and the pitch, by resampling.
     pitch: float = 1  # Of the pitch alone.
     pace: float = 1
+    is_damaged: bool = False  # The same person in worse recordings shows that noise is no part of a voice.
 
 
 SYNTHETIC = {
-    "ava": [Speaker("ava", "hibari", 420)],
+    "ava": [Speaker("ava", "hibari", 420), Speaker("ava", "hibari", 20, is_damaged=True)],
     "ben": [Speaker("ben", "am_michael", 20)],
     "freya": [Speaker("freya", "bf_emma", 16)],
     "oliver": [Speaker("oliver", "bm_daniel", 16)],
@@ -52,12 +53,8 @@ SYNTHETIC = {
             Speaker(f"kokoro-{voice}", voice, 1)
             for voice in ("af_bella", "af_sarah", "am_fenrir", "am_puck", "am_onyx", "bm_george")
         ),
-    ],
-    # The same people in worse recordings show that noise and a narrow band are no part of a voice.
-    "damaged": [
-        Speaker("ava", "hibari", 20),
-        Speaker("hibari-lowest", "hibari", 8, scale=0.82, pitch=0.65, pace=1.08),
-        Speaker("hibari-lower", "hibari", 8, scale=0.87, pitch=0.8, pace=0.92),
+        Speaker("hibari-lowest", "hibari", 8, scale=0.82, pitch=0.65, pace=1.08, is_damaged=True),
+        Speaker("hibari-lower", "hibari", 8, scale=0.87, pitch=0.8, pace=0.92, is_damaged=True),
     ],
 }
 
@@ -91,14 +88,20 @@ def texts_from(sources: Path) -> dict[str, list[str]]:
 
 
 def synthetic_clips(folder: str, sources: Path) -> Iterator[Clip]:
-    is_damaged = folder == "damaged"
     for speaker in SYNTHETIC[folder]:
+        is_damaged = speaker.is_damaged
         teacher, seconds = teachers.Teacher(speaker.teacher, sources / "kokoro"), 0.0
-        for index, text in enumerate(base_texts.draw(texts_from(sources), speaker.name + is_damaged * folder)):
-            spoken = re.sub(r"\s*(--+|[(]|[)](?!\W))\s*|[)] |\.\.\. ", ", ", text).replace('"', "").strip(", ")
+        for index, text in enumerate(
+            base_texts.draw(texts_from(sources), speaker.name + is_damaged * "damaged")
+        ):
+            spoken = (
+                re.sub(r"\s*(--+|[(]|[)](?!\W))\s*|[)] |\.\.\. ", ", ", text).replace('"', "").strip(", ")
+            )
             sound = teacher.speak(spoken, speaker.pace / speaker.scale, speaker.pitch)
             samples = resampled(sound, teachers.RATE * speaker.scale)
-            language = "en" if speaker.teacher.startswith("b") and index % 3 == 0 else ""  # espeak-ng's British.
+            language = (
+                "en" if speaker.teacher.startswith("b") and index % 3 == 0 else ""
+            )  # espeak-ng's British.
             yield Clip(speaker.name, text, damaged(samples, index) if is_damaged else samples, language)
             seconds += len(samples) / RATE
             if seconds >= 60 * speaker.minutes:
@@ -119,7 +122,9 @@ def with_short_pauses(samples: Any) -> Any:
     levels = 10 * numpy.log10(numpy.convolve((frames**2).mean(1), numpy.ones(3) / 3, "same") + 1e-12)
     floor, loud = numpy.percentile(levels, (5, 95))
     is_sound = levels > min(max(loud - 42, floor + 8), loud - 20)
-    is_kept = numpy.convolve(is_sound, numpy.ones(round(100 * LONGEST_PAUSE_SECONDS)))[: len(frames) + 17][17:]
+    is_kept = numpy.convolve(is_sound, numpy.ones(round(100 * LONGEST_PAUSE_SECONDS)))[: len(frames) + 17][
+        17:
+    ]
     return frames[is_kept > 0].ravel()
 
 
@@ -156,13 +161,17 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("sources", type=Path)
     parser.add_argument("out", type=Path, help="where the folders are made")
-    parser.add_argument("--only", nargs="+", metavar="FOLDER", help="so that two processes can share the work")
+    parser.add_argument(
+        "--only", nargs="+", metavar="FOLDER", help="so that two processes can share the work"
+    )
     args = parser.parse_args()
     sources = args.sources
     folders = {
         "kathleen": real_clips(base_recordings.kathleens(sources / "kathleen")),
         "librispeech": real_clips(base_recordings.librispeech(sources / "librispeech")),
-        "languages": real_clips(base_recordings.other_languages(sources / "common-voice", sources / "nathalie")),
+        "languages": real_clips(
+            base_recordings.other_languages(sources / "common-voice", sources / "nathalie")
+        ),
     } | {name: synthetic_clips(name, sources) for name in SYNTHETIC}
     for name in args.only or folders:
         recipe = repr(SYNTHETIC[name]) if name in SYNTHETIC else f"base_speech.py {name}"

@@ -33,7 +33,9 @@ STATEMENT = re.compile(
     r"(is|are|was|were|can|could|will|would|should|must) (?!not)([^,;:?!]+)",
     re.IGNORECASE,
 )
-COMMAND = re.compile(r"(please|don't|let's|put|take|give|keep|get|go|come|turn|stop|tell|look) ", re.IGNORECASE)
+COMMAND = re.compile(
+    r"(please|don't|let's|put|take|give|keep|get|go|come|turn|stop|tell|look) ", re.IGNORECASE
+)
 DIGITS = ("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine")
 
 
@@ -66,7 +68,9 @@ def as_sentence(text: str) -> str:
 def inverted(statements: list[str]) -> list[str]:
     """ "Is it late?" from "it is late". Some keep their order, or a full stop, so that only the mark tells."""
     questions = []
-    for index, (subject, verb, rest) in enumerate(m.groups() for m in map(STATEMENT.fullmatch, statements) if m):
+    for index, (subject, verb, rest) in enumerate(
+        m.groups() for m in map(STATEMENT.fullmatch, statements) if m
+    ):
         subject = subject if subject == "I" else subject.lower()
         start = f"{subject} {verb}" if index % 8 == 0 else f"{verb} {subject}"
         questions.append(as_sentence(f"{start} {rest.rstrip('.')}{'.' if index % 8 == 1 else '?'}"))

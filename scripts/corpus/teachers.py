@@ -67,7 +67,9 @@ def network(is_hibari: bool) -> Network:
     if is_hibari:
         return Network(importlib.import_module("hibari").Hibari().model_path, "f0")
     fetch = importlib.import_module("huggingface_hub").hf_hub_download
-    return Network(fetch("onnx-community/Kokoro-82M-v1.0-ONNX", "onnx/model.onnx"), "/encoder/Squeeze_output_0")
+    return Network(
+        fetch("onnx-community/Kokoro-82M-v1.0-ONNX", "onnx/model.onnx"), "/encoder/Squeeze_output_0"
+    )
 
 
 class Teacher:

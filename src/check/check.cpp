@@ -102,7 +102,8 @@ CheckResult check_corpus(const config::Recipe& recipe, const CheckOptions& optio
   dataset.features = std::make_shared<const data::Features>(recipe);
 
   std::vector<data::Utterance> utterances = examine_rows(std::move(corpus.rows), recipe, options, result);
-  if (recipe.train.from == io::kBaseVoice && dataset.frontend.settings().input == "english")  // It knows them.
+  if (recipe.train.from == io::kBaseVoice &&
+      dataset.frontend.settings().input == "english")  // It knows them.
     std::erase_if(result.problems, [](const Problem& problem) { return problem.kind == "rare_symbol"; });
   find_duplicates(utterances, result.problems);
   find_rate_outliers(utterances, recipe.audio.mel.frames_per_second(), result.problems);

@@ -116,7 +116,9 @@ void choose_for_the_base_voice(Plan& plan, bool reads_alike, bool rehearses) {
   plan.choose("train.cepstral_weight", whole(4), "weighs the formants over the harmonics");
   plan.choose("model.frame_dropout", {0.3}, "so that the decoder has to read the text");
   plan.choose("model.prenet_dropout_in_synthesis", {false}, "the speech is clearer without it");
-  if (rehearses) plan.choose("train.rehearsal", whole(4), "the base voice's own speech keeps it from forgetting how to read");
+  if (rehearses)
+    plan.choose("train.rehearsal", whole(4),
+                "the base voice's own speech keeps it from forgetting how to read");
   if (reads_alike) {
     plan.choose("train.freeze", {Value::List{string("encoder")}},
                 "it has read many more words than the corpus has");
@@ -204,7 +206,8 @@ std::optional<std::string> clash_with_base_voice(const Plan& plan) {
   inherit_shapes(trial, base, /*with_speakers=*/false);
   for (const auto& [key, before, after] : config::differences(base, trial.draft())) {
     const bool shapes_weights = key.starts_with("model.") && key.find("dropout") == std::string::npos &&
-                                !config::chooses_speakers(key) && !key.starts_with("model.prior_") && key != "model.recording_condition";
+                                !config::chooses_speakers(key) && !key.starts_with("model.prior_") &&
+                                key != "model.recording_condition" && key != "model.int8_decoder";
     if (shapes_weights || (key.starts_with("audio.") && !config::describes_the_corpus(key)))
       return fmt::format("{} = {}", key, after);
   }

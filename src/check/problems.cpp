@@ -120,14 +120,15 @@ bool judge_audio(const Row& row, const data::Clip& clip, const config::Recipe& r
     warn("clipped", fmt::format("{:.1f}% of the samples are clipped; the voice will learn the distortion",
                                 100 * facts.clipped_share));
   }
-  // Fine-tuning cannot choose its rate, and loses nothing if the recording fills the mel's bands.
-  if (facts.sample_rate < mel.sample_rate &&
-      (recipe.train.from.empty() || facts.sample_rate < 2 * mel.max_hz)) {
+  // Fine-tuning cannot choose its rate, and loses little if the recording fills the mel's bands up to 8 kHz.
+  const bool may_be_narrow = !recipe.train.from.empty() || recipe.model.recording_condition;
+  const double needed_hz = may_be_narrow ? std::min(mel.max_hz, 8000.0) : mel.max_hz;
+  if (facts.sample_rate < mel.sample_rate && (!may_be_narrow || facts.sample_rate < 2 * needed_hz)) {
     warn("upsampled",
          fmt::format("is upsampled from {} Hz to audio.sample_rate ({} Hz), which adds no detail{}",
                      facts.sample_rate, mel.sample_rate,
                      facts.sample_rate == 16000 ? "; audio.preset = \"speecht5\" fits it" : ""));
-  } else if (facts.bandwidth_hz < kMinBandwidthShare * mel.max_hz) {
+  } else if (facts.bandwidth_hz < kMinBandwidthShare * needed_hz) {
     warn("upsampled",
          fmt::format("has no sound above {:.0f} Hz, so it was upsampled or filtered; the mel reaches {:g} Hz",
                      facts.bandwidth_hz, mel.max_hz));

@@ -53,8 +53,9 @@ void split_utterances(std::vector<data::Utterance> utterances, const config::Rec
   const config::DataSettings& settings = recipe.data;
   std::ranges::sort(utterances, {}, &data::Utterance::id);
   dataset.offered = recipe.model.offered_speakers;
-  const auto others = std::ranges::stable_partition(
-      utterances, [&](const data::Utterance& clip) { return data::is_offered(clip.speaker, dataset.offered); });
+  const auto others = std::ranges::stable_partition(utterances, [&](const data::Utterance& clip) {
+    return data::is_offered(clip.speaker, dataset.offered);
+  });
   // A voice that is scored on other people has no clip of an offered speaker to hold out.
   if (others.size() < utterances.size()) {
     std::ranges::move(others, std::back_inserter(dataset.train));

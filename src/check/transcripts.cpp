@@ -148,8 +148,9 @@ Transcripts encode_transcripts(std::span<const Row> rows, const std::vector<bool
     std::vector<text::Cleaned> cleaned(std::min(kRowsAtOnce, rows.size() - first));
     io::parallel_for(cleaned.size(), threads, [&](std::size_t index) {
       const Row& row = rows[first + index];
-      const bool as_letters = static_cast<double>(io::hash_bytes(row.id)) < letter_fraction * 0x1p64 &&
-                              (frontend.settings().input == "flite" || row.text.find('{') == std::string::npos);
+      const bool as_letters =
+          static_cast<double>(io::hash_bytes(row.id)) < letter_fraction * 0x1p64 &&
+          (frontend.settings().input == "flite" || row.text.find('{') == std::string::npos);
       cleaned[index] = as_letters ? frontend.letters_of(row.text) : frontend.clean(row.text);
       if (!as_letters) text::fit_phones_to_voice(frontend, cleaned[index]);
     });

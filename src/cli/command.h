@@ -98,8 +98,8 @@ inline Option recipe_option(std::string& recipe) {
 }
 
 inline Option weights_option(std::string& weights) {
-  return {"--weights", &weights, "Fewer bits speak faster (default: fp32)",
-          "TYPE",      false,    {"fp32", "bf16", "int8"}};
+  return {"--weights", &weights, "Fewer bits speak faster (default: auto, as the voice says)",
+          "TYPE",      false,    {"auto", "fp32", "bf16", "int8"}};
 }
 
 inline Option vocoder_option(std::string& vocoder) {

@@ -89,8 +89,9 @@ void check_across_keys(const Recipe& recipe, std::span<const Assignment> assignm
                       excerpt(text.language)));
   require(text.input != "phones" || text.lexicon.empty(), {"text.input", "text.lexicon"},
           "text.lexicon has no words to act on when text.input is \"phones\"; remove one of them");
-  require(recipe.train.letter_fraction == 0 || text.uses_dictionary(), {"text.input", "train.letter_fraction"},
-          R"(train.letter_fraction needs text.input = "english" or "flite", whose phones it mixes with letters)");
+  require(
+      recipe.train.letter_fraction == 0 || text.uses_dictionary(), {"text.input", "train.letter_fraction"},
+      R"(train.letter_fraction needs text.input = "english" or "flite", whose phones it mixes with letters)");
   try {
     const text::SymbolTable table(text.symbols);
   } catch (const io::InputError& error) {
@@ -98,7 +99,8 @@ void check_across_keys(const Recipe& recipe, std::span<const Assignment> assignm
   }
 
   const auto& model = recipe.model;
-  require(model.multi_speaker || model.offered_speakers.empty(), {"model.multi_speaker", "model.offered_speakers"},
+  require(model.multi_speaker || model.offered_speakers.empty(),
+          {"model.multi_speaker", "model.offered_speakers"},
           "model.offered_speakers needs model.multi_speaker = true");
   require(model.encoder_dim % 2 == 0, {"model.encoder_dim"},
           fmt::format("model.encoder_dim must be even, not {}: each direction of its RNN takes half",

@@ -97,6 +97,7 @@ std::vector<Key> keys_of(Recipe& recipe) {
       {"model.offered_speakers", &model.offered_speakers},
       {"model.pitch", &model.pitch},
       {"model.recording_condition", &model.recording_condition},
+      {"model.int8_decoder", &model.int8_decoder},
       {"model.attention", &model.attention, one_of({"dca", "location", "gmm"})},
       {"model.gmm_components", &model.gmm_components, range(1, 64)},
       {"model.location_filters", &model.location_filters, range(1, 256)},

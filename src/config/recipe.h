@@ -71,6 +71,7 @@ struct ModelSettings {
   std::string architecture = "tacotron2";  ///< Or "tacotron".
   bool pitch = false;                      ///< Predicts pitch and voicing beside the mel.
   bool recording_condition = false;        ///< Is told each clip's bandwidth and noise.
+  bool int8_decoder = false;  ///< Speaks with 8-bit weights in the decoder's RNNs, on every road.
   std::vector<std::string> offered_speakers;  ///< Empty for all. The others only teach the voice.
 
   bool operator==(const ModelSettings&) const = default;
@@ -127,8 +128,8 @@ struct VocoderSettings {
   int layers = 4;
   int batch_size = 8;
   double learning_rate = 3e-3;
-  double postfilter = 0.4;  ///< How much the formants of predicted mels are sharpened.
-  double source_share = 0;  ///< How far the weights that are used lie back toward the source vocoder's.
+  double postfilter = 0.4;   ///< How much the formants of predicted mels are sharpened.
+  double source_share = 0;   ///< How far the weights that are used lie back toward the source vocoder's.
   bool reads_pitch = false;  ///< Its network is given the pitch and the voicing that come with a mel.
   std::int64_t adversarial_steps = 0;  ///< So many of the last steps have a discriminator.
 };

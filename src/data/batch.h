@@ -19,7 +19,7 @@ struct RecordingCondition {
 /// What the model is told of an utterance beside its text. It travels whole from a clip or a request to
 /// Tacotron2::encode, which alone reads its parts.
 struct Conditioning {
-  int speaker = 0;  ///< The speaker's place among the voice's speakers.
+  int speaker = 0;               ///< The speaker's place among the voice's speakers.
   RecordingCondition recording;  ///< A request leaves it at a studio's.
 };
 

@@ -39,7 +39,8 @@ std::uint64_t hash_settings(const config::AudioSettings& settings, bool with_pit
       settings.cleanup;  // The last two choose among an entry's frames, and do not change it.
   return io::hash_bytes(fmt::format("{} {} {} {} {} {} {} {} {} {} {} {} {} {} {} {} {}{}", kFeatureVersion,
                                     rate, fft, window, hop, bands, min_hz, max_hz, centered, log10, floor,
-                                    trim, trim_db, trim_keep_ms, loudness, high_pass_hz, denoise, with_pitch ? " pitch" : ""));
+                                    trim, trim_db, trim_keep_ms, loudness, high_pass_hz, denoise,
+                                    with_pitch ? " pitch" : ""));
 }
 
 std::vector<std::vector<std::size_t>> group_by_recording(std::span<const corpus::Row> rows) {
@@ -134,7 +135,8 @@ CacheEntry Features::compute(Recording& recording, double start_seconds, double 
   entry.facts.frames = audio::frame_count(wave.samples.size(), settings_.mel);
   if (!with_mel || entry.facts.frames == 0) return entry;
   entry.mel = extractor_(wave.samples);
-  if (with_pitch_) entry.mel.pitch = audio::track_pitch(std::move(wave)).by_frame(entry.mel.frames, settings_.mel);
+  if (with_pitch_)
+    entry.mel.pitch = audio::track_pitch(std::move(wave)).by_frame(entry.mel.frames, settings_.mel);
   return entry;
 }
 

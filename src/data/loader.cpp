@@ -39,7 +39,8 @@ std::vector<const Utterance*> epoch_clips(const Dataset& dataset) {
   const double largest = std::ranges::max(counts);
   std::vector<const Utterance*> clips;
   for (const Utterance& clip : dataset.train) {
-    const double count = is_offered(clip.speaker, dataset.offered) ? counts[dataset.speaker_of(clip)] : largest;
+    const double count =
+        is_offered(clip.speaker, dataset.offered) ? counts[dataset.speaker_of(clip)] : largest;
     clips.insert(clips.end(), std::lround(std::sqrt(largest / count)), &clip);
   }
   return clips;

@@ -9,9 +9,10 @@
 namespace tacodca::data {
 
 RecordingCondition measure_recording(const audio::Spectrogram& mel, const audio::MelSettings& settings) {
-  constexpr float kEmptyDb = 45;        // An empty band's peak lies this far under those of the lower bands.
-  constexpr float kStudioRangeDb = 44;  // From a studio clip's quietest frames to its loud ones, at the least.
-  constexpr float kNoisyDb = 15;        // Less range than that, in an ordinary room.
+  constexpr float kEmptyDb = 45;  // An empty band's peak lies this far under those of the lower bands.
+  constexpr float kStudioRangeDb =
+      44;                         // From a studio clip's quietest frames to its loud ones, at the least.
+  constexpr float kNoisyDb = 15;  // Less range than that, in an ordinary room.
   const float to_db = settings.log10 ? 20 : 20 / std::numbers::ln10_v<float>;
   const int lower = (mel.bands + 1) / 2;
   const auto mean = [](const float* values, int count) {

@@ -40,7 +40,8 @@ Scores score_clip(const model::Voice& voice, const data::Example& example, const
                   const std::vector<int>& reference, const synth::Generated& generated) {
   const attention::Alignment& alignment = forced.alignment;
   const audio::MelSettings& settings = voice.recipe.audio.mel;
-  const audio::Spectrogram mean_frame = voice.model.to_spectrogram(at::zeros({1, voice.model.architecture().frame_width()}));
+  const audio::Spectrogram mean_frame =
+      voice.model.to_spectrogram(at::zeros({1, voice.model.architecture().frame_width()}));
   Scores scores = score_path(voice, example, alignment);
   scores.loss = forced.loss;
   scores.text_gain = forced.text_gain();

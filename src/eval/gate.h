@@ -23,7 +23,7 @@ struct GateOptions {
   std::vector<std::string> tolerances;
   std::string fail_on = "any";
   int long_text = kLongestTextClips;
-  std::string weights = "fp32";
+  std::string weights = "auto";
   std::string junit;
   std::string plot;
 

@@ -128,7 +128,8 @@ std::vector<int> Voice::offered_rows() const {
 
 std::vector<std::string> Voice::offered_names() const {
   std::vector<std::string> names = speaker_names();
-  std::erase_if(names, [&](const std::string& name) { return !data::is_offered(name, recipe.model.offered_speakers); });
+  std::erase_if(
+      names, [&](const std::string& name) { return !data::is_offered(name, recipe.model.offered_speakers); });
   return names;
 }
 

@@ -79,7 +79,8 @@ std::string build_graph(const model::Voice& voice, const model::SourceFilter* vo
                  {1, settings.bands, "frames"});
     graph.output("attention", op("Unsqueeze", {decoded.attention, Ints{0}}), {1, "steps", "tokens"});
   } else {
-    const Value sound = vocode(mel, voice.recipe.model.pitch, *vocoder) * cast(sentence.has_speech, Type::kFloat);
+    const Value sound =
+        vocode(mel, voice.recipe.model.pitch, *vocoder) * cast(sentence.has_speech, Type::kFloat);
     const auto lead_in = static_cast<std::int64_t>(kLeadInSeconds * settings.sample_rate);
     const Value has_start = equal(slice(ids, 0, 1), spelling->ids.at('^'));
     const Value padded = op("Pad", {sound, concat({where(has_start, lead_in, 0), Ints{0}})});

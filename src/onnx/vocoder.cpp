@@ -19,7 +19,8 @@ Value layer_norm(const Value& values, std::int64_t width) {
 }
 
 /// The ConvNeXt network. mel: [context + frames + context, bands].  Returns [frames, all the outputs].
-Value run_network(const Value& mel, const std::optional<Value>& pitch, const config::VocoderSettings& shape, Weights& weights) {
+Value run_network(const Value& mel, const std::optional<Value>& pitch, const config::VocoderSettings& shape,
+                  Weights& weights) {
   Graph& graph = *mel.graph;
   const auto layer = [&](const Value& input, const std::string& name) {
     return linear(input, weights[name + ".weight"], weights[name + ".bias"]);
@@ -60,7 +61,8 @@ struct Controls {
 
 /// As model::pitch_of does. frames: [frames, bands + 2].
 Value pitch_features(const Value& frames, int bands) {
-  const Value octaves = op("Clip", {slice(frames, bands, bands + 1, 1), std::log2(audio::kMinPitchHz), std::log2(audio::kMaxPitchHz)});
+  const Value octaves = op("Clip", {slice(frames, bands, bands + 1, 1), std::log2(audio::kMinPitchHz),
+                                    std::log2(audio::kMaxPitchHz)});
   const Value voicing = op("Clip", {slice(frames, bands + 1, kEnd, 1), 0, 1});
   return concat({voicing * 0 + 1, octaves - audio::kMiddleOctave, voicing}, 1);
 }
@@ -86,7 +88,8 @@ Controls predict(const Value& frames, bool has_pitch, const model::SourceFilter&
     return reshape(op("MatMul", {constant(*mel.graph, vocoder.tables().to_subframes), around}), {-1, width});
   };
   const int beyond = vocoder.context_frames() - 1;
-  const Value octaves = pitch ? by_subframe(slice(slice(*pitch, beyond, -beyond), 1, 2, 1), 1) : parts[0] * 0.5;
+  const Value octaves =
+      pitch ? by_subframe(slice(slice(*pitch, beyond, -beyond), 1, 2, 1), 1) : parts[0] * 0.5;
   const Value hz = op("Exp", {(octaves + audio::kMiddleOctave) * std::numbers::ln2});
 
   const int outside = vocoder.context_frames() + kPitchContextFrames - 1;

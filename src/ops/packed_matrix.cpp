@@ -42,7 +42,18 @@ float* scratch(std::int64_t count) {
   return static_cast<float*>(std::align(64, count * sizeof(float), start, room));
 }
 
+/// The step of 8-bit values that span dimension 1.
+Tensor int8_scales(const Tensor& values) {
+  return at::maximum(values.amax(1, /*keepdim=*/true), -values.amin(1, /*keepdim=*/true)).clamp_min_(1e-20) /
+         127;
+}
+
 }  // namespace
+
+Tensor rounded_to_int8(const Tensor& weight) {
+  const Tensor scales = int8_scales(weight);
+  return (weight / scales).round_().mul_(scales);
+}
 
 PackedMatrix::PackedMatrix(const Tensor& matrix, const ExecutionContext& context)
     : cpu_(context.cpu),
@@ -82,9 +93,7 @@ void PackedMatrix::pack(const Tensor& matrix) {
 }
 
 void PackedMatrix::quantize() {
-  scales_ =
-      at::maximum(panels_.amax(1, /*keepdim=*/true), -panels_.amin(1, /*keepdim=*/true)).clamp_min_(1e-20) /
-      127;
+  scales_ = int8_scales(panels_);
   panels_ = panels_.div_(scales_).round_().to(at::kChar);
 }
 

@@ -43,6 +43,9 @@ class PackedMatrix {
   Tensor scales_;  // The scale of each column, for 8-bit weights.
 };
 
+/// The values that a PackedMatrix with 8-bit weights multiplies by, in FP32. weight: [out, in].
+Tensor rounded_to_int8(const Tensor& weight);
+
 /// Lets each of some tensors be packed once, however often it is multiplied by. They must not change while
 /// this lives. Threads may share it.
 class PackedWeights {

@@ -11,13 +11,14 @@ model::PackedDecoder pack_decoder(const model::Voice& voice, const std::string& 
                                   ops::ExecutionContext context) {
   const at::NoGradGuard no_grad;
   const ops::NoAutocast no_autocast;
-  if (weights != "fp32" && weights != "bf16" && weights != "int8") {
-    throw std::invalid_argument("unknown weights \"" + weights + "\"; choose fp32, bf16 or int8");
+  const bool is_narrow = weights == "bf16" || weights == "int8";
+  if (!is_narrow && weights != "auto" && weights != "fp32") {
+    throw std::invalid_argument("unknown weights \"" + weights + "\"; choose auto, fp32, bf16 or int8");
   }
   context.device = voice.model.device();
   context.precision = weights == "bf16" ? amp::Precision::kBf16 : amp::Precision::kFp32;
-  context.int8_weights = weights == "int8";
-  if (!context.device.is_cpu() && weights != "fp32")
+  context.int8_weights = weights == "int8" || (weights == "auto" && voice.recipe.model.int8_decoder);
+  if (!context.device.is_cpu() && is_narrow)
     throw std::invalid_argument(weights + " weights are for the CPU; add --device cpu");
   return {voice.model.decoder(), voice.r, context};
 }
@@ -30,7 +31,8 @@ Generator::Generator(const model::Voice& voice, GenerateOptions options, const o
       packed_(std::make_shared<ops::PackedWeights>(ops::tensors_of(voice.model.parameters().weights()))),
       context_(context.fp32()),
       decoder_(pack_decoder(voice, options_.weights, context)) {
-  if (options_.weights != "fp32") context_.precision = amp::choose_precision("auto");
+  if (options_.weights == "bf16" || options_.weights == "int8")
+    context_.precision = amp::choose_precision("auto");
   context_.packed = packed_.get();
 }
 

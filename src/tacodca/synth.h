@@ -23,8 +23,9 @@ namespace tacodca::synth {
 
 /// How a voice is loaded and run.
 struct GenerateOptions {
-  /// "fp32"; "bf16"; or "int8", which has 8-bit weights in the decoder's LSTMs.
-  std::string weights = "fp32";
+  /// "fp32"; "bf16"; "int8", which has 8-bit weights in the decoder's LSTMs and elsewhere the CPU's fastest
+  /// type; or "auto", which is FP32 but for those LSTMs in a voice with model.int8_decoder.
+  std::string weights = "auto";
   double limit_frames_per_token = 0;  ///< The length limit. 0 follows the speaker's pace.
   std::int64_t band_tokens = 256;     ///< How many tokens of a long text attention sees at a time.
   std::string device = "cpu";         ///< Or "cuda:N".

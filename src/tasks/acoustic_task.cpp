@@ -59,8 +59,13 @@ std::vector<model::Speaker> speakers_for(const config::Recipe& recipe, const dat
     for (const data::Utterance& clip : *clips) names.insert(clip.speaker);
   }
   for (const std::string& name : recipe.model.offered_speakers) {
-    if (names.contains(name) || (source != nullptr && data::find_speaker(name, source->speaker_names()))) continue;
-    throw io::InputError(recipe.file, fmt::format(R"(model.offered_speakers has "{}", and the corpus has no such speaker; `tacodca check` lists them)", name));
+    if (names.contains(name) || (source != nullptr && data::find_speaker(name, source->speaker_names())))
+      continue;
+    throw io::InputError(
+        recipe.file,
+        fmt::format(
+            R"(model.offered_speakers has "{}", and the corpus has no such speaker; `tacodca check` lists them)",
+            name));
   }
   std::vector<model::Speaker> speakers;
   if (!recipe.model.multi_speaker || names == std::set<std::string>{""}) {

@@ -13,10 +13,12 @@ Tensor mean_of_loud_frames(std::span<const audio::Spectrogram> mels) {
   constexpr double kOctaveWeight = 20;  // So a semitone counts about as much as 2 dB in each of 60 bands.
   std::vector<Tensor> means;
   for (const audio::Spectrogram& mel : mels) {
-    const Tensor frames = at::tensor(mel.values).view({mel.frames, mel.bands}).narrow(1, 0, (3 * mel.bands + 3) / 4);
+    const Tensor frames =
+        at::tensor(mel.values).view({mel.frames, mel.bands}).narrow(1, 0, (3 * mel.bands + 3) / 4);
     const Tensor levels = frames.mean(1, /*keepdim=*/true);
     std::vector<float> octaves;
-    for (int frame = 0; frame < mel.frames; ++frame) octaves.push_back(std::log2(std::max(1.0F, mel.pitch_at(frame).hz)));
+    for (int frame = 0; frame < mel.frames; ++frame)
+      octaves.push_back(std::log2(std::max(1.0F, mel.pitch_at(frame).hz)));
     const Tensor is_loud = (levels >= levels.median()).to(at::kFloat);
     const Tensor features = at::cat({frames - levels, kOctaveWeight * at::tensor(octaves).unsqueeze(1)}, 1);
     means.push_back((features * is_loud).sum(0) / is_loud.sum());
@@ -27,12 +29,15 @@ Tensor mean_of_loud_frames(std::span<const audio::Spectrogram> mels) {
 /// One of the corpus's texts as each of the source's speakers: [speakers, features].
 Tensor means_of_source(const model::Voice& source, const data::Dataset& dataset) {
   constexpr int kTokens = 50;
-  const auto clip = std::ranges::min_element(
-      dataset.train, {}, [](const data::Utterance& each) { return std::abs(std::ssize(each.tokens) - kTokens); });
-  data::Example example{.conditioning = {.recording = data::load_example(dataset, *clip, 0).conditioning.recording}};
+  const auto clip = std::ranges::min_element(dataset.train, {}, [](const data::Utterance& each) {
+    return std::abs(std::ssize(each.tokens) - kTokens);
+  });
+  data::Example example{
+      .conditioning = {.recording = data::load_example(dataset, *clip, 0).conditioning.recording}};
   for (const std::int32_t token : clip->tokens) {
     const std::string& symbol = dataset.frontend.symbols().names()[token];
-    example.tokens.push_back(text::source_symbol(symbol, dataset.frontend.settings(), source.frontend).value_or(0));
+    example.tokens.push_back(
+        text::source_symbol(symbol, dataset.frontend.settings(), source.frontend).value_or(0));
   }
   std::vector<data::Example> batch(source.speakers.size(), example);
   for (int row = 0; row < std::ssize(batch); ++row) batch[row].conditioning.speaker = row;

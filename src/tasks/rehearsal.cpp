@@ -52,7 +52,8 @@ Tensor frames_in(data::Example& example) {
   return at::from_blob(example.mel.values.data(), {example.mel.frames, example.mel.bands});
 }
 
-void move_to_mean_spectrum(std::vector<data::Example>& examples, model::Tacotron2& model, const data::Dataset& dataset) {
+void move_to_mean_spectrum(std::vector<data::Example>& examples, model::Tacotron2& model,
+                           const data::Dataset& dataset) {
   Tensor sum = at::zeros({model.architecture().bands});
   for (data::Example& example : examples) sum += frames_in(example).sum(0);
   const Tensor shift = at::tensor(dataset.mel_mean) - sum / data::frame_count(examples);

@@ -14,7 +14,8 @@ namespace {
 
 bool shapes_the_model(const std::string& key) {
   // The voice holds the lexicon's entries, so the file may move.
-  if (config::describes_the_corpus(key) || key.starts_with("text.lexicon") || key == "model.default_speaker" || key == "model.offered_speakers")
+  if (config::describes_the_corpus(key) || key.starts_with("text.lexicon") ||
+      key == "model.default_speaker" || key == "model.offered_speakers" || key == "model.int8_decoder")
     return false;
   return key.starts_with("model.") || key.starts_with("audio.") || key.starts_with("text.") ||
          key == "train.ddc_r" || key == "train.optimizer";

@@ -46,7 +46,8 @@ std::vector<data::Example> read_examples(const ops::StateDict& file) {
       std::copy_n(stored.const_data_ptr<float>(), mel.values.size(), mel.values.begin());
       if (const Tensor pitch = file.find(pitch_name(batch.size())); pitch.defined()) {
         const auto values = pitch.view({mel.frames, 2}).contiguous();
-        for (const float* pair = values.const_data_ptr<float>(); std::ssize(mel.pitch) < mel.frames; pair += 2)
+        for (const float* pair = values.const_data_ptr<float>(); std::ssize(mel.pitch) < mel.frames;
+             pair += 2)
           mel.pitch.push_back({pair[0], pair[1]});
       }
       batch.push_back({row.at("id"),

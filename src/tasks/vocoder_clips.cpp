@@ -30,7 +30,8 @@ std::vector<bool> find_sonorants(const audio::Spectrogram& mel, const audio::Mel
 }
 
 /// A clip that stands in the list more often is likelier to be chosen, though only once.
-std::vector<VocoderClip> choose_clips(std::vector<const data::Utterance*> utterances, std::int64_t most_frames) {
+std::vector<VocoderClip> choose_clips(std::vector<const data::Utterance*> utterances,
+                                      std::int64_t most_frames) {
   io::shuffle(utterances, /*key=*/0);
   std::vector<VocoderClip> clips;
   std::set<const data::Utterance*> chosen;

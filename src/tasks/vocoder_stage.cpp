@@ -17,7 +17,8 @@ constexpr std::int64_t kValidationSeconds = 40;
 
 bool have_one_shape(const model::SourceFilter& first, const model::SourceFilter& second) {
   return first.settings() == second.settings() && first.shape().dim == second.shape().dim &&
-         first.shape().layers == second.shape().layers && first.shape().reads_pitch == second.shape().reads_pitch;
+         first.shape().layers == second.shape().layers &&
+         first.shape().reads_pitch == second.shape().reads_pitch;
 }
 
 /// The vocoder that the run took from train.from. Null if it has none, or one of another size.
@@ -45,7 +46,8 @@ std::string check_resume(const model::SourceFilter& vocoder, const ops::StateDic
   if (trained && have_one_shape(*trained, vocoder))
     return fmt::format("from step {}", train::step_of(checkpoint));
   throw io::InputError(checkpoint.source.parent_path().parent_path(),
-                       "this vocoder was begun with another vocoder.dim, vocoder.layers or vocoder.reads_pitch; change them back, or remove the folder");
+                       "this vocoder was begun with another vocoder.dim, vocoder.layers or "
+                       "vocoder.reads_pitch; change them back, or remove the folder");
 }
 
 }  // namespace
@@ -79,17 +81,17 @@ VocoderResult train_vocoder(const config::Recipe& recipe, const data::Dataset& d
     const bool is_done = checkpoint && train::step_of(*checkpoint) >= steps;
     if (group.is_main() && !is_done) io::log("training the vocoder to step {}, {}\n", steps, start);
     const model::Voice voice = model::load_voice(options.folder, device);
-    const auto load = [&](const std::vector<const data::Utterance*>& utterances, double samples, bool show_progress) {
+    const auto load = [&](const std::vector<const data::Utterance*>& utterances, double samples,
+                          bool show_progress) {
       return load_vocoder_clips(voice, dataset, utterances, is_done ? 0 : std::llround(samples),
                                 options.threads, show_progress);
     };
     std::vector<const data::Utterance*> held_out;
     for (const data::Utterance& clip : eval::evaluation_clips(dataset)) held_out.push_back(&clip);
-    task.emplace(
-        vocoder, recipe,
-        load(data::epoch_clips(dataset), std::min(kMaxSamples, VocoderTask::samples_read(recipe)), group.is_main()),
-        load(held_out, kValidationSeconds * recipe.audio.mel.sample_rate, false),
-        source);
+    task.emplace(vocoder, recipe,
+                 load(data::epoch_clips(dataset), std::min(kMaxSamples, VocoderTask::samples_read(recipe)),
+                      group.is_main()),
+                 load(held_out, kValidationSeconds * recipe.audio.mel.sample_rate, false), source);
   });
 
   train::State state = make_state(*task, recipe, device);

@@ -43,7 +43,8 @@ VocoderTask::VocoderTask(model::SourceFilter& vocoder, const config::Recipe& rec
   for (const VocoderClip& clip : clips_)
     clip_ends_.push_back((clip_ends_.empty() ? 0 : clip_ends_.back()) + clip.mel.frames);
   const at::Device device = training_only_.device();
-  if (recipe.vocoder.adversarial_steps > 0) discriminator_.emplace(vocoder.settings().sample_rate, recipe.train.seed, device);
+  if (recipe.vocoder.adversarial_steps > 0)
+    discriminator_.emplace(vocoder.settings().sample_rate, recipe.train.seed, device);
   const int dim = vocoder.shape().dim;
   pitch_classifier_ = training_only_.uniform(
       "pitch_classifier.weight", {vocoder.filter().subframes() * kPitchClasses, dim}, 0.1 / std::sqrt(dim));
@@ -69,14 +70,16 @@ std::vector<train::ParameterGroup> VocoderTask::parameter_groups() {
       {train::make_optimizer(recipe_.train.optimizer, weights, {.weight_decay = 0.01, .beta2 = 0.99}),
        [schedule](std::int64_t step) { return config::learning_rate_at(schedule, step); }}};
   if (!discriminator_) return groups;
-  groups.push_back({train::make_optimizer("adam", discriminator_->parameters().weights(), {.beta1 = 0.8, .beta2 = 0.99}),
-                    [](std::int64_t) { return kDiscriminatorRate; }});
+  groups.push_back(
+      {train::make_optimizer("adam", discriminator_->parameters().weights(), {.beta1 = 0.8, .beta2 = 0.99}),
+       [](std::int64_t) { return kDiscriminatorRate; }});
   return groups;
 }
 
 std::vector<train::LossTerm> VocoderTask::loss_terms() const {
   if (!discriminator_) return {{"spectral"}, {"phase"}, {"pitch"}, {"voicing"}};
-  return {{"spectral", 0}, {"phase", 0}, {"pitch", 0}, {"voicing", 0}, {"adversarial", 0}, {"discriminator", 1}};
+  return {{"spectral", 0}, {"phase", 0},       {"pitch", 0},
+          {"voicing", 0},  {"adversarial", 0}, {"discriminator", 1}};
 }
 
 bool VocoderTask::is_adversarial(std::int64_t step) const {

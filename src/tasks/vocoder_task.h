@@ -11,7 +11,8 @@ namespace tacodca::tasks {
 
 /// Teaches a vocoder short segments of recordings, half from their own mels and half from the voice's.
 /// The pulses follow the recording's own periods, so that even the harmonics' phases can be compared; the
-/// network's own pitch is learnt beside the sound, for mels that bring none. The vocoder and the recipe must outlive it.
+/// network's own pitch is learnt beside the sound, for mels that bring none. The vocoder and the recipe must
+/// outlive it.
 class VocoderTask : public train::Trainable {
  public:
   /// `source` is the vocoder that this one started from, or null.
@@ -29,7 +30,9 @@ class VocoderTask : public train::Trainable {
   ops::StateDict save() const override;
   ops::StateDict save_to_share() const override;
   void load(const ops::StateDict& saved, const nlohmann::json& progress) override;
-  bool changes_task(std::int64_t step) const override { return is_adversarial(step) != is_adversarial(step - 1); }
+  bool changes_task(std::int64_t step) const override {
+    return is_adversarial(step) != is_adversarial(step - 1);
+  }
   int stage_at(std::int64_t step) const override { return is_adversarial(step) ? 1 : 0; }
   void finish_step(std::int64_t step, bool /*updated*/) override { step_ = step; }
 

@@ -36,8 +36,7 @@ std::string copy_embedding(const Tensor& to, const text::Frontend& frontend, con
   std::vector<std::string> dropped;
   for (std::int32_t id = 1; id < symbols.size(); ++id) {
     const std::string& symbol = symbols.names()[id];
-    if (const auto like = text::source_symbol(symbol, frontend.settings(), source))
-      to[id].copy_(from[*like]);
+    if (const auto like = text::source_symbol(symbol, frontend.settings(), source)) to[id].copy_(from[*like]);
     if (!source_symbols.find(symbol)) added.push_back('"' + symbol + '"');
   }
   for (std::int32_t id = 1; id < source_symbols.size(); ++id) {
@@ -52,12 +51,14 @@ std::string copy_speakers(const Tensor& to, const model::Voice& voice, const Ten
                           const model::Voice& source, const data::Dataset& dataset) {
   const std::vector<std::string>& chosen = voice.recipe.data.speakers;
   // A user's "ben" is not the base voice's.
-  const auto known_names = io::is_builtin(voice.recipe.train.from) ? std::vector<std::string>() : source.speaker_names();
+  const auto known_names =
+      io::is_builtin(voice.recipe.train.from) ? std::vector<std::string>() : source.speaker_names();
   std::vector<std::int64_t> new_rows;
   std::vector<std::string> new_names;
   for (std::int64_t row = 0; row < to.size(0); ++row) {
     const std::string& name = voice.speakers[row].name;
-    if (const auto known = data::find_speaker(name.empty() && chosen.size() == 1 ? chosen[0] : name, known_names)) {
+    if (const auto known =
+            data::find_speaker(name.empty() && chosen.size() == 1 ? chosen[0] : name, known_names)) {
       to[row].copy_(from[*known]);
     } else {
       new_rows.push_back(row);
@@ -69,7 +70,8 @@ std::string copy_speakers(const Tensor& to, const model::Voice& voice, const Ten
   for (std::size_t index = 0; index < nearest.size(); ++index) {
     to[new_rows[index]].copy_(from[nearest[index]]);
     if (source.speakers.size() == 1) continue;
-    lines += fmt::format("\n{} starts as the source's nearest speaker, {}", new_names[index].empty() ? "the voice" : new_names[index],
+    lines += fmt::format("\n{} starts as the source's nearest speaker, {}",
+                         new_names[index].empty() ? "the voice" : new_names[index],
                          source.speakers[nearest[index]].name);
   }
   return lines;
@@ -93,7 +95,8 @@ void inherit_symbols(data::Dataset& dataset, const config::Recipe& recipe, const
   // The source's symbols go after the corpus's own, whose ids its clips already hold.
   std::vector<std::string> symbols(own.names().begin() + 1, own.names().end());
   const bool knows_letters = source.recipe.train.letter_fraction > 0;
-  for (std::string& symbol : text::symbols_to_inherit(dataset.frontend.settings(), source.frontend, knows_letters)) {
+  for (std::string& symbol :
+       text::symbols_to_inherit(dataset.frontend.settings(), source.frontend, knows_letters)) {
     if (!own.find(symbol)) symbols.push_back(std::move(symbol));
   }
   dataset.frontend.set_symbols(text::SymbolTable(symbols));
@@ -134,10 +137,12 @@ std::string warm_start(const model::Voice& voice, const model::Voice& source, co
   // Settings such as the prior's floor change what the kept weights do, so they are listed.
   for (const auto& [key, before, after] :
        config::differences({.model = source.recipe.model}, {.model = voice.recipe.model})) {
-    if (!config::chooses_speakers(key)) symbols += fmt::format("\n{} changes from {} to {}", key, before, after);
+    if (!config::chooses_speakers(key))
+      symbols += fmt::format("\n{} changes from {} to {}", key, before, after);
   }
-  return fmt::format("{}{}\ntensors: {} kept, {} new [{}], {} dropped [{}]", symbols, speakers, kept, added.size(),
-                     fmt::join(added, " "), unused.size(), fmt::join(std::views::keys(unused), " "));
+  return fmt::format("{}{}\ntensors: {} kept, {} new [{}], {} dropped [{}]", symbols, speakers, kept,
+                     added.size(), fmt::join(added, " "), unused.size(),
+                     fmt::join(std::views::keys(unused), " "));
 }
 
 }  // namespace tacodca::tasks

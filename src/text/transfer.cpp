@@ -32,7 +32,8 @@ std::string as_arpabet(std::u32string_view phone) {
 std::vector<std::string> among_arpabet(std::u32string_view phone) {
   std::u32string upper(phone);
   std::ranges::transform(upper, upper.begin(), uppercase);
-  return {as_arpabet(phone), to_utf8(upper), to_utf8(upper) + '1', as_arpabet(decompose(lowercase(phone)).substr(0, 1))};
+  return {as_arpabet(phone), to_utf8(upper), to_utf8(upper) + '1',
+          as_arpabet(decompose(lowercase(phone)).substr(0, 1))};
 }
 
 std::vector<std::string> among_ipa(std::u32string phone, const Frontend& source) {
@@ -47,7 +48,8 @@ std::vector<std::string> among_ipa(std::u32string phone, const Frontend& source)
 }
 
 /// A voice of IPA has English letters as capitals. Other languages' letters mostly sound as they do in IPA.
-std::vector<std::string> letter_among_ipa(char32_t latin, const TextSettings& settings, const Frontend& source) {
+std::vector<std::string> letter_among_ipa(char32_t latin, const TextSettings& settings,
+                                          const Frontend& source) {
   std::vector<std::string> choices = among_ipa({is_any_of(latin, U"cq") ? U'k' : latin}, source);
   if (is_english(settings.language)) choices.insert(choices.begin(), to_utf8(uppercase(latin)));
   return choices;
@@ -55,14 +57,16 @@ std::vector<std::string> letter_among_ipa(char32_t latin, const TextSettings& se
 
 }  // namespace
 
-std::vector<std::string> symbols_to_inherit(const TextSettings& settings, const Frontend& source, bool knows_letters) {
+std::vector<std::string> symbols_to_inherit(const TextSettings& settings, const Frontend& source,
+                                            bool knows_letters) {
   const bool has_ipa = source.settings().input == "english";
   std::vector<std::string> symbols;
   for (const std::string& symbol : std::span(source.symbols().names()).subspan(1)) {
     const std::u32string name = to_utf32(symbol);
     const bool is_sign = !is_word_character(name[0]);
     const bool is_a_letter = !is_sign && is_upper(name[0]) == has_ipa;  // See Frontend::letters_of.
-    if (settings.input == source.settings().input || (has_ipa && settings.input == "espeak" && !is_a_letter) ||
+    if (settings.input == source.settings().input ||
+        (has_ipa && settings.input == "espeak" && !is_a_letter) ||
         (has_ipa && settings.input == "flite" && is_sign)) {
       symbols.push_back(symbol);
     } else if (settings.input == "characters" && knows_letters && (is_sign || is_a_letter)) {
@@ -79,7 +83,8 @@ std::optional<std::int32_t> source_symbol(const std::string& symbol, const TextS
   const std::u32string name = to_utf32(is_marked ? symbol.substr(1) : symbol);
   const std::u32string latin = lowercase(as_latin_letters(name)).substr(0, 1);
   const bool has_ipa = source.settings().input == "english";
-  if (!source.settings().uses_dictionary() || (settings.input == source.settings().input && source.symbols().find(symbol))) {
+  if (!source.settings().uses_dictionary() ||
+      (settings.input == source.settings().input && source.symbols().find(symbol))) {
     // The symbol itself.
   } else if (settings.input != "characters" || is_marked) {
     choices = has_ipa ? among_ipa(name, source) : among_arpabet(name);

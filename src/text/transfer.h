@@ -14,8 +14,9 @@ namespace tacodca::text {
 std::optional<std::int32_t> source_symbol(const std::string& symbol, const TextSettings& settings,
                                           const Frontend& source);
 
-/// The symbols that a voice read by `settings` can say because `source` does, under the names that it gives them.
-/// `knows_letters` is whether a source that reads phones was taught letters too.
-std::vector<std::string> symbols_to_inherit(const TextSettings& settings, const Frontend& source, bool knows_letters);
+/// The symbols that a voice read by `settings` can say because `source` does, under the names that it gives
+/// them. `knows_letters` is whether a source that reads phones was taught letters too.
+std::vector<std::string> symbols_to_inherit(const TextSettings& settings, const Frontend& source,
+                                            bool knows_letters);
 
 }  // namespace tacodca::text

@@ -2,9 +2,11 @@
 
 import json
 import shutil
+import statistics
 import wave
 from pathlib import Path
 
+from cli.test_stored_formats import npy_values
 from support import tones
 from support.program import PROGRAM, ROOT, ProgramTest, command, read_lines
 
@@ -49,9 +51,45 @@ class BaseVoice(ProgramTest):
 
     def test_it_has_a_default_speaker_and_names_the_others(self):
         self.assertEqual(self.say("Hello."), self.say("Hello.", "--speaker", "ava"))
-        self.assertIn(
-            '"ben"', self.refusal(command("synth", "builtin:en", "--text", "Hi.", "--speaker", "x"))
+        refusal = self.refusal(command("synth", "builtin:en", "--text", "Hi.", "--speaker", "x"))
+        self.assertTrue(refusal.endswith('one of "ava", "ben", "freya", "kathleen", "oliver"'), refusal)
+
+    def final_hz(self, text, *options, model="builtin:en"):
+        self.out.mkdir(exist_ok=True)
+        self.say(text, *options, "--f0", self.out / "f0.npy", model=model)
+        return statistics.median([hz for hz in npy_values(self.out / "f0.npy") if hz > 0][-10:])
+
+    def test_each_speakers_yes_or_no_question_ends_three_semitones_above_a_statement(self):
+        for speaker in ("ava", "ben", "freya", "kathleen", "oliver"):
+            asked, stated = (
+                self.final_hz(f"Are you going home{mark}", "--speaker", speaker) for mark in "?."
+            )
+            self.assertGreater(asked / stated, 2 ** (3 / 12), speaker)
+
+    def test_it_speaks_with_8_bit_weights_unless_told_otherwise(self):
+        self.out.mkdir()
+        mels = {}
+        for weights in ("", "auto", "fp32"):
+            self.say("Hello.", *(["--weights", weights] if weights else []), "--mel", self.out / "mel.npy")
+            mels[weights] = (self.out / "mel.npy").read_bytes()
+        self.assertTrue(mels[""] == mels["auto"] != mels["fp32"])
+
+    def test_each_new_speaker_starts_from_the_nearest_known_one(self):
+        rows = []
+        for name, speaker in (("low", "oliver"), ("high", "freya")):
+            self.say("\n".join(SENTENCES), "--speaker", speaker, "--each-line", self.out / name)
+            rows += [f"{name}/{line:06}.wav|{name}|{text}\n" for line, text in enumerate(SENTENCES, 1)]
+        (self.out / "metadata.csv").write_text("".join(rows))
+        recipe, run = self.out / "voice.toml", self.out / "run"
+        recipe.write_text(
+            "data = {path = '.', columns = ['id', 'speaker', 'text']}\nmodel.multi_speaker = true\n"
+            "train = {from = 'builtin:en', rehearsal = 0, learning_rate = 1e-9}\n"
         )
+        told = self.call(command("train", recipe, "-o", run, steps=1)).stderr
+        self.assertIn("low starts as the source's nearest speaker, oliver", told)
+        self.assertIn("high starts as the source's nearest speaker, freya", told)
+        low, high = (self.final_hz("No more.", "--speaker", name, model=run) for name in ("low", "high"))
+        self.assertGreater(high, 1.2 * low)
 
     def test_init_fine_tunes_it_and_an_interrupted_run_goes_on_exactly(self):
         corpus, recipe = self.out / "corpus", self.out / "voice.toml"

@@ -118,6 +118,20 @@ class Vocoder(ProgramTest):
         self.call(self.training(*vocoder_steps(12), "--resume", out=broken))
         self.assert_same_run(whole / "vocoder", broken / "vocoder")
 
+    def test_the_last_steps_are_adversarial_and_resume_exactly(self):
+        whole, broken = self.out / "whole", self.out / "broken"
+        keys = ("vocoder.adversarial_steps=4", "vocoder.reads_pitch=true", "model.pitch=true")
+        words = [*vocoder_steps(6), *(word for key in keys for word in ("--set", key))]
+        self.call(self.training(*words, out=whole))
+        steps = read_lines(whole / "vocoder" / "metrics.jsonl")
+        self.assertEqual(
+            [step["grad_norms"]["discriminator"] > 0 for step in steps], 2 * [False] + 4 * [True]
+        )
+        self.assertEqual([step["adversarial_loss"] > 0 for step in steps], 2 * [False] + 4 * [True])
+        self.call(self.training(*words, "--stop-after", 14, out=broken))
+        self.call(self.training(*words, "--resume", out=broken))
+        self.assert_same_run(whole / "vocoder", broken / "vocoder")
+
     @unittest.skipUnless(MPIRUN, "built without Open MPI")
     def test_two_ranks_take_the_steps_of_one(self):
         words = ["--vocoder-only", "--from", self.trained, *vocoder_steps(4)]

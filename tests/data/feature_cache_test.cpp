@@ -29,6 +29,22 @@ std::vector<float> all_mels(const CheckResult& result) {
   return values;
 }
 
+TEST(Cache, KeepsThePitchBesideTheMelOnlyForAVoiceThatLearnsIt) {
+  const TestCorpus corpus;
+  corpus.add_rows(3);
+  const auto first_mel = [](const CheckResult& result) {
+    return result.dataset.mel(all_utterances(result)[0]);
+  };
+  const audio::Spectrogram plain = first_mel(corpus.check());
+  EXPECT_TRUE(plain.pitch.empty());
+  const audio::Spectrogram computed = first_mel(corpus.check({"model.pitch=true"}));
+  EXPECT_EQ(computed.values, plain.values);
+  EXPECT_EQ(std::ssize(computed.pitch), computed.frames);
+  const CheckResult again = corpus.check({"model.pitch=true"});
+  EXPECT_EQ(again.features_reused, 3);
+  EXPECT_EQ(first_mel(again).pitch, computed.pitch);
+}
+
 TEST(Cache, RedoesExactlyWhatChanged) {
   const TestCorpus corpus;
   const Strings rows = corpus.add_rows(3);

@@ -219,6 +219,44 @@ TEST(Generate, FewerBitsChangeTheMelALittleHoweverTheVoiceWasTrained) {
   }
 }
 
+TEST(Generate, AVoiceWithAnInt8DecoderSpeaksAlikeOnBothKernelsAndStillHasItsFp32Weights) {
+  const auto mel = [](const char* key, const char* weights, ops::Kernels kernels = ops::Kernels::kFused) {
+    const Voice voice = tiny_voice({key});
+    return at::tensor(
+        synth::Generator(voice, {weights}, {.kernels = kernels})(random_examples({{9, 0}}))[0].mel.values);
+  };
+  const Tensor exact = mel("model.int8_decoder=false", "auto");
+  const Tensor rounded = mel("model.int8_decoder=true", "auto");
+  EXPECT_TRUE(at::equal(mel("model.int8_decoder=true", "fp32"), exact));
+  const Tensor reference = mel("model.int8_decoder=true", "auto", ops::Kernels::kReference);
+  EXPECT_LT((reference - rounded).abs().max().item<double>(),
+            (exact - rounded).abs().max().item<double>() / 10);
+}
+
+TEST(Generate, APitchIsLearntBesideTheMelAndComesBackBesideIt) {
+  const Voice voice = tiny_voice({"model.pitch=true"});
+  std::vector<data::Example> batch = random_examples({{9, 12}});
+  batch[0].mel.pitch.assign(12, {200, 0.25});
+  const Prediction prediction = testing::predict(voice, batch, 3, false, ops::Kernels::kFused);
+  const audio::Spectrogram back = voice.model.to_spectrogram(prediction.targets);
+  EXPECT_TRUE(close(at::tensor(back.values), at::tensor(batch[0].mel.values)));
+  EXPECT_NEAR(back.pitch.at(11).hz, 200, 0.01);
+  EXPECT_NEAR(back.pitch.at(11).voicing, 0.25, 1e-5);
+  const audio::Spectrogram spoken = synth::Generator(voice)(batch)[0].mel;
+  EXPECT_EQ(spoken.bands, 80);
+  EXPECT_EQ(std::ssize(spoken.pitch), spoken.frames);
+}
+
+TEST(Generate, OnlyAVoiceThatIsToldTheRecordingsConditionFollowsIt) {
+  for (const bool is_told : {false, true}) {
+    const Voice voice = tiny_voice({fmt::format("model.recording_condition={}", is_told)});
+    std::vector<data::Example> batch = random_examples({{9, 0}});
+    const std::vector<float> studio = synth::Generator(voice)(batch)[0].mel.values;
+    batch[0].conditioning.recording.noise = 1;
+    EXPECT_EQ(synth::Generator(voice)(batch)[0].mel.values != studio, is_told);
+  }
+}
+
 TEST(StopRule, APauseInMidTextDoesNotStopAndAnUnsureEndDoes) {
   synth::StopRule rule(40, 0.5);
   EXPECT_FALSE(rule.stops_after(20, 0.99F));

@@ -101,6 +101,25 @@ TEST(SourceFilter, SemitonesMoveThePitchAndKeepTheLevel) {
   }
 }
 
+TEST(SourceFilter, SpeaksAtThePitchThatComesWithAMelAndOtherwiseAtItsOwn) {
+  for (const bool reads_pitch : {false, true}) {
+    const SourceFilter vocoder({}, {.dim = 16, .layers = 2, .reads_pitch = reads_pitch}, /*seed=*/1,
+                               at::kCPU);
+    audio::Spectrogram mel(200, 80);
+    std::ranges::fill(mel.values, -4.0F);
+    const std::vector<float> own = vocode(vocoder, mel);
+    for (const float hz : {90.0F, 245.0F}) {
+      mel.pitch.assign(mel.frames, {hz, 1});
+      EXPECT_NEAR(period_of(vocode(vocoder, mel)), 22050 / hz, 1.5);
+      EXPECT_NEAR(period_of(vocode(vocoder, mel, {.semitones = 5})), 22050 / hz / std::exp2(5.0 / 12), 1.5);
+    }
+    for (const float unknown : {0.0F, -1.0F, NAN, INFINITY}) {
+      mel.pitch.assign(mel.frames, {unknown, 1});
+      EXPECT_EQ(vocode(vocoder, mel), own) << unknown;
+    }
+  }
+}
+
 TEST(SourceFilter, AnyMelGivesSamplesWithinFullScale) {
   const SourceFilter vocoder = untrained_vocoder();
   for (const float value : {-INFINITY, -100.0F, 30.0F, INFINITY, NAN}) {

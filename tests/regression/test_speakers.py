@@ -62,6 +62,13 @@ class Speakers(ProgramTest):
         for options in ([], ["--speaker", "cy"]):
             self.assertIn('"ann", "bo"', self.refusal(command("synth", self.voice, "--text", TEXT, *options)))
 
+    def test_a_speaker_who_is_not_offered_teaches_but_is_neither_listed_nor_held_out(self):
+        words = ["train", self.corpus_of("offered", ann=20, bo=20, cy=20), "-o", self.out, "--set"]
+        self.assertIn('"di"', self.refusal(command(*words, 'model.offered_speakers=["di"]')))
+        self.json(*words, 'model.offered_speakers=["ann", "cy"]', steps=1)
+        self.assertEqual(set(read_lines(self.out / "evaluations.jsonl")[-1]["speakers"]), {"ann", "cy"})
+        self.assertTrue(self.refusal(command("synth", self.out, "--text", TEXT)).endswith('"ann", "cy"'))
+
     def test_a_third_speaker_is_added_and_the_first_two_sound_as_before(self):
         shared = "encoder,prenet,attention_lstm,attention,decoder_lstm,projection,stop,postnet"
         settings = {"steps": 10, "gradual": "[[0, 6, 8]]", "freeze": shared, "weight_decay": 0}

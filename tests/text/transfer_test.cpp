@@ -34,13 +34,15 @@ TEST(Transfer, ALetterStartsFromItsLatinForm) {
 }
 
 Frontend voice_of_ipa() {
-  return Frontend({.input = "english", .language = "en", .symbols = {" ", "?", "ˈ", "E", "Q", "e", "k", "ʃ", "ɑ"}});
+  return Frontend(
+      {.input = "english", .language = "en", .symbols = {" ", "?", "ˈ", "E", "Q", "e", "k", "ʃ", "ɑ"}});
 }
 
 TEST(Transfer, AVoiceOfIpaLendsItsPhonesToOtherLanguagesLettersAndItsCapitalsToEnglishOnes) {
   const Frontend source = voice_of_ipa();
   const auto start = [&](const std::string& symbol, const std::string& input, const std::string& language) {
-    return source.symbols().names()[source_symbol(symbol, {.input = input, .language = language}, source).value_or(0)];
+    return source.symbols()
+        .names()[source_symbol(symbol, {.input = input, .language = language}, source).value_or(0)];
   };
   EXPECT_EQ(start("e", "characters", "en"), "E");
   EXPECT_EQ(start("é", "characters", "fr"), "e");

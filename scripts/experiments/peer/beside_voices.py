@@ -95,8 +95,6 @@ def make_timers(program: Path, threads: int) -> dict[str, Timer]:
         ),
         "lone sentence": ServerTimer(serve_alone),
         "hibari lone sentence": peer("hibari", SENTENCE, 1),
-        "lone 8-bit sentence": ServerTimer([*serve_alone, "--weights", "int8"]),
-        "hibari lone 8-bit sentence": peer("hibari", SENTENCE, 1),
         "lone document": PipeTimer(
             [*one_core, program, "synth", "builtin:en", "--threads", 1, "-o", "-"], 7 * document
         ),
@@ -116,7 +114,6 @@ def print_table(timers: dict[str, Timer]) -> None:
     print("\n| The same words, on one core | `builtin:en` | hibari | Times as fast |\n" + "| --- " * 4 + "|")
     for work, name in (
         ("A sentence, both loaded", "lone sentence"),
-        ("The same with `--weights int8`", "lone 8-bit sentence"),
         ("490 sentences, with our start-up and not hibari's", "lone document"),
     ):
         ours, hibari = timers[name], timers[f"hibari {name}"]

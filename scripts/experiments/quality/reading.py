@@ -13,16 +13,33 @@ from quality.recogniser import Recogniser
 from quality.speech import Speaker
 
 TWO_WORDS = 9  # Letters, on average.
+ODD_INPUTS = 10_000
+REPEATED_WORDS = ("never", "stop", "really", "seven", "buffalo")
 
 
 def stops_on_hard_inputs(speaker: Speaker, out: Path) -> bool:
-    inputs = texts.hard_inputs()
-    _, results = speaker.speak(inputs, out, "--no-split")
+    inputs = texts.hard_inputs() + texts.odd_inputs(ODD_INPUTS)
+    _, results = speaker.speak(inputs, out, "--no-split", "--kinds", "mel")
     cut_off = [text for text, result in zip(inputs, results) if result["stop_reason"] == "limit"]
     seconds = ", ".join(f"{result['seconds']:.2f} s" for result in results[:3])
     print(f"Kettle, 'Kettle. ' and A last {seconds}")
-    print(f"{len(cut_off)} of {len(inputs)} hard inputs hit the length limit {cut_off or ''}")
+    print(f"{len(cut_off)} of {len(inputs)} hard and odd inputs hit the length limit {cut_off[:20] or ''}")
     return not cut_off
+
+
+def counts_repeats(speaker: Speaker, recogniser: Recogniser, out: Path) -> bool:
+    """Whether the recogniser hears a word as often as it is written, from once to nine times."""
+    cases = [(word, count) for word in REPEATED_WORDS for count in range(1, 10)]
+    sounds, _ = speaker.speak([" ".join([word] * count) + "." for word, count in cases], out)
+    heard = [plain(recogniser.text(sound)) for sound in sounds]
+    # By letters, as the recogniser may join the words or misspell one.
+    wrong = [
+        f"{word} x{count}: {text}"
+        for (word, count), text in zip(cases, heard)
+        if len(text.split()) != count and round(len(text.replace(" ", "")) / len(word)) != count
+    ]
+    print(f"{len(wrong)} of {len(cases)} repeated words are heard another number of times {wrong or ''}")
+    return not wrong
 
 
 def report_timestamps(recogniser: Recogniser, sound: Path) -> None:

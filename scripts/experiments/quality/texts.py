@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import random
 import re
+import string
 
 TRAINING_LINES = 3600
 PHRASES = 500
@@ -89,3 +90,17 @@ def hard_inputs() -> list[str]:
         "A B C D E F G",
     ]
     return single + repeated + digits + unfinished
+
+
+def odd_inputs(count: int) -> list[str]:
+    """Up to four words, letters, numbers or strings of random letters, amid random punctuation."""
+    chance = random.Random(1)
+    words = re.findall("[A-Za-z]+", " ".join(hard_inputs()))
+    marks = ("", "", "", ".", ",", "?", "!", "...", ":", ";", " -", "--", '"', ")", "?!")
+
+    def part() -> str:
+        letters = "".join(chance.choices(string.ascii_lowercase, k=chance.randint(1, 7)))
+        number = str(chance.randrange(10 ** chance.randint(1, 5)))
+        return chance.choice((chance.choice(words), letters, letters.upper(), number)) + chance.choice(marks)
+
+    return [" ".join(part() for _ in range(chance.randint(1, 4))) for _ in range(count)]

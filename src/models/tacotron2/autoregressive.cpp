@@ -18,7 +18,7 @@ ops::ExecutionContext for_single_steps(ops::ExecutionContext context) {
 
 PackedDecoder::PackedDecoder(const Decoder& decoder, int r, const ops::ExecutionContext& context)
     : PackedDecoder(decoder, for_single_steps(context), output_layer(decoder, r)) {
-  if (context.fused() && !context.device.is_cpu()) gpu_ = gpu_decoder(decoder, r, context.cuda_graphs);
+  if (context.fused() && !context.device.is_cpu()) gpu_ = gpu_decoder(decoder, r, context);
 }
 
 // The layers that touch the spectrogram stay FP32: they are small, and their rounding would be heard first.
@@ -46,13 +46,16 @@ GpuDecoder::Layer PackedDecoder::output_layer(const Decoder& decoder, int r) {
           at::cat({decoder.projection_bias_.narrow(0, 0, outputs), stop_bias})};
 }
 
-std::shared_ptr<GpuDecoder> PackedDecoder::gpu_decoder(const Decoder& decoder, int r, bool use_graphs) {
+std::shared_ptr<GpuDecoder> PackedDecoder::gpu_decoder(const Decoder& decoder, int r,
+                                                       const ops::ExecutionContext& context) {
   using enum kernels::LayerKind;
   const auto* mechanism = dynamic_cast<const attention::FusedMechanism*>(decoder.attention_.get());
   if (mechanism == nullptr) return nullptr;
   attention::KernelWeights attention = mechanism->kernel_weights(decoder.memory_dim_);
-  const auto rnn = [](const LstmWeights& weights) {
-    return GpuDecoder::Layer{kRnn, weights.joined(), weights.bias, weights.kind};
+  const auto rnn = [&](const LstmWeights& weights) {
+    const Tensor joined = weights.joined();
+    return GpuDecoder::Layer{kRnn, context.int8_weights ? ops::rounded_to_int8(joined) : joined, weights.bias,
+                             weights.kind};
   };
   std::vector<GpuDecoder::Layer> layers{{kPrenet, decoder.prenet_[0], decoder.prenet_bias_[0]},
                                         {kPrenet, decoder.prenet_[1], decoder.prenet_bias_[1]},
@@ -62,7 +65,7 @@ std::shared_ptr<GpuDecoder> PackedDecoder::gpu_decoder(const Decoder& decoder, i
     layers.push_back({kLinear, decoder.to_residual_->weight, decoder.to_residual_->bias});
   std::ranges::transform(decoder.decoder_rnn_, std::back_inserter(layers), rnn);
   layers.push_back(output_layer(decoder, r));
-  return std::make_shared<GpuDecoder>(std::move(layers), std::move(attention), use_graphs);
+  return std::make_shared<GpuDecoder>(std::move(layers), std::move(attention), context.cuda_graphs);
 }
 
 AutoregressiveDecoder::AutoregressiveDecoder(const PackedDecoder& decoder, AttentionWindow window,

@@ -21,7 +21,8 @@ class PackedDecoder {
                 const GpuDecoder::Layer& output);
 
   static GpuDecoder::Layer output_layer(const Decoder& decoder, int r);
-  static std::shared_ptr<GpuDecoder> gpu_decoder(const Decoder& decoder, int r, bool use_graphs);
+  static std::shared_ptr<GpuDecoder> gpu_decoder(const Decoder& decoder, int r,
+                                                 const ops::ExecutionContext& context);
 
   int bands_;
   std::array<ops::Dropout, 2> prenet_dropout_;

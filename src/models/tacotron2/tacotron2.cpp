@@ -7,7 +7,8 @@ namespace {
 
 /// `mel` for each band, and then the pitch's two if the frames have them.
 Tensor frame_statistic(const Architecture& architecture, double mel, double octave, double voicing) {
-  const Tensor all = at::cat({at::full({architecture.bands}, mel), at::tensor({octave, voicing}, at::kFloat)});
+  const Tensor all =
+      at::cat({at::full({architecture.bands}, mel), at::tensor({octave, voicing}, at::kFloat)});
   return all.narrow(0, 0, architecture.frame_width()).clone();
 }
 
@@ -29,12 +30,14 @@ Tacotron2::Tacotron2(const Architecture& architecture, std::uint64_t seed, at::D
                              : parameters_.uniform("speaker.embedding",
                                                    {architecture.speakers, architecture.settings.encoder_dim},
                                                    0.3)),
-      recording_weight_(architecture.settings.recording_condition
-                            ? parameters_.uniform("speaker.recording", {2, architecture.settings.encoder_dim}, 0.15)
-                            : Tensor()),
+      recording_weight_(
+          architecture.settings.recording_condition
+              ? parameters_.uniform("speaker.recording", {2, architecture.settings.encoder_dim}, 0.15)
+              : Tensor()),
       decoder_(parameters_, "", architecture.settings, architecture.settings.encoder_dim,
                architecture.frame_width(), architecture.max_r),
-      mel_mean_(parameters_.statistic("mel.mean", frame_statistic(architecture, 0, audio::kMiddleOctave, 0.5))),
+      mel_mean_(
+          parameters_.statistic("mel.mean", frame_statistic(architecture, 0, audio::kMiddleOctave, 0.5))),
       mel_deviation_(parameters_.statistic("mel.deviation", frame_statistic(architecture, 1, 0.3, 0.5))) {
   const config::ModelSettings& settings = architecture.settings;
   if (settings.postnet_layers > 0)
@@ -64,9 +67,11 @@ EncodedText Tacotron2::encode(data::Batch batch, const ops::Pass& pass) const {
     const ops::NoAutocast no_autocast;
     std::vector<float> conditions;
     for (const data::Example& example : batch)
-      conditions.insert(conditions.end(), {example.conditioning.recording.narrowness, example.conditioning.recording.noise});
-    const Tensor rooms = ops::gather_rows(ops::upload(conditions, device()).view({-1, 2}).mm(recording_weight_), text,
-                                          [](std::int64_t utterance, std::int64_t) { return utterance; });
+      conditions.insert(conditions.end(),
+                        {example.conditioning.recording.narrowness, example.conditioning.recording.noise});
+    const Tensor rooms =
+        ops::gather_rows(ops::upload(conditions, device()).view({-1, 2}).mm(recording_weight_), text,
+                         [](std::int64_t utterance, std::int64_t) { return utterance; });
     speakers = speakers.defined() ? speakers + rooms : rooms;
   }
   Tensor values = encoder_(ops::upload(tokens, device()), text, pass, speakers);
@@ -80,7 +85,8 @@ Tensor Tacotron2::postnet(const Tensor& frames, const ops::Ragged& speech, const
 Prediction Tacotron2::teacher_force(data::Batch batch, int r, const ops::Pass& pass) const {
   ops::Ragged speech;
   const int bands = architecture_.bands;
-  const Tensor mels = ops::empty_for_upload({data::frame_count(batch), architecture_.frame_width()}, device());
+  const Tensor mels =
+      ops::empty_for_upload({data::frame_count(batch), architecture_.frame_width()}, device());
   float* next = mels.data_ptr<float>();
   for (const data::Example& example : batch) {
     const audio::Spectrogram& mel = example.mel;
@@ -104,8 +110,8 @@ Prediction Tacotron2::teacher_force(data::Batch batch, int r, const ops::Pass& p
     coarse = coarse_decoder_->teacher_force(encoded.values.detach(), encoded.text, targets, speech,
                                             architecture_.ddc_r, pass);
   }
-  return {std::move(encoded), std::move(speech),        targets,
-          std::move(decoded), std::move(after_postnet), std::move(coarse), bands};
+  return {std::move(encoded),       std::move(speech), targets, std::move(decoded),
+          std::move(after_postnet), std::move(coarse), bands};
 }
 
 void Tacotron2::set_mel_statistics(const std::vector<float>& mean, const std::vector<float>& deviation) {

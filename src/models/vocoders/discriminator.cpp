@@ -8,7 +8,8 @@
 
 namespace tacodca::model {
 
-Discriminator::Discriminator(int sample_rate, std::uint64_t seed, at::Device device) : parameters_(seed, device) {
+Discriminator::Discriminator(int sample_rate, std::uint64_t seed, at::Device device)
+    : parameters_(seed, device) {
   constexpr std::int64_t kHidden = 96;
   struct Shape {
     double window_seconds;
@@ -21,8 +22,9 @@ Discriminator::Discriminator(int sample_rate, std::uint64_t seed, at::Device dev
     const std::array<std::int64_t, 4> widths{size / 2 / ranges * patch_frames, kHidden, kHidden, 1};
     for (int layer = 0; layer < 3; ++layer) {
       const std::string name = fmt::format("discriminator.{}.{}.", resolutions_.size(), layer);
-      resolution.weights[layer] = parameters_.uniform(name + "weight", {ranges, widths[layer], widths[layer + 1]},
-                                                      std::sqrt(3.0 / static_cast<double>(widths[layer])));
+      resolution.weights[layer] =
+          parameters_.uniform(name + "weight", {ranges, widths[layer], widths[layer + 1]},
+                              std::sqrt(3.0 / static_cast<double>(widths[layer])));
       resolution.biases[layer] = parameters_.weight(name + "bias", at::zeros({ranges, 1, widths[layer + 1]}));
     }
     resolutions_.push_back(std::move(resolution));

@@ -14,8 +14,9 @@ struct AdversarialLosses {
 };
 
 /// Tells recordings from a vocoder's sound by patches of their log spectrograms, at two resolutions (after
-/// Jang et al. 2021). It sees single harmonics and single pulses, which a distance between mels does not. Each
-/// range of frequencies has weights of its own, since a natural voice is less periodic the higher it goes.
+/// Jang et al. 2021). It sees single harmonics and single pulses, which a distance between mels does not.
+/// Each range of frequencies has weights of its own, since a natural voice is less periodic the higher it
+/// goes.
 class Discriminator {
  public:
   Discriminator(int sample_rate, std::uint64_t seed, at::Device device);

@@ -91,7 +91,8 @@ SourceFilter::SourceFilter(const audio::MelSettings& settings, const config::Voc
   mean_ = parameters_.statistic("vocoder.mel.mean", at::zeros({settings.bands}));
   deviation_ = parameters_.statistic("vocoder.mel.deviation", at::ones({settings.bands}));
   input_ = make_linear("vocoder.input", 3 * settings.bands, shape.dim);
-  if (shape.reads_pitch) pitch_input_ = parameters_.uniform("vocoder.input.pitch", {shape.dim, kPitchFeatures}, 0.5);
+  if (shape.reads_pitch)
+    pitch_input_ = parameters_.uniform("vocoder.input.pitch", {shape.dim, kPitchFeatures}, 0.5);
   for (int layer = 0; layer < shape.layers; ++layer) {
     const std::string name = fmt::format("vocoder.blocks.{}.", layer);
     blocks_.push_back({parameters_.uniform(name + "depthwise", {kDepthwiseTaps, shape.dim}, 0.5),
@@ -132,7 +133,8 @@ void SourceFilter::set_mel_statistics(const std::vector<float>& mean,
   deviation_.copy_(at::tensor(deviation).clamp_min(0.5 / nepers_per_unit(settings_)));
 }
 
-VocoderControls SourceFilter::predict(const Tensor& mel, const ops::ExecutionContext& context, const Tensor& pitch) const {
+VocoderControls SourceFilter::predict(const Tensor& mel, const ops::ExecutionContext& context,
+                                      const Tensor& pitch) const {
   const double unit = nepers_per_unit(settings_);
   const Tensor bounded = mel.clamp(-16 / unit, 6 / unit);  // Past digital silence and full scale.
   Tensor hidden = input_(at::cat(shifted((bounded - mean_) / deviation_, 3), 2), context);
@@ -153,7 +155,9 @@ VocoderControls SourceFilter::predict(const Tensor& mel, const ops::ExecutionCon
           .split_with_sizes({1, filter_.envelope_hz().size(0), filter_.aperiodicity_hz().size(0),
                              filter_.phase_hz().size(0)},
                             2);
-  const auto with_neighbours = [&](const Tensor& all) { return all.narrow(1, context_frames() - 1, frames + 2); };
+  const auto with_neighbours = [&](const Tensor& all) {
+    return all.narrow(1, context_frames() - 1, frames + 2);
+  };
   Tensor octaves = 0.5 * outputs[0].squeeze(2);
   if (pitch.defined()) {
     const Tensor given = by_subframe(with_neighbours(pitch));

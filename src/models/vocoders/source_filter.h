@@ -48,7 +48,8 @@ class SourceFilter {
   /// mel: [batch, context + frames + context, bands], in the preset's units. Nothing is padded, so a frame's
   /// controls do not depend on where the mel was cut.
   /// `pitch`, if given, is pitch_of() the same frames. Where it is known, it overrules the network's own.
-  VocoderControls predict(const Tensor& mel, const ops::ExecutionContext& context, const Tensor& pitch = {}) const;
+  VocoderControls predict(const Tensor& mel, const ops::ExecutionContext& context,
+                          const Tensor& pitch = {}) const;
 
   /// Sharpens the formants, at the same power. A network that is trained on distances hedges, and so
   /// flattens them.

@@ -138,7 +138,7 @@ def evaluate(
     thresholds: Mapping[str, float] | None = None,
     tolerances: Mapping[str, float] | None = None,
     long_text: Literal[0, 10, 100] = 100,
-    weights: Literal["fp32", "bf16", "int8"] = "fp32",
+    weights: Literal["auto", "fp32", "bf16", "int8"] = "auto",
     junit: StrPath | None = None,
     plot: StrPath | None = None,
     device: str = "auto",

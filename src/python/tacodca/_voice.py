@@ -24,7 +24,7 @@ def load(
     *,
     vocoder: StrPath | None = None,
     lexicon: StrPath | None = None,
-    weights: Literal["fp32", "bf16", "int8"] = "fp32",
+    weights: Literal["auto", "fp32", "bf16", "int8"] = "auto",
     device: str = "cpu",
     threads: int | None = None,
 ) -> Voice:
