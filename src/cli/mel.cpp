@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "audio/limiter.h"
+#include "audio/pitch.h"
 #include "audio/resample.h"
 #include "cli/command.h"
 #include "cli/output.h"
@@ -58,7 +59,9 @@ class Mel : public Command {
               settings.sample_rate);
     }
     wave = audio::resample(std::move(wave), settings.sample_rate);
-    const audio::Spectrogram mel = audio::MelExtractor(settings)(wave.samples);
+    audio::Spectrogram mel = audio::MelExtractor(settings)(wave.samples);
+    if (vocoder->has_pitch() && !resynthesis_.empty())
+      mel.pitch = audio::track_pitch(wave).by_frame(mel.frames, settings);
 
     if (!mel_.empty()) synth::write_mel(mel_, mel);
     if (!pitch_.empty())

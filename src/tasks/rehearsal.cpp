@@ -6,6 +6,7 @@
 #include "synth/generate.h"
 #include "tasks/rehearsal_text.h"
 #include "tasks/saved_batch.h"
+#include "tasks/speaker_match.h"
 #include "text/language.h"
 
 namespace tacodca::tasks {
@@ -20,20 +21,38 @@ std::vector<std::int32_t> tokens_for(const model::Voice& voice, const std::strin
   return voice.frontend.encode(voice.frontend.clean(text).tokens).ids;
 }
 
-/// The texts that the source reads without a fault.
+Tensor speakers_of(const model::Voice& voice) {
+  const Tensor rows = ops::StateDict{voice.model.parameters().all()}.find("speaker.embedding");
+  return rows.defined() ? rows.detach().cpu().clone() : at::zeros({1, voice.recipe.model.encoder_dim});
+}
+
+/// The source's offered speakers, but for those whom the new voice starts as: they would hold it back.
+std::vector<int> speakers_to_rehearse(const model::Voice& source, const model::Voice& voice) {
+  const Tensor is_a_start = (speakers_of(source).unsqueeze(1) == speakers_of(voice)).all(2).any(1);
+  std::vector<int> rows = source.offered_rows();
+  std::erase_if(rows, [&](int row) { return is_a_start[row].item<bool>(); });
+  return rows.empty() ? source.offered_rows() : rows;
+}
+
+/// The texts that the source reads without a fault. Half are spoken as if `recorded` as the corpus was.
+/// Otherwise the condition alone would tell the corpus from them, and in a studio the voice would not be its
+/// own.
 std::vector<data::Example> speak_as_source(const model::Voice& source, const model::Voice& voice,
-                                           std::span<const std::string> texts) {
+                                           std::span<const std::string> texts,
+                                           data::RecordingCondition recorded) {
   const synth::Generator generate(source);
-  const std::vector<int> speakers = source.offered_rows();
+  const std::vector<int> speakers = speakers_to_rehearse(source, voice);
   std::vector<data::Example> spoken;
   io::ProgressBar bar("Rehearsing", std::ssize(texts));
   for (std::size_t first = 0; first < texts.size(); first += kSpokenAtOnce) {
     std::vector<data::Example> batch;
     for (std::size_t index = first; index < std::min(texts.size(), first + kSpokenAtOnce); ++index) {
-      batch.push_back({.id = fmt::format("rehearsal-{}", index),
-                       .tokens = tokens_for(source, texts[index]),
-                       .dropout_seed = index,
-                       .conditioning = {speakers[index % speakers.size()]}});
+      batch.push_back(
+          {.id = fmt::format("rehearsal-{}", index),
+           .tokens = tokens_for(source, texts[index]),
+           .dropout_seed = index,
+           .conditioning = {speakers[index % speakers.size()],
+                            index / speakers.size() % 2 == 0 ? recorded : data::RecordingCondition()}});
     }
     std::vector<synth::Generated> generated = generate(batch);
     for (std::size_t row = 0; row < batch.size(); ++row) {
@@ -48,19 +67,6 @@ std::vector<data::Example> speak_as_source(const model::Voice& source, const mod
   return spoken;
 }
 
-Tensor frames_in(data::Example& example) {
-  return at::from_blob(example.mel.values.data(), {example.mel.frames, example.mel.bands});
-}
-
-void move_to_mean_spectrum(std::vector<data::Example>& examples, model::Tacotron2& model,
-                           const data::Dataset& dataset) {
-  Tensor sum = at::zeros({model.architecture().bands});
-  for (data::Example& example : examples) sum += frames_in(example).sum(0);
-  const Tensor shift = at::tensor(dataset.mel_mean) - sum / data::frame_count(examples);
-  for (data::Example& example : examples) frames_in(example) += shift;
-  model.shift_mel_mean(shift);
-}
-
 Rehearsal with_held_out(std::vector<data::Example> examples, Tensor speakers) {
   std::vector<data::Example> held_out(examples.end() - kHeldOutSentences, examples.end());
   examples.resize(examples.size() - kHeldOutSentences);
@@ -69,7 +75,8 @@ Rehearsal with_held_out(std::vector<data::Example> examples, Tensor speakers) {
 
 }  // namespace
 
-Rehearsal make_rehearsal(const model::Voice& source, model::Voice& voice, const data::Dataset& dataset) {
+Rehearsal make_rehearsal(const model::Voice& source, const model::Voice& voice,
+                         const data::Dataset& dataset) {
   const at::NoGradGuard no_grad;
   const config::TrainSettings& train = voice.recipe.train;
   for (const text::TextSettings& text : {source.frontend.settings(), voice.frontend.settings()}) {
@@ -79,20 +86,15 @@ Rehearsal make_rehearsal(const model::Voice& source, model::Voice& voice, const 
   }
   const std::int64_t count =
       std::clamp<std::int64_t>(train.steps * train.rehearsal, kHeldOutSentences, kMaxRehearsed);
-  std::vector<data::Example> examples =
-      speak_as_source(source, voice, rehearsal_sentences(count + kHeldOutSentences, train.seed));
+  std::vector<data::Example> examples = speak_as_source(
+      source, voice, rehearsal_sentences(count + kHeldOutSentences, train.seed), usual_recording(dataset));
   if (examples.size() <= kHeldOutSentences) {
     throw io::InputError(
         voice.recipe.file,
         "the model to start from misreads too much to be rehearsed; set train.rehearsal to 0");
   }
 
-  if (!voice.recipe.model.recording_condition) move_to_mean_spectrum(examples, voice.model, dataset);
-
-  const Tensor speakers = ops::StateDict{source.model.parameters().all()}.find("speaker.embedding");
-  return with_held_out(std::move(examples), speakers.defined()
-                                                ? speakers.detach().clone()
-                                                : at::zeros({1, voice.recipe.model.encoder_dim}));
+  return with_held_out(std::move(examples), speakers_of(source));
 }
 
 void write_rehearsal(const Rehearsal& rehearsal, const std::filesystem::path& file) {

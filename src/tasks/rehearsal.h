@@ -17,10 +17,9 @@ struct Rehearsal {
   Tensor speakers;                      ///< The source's speaker embedding: [speakers, encoder_dim].
 };
 
-/// Has `source` speak. The speech is then given the mean spectrum of `dataset`, and `voice` learns to expect
-/// that spectrum, so that no weight need change for another microphone. Throws io::InputError unless both
-/// read English.
-Rehearsal make_rehearsal(const model::Voice& source, model::Voice& voice, const data::Dataset& dataset);
+/// Has `source` speak for `voice`, which has just taken its weights. Throws io::InputError unless both read
+/// English.
+Rehearsal make_rehearsal(const model::Voice& source, const model::Voice& voice, const data::Dataset& dataset);
 
 /// A run keeps its rehearsal, so that it resumes without its source.
 void write_rehearsal(const Rehearsal& rehearsal, const std::filesystem::path& file);

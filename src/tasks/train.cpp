@@ -4,6 +4,7 @@
 #include "config/schedule.h"
 #include "config/write.h"
 #include "data/pieces.h"
+#include "io/builtin.h"
 #include "io/console.h"
 #include "io/file.h"
 #include "ops/runtime.h"
@@ -11,6 +12,7 @@
 #include "tasks/acoustic_task.h"
 #include "tasks/outcome.h"
 #include "tasks/resume.h"
+#include "tasks/speaker_match.h"
 #include "tasks/vocoder_stage.h"
 #include "tasks/warm_start.h"
 #include "train/trainer.h"
@@ -163,13 +165,20 @@ class Run {
     read_corpus(best ? &*best : nullptr, source ? &*source : nullptr);
     voice_ = std::make_unique<model::Voice>(
         untrained_voice(recipe_, dataset_, device_, source ? &*source : nullptr));
-    if (source) tell(warm_start(*voice_, *source, dataset_) + '\n');
-    if (source && group_.is_main()) keep_source_vocoder(options_);
-    if (recipe_.train.rehearsal > 0) {
-      rehearsal_ = make_rehearsal(*source, *voice_, dataset_);
-      if (group_.is_main()) write_rehearsal(rehearsal_, rehearsal_file());
-    }
+    if (source) start_from(*source);
     return std::nullopt;
+  }
+
+  void start_from(const model::Voice& source) {
+    dataset_.speakers = voice_->speaker_names();
+    tell(warm_start(*voice_, source, dataset_) + '\n');
+    if (group_.is_main()) keep_source_vocoder(options_);
+    const bool rehearses = recipe_.train.rehearsal > 0;
+    if (rehearses) rehearsal_ = make_rehearsal(source, *voice_, dataset_);
+    // Any other source may already be this speaker.
+    if (rehearses || io::is_builtin(options_.from))
+      match_means(*voice_, dataset_, {rehearsal_.examples, rehearsal_.held_out});
+    if (rehearses && group_.is_main()) write_rehearsal(rehearsal_, rehearsal_file());
   }
 
   std::filesystem::path rehearsal_file() const { return folder_.layout().checkpoint_folder() / "rehearsal"; }

@@ -43,6 +43,11 @@ std::string initialize(const model::SourceFilter& vocoder, const data::Dataset& 
 
 std::string check_resume(const model::SourceFilter& vocoder, const ops::StateDict& checkpoint) {
   const auto trained = model::SourceFilter::load(checkpoint.source);
+  if (trained && (trained->shape().adversarial_steps > 0) != (vocoder.shape().adversarial_steps > 0)) {
+    throw io::InputError(checkpoint.source.parent_path().parent_path(),
+                         "a vocoder that has begun cannot gain or lose its discriminator; change "
+                         "vocoder.adversarial_steps back, or remove the folder");
+  }
   if (trained && have_one_shape(*trained, vocoder))
     return fmt::format("from step {}", train::step_of(checkpoint));
   throw io::InputError(checkpoint.source.parent_path().parent_path(),

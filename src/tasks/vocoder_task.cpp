@@ -14,7 +14,6 @@ namespace {
 
 constexpr double kSegmentSeconds = 0.58;
 constexpr int kPitchClasses = 97;  // Half a semitone apart.
-constexpr double kAdversarialWeight = 0.15;
 constexpr double kDiscriminatorRate = 1e-3;
 
 int segment_frames(const audio::MelSettings& settings) {
@@ -185,7 +184,7 @@ train::ForwardPass VocoderTask::losses(const train::MicroBatch& part, const ops:
            {"pitch",
             share * pitch_loss(controls, stacked(&Segment::octaves), stacked(&Segment::tracked), context)},
            {"voicing", share * voicing_loss(controls.filter.aperiodicity, stacked(&Segment::voiced))},
-           {"adversarial", share * kAdversarialWeight * contest.generator},
+           {"adversarial", share * contest.generator},
            {"discriminator", share * contest.discriminator}},
           {{"the mel", mel}, {"the vocoder's network", controls.hidden}, {"the vocoder's filter", sound}}};
 }

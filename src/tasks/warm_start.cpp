@@ -10,7 +10,7 @@
 #include "data/speaker_names.h"
 #include "io/builtin.h"
 #include "io/error.h"
-#include "tasks/nearest_speaker.h"
+#include "tasks/speaker_match.h"
 #include "text/transfer.h"
 
 namespace tacodca::tasks {

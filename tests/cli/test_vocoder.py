@@ -129,6 +129,8 @@ class Vocoder(ProgramTest):
         )
         self.assertEqual([step["adversarial_loss"] > 0 for step in steps], 2 * [False] + 4 * [True])
         self.call(self.training(*words, "--stop-after", 14, out=broken))
+        without = self.training(*words, "--resume", "--set", "vocoder.adversarial_steps=0", out=broken)
+        self.assertIn("vocoder.adversarial_steps", self.refusal(without))
         self.call(self.training(*words, "--resume", out=broken))
         self.assert_same_run(whole / "vocoder", broken / "vocoder")
 

@@ -249,7 +249,8 @@ TEST(Generate, APitchIsLearntBesideTheMelAndComesBackBesideIt) {
 
 TEST(Generate, OnlyAVoiceThatIsToldTheRecordingsConditionFollowsIt) {
   for (const bool is_told : {false, true}) {
-    const Voice voice = tiny_voice({fmt::format("model.recording_condition={}", is_told)});
+    const Voice voice =
+        tiny_voice({is_told ? "model.recording_condition=true" : "model.recording_condition=false"});
     std::vector<data::Example> batch = random_examples({{9, 0}});
     const std::vector<float> studio = synth::Generator(voice)(batch)[0].mel.values;
     batch[0].conditioning.recording.noise = 1;

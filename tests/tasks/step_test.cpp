@@ -138,7 +138,7 @@ TEST(Step, AThawedWeightTakesStepsNoLargerThanTheLearningRate) {
 }
 
 TEST(WarmStart, SaysWhatAnotherAttentionLeavesNewAndDropped) {
-  const std::string said = warm_start(tiny_voice({"model.attention=location"}), tiny_voice());
+  const std::string said = warm_start(tiny_voice({"model.attention=location"}), tiny_voice(), {});
   for (const char* part :
        {"6 new [attention.location_query", "7 dropped [attention.energy", "model.attention changes"})
     EXPECT_TRUE(contains(said, part));
@@ -146,7 +146,7 @@ TEST(WarmStart, SaysWhatAnotherAttentionLeavesNewAndDropped) {
 
 TEST(WarmStart, AnotherArchitectureIsRefusedByItsKey) {
   EXPECT_TRUE(contains(
-      testing::error_of([] { warm_start(tiny_voice({"model.architecture=tacotron"}), tiny_voice()); }),
+      testing::error_of([] { warm_start(tiny_voice({"model.architecture=tacotron"}), tiny_voice(), {}); }),
       "model.architecture"));
 }
 
@@ -158,8 +158,8 @@ TEST(WarmStart, RowsFollowTheirSymbols) {
   for (const std::vector<std::string>& symbols :
        {std::vector<std::string>{"c", "b", "a"}, {"c", "a", "ñ", "b"}}) {
     const model::Voice voice = tiny_voice({"train.gradual=[[0, 5, 4]]"}, at::kCPU, symbols);
-    EXPECT_TRUE(
-        contains(warm_start(voice, source), symbols.size() == 3 ? "3 kept, 0 new" : "3 kept, 1 new [\"ñ\"]"));
+    EXPECT_TRUE(contains(warm_start(voice, source, {}),
+                         symbols.size() == 3 ? "3 kept, 0 new" : "3 kept, 1 new [\"ñ\"]"));
     for (const char* symbol : {"a", "b", "c"})
       EXPECT_TRUE(at::equal(row(voice, symbol), row(source, symbol)));
   }
@@ -167,12 +167,12 @@ TEST(WarmStart, RowsFollowTheirSymbols) {
 
 TEST(WarmStart, OtherSettingsAreRefusedByKey) {
   const auto error_with = [](const std::string& setting) {
-    return testing::error_of([&] { warm_start(tiny_voice({setting}), tiny_voice()); });
+    return testing::error_of([&] { warm_start(tiny_voice({setting}), tiny_voice(), {}); });
   };
   EXPECT_TRUE(contains(error_with("audio.max_hz=7600"), "audio.max_hz"));
   EXPECT_TRUE(contains(error_with("model.prenet_dim=9"), "model.prenet_dim"));
   const std::string both = testing::error_of(
-      [] { warm_start(tiny_voice({"audio.max_hz=7600", "model.prenet_dim=9"}), tiny_voice()); });
+      [] { warm_start(tiny_voice({"audio.max_hz=7600", "model.prenet_dim=9"}), tiny_voice(), {}); });
   EXPECT_TRUE(contains(both, "audio.max_hz = 8000 (not 7600), model.prenet_dim = 32 (not 9)"));
 }
 

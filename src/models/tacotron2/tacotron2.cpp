@@ -119,6 +119,11 @@ void Tacotron2::set_mel_statistics(const std::vector<float>& mean, const std::ve
   mel_part(mel_deviation_).copy_(at::tensor(deviation));
 }
 
+void Tacotron2::shift_means(const Tensor& bands, double octaves) {
+  mel_mean_ += frame_statistic(architecture_, 0, octaves, 0).to(device());
+  mel_part(mel_mean_) += bands.to(device());
+}
+
 audio::Spectrogram Tacotron2::to_spectrogram(const Tensor& normalised_frames) const {
   const Tensor frames = denormalise(normalised_frames.to(device())).cpu().contiguous();
   audio::Spectrogram mel(static_cast<int>(frames.size(0)), architecture_.bands);

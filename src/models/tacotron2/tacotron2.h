@@ -68,7 +68,8 @@ class Tacotron2 {
 
   /// The model works on mels with zero mean and unit deviation in each band.
   void set_mel_statistics(const std::vector<float>& mean, const std::vector<float>& deviation);
-  void shift_mel_mean(const Tensor& shift) { mel_part(mel_mean_) += shift.to(device()); }
+  /// Moves all that the model says by `bands` [bands], and any pitch by `octaves`.
+  void shift_means(const Tensor& bands, double octaves);
   /// The log-mels of normalised frames: [frames, bands].
   Tensor log_mels(const Tensor& frames) const { return mel_part(denormalise(frames)); }
   audio::Spectrogram to_spectrogram(const Tensor& normalised_frames) const;
