@@ -15,8 +15,9 @@ from typing import Any
 RATE = 24000
 CONTOUR_RATE = 80  # Values a second, in both.
 LOWEST_HZ = 60  # Under this a contour means that there is no voice.
-RISE_SECONDS = 0.45
-RISE_SEMITONES = (-2, 7)  # From and to, against the sentence's median.
+RISE_SECONDS = 0.65
+RISE_SEMITONES = (-2, 8)  # From and to, against the sentence's median.
+RISE_SHARES = (0.1, 0.65)  # Of RISE_SECONDS. It ends early, since the last of a voice is too faint to hear.
 ASKS_WHICH = re.compile(r"(^|, )\W*((and|but|so|then) )?(wh(at|o|om|ose|en|ere|y|ich)|how)\b", re.IGNORECASE)
 
 
@@ -32,7 +33,7 @@ def final_rise(hz: Any) -> Any:
         return numpy.ones_like(hz)
     first = max(voiced[0], voiced[-1] - RISE_SECONDS * CONTOUR_RATE)
     progress = ((numpy.arange(len(hz)) - first) / max(voiced[-1] - first, 1)).clip(0, 1)
-    wanted = numpy.median(hz[voiced]) * 2 ** (numpy.interp(progress, (0.15, 1), RISE_SEMITONES) / 12)
+    wanted = numpy.median(hz[voiced]) * 2 ** (numpy.interp(progress, RISE_SHARES, RISE_SEMITONES) / 12)
     factors = (wanted / hz.clip(LOWEST_HZ)) ** (progress / 0.3).clip(0, 1)
     factors[voiced[-1] :] = factors[voiced[-1]]
     return numpy.where(hz > LOWEST_HZ, factors, 1)

@@ -126,8 +126,10 @@ void choose_for_the_base_voice(Plan& plan, bool reads_alike, bool rehearses) {
   } else {
     plan.choose("train.phone_loss", {0.05}, "sharpens the sounds at the end");
   }
-  if (const std::int64_t steps = config::vocoder_steps(plan.draft()); steps > 0)
-    plan.choose("vocoder.steps", whole(std::min<std::int64_t>(steps, 1000)), "it gains little from more");
+  if (const std::int64_t steps = config::vocoder_steps(plan.draft()); steps > 0) {
+    plan.choose("vocoder.steps", whole(std::min<std::int64_t>(steps, 600)), "it gains little from more");
+    plan.choose("vocoder.adversarial_steps", whole(plan.draft().vocoder.steps), "it sounds more natural");
+  }
   plan.choose("vocoder.learning_rate", {2e-3}, "high, as the speaker is far from the base voice's");
   plan.choose("vocoder.source_share", {0.3}, "it sounds more natural, and as like the speaker");
   plan.choose("vocoder.postfilter", {0.25}, "more is less like the speaker");
@@ -244,6 +246,7 @@ void choose_defaults(Plan& plan, const Survey& survey) {
     choose_fine_tuning(plan, *source, survey.audio.seconds);
   } else {
     choose_training_from_scratch(plan, survey.audio);
+    if (plan.draft().model.pitch) plan.choose("vocoder.reads_pitch", {true}, "the voice predicts it");
   }
 }
 

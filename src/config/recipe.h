@@ -130,7 +130,7 @@ struct VocoderSettings {
   double learning_rate = 3e-3;
   double postfilter = 0.4;   ///< How much the formants of predicted mels are sharpened.
   double source_share = 0;   ///< How far the weights that are used lie back toward the source vocoder's.
-  bool reads_pitch = false;  ///< Its network is given the pitch and the voicing that come with a mel.
+  bool reads_pitch = false;  ///< It follows the pitch and the voicing that come with a mel.
   std::int64_t adversarial_steps = 0;  ///< So many of the last steps have a discriminator.
 };
 

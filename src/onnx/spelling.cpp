@@ -67,6 +67,7 @@ class RuleWriter {
   std::map<std::u32string, Rule> write() {
     const text::TextSettings& settings = frontend_.settings();
     if (takes_espeak_phones(settings)) add_pauses();
+    if (settings.input == "english") add_espeak_allophones();
     if (settings.input == "flite") {
       add_arpabet();
     } else {
@@ -123,6 +124,14 @@ class RuleWriter {
       add({mark}, {text::to_utf8(mark)});
       add({' ', mark}, {text::to_utf8(mark), " "});
     }
+  }
+
+  /// The dictionary never writes these, though a voice may know them from other languages.
+  void add_espeak_allophones() {
+    add(U"ʲ", {});
+    add(U"ʔ", {"t"});
+    for (const char32_t consonant : {U'l', U'm', U'n'})
+      add({consonant, U'\u0329'}, {"ə", text::to_utf8(consonant)});
   }
 
   void add_arpabet() {

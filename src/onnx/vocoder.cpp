@@ -71,7 +71,8 @@ Value pitch_features(const Value& frames, int bands) {
 Controls predict(const Value& frames, bool has_pitch, const model::SourceFilter& vocoder) {
   const int bands = vocoder.settings().bands;
   const Value mel = slice(frames, 0, bands, 1);
-  const auto pitch = has_pitch ? std::optional(pitch_features(frames, bands)) : std::nullopt;
+  const auto pitch =
+      has_pitch && vocoder.shape().reads_pitch ? std::optional(pitch_features(frames, bands)) : std::nullopt;
   const model::MixedExcitation& filter = vocoder.filter();
   const double unit = vocoder.settings().log10 ? std::numbers::ln10 : 1;
   const Value bounded = op("Clip", {mel, -16 / unit, 6 / unit});

@@ -49,10 +49,16 @@ std::string copy_embedding(const Tensor& to, const text::Frontend& frontend, con
 /// Returns a line for each new speaker.
 std::string copy_speakers(const Tensor& to, const model::Voice& voice, const Tensor& from,
                           const model::Voice& source, const data::Dataset& dataset) {
+  const bool is_from_base = io::is_builtin(voice.recipe.train.from);
+  // match_means() gives a lone speaker their own pitch and spectrum, and then the mean is the more natural
+  // start.
+  if (is_from_base && to.size(0) == 1) {
+    to.copy_(from.index_select(0, at::tensor(source.offered_rows()).to(from.device())).mean(0));
+    return "";
+  }
   const std::vector<std::string>& chosen = voice.recipe.data.speakers;
   // A user's "ben" is not the base voice's.
-  const auto known_names =
-      io::is_builtin(voice.recipe.train.from) ? std::vector<std::string>() : source.speaker_names();
+  const auto known_names = is_from_base ? std::vector<std::string>() : source.speaker_names();
   std::vector<std::int64_t> new_rows;
   std::vector<std::string> new_names;
   for (std::int64_t row = 0; row < to.size(0); ++row) {

@@ -127,8 +127,9 @@ class StandIns {
 
   std::optional<Tokens> of_ipa(std::u32string_view phone) const {
     Tokens tokens;
-    for (const char32_t c :
-         phone.size() == 1 && is_modifier_letter(phone[0]) ? std::u32string(phone) : decompose(phone)) {
+    for (const char32_t c : phone.size() == 1 && (is_modifier_letter(phone[0]) || phone == U"ç")
+                                ? std::u32string(phone)
+                                : decompose(phone)) {
       std::u32string choices = c + std::u32string(nearest_in(kLikeIpa, {&c, 1}));
       for (std::size_t i = 0; input_ == "english" && i < choices.size(); ++i) {
         for (const std::span<const Likeness> table :

@@ -74,7 +74,7 @@ TEST(Init, EnglishGetsPhonesUnlessTheUserChose) {
   corpus.add_clips({"a1.wav"});
   corpus.write("metadata.csv", "a1|The gate is open.\n");
   const Initialized result = initialize(corpus);
-  EXPECT_EQ(result.recipe.text.input, "flite") << "which the base voice reads";
+  EXPECT_EQ(result.recipe.text.input, "english") << "which the base voice reads";
   EXPECT_EQ(initialize(corpus, {}, "", /*from_scratch=*/true).recipe.text.input, "english");
   EXPECT_EQ(result.utterances, 1);
   EXPECT_TRUE(contains(result.account, "because English spelling"));

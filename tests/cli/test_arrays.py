@@ -81,7 +81,7 @@ class Arrays(ProgramTest):
         self.assertEqual(shape_of(self.out / "attention/LJ001-0001.npy")[1], alone["tokens"])
         settings = json.loads((self.out / "mel-settings.json").read_text())
         self.assertLessEqual(
-            {"version": 1, "sample_rate": 22050, "hop_size": 256, "max_hz": 8000, "r": 3}.items(),
+            {"version": 1, "sample_rate": 22050, "hop_size": 256, "max_hz": 11025, "r": 3}.items(),
             settings.items(),
         )
 

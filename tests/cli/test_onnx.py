@@ -178,11 +178,18 @@ class OtherVoices(GraphTest):
         self.assert_sounds_as_the_program(graph.in_piper(text), run, text, "--speaker", "ann")
         self.assert_sounds_as_the_program(graph.in_sherpa(text, sid=1), run, text, "--speaker", "bo")
 
-    def test_a_voice_of_our_ipa_speaks_in_both_hosts(self):
-        run, graph = self.with_vocoder("text.input=english")
-        text = "The lazy fox, and a jump."
-        for sound in (graph.in_piper(text), graph.in_sherpa(text)):
-            self.assert_sounds_as_the_program(sound, run, text, "--speaker", "ann")
+    def test_a_voice_of_our_ipa_or_arpabet_speaks_in_both_hosts(self):
+        for kind in ("english", "flite"):
+            run, graph = self.with_vocoder(f"text.input={kind}")
+            text = "The lazy fox, and a jump."
+            for sound in (graph.in_piper(text), graph.in_sherpa(text)):
+                self.assert_sounds_as_the_program(sound, run, text, "--speaker", "ann")
+
+    def test_a_predicted_pitch_is_not_given_to_a_vocoder_that_does_not_read_it(self):
+        run, graph = self.with_vocoder("model.pitch=true")
+        self.assert_sounds_as_the_program(
+            graph.in_piper("A lazy dog."), run, "A lazy dog.", "--speaker", "ann"
+        )
 
     def test_so_does_a_voice_of_espeak_ngs_phones(self):
         if not shutil.which("espeak-ng"):

@@ -14,8 +14,15 @@ SENTENCES = (ROOT / "recipes" / "everyday-sentences.txt").read_text().splitlines
 VOWELS = ("aa", "ae", "ah", "ao", "aw", "ax", "ay", "eh", "er", "ey", "ih", "iy", "ow", "oy", "uh", "uw")
 
 
+def middles_of_vowels(intervals):
+    """In IPA a vowel may take several tokens: its stress, a glide and its length."""
+    spelling = "".join(token[:1] or " " for _, _, token in intervals)
+    vowels = re.finditer("[ˈˌ]?([ae]ɪ|[ao]ʊ|ɔɪ|[iɪᵻɛæɑɔʊuʌəɐɚɜ]ː?)", spelling)
+    return [(float(intervals[m.start()][0]) + float(intervals[m.end() - 1][1])) / 2 for m in vowels]
+
+
 def is_vowel(phone):
-    return phone.lower().strip("{}012") in VOWELS
+    return phone in VOWELS
 
 
 @unittest.skipUnless(shutil.which("flite"), "flite, which speaks the corpus, is not on the PATH")
@@ -73,7 +80,7 @@ class Stranger(ProgramTest):
         for row in read_lines(self.out / "durations.jsonl"):
             grid = (self.out / f"{row['id']}.TextGrid").read_text()
             intervals = re.findall(r'xmin = (\S+)\s+xmax = (\S+)\s+text = "(.*)"', grid)
-            found = [(float(start) + float(end)) / 2 for start, end, token in intervals if is_vowel(token)]
+            found = middles_of_vowels(intervals)
             ends = self.phone_ends[row["id"]]
             known = [(start + end) / 2 for (_, start), (phone, end) in zip(ends, ends[1:]) if is_vowel(phone)]
             if len(found) == len(known):  # The two dictionaries may differ.

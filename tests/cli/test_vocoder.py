@@ -120,7 +120,7 @@ class Vocoder(ProgramTest):
 
     def test_the_last_steps_are_adversarial_and_resume_exactly(self):
         whole, broken = self.out / "whole", self.out / "broken"
-        keys = ("vocoder.adversarial_steps=4", "vocoder.reads_pitch=true", "model.pitch=true")
+        keys = ("vocoder.adversarial_steps=4", "model.pitch=true")
         words = [*vocoder_steps(6), *(word for key in keys for word in ("--set", key))]
         self.call(self.training(*words, out=whole))
         steps = read_lines(whole / "vocoder" / "metrics.jsonl")

@@ -110,6 +110,8 @@ TEST(SourceFilter, SpeaksAtThePitchThatComesWithAMelAndOtherwiseAtItsOwn) {
     const std::vector<float> own = vocode(vocoder, mel);
     for (const float hz : {90.0F, 245.0F}) {
       mel.pitch.assign(mel.frames, {hz, 1});
+      EXPECT_EQ(vocode(vocoder, mel) != own, reads_pitch);
+      if (!reads_pitch) continue;
       EXPECT_NEAR(period_of(vocode(vocoder, mel)), 22050 / hz, 1.5);
       EXPECT_NEAR(period_of(vocode(vocoder, mel, {.semitones = 5})), 22050 / hz / std::exp2(5.0 / 12), 1.5);
     }

@@ -81,6 +81,6 @@ class Roads(ProgramTest):
         (self.folder / "names.txt").write_text("Worcestire\tW UH1 S T ER0\n")
         voice = tacodca.load("builtin:en", lexicon=self.folder / "names.txt", threads=1)
         speech = voice.speak("Worcestire")
-        self.assertEqual(speech.tokens, ["W", "UH1", "S", "T", "ER0"])
+        self.assertEqual(speech.tokens, list("wˈʊstɚ"))
         said = self.synth("Worcestire", "--lexicon", self.folder / "names.txt", "-o", "-")[44:]
         self.assert_same(said, {"speak": self.saved(speech)})

@@ -102,7 +102,7 @@ class Replies(ProgramTest):
     def test_a_lexicon_corrects_a_name(self):
         self.assertEqual(self.tokens("Zorb knows SQL."), self.tokens("Cat knows sequel."))
         shown = self.json("text", "builtin:en", "--text", "Zorb", "--lexicon", self.lexicon)
-        self.assertEqual((shown["tokens"], shown["words"][0]["guessed"]), (["K", "AE1", "T"], False))
+        self.assertEqual((shown["tokens"], shown["words"][0]["guessed"]), (["k", "ˈ", "æ", "t"], False))
 
     def test_a_bad_lexicon_is_refused_with_a_remedy_that_the_command_has(self):
         for content, remedy in (

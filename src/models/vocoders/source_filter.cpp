@@ -138,7 +138,8 @@ VocoderControls SourceFilter::predict(const Tensor& mel, const ops::ExecutionCon
   const double unit = nepers_per_unit(settings_);
   const Tensor bounded = mel.clamp(-16 / unit, 6 / unit);  // Past digital silence and full scale.
   Tensor hidden = input_(at::cat(shifted((bounded - mean_) / deviation_, 3), 2), context);
-  if (pitch.defined() && pitch_input_.defined())
+  const bool is_told_pitch = pitch.defined() && shape_.reads_pitch;
+  if (is_told_pitch)
     hidden = hidden + times_table(pitch.narrow(1, 1, hidden.size(1)), pitch_input_.t(), context);
   for (const Block& block : blocks_) {
     const Tensor mixed = convolve_and_normalise(hidden, block.depthwise, context);
@@ -159,7 +160,7 @@ VocoderControls SourceFilter::predict(const Tensor& mel, const ops::ExecutionCon
     return all.narrow(1, context_frames() - 1, frames + 2);
   };
   Tensor octaves = 0.5 * outputs[0].squeeze(2);
-  if (pitch.defined()) {
+  if (is_told_pitch) {
     const Tensor given = by_subframe(with_neighbours(pitch));
     octaves = octaves * (1 - given.select(2, 0)) + given.select(2, 1);
   }

@@ -47,7 +47,8 @@ class SourceFilter {
 
   /// mel: [batch, context + frames + context, bands], in the preset's units. Nothing is padded, so a frame's
   /// controls do not depend on where the mel was cut.
-  /// `pitch`, if given, is pitch_of() the same frames. Where it is known, it overrules the network's own.
+  /// `pitch`, if given, is pitch_of() the same frames. With vocoder.reads_pitch, it overrules the network's
+  /// own.
   VocoderControls predict(const Tensor& mel, const ops::ExecutionContext& context,
                           const Tensor& pitch = {}) const;
 
