@@ -116,9 +116,12 @@ void choose_for_the_base_voice(Plan& plan, bool reads_alike, bool rehearses) {
   plan.choose("train.cepstral_weight", whole(4), "weighs the formants over the harmonics");
   plan.choose("model.frame_dropout", {0.3}, "so that the decoder has to read the text");
   plan.choose("model.prenet_dropout_in_synthesis", {false}, "the speech is clearer without it");
-  if (rehearses)
+  if (rehearses) {
     plan.choose("train.rehearsal", whole(4),
                 "the base voice's own speech keeps it from forgetting how to read");
+  } else {
+    plan.choose("model.recording_condition", {false}, "without rehearsal, it would forget a studio's sound");
+  }
   if (reads_alike) {
     plan.choose("train.freeze", {Value::List{string("encoder")}},
                 "it has read many more words than the corpus has");

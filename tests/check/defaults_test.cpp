@@ -126,6 +126,7 @@ TEST_F(Defaults, EnglishIsRehearsedAndOtherInputIsForcedToAlign) {
     const config::Recipe recipe = fine_tuning({setting});
     EXPECT_TRUE(recipe.train.freeze.empty()) << setting;
     EXPECT_EQ(recipe.train.rehearsal, 0) << setting;
+    EXPECT_FALSE(recipe.model.recording_condition) << setting;
     EXPECT_EQ(recipe.train.attention_forcing, 0.8) << setting;
   }
   const config::Recipe of_arpabet = fine_tuning({"text.input=flite"});

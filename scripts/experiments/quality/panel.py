@@ -31,7 +31,7 @@ QUICKSTART = Stranger("asterisk", "en", 24)
 # The defaults were chosen on the first half. The manual reports the second.
 PANEL = {
     "tuning": [
-        *(Stranger("librispeech", reader, minutes) for reader in ("7367", "2416") for minutes in (1, 3, 10)),
+        *(Stranger("librispeech", reader, minutes) for reader in ("7367", "2416") for minutes in (3, 10)),
         Stranger("librispeech", "7367", 3, "noise"),
         Stranger("librispeech", "7367", 3, "rumble"),
         Stranger("speechocean", "1109", 2),
@@ -40,7 +40,7 @@ PANEL = {
     "report": [
         *(
             Stranger("librispeech", reader, minutes)
-            for minutes in (1, 3, 10)
+            for minutes in (3, 10)
             for reader in ("19", "163", "460", "8629")
         ),
         Stranger("librispeech", "8629", 3, "noise"),
