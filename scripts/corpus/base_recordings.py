@@ -1,4 +1,4 @@
-"""The real recordings that the base voice learns from. Each function yields a corpus's clips in a fixed order."""
+"""The real recordings that the base voice learns from. Each function yields clips in a fixed order."""
 
 from __future__ import annotations
 

@@ -1,8 +1,9 @@
 #!/usr/bin/env python3
 """Make the corpora that builtin:en learns from. Folders that are whole are kept.
 
-Those of teachers.py are SYNTHETIC speech, and those of base_recordings.py are real. scripts/experiments/base-voice
-lists what SOURCES holds. Run it with the Python of scripts/experiments/peer/install.
+Those of teachers.py are SYNTHETIC speech, and those of base_recordings.py are real.
+scripts/experiments/base-voice lists what SOURCES holds.
+Run it with the Python of scripts/experiments/peer/install.
 """
 
 from __future__ import annotations

@@ -66,7 +66,7 @@ def as_sentence(text: str) -> str:
 
 
 def inverted(statements: list[str]) -> list[str]:
-    """ "Is it late?" from "it is late". Some keep their order, or a full stop, so that only the mark tells."""
+    """ "Is it late?" from "it is late". Some keep their order or a full stop, so only the mark tells."""
     questions = []
     for index, (subject, verb, rest) in enumerate(
         m.groups() for m in map(STATEMENT.fullmatch, statements) if m

@@ -111,22 +111,19 @@ void choose_cleanup(Plan& plan, const audio::NoiseLevels& noise) {
 }
 
 /// docs/fine-tuning.md has the measurements.
-void choose_for_the_base_voice(Plan& plan, bool reads_alike, bool rehearses) {
+void choose_for_the_base_voice(Plan& plan, bool reads_alike) {
   plan.choose("train.learning_rate", {3e-3}, "high, as the speaker is far from the base voice's");
   plan.choose("train.cepstral_weight", whole(4), "weighs the formants over the harmonics");
   plan.choose("model.frame_dropout", {0.3}, "so that the decoder has to read the text");
   plan.choose("model.prenet_dropout_in_synthesis", {false}, "the speech is clearer without it");
-  if (rehearses) {
+  if (reads_alike) {
     plan.choose("train.rehearsal", whole(4),
                 "the base voice's own speech keeps it from forgetting how to read");
-  } else {
-    plan.choose("model.recording_condition", {false}, "without rehearsal, it would forget a studio's sound");
-  }
-  if (reads_alike) {
     plan.choose("train.freeze", {Value::List{string("encoder")}},
                 "it has read many more words than the corpus has");
     plan.choose("train.freeze_batch_norm", {true}, "its statistics are of all the base voice's speakers");
   } else {
+    plan.choose("model.recording_condition", {false}, "without rehearsal, it would forget a studio's sound");
     plan.choose("train.phone_loss", {0.05}, "sharpens the sounds at the end");
   }
   if (const std::int64_t steps = config::vocoder_steps(plan.draft()); steps > 0) {
@@ -142,7 +139,7 @@ void choose_fine_tuning(Plan& plan, const config::Recipe& source, double seconds
   const config::Recipe recipe = plan.draft();
   const bool from_base = io::is_builtin(recipe.train.from);
   const bool reads_alike = recipe.text.input == source.text.input;
-  const bool rehearses = from_base && recipe.text.uses_dictionary();
+  const bool rehearses = from_base && reads_alike;
   const double steps = (rehearses ? 250 : 380) * std::sqrt(std::clamp(seconds / 60, 1.0, 60.0));
   plan.choose("train.steps", whole(100 * std::lround(steps / 100)),
               "many more would learn the clips by heart");
@@ -161,7 +158,7 @@ void choose_fine_tuning(Plan& plan, const config::Recipe& source, double seconds
     plan.choose("audio.piece_seconds", whole(6), "short clips make quicker steps");
   }
   plan.choose("vocoder.learning_rate", {1e-3}, "low, to keep what was learnt");
-  if (from_base) choose_for_the_base_voice(plan, reads_alike, rehearses);
+  if (from_base) choose_for_the_base_voice(plan, reads_alike);
 }
 
 /// What docs/quality.md has measured for the `small` Tacotron2.
@@ -229,6 +226,13 @@ void inherit_from_source(Plan& plan) {
         io::kBaseVoice, *clash);
     plan.set("train.from", string(""));
     return;
+  }
+  if (const text::TextSettings text = plan.draft().text;
+      from == io::kBaseVoice && text.input == "flite" && text.symbols.empty()) {
+    plan.notes += fmt::format(
+        "notice: {} reads the same dictionary in IPA, so text.input is \"english\" in place of \"flite\"\n",
+        io::kBaseVoice);
+    plan.set("text.input", string("english"));
   }
   // The base voice's speakers were only a means to train it.
   inherit_shapes(plan, source_recipe(from), /*with_speakers=*/!io::is_builtin(from));

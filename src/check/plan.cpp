@@ -9,6 +9,7 @@
 #include "config/keys.h"
 #include "config/load.h"
 #include "corpus/string_tools.h"
+#include "io/builtin.h"
 
 namespace tacodca::corpus {
 namespace {
@@ -121,6 +122,10 @@ Plan plan_resume(const std::filesystem::path& file, const std::vector<std::strin
     if (key == "data.audio_dir") return is_there(stored.data.audio_dir);
     return keeps_held_out || !key.starts_with("data.held_out");
   });
+  // As inherit_from_source() decided when the run began.
+  if (io::is_builtin(stored.train.from) && stored.text.input == "english" &&
+      plan.draft().text.input == "flite")
+    plan.set("text.input", {stored.text.input});
   // A run keeps all that it needs of its source, which may have moved.
   if (!stored.train.from.empty() || !plan.is_open("train.from"))
     plan.set("train.from", {stored.train.from.string()});

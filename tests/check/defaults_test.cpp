@@ -118,7 +118,8 @@ TEST_F(Defaults, ModelAndMelSettingsThatAreNotNamedAreThoseOfAnySource) {
 }
 
 TEST_F(Defaults, EnglishIsRehearsedAndOtherInputIsForcedToAlign) {
-  for (const char* setting : {"text.input=english", "text.language=en-GB", "train.steps=300"}) {
+  for (const char* setting :
+       {"text.input=english", "text.input=flite", "text.language=en-GB", "train.steps=300"}) {
     EXPECT_EQ(fine_tuning({setting}).train.freeze, Strings{"encoder"}) << setting;
     EXPECT_GT(fine_tuning({setting}).train.rehearsal, 0) << setting;
   }
@@ -129,9 +130,7 @@ TEST_F(Defaults, EnglishIsRehearsedAndOtherInputIsForcedToAlign) {
     EXPECT_FALSE(recipe.model.recording_condition) << setting;
     EXPECT_EQ(recipe.train.attention_forcing, 0.8) << setting;
   }
-  const config::Recipe of_arpabet = fine_tuning({"text.input=flite"});
-  EXPECT_TRUE(of_arpabet.train.freeze.empty()) << "the encoder has to learn those symbols";
-  EXPECT_GT(of_arpabet.train.rehearsal, 0);
+  EXPECT_EQ(fine_tuning({"text.input=flite"}).text.input, "english");
   EXPECT_TRUE(fine_tuning({"train.freeze=[]"}).train.freeze.empty());
   EXPECT_GT(config::vocoder_steps(fine_tuning({"train.steps=300"})), 0);
   EXPECT_EQ(config::vocoder_steps(fine_tuning({"train.steps=100"})), 0);

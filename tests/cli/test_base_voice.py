@@ -98,6 +98,9 @@ class BaseVoice(ProgramTest):
         )
         tones.write_transcripts(corpus, {f"{line:06}": text for line, text in enumerate(SENTENCES, 1)})
         self.call(command("init", corpus, "-o", recipe))
+        # A recipe that names ARPAbet gets the IPA that the base voice reads, and resumes with it.
+        recipe.write_text(recipe.read_text().replace('input = "english"', 'input = "flite"'))
+        self.assertIn('"flite"', recipe.read_text())
         settings = {"steps": 20, "eval_every_steps": 20}
         whole, broken = self.out / "whole", self.out / "broken"
         self.json("train", recipe, "-o", whole, **settings)

@@ -1,4 +1,4 @@
-"""How a voice's pitch moves. It is tracked by librosa's pYIN, so that no voice is judged by its own tracker."""
+"""How a voice's pitch moves. librosa's pYIN tracks it, so that no voice is judged by its own tracker."""
 
 from __future__ import annotations
 
