@@ -113,6 +113,8 @@ void choose_cleanup(Plan& plan, const audio::NoiseLevels& noise) {
 /// docs/fine-tuning.md has the measurements.
 void choose_for_the_base_voice(Plan& plan, bool reads_alike) {
   plan.choose("train.learning_rate", {3e-3}, "high, as the speaker is far from the base voice's");
+  if (config::warmup_steps(plan.draft().train) < 10)
+    plan.choose("train.warmup_steps", whole(10), "a quicker rise to that rate would upset the attention");
   plan.choose("train.cepstral_weight", whole(4), "weighs the formants over the harmonics");
   plan.choose("model.frame_dropout", {0.3}, "so that the decoder has to read the text");
   plan.choose("model.prenet_dropout_in_synthesis", {false}, "the speech is clearer without it");

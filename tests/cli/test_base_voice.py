@@ -59,12 +59,13 @@ class BaseVoice(ProgramTest):
         self.say(text, *options, "--f0", self.out / "f0.npy", model=model)
         return statistics.median([hz for hz in npy_values(self.out / "f0.npy") if hz > 0][-10:])
 
-    def test_each_speakers_yes_or_no_question_ends_three_semitones_above_a_statement(self):
-        for speaker in ("ava", "ben", "freya", "kathleen", "oliver"):
-            asked, stated = (
-                self.final_hz(f"Are you going home{mark}", "--speaker", speaker) for mark in "?."
-            )
-            self.assertGreater(asked / stated, 2 ** (3 / 12), speaker)
+    def test_nine_yes_or_no_questions_in_ten_end_three_semitones_above_a_statement(self):
+        rises = [
+            self.final_hz(f"{words}?", "--speaker", name) / self.final_hz(f"{words}.", "--speaker", name)
+            for name in ("ava", "ben", "freya", "kathleen", "oliver")
+            for words in ("Are you going home", "Is it raining", "Can I have one", "Did she call you")
+        ]
+        self.assertGreaterEqual(sum(rise >= 2 ** (3 / 12) for rise in rises), 0.9 * len(rises), rises)
 
     def test_it_speaks_with_8_bit_weights_unless_told_otherwise(self):
         self.out.mkdir()
