@@ -122,7 +122,7 @@ Plan plan_resume(const std::filesystem::path& file, const std::vector<std::strin
     if (key == "data.audio_dir") return is_there(stored.data.audio_dir);
     return keeps_held_out || !key.starts_with("data.held_out");
   });
-  // As inherit_from_source() decided when the run began.
+  // A recipe's "flite" became "english" when the run began, in inherit_from_source(), and stays so.
   if (io::is_builtin(stored.train.from) && stored.text.input == "english" &&
       plan.draft().text.input == "flite")
     plan.set("text.input", {stored.text.input});

@@ -37,8 +37,8 @@ Decoded decode(const Value& memory, const Sentence& sentence, const Value& speak
 /// Adds the postnet's correction, and undoes the normalisation. Takes and returns [frames, frame width].
 Value postnet(const Value& frames, const config::ModelSettings& settings, Weights& weights);
 
-/// As model::vocode does. mel: [frames, bands], and if it `has_pitch` the octave and the voicing after
-/// those.  Returns [frames * hop].
+/// The sound of a mel, [frames * hop], as model::vocode makes it. mel: [frames, bands], with the octave and
+/// the voicing after the bands if it `has_pitch`.
 Value vocode(const Value& mel, bool has_pitch, const model::SourceFilter& vocoder);
 
 }  // namespace tacodca::onnx

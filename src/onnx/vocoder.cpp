@@ -59,7 +59,7 @@ struct Controls {
   FilterControls filter;
 };
 
-/// As model::pitch_of does. frames: [frames, bands + 2].
+/// The vocoder's pitch input, as model::pitch_of gives it. frames: [frames, bands + 2].
 Value pitch_features(const Value& frames, int bands) {
   const Value octaves = op("Clip", {slice(frames, bands, bands + 1, 1), std::log2(audio::kMinPitchHz),
                                     std::log2(audio::kMaxPitchHz)});
@@ -67,7 +67,8 @@ Value pitch_features(const Value& frames, int bands) {
   return concat({voicing * 0 + 1, octaves - audio::kMiddleOctave, voicing}, 1);
 }
 
-/// As SourceFilter::predict does. The frames have the network's context and the pitch's on each side.
+/// The pitch and the filter's controls, as SourceFilter::predict gives them.
+/// The frames have the network's context and the pitch's on each side.
 Controls predict(const Value& frames, bool has_pitch, const model::SourceFilter& vocoder) {
   const int bands = vocoder.settings().bands;
   const Value mel = slice(frames, 0, bands, 1);

@@ -9,8 +9,8 @@
 
 namespace tacodca::tasks {
 
-/// For each of `names`, the row of the offered speaker of `source` who is most like them in pitch and in mean
-/// spectrum. An empty name stands for the whole corpus.
+/// The rows of the offered speakers of `source` who are nearest to `names` in pitch and in mean spectrum.
+/// An empty name stands for the whole corpus.
 std::vector<int> nearest_speakers(const model::Voice& source, const data::Dataset& dataset,
                                   std::span<const std::string> names);
 
