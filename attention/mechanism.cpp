@@ -57,7 +57,8 @@ void Mechanism::move_on(const State& state, std::int64_t row, std::int64_t token
 
 Mechanism::Stepper Mechanism::stepper(std::int64_t /*memory_width*/,
                                       const ops::ExecutionContext& /*context*/) const {
-  return std::bind_front(&Mechanism::step, this);
+  return
+      [this](const Tensor& query, State& state, const Memory& memory) { state = step(query, state, memory); };
 }
 
 }  // namespace tacodca::attention

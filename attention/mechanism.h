@@ -40,9 +40,9 @@ class Mechanism {
                         const StepLayout& layout, const ops::ExecutionContext& context) const;
   virtual bool has_fused_scan() const { return false; }
 
-  /// For autoregressive decoding: `step` without gradients, with the weights packed once. A Stepper must not
-  /// outlive its mechanism.
-  using Stepper = std::function<State(const Tensor& query, const State& previous, const Memory& memory)>;
+  /// For autoregressive decoding: `step` without gradients, with the weights packed once. It may overwrite
+  /// the state's tensors, so they must be contiguous and its own. A Stepper must not outlive its mechanism.
+  using Stepper = std::function<void(const Tensor& query, State& state, const Memory& memory)>;
   virtual Stepper stepper(std::int64_t memory_width, const ops::ExecutionContext& context) const;
 
   /// Whether the alignment stays near its peak, so that synthesis need show it only a window of a long text.

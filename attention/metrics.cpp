@@ -16,8 +16,13 @@ constexpr int kJitterTokens = 2;
 }  // namespace
 
 std::optional<int> strongest_token(const float* weights, int count) {
-  if (std::accumulate(weights, weights + count, 0.0F) < kLeastStepWeight) return std::nullopt;
-  return static_cast<int>(std::max_element(weights, weights + count) - weights);
+  int strongest = 0;
+  float most = count > 0 ? weights[0] : 0, total = 0;
+  for (int token = 0; token < count; ++token) {
+    total += weights[token];
+    if (weights[token] > most) std::tie(strongest, most) = std::pair(token, weights[token]);
+  }
+  return total < kLeastStepWeight ? std::nullopt : std::optional(strongest);
 }
 
 void Alignment::append(const float* weights, int first_token, int count) {

@@ -1,10 +1,11 @@
 #pragma once
 
-// Layers for autoregressive decoding, where each step needs the one before. They have no gradients.
-// The fused path is for the CPU, and packs each weight once. A row's result does not depend on the other
-// rows.
+// Layers for autoregressive decoding, where each step needs the one before. They have no gradients, and
+// write into tensors that the caller keeps from step to step. The fused path is for the CPU: it packs each
+// weight once, and makes no tensor. A row's result does not depend on the other rows.
 
 #include <optional>
+#include <span>
 
 #include "attention/fused/fused_lstm.h"
 
@@ -18,8 +19,20 @@ class LinearStepper {
     if (context.fused()) packed_.emplace(weight.t(), context);
   }
 
-  Tensor operator()(const Tensor& input) const {
-    return packed_ ? packed_->multiplied(input, bias_) : ops::linear(input, weight_, context_, bias_);
+  Tensor allocate(std::int64_t rows) const { return weight_.new_empty({rows, weight_.size(0)}); }
+
+  /// Returns `output`.
+  const Tensor& operator()(const Tensor& input, const Tensor& output) const {
+    if (!packed_) return output.copy_(ops::linear(input, weight_, context_, bias_));
+    packed_->multiply(input, output, bias_);
+    return output;
+  }
+
+  const Tensor& with_relu(const Tensor& input, const Tensor& output) const {
+    (*this)(input, output);
+    if (!packed_) return output.relu_();
+    for (float& value : std::span(output.data_ptr<float>(), output.numel())) value = std::max(value, 0.0F);
+    return output;
   }
 
  private:
@@ -38,7 +51,7 @@ class LstmStepper {
     if (context.fused()) {
       fused_.emplace(weight, context);
     } else {
-      weight_ = context.int8_weights ? ops::rounded_to_int8(weight) : weight;
+      weight_ = weight.is_cpu() ? weight : ops::rounded_to(context.integers, weight);
     }
   }
 
@@ -47,12 +60,36 @@ class LstmStepper {
     return {zeros, zeros};
   }
 
-  LstmState operator()(const Tensor& input, const LstmState& previous) const {
-    const LstmFeed feed{.gates = bias_.expand({input.size(0), -1}), .kind = kind_};
-    if (!fused_) return lstm_step(feed, input, previous, weight_, context_);
-    const LstmRecord next = fused_->allocate(feed.gates.clone(at::MemoryFormat::Contiguous));
-    fused_->step(feed, input, previous, next);
-    return next.state;
+  /// The record holds a copy of `state`.
+  LstmRecord allocate(const LstmState& state) const {
+    LstmRecord record;
+    if (fused_) record = fused_->allocate(bias_.new_empty({state.hidden.size(0), bias_.size(0)}));
+    record.state = {state.hidden.clone(), state.cell.clone()};
+    return record;
+  }
+
+  /// Moves the record's state on by one step, and returns its hidden state.
+  const Tensor& operator()(const Tensor& input, const LstmRecord& record) const {
+    if (!fused_) {
+      const LstmFeed feed{.gates = bias_.expand({input.size(0), -1}), .kind = kind_};
+      const LstmState next = lstm_step(feed, input, record.state, weight_, context_);
+      record.state.cell.copy_(next.cell);
+      return record.state.hidden.copy_(next.hidden);
+    }
+    const ops::Rows hidden(record.state.hidden), cell(record.state.cell);
+    fused_->step({input.size(0),
+                  kind_,
+                  ops::Rows(input),
+                  hidden,
+                  cell,
+                  {},
+                  {},
+                  ops::Rows(record.operand),
+                  ops::Rows(record.gates),
+                  hidden,
+                  cell},
+                 bias_.const_data_ptr<float>());
+    return record.state.hidden;
   }
 
  private:

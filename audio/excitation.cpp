@@ -6,20 +6,25 @@
 
 namespace tacodca::audio {
 
+PulseTrain::PulseTrain(int sample_rate, double phase)
+    : sample_rate_(sample_rate),
+      phase_(2 * static_cast<std::uint64_t>(std::llround(0x1p63 * std::remainder(phase, 1)))) {}
+
 void PulseTrain::generate(std::span<const float> hz, std::span<float> samples) {
   constexpr float kHalfWidth = 8;  // Half the length of the windowed sinc, in samples.
   constexpr float kPi = std::numbers::pi_v<float>;
   const auto rate = static_cast<float>(sample_rate_);
   // Between the pulses there is only the offset that cancels their mean.
-  std::ranges::transform(hz, samples.begin(), [rate](float pitch) { return -std::sqrt(pitch / rate); });
-  double phase = phase_;
+  std::ranges::transform(hz, samples.begin(),
+                         [period = 1 / rate](float pitch) { return -std::sqrt(pitch * period); });
+  const float per_hertz = 0x1p64F / rate;
+  std::uint64_t phase = phase_;
   for (std::size_t index = 0; index < hz.size(); ++index) {
-    const float advance = hz[index] / rate;
-    phase += advance;
-    while (phase >= 0.5) phase -= 1;
-    const float periods = std::abs(static_cast<float>(phase));
-    if (periods >= kHalfWidth * advance) continue;
-    const float angle = kPi * (periods / advance) + 1e-9F;
+    const float advance = std::min(hz[index] * per_hertz, 0x1p62F);
+    phase += static_cast<std::int64_t>(advance);
+    const float distance = std::abs(static_cast<float>(static_cast<std::int64_t>(phase)));
+    if (distance >= kHalfWidth * advance) continue;
+    const float angle = kPi * (distance / advance) + 1e-9F;
     samples[index] -=
         std::sin(angle) * (0.5F + 0.5F * std::cos(angle / kHalfWidth)) / (angle * samples[index]);
   }

@@ -11,7 +11,7 @@ namespace tacodca::audio {
 class PulseTrain {
  public:
   /// `phase` is in periods; a pulse lies at each whole number.
-  explicit PulseTrain(int sample_rate, double phase = 0) : sample_rate_(sample_rate), phase_(phase) {}
+  explicit PulseTrain(int sample_rate, double phase = 0);
 
   /// Writes the next samples, one for each pitch in `hz`, which must be positive. Chunks of any size give the
   /// same sound.
@@ -19,7 +19,7 @@ class PulseTrain {
 
  private:
   int sample_rate_;
-  double phase_;
+  std::uint64_t phase_;  // A period is 2^64, so the sum wraps by itself.
 };
 
 /// Each seed names an endless white noise. Writes its samples from index `first` on.

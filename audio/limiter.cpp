@@ -10,7 +10,9 @@ std::vector<float> limit_peaks(std::vector<float> samples, float ceiling) {
   constexpr float kAttackSamples = 128;
   constexpr float kReleaseSamples = 2048;
   const auto is_over = [&](float sample) { return std::isfinite(sample) && std::abs(sample) > ceiling; };
-  if (std::ranges::none_of(samples, is_over)) return samples;
+  int any_over = 0;  // A loop with no early exit is vectorised.
+  for (const float sample : samples) any_over |= static_cast<int>(std::abs(sample) > ceiling);
+  if (any_over == 0) return samples;
   std::vector<float> gains(samples.size());
   float gain = 1;
   for (std::size_t i = samples.size(); i-- > 0;) {

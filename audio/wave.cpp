@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <cerrno>
 #include <cmath>
 #include <cstdint>
@@ -111,13 +112,17 @@ Wave read_audio(const fs::path& path) {
 
 std::string encode_pcm(std::span<const float> samples, float full_scale) {
   std::string bytes(2 * samples.size(), '\0');
+  // The low bits of a sum with this are the nearest integer. Unlike lrint, that is vectorised.
+  constexpr float kShift = 0x1.8p23F;
   char* next = bytes.data();
   for (const float sample : samples) {
-    const float level =
-        std::isfinite(sample) ? std::clamp(sample / full_scale * 32768, -32768.0F, 32767.0F) : 0;
-    const auto bits = static_cast<std::uint16_t>(std::lrint(level));
-    *next++ = static_cast<char>(bits);
-    *next++ = static_cast<char>(bits >> 8);
+    const auto bits = std::bit_cast<std::uint32_t>(sample);
+    const auto finite = std::bit_cast<float>((bits & 0x7F800000U) == 0x7F800000U ? 0 : bits);
+    const auto level = std::bit_cast<std::int32_t>(finite / full_scale * 32768 + kShift);
+    const std::int32_t zero = std::bit_cast<std::int32_t>(kShift);
+    const std::int32_t whole = std::min(std::max(level, zero - 32768), zero + 32767);
+    *next++ = static_cast<char>(whole);
+    *next++ = static_cast<char>(whole >> 8);
   }
   return bytes;
 }

@@ -21,11 +21,11 @@ void for_each_row(const kernels::AttentionPlan& plan, std::int64_t rows, std::in
 
 }  // namespace
 
-void CpuAttention::operator()(const AttentionRecord& record, const Tensor& query, std::int64_t first_row,
-                              std::int64_t previous_row) const {
-  const kernels::AttentionPlan& plan = record.plan();
-  query_.multiply(query, record.keys().narrow(0, first_row, query.size(0)));
-  for_each_row(plan, query.size(0), first_row, previous_row,
+void CpuAttention::operator()(const kernels::AttentionPlan& plan, std::int64_t rows, ops::Rows queries,
+                              std::int64_t first_row, std::int64_t previous_row) const {
+  const ops::Rows keys(plan.first_row.key, plan.model.width);
+  query_.multiply(rows, queries, keys.from(first_row), /*bias=*/nullptr, /*accumulate=*/false);
+  for_each_row(plan, rows, first_row, previous_row,
                [&](std::int64_t, const kernels::AttentionRow& row, float* scratch) {
                  cpu_->attention_forward(plan.model, row, scratch);
                });

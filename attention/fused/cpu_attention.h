@@ -14,8 +14,8 @@ class CpuAttention {
   CpuAttention(const KernelWeights& weights, const ops::ExecutionContext& context)
       : cpu_(context.cpu), query_(weights.query.detach().t(), context.fp32()) {}
 
-  void operator()(const AttentionRecord& record, const Tensor& query, std::int64_t first_row,
-                  std::int64_t previous_row) const;
+  void operator()(const kernels::AttentionPlan& plan, std::int64_t rows, ops::Rows queries,
+                  std::int64_t first_row, std::int64_t previous_row) const;
 
  private:
   const kernels::CpuKernels* cpu_;

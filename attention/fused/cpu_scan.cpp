@@ -15,20 +15,34 @@ class CpuScan : public FusedScan {
     const FusedLstm lstm(in_.weight, in_.context);
     lstm_record_ = lstm.allocate(in_.feed.gates.view(activation_type()));
     const Tensor zeros = at::zeros({layout_.sequences(), in_.weight.size(0) / 4}, at::kFloat);
-    LstmState state{zeros, zeros};
     std::optional<CpuAttention> attend;
     if (record_) attend.emplace(*in_.attention, in_.context);
-    Tensor context = in_.initial.context;
+    using ops::Rows;
+    const Rows hidden_mask(in_.feed.hidden_mask), cell_mask(in_.feed.cell_mask),
+        operand(lstm_record_.operand), hidden(lstm_record_.state.hidden), cell(lstm_record_.state.cell);
+    LstmRows rows{.kind = in_.feed.kind,
+                  .input = Rows(in_.initial.context),
+                  .hidden = Rows(zeros),
+                  .cell = Rows(zeros)};
     for (std::int64_t step = 0; step < layout_.steps(); ++step) {
-      const LstmFeed feed = in_.feed.at_step(layout_, step);
-      LstmRecord lstm_next = lstm_record_.at_step(layout_, step);
-      const Tensor saved_gates = std::exchange(lstm_next.gates, feed.gates.to(at::kFloat));
-      lstm.step(feed, context, state, lstm_next);
-      saved_gates.copy_(lstm_next.gates);
-      state = lstm_next.state;
+      const std::int64_t first = layout_.first_row(step);
+      const Tensor widened = is_narrow() ? step_rows(in_.feed.gates, layout_, step).to(at::kFloat) : Tensor();
+      rows = {layout_.running(step),
+              rows.kind,
+              rows.input,
+              rows.hidden,
+              rows.cell,
+              hidden_mask.from(first),
+              cell_mask.from(first),
+              operand.from(first),
+              is_narrow() ? Rows(widened) : Rows(in_.feed.gates).from(first),
+              hidden.from(first),
+              cell.from(first)};
+      lstm.step(rows);
+      if (is_narrow()) step_rows(lstm_record_.gates, layout_, step).copy_(widened);
       if (!record_) continue;
-      (*attend)(*record_, state.hidden, layout_.first_row(step), previous_row(step));
-      context = step_rows(record_->contexts(), layout_, step);
+      (*attend)(record_->plan(), rows.count, rows.hidden, first, previous_row(step));
+      rows.input = Rows(record_->contexts()).from(first);
     }
     if (is_narrow()) narrow_for_backward();
     if (!record_) return {std::exchange(lstm_record_.state.hidden, {})};

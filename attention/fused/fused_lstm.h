@@ -13,8 +13,14 @@ struct LstmRecord {
   Tensor operand;  ///< The [input, previous hidden] that was multiplied.
   Tensor gates;    ///< The gates after their activations.
   LstmState state;
+};
 
-  LstmRecord at_step(const StepLayout& layout, std::int64_t step) const;
+/// The rows that one step reads and writes. The new state may replace the previous one.
+struct LstmRows {
+  std::int64_t count;
+  kernels::CellKind kind;
+  ops::Rows input, previous_hidden, previous_cell, hidden_mask, cell_mask;
+  ops::Rows operand, gates, hidden, cell;
 };
 
 class FusedLstm {
@@ -24,9 +30,8 @@ class FusedLstm {
 
   /// `gates` is contiguous, and becomes part of the record.
   LstmRecord allocate(Tensor gates) const;
-  /// Does what lstm_step does, and writes the result into `next`, whose gates must already hold the feed's.
-  void step(const LstmFeed& feed, const Tensor& input, const LstmState& previous,
-            const LstmRecord& next) const;
+  /// Does what lstm_step does. The gates start from `bias`, or without one from what they hold.
+  void step(const LstmRows& rows, const float* bias = nullptr) const;
 
  private:
   ops::PackedMatrix weight_;

@@ -22,13 +22,24 @@ Mechanism::Stepper FusedMechanism::stepper(std::int64_t memory_width,
                                            const ops::ExecutionContext& context) const {
   if (!context.fused()) return Mechanism::stepper(memory_width, context);
   const KernelWeights weights = kernel_weights(static_cast<int>(memory_width));
-  return [weights, attend = CpuAttention(weights, context)](const Tensor& query, const State& previous,
+  return [weights, attend = CpuAttention(weights, context)](const Tensor& query, State& state,
                                                             const Memory& memory) {
-    const AttentionRecord record(weights, memory, previous, query.size(0));
-    attend(record, query, 0, -1);
-    State next{record.alignments(), record.contexts(), previous.carried};
-    next.carried[0] = record.carried();
-    return next;
+    // The kernels read the state that they replace, so it is copied aside. The keys go after it.
+    thread_local std::vector<float> previous;
+    const std::int64_t carried = state.carried[0].numel(), weighted = state.alignment.numel();
+    previous.resize(carried + weighted + query.size(0) * weights.model.width);
+    std::copy_n(floats(state.carried[0]), carried, previous.data());
+    std::copy_n(floats(state.alignment), weighted, previous.data() + carried);
+    const auto tokens = static_cast<int>(memory.values.size(1));
+    attend({.model = weights.model,
+            .tokens = tokens,
+            .carried_width = static_cast<int>(state.carried[0].size(1)),
+            .lengths = memory.lengths.data(),
+            .first_row = {tokens, floats(memory.values), floats(memory_keys(state)),
+                          kernels::padded_tokens(tokens), previous.data(), previous.data() + carried,
+                          previous.data() + carried + weighted, floats(state.carried[0]),
+                          floats(state.alignment), floats(state.context)}},
+           query.size(0), ops::Rows(query), /*first_row=*/0, /*previous_row=*/-1);
   };
 }
 

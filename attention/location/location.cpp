@@ -8,7 +8,7 @@ State LocationSensitive::initial(const Memory& memory) const {
   const Tensor nowhere = values.new_zeros({values.size(0), values.size(1)});
   return {nowhere,
           values.new_zeros({values.size(0), values.size(2)}),
-          {nowhere, tokens_last(at::linear(values, weights_.key))}};
+          {nowhere.clone(), tokens_last(at::linear(values, weights_.key))}};
 }
 
 State LocationSensitive::step(const Tensor& query, const State& previous, const Memory& memory) const {

@@ -35,6 +35,10 @@ struct Matmul {
   bool accumulate = false;
 };
 
+/// The length that a row or a column is scaled to before it is rounded to 16-bit integers. By Cauchy-Schwarz,
+/// no sum of their products can then overflow 32 bits.
+inline constexpr float kInt16Norm = 32767;
+
 /// The width of one panel of a packed matrix.
 inline constexpr int kPanelColumns = 64;
 
@@ -52,6 +56,7 @@ struct Block {
 
 /// What else happens to the sums of a matmul as they are written out. Null leaves that part out.
 struct Finish {
+  const float* row_scale;
   const float* scale;
   const float* bias;
   bool accumulate;

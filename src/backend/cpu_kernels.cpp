@@ -6,6 +6,7 @@
 #include "backend/kernels/blocks.h"
 #include "backend/kernels/cells.h"
 #include "backend/kernels/dropout.h"
+#include "backend/kernels/narrow_matmul.h"
 #include "backend/kernels/vocoder_rows.h"
 #include "backend/simd_executor.h"
 
@@ -40,12 +41,13 @@ void interleave_bf16(const float* from, std::uint32_t* to, int rows) {
   Blocks<Executor>::finish(block, finish);
 }
 
-[[gnu::flatten]] void multiply_int8(const Matmul& matmul, const std::int8_t* panel) {
-  Blocks<Executor>::multiply_narrow(matmul, panel);
+[[gnu::flatten]] float quantize_row(const float* from, std::int16_t* to, int count) {
+  return NarrowMatmul<Executor>::quantize(from, to, count);
 }
 
-[[gnu::flatten]] void multiply_bf16(const Matmul& matmul, const std::uint32_t* panel) {
-  Blocks<Executor>::multiply_narrow(matmul, panel);
+template <class Stored>
+[[gnu::flatten]] void multiply_narrow(const Matmul& matmul, const Stored* panel) {
+  NarrowMatmul<Executor>::multiply(matmul, panel);
 }
 
 [[gnu::flatten]] void run_activation_forward(const ActivationRow& row, float* out) {
@@ -78,6 +80,12 @@ void interleave_bf16(const float* from, std::uint32_t* to, int rows) {
   VocoderRows<Executor>::convolve_and_normalise(row, out);
 }
 
+[[gnu::flatten]] void multiply_rows(const float* first, const float* second, float* product, int count) {
+  kExecutor.each(count, [&](auto lane) { lane.store(product, lane.load(first) * lane.load(second)); });
+}
+
+[[gnu::flatten]] void gelu(float* values, int count) { VocoderRows<Executor>::gelu(values, count); }
+
 [[gnu::flatten]] void filter_subframe(const SubframeFilter& subframe, float* sums) {
   VocoderRows<Executor>::filter(subframe, sums);
 }
@@ -95,8 +103,10 @@ const CpuKernels& TACODCA_KERNELS() {
                                        finish_block,
                                        narrow_bf16,
                                        interleave_bf16,
-                                       multiply_int8,
-                                       multiply_bf16,
+                                       quantize_row,
+                                       multiply_narrow<std::int8_t>,
+                                       multiply_narrow<std::int16_t>,
+                                       multiply_narrow<std::uint32_t>,
                                        dropout,
                                        run_activation_forward,
                                        run_activation_backward,
@@ -105,6 +115,8 @@ const CpuKernels& TACODCA_KERNELS() {
                                        run_attention_forward,
                                        run_attention_backward,
                                        convolve_and_normalise,
+                                       multiply_rows,
+                                       gelu,
                                        filter_subframe,
                                        filter_subframe_backward};
   return kKernels;

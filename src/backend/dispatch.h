@@ -17,7 +17,11 @@ struct CpuKernels {
   void (*narrow_bf16)(const float* from, std::uint16_t* to, int count);
   /// The same for rows of a panel, with each even row's values beside those of the row below.
   void (*interleave_bf16)(const float* from, std::uint32_t* to, int rows);
+  /// Scales a row to kInt16Norm and rounds it, with a zero after an odd count. Returns the integers' unit.
+  float (*quantize_row)(const float* from, std::int16_t* to, int count);
+  /// Each word of the left-hand side holds two such integers, and `panel` has two rows side by side.
   void (*multiply_int8)(const Matmul&, const std::int8_t* panel);
+  void (*multiply_int16)(const Matmul&, const std::int16_t* panel);
   /// Multiplies by BF16 weights on a CPU without BF16 instructions. `panel` is as interleave_bf16 writes it.
   void (*multiply_bf16)(const Matmul&, const std::uint32_t* panel);
   /// Multiplies each value by 0 or 1 / (1 - rate), as a pure function of `key` and its index.
@@ -30,6 +34,8 @@ struct CpuKernels {
   void (*attention_backward)(const AttentionModel&, const AttentionRow&, const AttentionGradients&,
                              float* scratch);
   void (*convolve_and_normalise)(const DepthwiseRow&, float* out);
+  void (*multiply_rows)(const float* first, const float* second, float* product, int count);
+  void (*gelu)(float* values, int count);
   void (*filter_subframe)(const SubframeFilter&, float* sums);
   void (*filter_subframe_backward)(const SubframeFilter&, const SubframeGradients&);
 };

@@ -37,7 +37,7 @@ constexpr double kSampledSeconds = 48;
 constexpr std::size_t kMaxComparedFrames = 300;
 constexpr std::size_t kMinComparedFrames = 75;
 /// The greatest distances within one person, chosen on the chapters of LibriSpeech's dev-clean. A name with a
-/// number in it is likelier to be a session's. docs/speakers.md has the error rates.
+/// number in it is likelier to be a session's. docs/quality.md has the error rates.
 constexpr double kMaxDistanceByName = 0.09;
 constexpr double kMaxDistanceByNumber = 0.11;
 

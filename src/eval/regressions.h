@@ -4,8 +4,8 @@
 
 namespace tacodca::eval {
 
-/// How much worse than the baseline each score may be. docs/alignment.md gives the spread between healthy
-/// seeds that they come from.
+/// How much worse than the baseline each score may be. They come from the spread between healthy seeds, which
+/// scripts/experiments/gate-spread measures.
 struct Tolerances {
   double within_one_token = 0.02;
   double stop_rate = 0.05;

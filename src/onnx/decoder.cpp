@@ -52,7 +52,7 @@ class LstmCell {
         bias_(weights[name + ".bias"]),
         hidden_(carry_zeros(loop, graph, bias_.size(0) / 4)),
         cell_(carry_zeros(loop, graph, bias_.size(0) / 4)) {
-    if (is_int8) weight_ = ops::rounded_to_int8(weight_);
+    if (is_int8) weight_ = ops::rounded_to(ops::Integers::kInt8, weight_);
   }
 
   /// The two inputs stand side by side.  Returns the hidden state.

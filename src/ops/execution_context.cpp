@@ -9,16 +9,22 @@
 namespace tacodca::ops {
 
 MatmulPrecision ExecutionContext::matmul_precision() const {
-  if (precision == amp::Precision::kFp32) return {kernels::Rounding::kNone, int8_weights};
+  if (precision == amp::Precision::kFp32) return {kernels::Rounding::kNone, integers};
   return {precision == amp::Precision::kFp16 ? kernels::Rounding::kFloat16 : kernels::Rounding::kBFloat16,
-          int8_weights};
+          integers};
 }
 
 ExecutionContext ExecutionContext::fp32() const {
   ExecutionContext exact = *this;
   exact.precision = amp::Precision::kFp32;
-  exact.int8_weights = false;
+  exact.integers = Integers::kNone;
   return exact;
+}
+
+ExecutionContext ExecutionContext::precise() const {
+  ExecutionContext fine = fp32();
+  if (integers != Integers::kNone) fine.integers = Integers::kInt16;
+  return fine;
 }
 
 at::Device open_device(const std::string& name) {

@@ -23,7 +23,7 @@ struct ExecutionContext {
   Kernels kernels = Kernels::kFused;
   /// Matmuls are computed in this precision. The tensors that they read and write stay FP32.
   amp::Precision precision = amp::Precision::kFp32;
-  bool int8_weights = false;  ///< Weights in 8 bits, for synthesis on the CPU.
+  Integers integers = Integers::kNone;
   bool cuda_graphs = true;
   const kernels::CpuKernels* cpu = &kernels::cpu_kernels();
   PackedWeights* packed = nullptr;  ///< Keeps the layouts of weights that do not change.
@@ -36,8 +36,10 @@ struct ExecutionContext {
   at::ScalarType saved_type() const {
     return fused() && at::GradMode::is_enabled() ? matmul_precision().type() : at::kFloat;
   }
-  /// This context in FP32, with no 8-bit weights.
+  /// This context in FP32, with no integers.
   ExecutionContext fp32() const;
+  /// This context for layers whose rounding would be heard: in FP32, or in 16-bit integers if it has any.
+  ExecutionContext precise() const;
 };
 
 /// Readies a device that choose_device named, for this thread.

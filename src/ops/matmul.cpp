@@ -62,8 +62,12 @@ Tensor matmul(const Tensor& left, const Tensor& right, const ExecutionContext& c
   if (left.is_cpu() && context.fused()) return packed_matmul(left, right, context, bias, result_type);
   const NoAutocast no_autocast;
   const MatmulPrecision precision = context.matmul_precision();
+  const auto operand = [&](const Tensor& rows, Integers integers) {
+    return rounded_to(integers, precision.rounded(rows));
+  };
   Tensor result = left.is_cpu()
-                      ? precision.rounded(at::mm(precision.rounded(left), precision.rounded(right)))
+                      ? precision.rounded(at::mm(operand(left, context.precise().integers),
+                                                 operand(right.t(), context.integers).t()))
                       : at::mm(left.to(precision.type()), right.to(precision.type())).to(at::kFloat);
   return bias.defined() ? result.add_(bias) : result;
 }

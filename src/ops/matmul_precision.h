@@ -5,14 +5,20 @@
 
 namespace tacodca::ops {
 
+/// For synthesis on the CPU: each column of the right-hand side is scaled to integers of this size, and each
+/// row of the left to 16 bits. With 16 bits on both sides the error is about 70 dB under the result.
+enum class Integers { kNone, kInt8, kInt16 };
+
 /// How matmuls between FP32 tensors are computed. In 16 bits they are as tensor cores do them: operands and
 /// results are rounded and the sums are FP32, so overflow and underflow are real on any CPU.
 struct MatmulPrecision {
   kernels::Rounding rounding = kernels::Rounding::kNone;
-  bool int8_weights = false;  ///< For synthesis: each column of the right-hand side is scaled to 8 bits.
+  Integers integers = Integers::kNone;
 
   /// Whether the right-hand side is stored in 16 bits.
-  bool bf16_weights() const { return rounding == kernels::Rounding::kBFloat16 && !int8_weights; }
+  bool bf16_weights() const {
+    return rounding == kernels::Rounding::kBFloat16 && integers == Integers::kNone;
+  }
   /// Whether both operands are stored, and multiplied, in 16 bits.
   bool native_bf16(const kernels::CpuKernels& cpu = kernels::cpu_kernels()) const {
     return bf16_weights() && kernels::has_bf16_instructions(cpu);

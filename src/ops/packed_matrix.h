@@ -21,16 +21,29 @@ class PackedMatrix {
   /// `left` may have any strides. The result depends neither on the other rows nor on the number of threads.
   void multiply(const Tensor& left, const Tensor& out, const Tensor& bias = {},
                 bool accumulate = false) const;
+  /// The same without tensors, whose bookkeeping would cost more than a decoder step's arithmetic.
+  void multiply(std::int64_t rows, Rows left, Rows out, const float* bias, bool accumulate) const {
+    multiply(rows, {left[0], left.stride(), 1}, out, bias, accumulate);
+  }
   /// multiply() into a new tensor.
   Tensor multiplied(const Tensor& left, const Tensor& bias = {}) const;
 
   std::int64_t columns() const { return columns_; }
 
  private:
+  struct Strided {
+    const float* data;
+    std::int64_t stride;
+    std::int64_t step;  ///< The stride between columns.
+  };
+
   void pack(const Tensor& matrix);
   void quantize();
+  void multiply(std::int64_t rows, Strided left, Rows out, const float* bias, bool accumulate) const;
   /// Rounds some rows of `left` into this thread's scratch, one run of kDepthBlock columns after another.
-  const void* stage(const Tensor& left, std::int64_t first_row, int rows) const;
+  const void* stage(Strided left, int rows) const;
+  /// The same as whole rows of integers. `units` gets each row's.
+  const void* stage_integers(Strided left, int rows, float* units) const;
   /// sums [rows, kPanelColumns] = staged rows * one panel.
   void multiply_panel(const void* staged, int rows, std::int64_t panel, float* sums) const;
 
@@ -39,12 +52,12 @@ class PackedMatrix {
   bool native_bf16_;
   std::int64_t depth_;
   std::int64_t columns_;
-  Tensor panels_;  // [panels, padded depth, kPanelColumns]; BF16 interleaves each pair of rows.
-  Tensor scales_;  // The scale of each column, for 8-bit weights.
+  Tensor panels_;  // [panels, padded depth, kPanelColumns]; narrow types interleave each pair of rows.
+  Tensor scales_;  // The scale of each column, for integers.
 };
 
-/// The values that a PackedMatrix with 8-bit weights multiplies by, in FP32. weight: [out, in].
-Tensor rounded_to_int8(const Tensor& weight);
+/// The values, in FP32, that each row has once a PackedMatrix has rounded it to such integers.
+Tensor rounded_to(Integers integers, const Tensor& rows);
 
 /// Lets each of some tensors be packed once, however often it is multiplied by. They must not change while
 /// this lives. Threads may share it.
@@ -57,7 +70,7 @@ class PackedWeights {
 
  private:
   /// A view's address, rows, columns and row stride, and the precision.
-  using Key = std::tuple<const void*, std::int64_t, std::int64_t, std::int64_t, amp::Precision, bool>;
+  using Key = std::tuple<const void*, std::int64_t, std::int64_t, std::int64_t, amp::Precision, Integers>;
 
   std::vector<Tensor> constants_;
   std::mutex mutex_;

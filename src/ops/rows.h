@@ -11,6 +11,8 @@ namespace tacodca::ops {
 /// The rows of an FP32 matrix as pointers; null for an undefined tensor.
 class Rows {
  public:
+  Rows() = default;
+  Rows(float* data, std::int64_t stride) : data_(data), stride_(stride) {}
   explicit Rows(const Tensor& matrix) {
     if (!matrix.defined()) return;
     TORCH_CHECK(matrix.is_cpu() && (matrix.size(-1) == 1 || matrix.stride(-1) == 1),
@@ -19,6 +21,8 @@ class Rows {
     stride_ = matrix.stride(0);
   }
   float* operator[](std::int64_t row) const { return data_ == nullptr ? nullptr : data_ + row * stride_; }
+  /// The rows from `first` on.
+  Rows from(std::int64_t first) const { return {(*this)[first], stride_}; }
   std::int64_t stride() const { return stride_; }
 
  private:
@@ -36,6 +40,11 @@ void parallel_workers(std::int64_t count, std::int64_t multiplies_each, const Wo
       at::in_parallel_region()
           ? 1
           : std::clamp<std::int64_t>((count + grain - 1) / grain, 1, at::get_num_threads());
+  if (threads == 1) {
+    return worker([count, next = std::int64_t{0}]() mutable {
+      return next < count ? std::optional(next++) : std::nullopt;
+    });
+  }
   WorkStealing work(count, threads);
   at::parallel_for(0, threads, 1,
                    [&](std::int64_t thread, std::int64_t /*end*/) { worker(work.taker(thread)); });

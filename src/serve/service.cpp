@@ -21,12 +21,13 @@ synth::SpeakOptions options_for(const Voice& voice, synth::SpeakOptions options)
 
 }  // namespace
 
-Job::Job(Service& service, const Voice& voice, text::Markup markup, synth::SpeakOptions options)
+Job::Job(Service& service, const Voice& voice, text::Markup markup, synth::SpeakOptions options, bool eager)
     : service_(service),
       synthesizer_(voice.model.synthesizer),
       markup_(markup),
-      stream_(service.scheduler, synthesizer_, options_for(voice, std::move(options)),
-              [this] { ready_.raise(); }) {}
+      stream_(
+          service.scheduler, synthesizer_, options_for(voice, std::move(options)), [this] { ready_.raise(); },
+          eager) {}
 
 void Job::count(std::string_view text) {
   for (int taken = service_.requests; !has_place_ && !text::trim(text).empty();) {

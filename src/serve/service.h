@@ -27,8 +27,10 @@ struct Service {
 /// nothing to say is a moment of silence.
 class Job {
  public:
-  /// `options` need not name the speaker. Throws HttpError for a pitch that the voice cannot take.
-  Job(Service& service, const Voice& voice, text::Markup markup, synth::SpeakOptions options);
+  /// `options` need not name the speaker. A job that is not `eager` has a later first sound and an earlier
+  /// last one. Throws HttpError for a pitch that the voice cannot take.
+  Job(Service& service, const Voice& voice, text::Markup markup, synth::SpeakOptions options,
+      bool eager = true);
   ~Job() { service_.requests -= has_place_ ? 1 : 0; }
 
   /// Takes more of a text that is still being written. Plain text is spoken sentence by sentence, and markup
@@ -40,7 +42,6 @@ class Job {
   void finish(std::string_view rest);
 
   bool has_text() const { return has_place_; }
-  std::int64_t characters() const { return characters_; }
   int sample_rate() const { return synthesizer_.settings().sample_rate; }
 
   /// Raised while take() has something.

@@ -4,6 +4,7 @@
 
 #include "audio/wave.h"
 #include "report/media.h"
+#include "text/unicode.h"
 
 namespace tacodca::serve {
 namespace {
@@ -13,6 +14,12 @@ namespace {
 /// open.
 constexpr std::int64_t kMaxBufferedCharacters = 1000;
 constexpr double kMaxBufferedSeconds = 300;
+
+bool is_sent_whole(const SpeechRequest& request) {
+  const std::optional<audio::Format> format = request.format.container;
+  return (format == audio::Format::Wav || format == audio::Format::Flac) &&
+         std::ssize(text::to_utf32(request.input)) <= kMaxBufferedCharacters;
+}
 
 std::string server_sent(const Json& event) { return "data: " + to_line(event) + "\n\n"; }
 
@@ -38,11 +45,11 @@ Json alignment_event(const synth::SpokenSentence& sentence, std::span<const synt
 SpeechResponse::SpeechResponse(Service& service, SpeechRequest request)
     : request_(std::move(request)),
       job_(std::make_unique<Job>(service, service.voices.by_model(request_.model, request_.voice),
-                                 request_.markup, request_.options)) {
+                                 request_.markup, request_.options, /*eager=*/!is_sent_whole(request_))) {
   job_->finish(request_.input);
   if (request_.format.container) {
     encoder_.emplace(*request_.format.container, job_->sample_rate(),
-                     job_->characters() <= kMaxBufferedCharacters ? kMaxBufferedSeconds : 0,
+                     is_sent_whole(request_) ? kMaxBufferedSeconds : 0,
                      [this](std::string_view bytes) { encoded_ += bytes; });
   } else {
     resampler_.emplace(job_->sample_rate(), kPcmRate);

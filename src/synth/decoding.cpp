@@ -23,12 +23,12 @@ Decoding::Decoding(const Generator& generator, data::Batch batch)
 void Decoding::step(const FrameSink& sink) {
   constexpr float kFaintestWeight = 1e-6F;
   const at::NoGradGuard no_grad;
-  const at::AutoDispatchBelowADInplaceOrView no_bookkeeping;  // A step is dozens of tiny operations.
+  const at::AutoDispatchBelowADInplaceOrView
+      no_bookkeeping;  // The reference step is dozens of tiny operations.
   const ops::NoAutocast no_autocast;
   const model::AutoregressiveDecoder::Step step = run_.advance();
   const model::AttentionWindow& window = run_.window();
   const ops::Rows new_frames(step.frames), alignments(step.alignments);
-  const auto stop_probabilities = step.stop_probabilities.accessor<float, 1>();
   std::vector<std::int64_t> going_on;
   for (std::int64_t row = 0; row < std::ssize(running()); ++row) {
     Row& utterance = utterances_[running()[row]];
@@ -39,10 +39,10 @@ void Decoding::step(const FrameSink& sink) {
       if (const float weight = alignments[row][token]; weight >= kFaintestWeight)
         utterance.result.weights.push_back({alignment.steps(), first_token + token, weight});
     }
-    utterance.result.stop_probabilities.push_back(stop_probabilities[row]);
+    utterance.result.stop_probabilities.push_back(step.stop_probabilities[row]);
     alignment.append(alignments[row], first_token, tokens);
     utterance.result.stopped = utterance.stop_rule.stops_after(
-        alignment.peaks().back(), stop_probabilities[row], alignment.steps_without_peak());
+        alignment.peaks().back(), step.stop_probabilities[row], alignment.steps_without_peak());
     const std::span frames(new_frames[row], step.frames.size(1));
     const bool ended = utterance.result.stopped || ends_by_stalling(row, frames) ||
                        alignment.steps() >= utterance.step_limit;

@@ -7,6 +7,10 @@
 namespace tacodca::synth {
 namespace {
 
+bool has_int8_decoder(const model::Voice& voice, const std::string& weights) {
+  return weights == "int8" || (weights == "auto" && voice.recipe.model.int8_decoder);
+}
+
 model::PackedDecoder pack_decoder(const model::Voice& voice, const std::string& weights,
                                   ops::ExecutionContext context) {
   const at::NoGradGuard no_grad;
@@ -17,7 +21,7 @@ model::PackedDecoder pack_decoder(const model::Voice& voice, const std::string& 
   }
   context.device = voice.model.device();
   context.precision = weights == "bf16" ? amp::Precision::kBf16 : amp::Precision::kFp32;
-  context.int8_weights = weights == "int8" || (weights == "auto" && voice.recipe.model.int8_decoder);
+  if (has_int8_decoder(voice, weights)) context.integers = ops::Integers::kInt8;
   if (!context.device.is_cpu() && is_narrow)
     throw std::invalid_argument(weights + " weights are for the CPU; add --device cpu");
   return {voice.model.decoder(), voice.r, context};
@@ -31,8 +35,8 @@ Generator::Generator(const model::Voice& voice, GenerateOptions options, const o
       packed_(std::make_shared<ops::PackedWeights>(ops::tensors_of(voice.model.parameters().weights()))),
       context_(context.fp32()),
       decoder_(pack_decoder(voice, options_.weights, context)) {
-  if (options_.weights == "bf16" || options_.weights == "int8")
-    context_.precision = amp::choose_precision("auto");
+  if (options_.weights == "bf16") context_.precision = amp::choose_precision("auto");
+  if (has_int8_decoder(voice, options_.weights)) context_.integers = ops::Integers::kInt16;
   context_.packed = packed_.get();
 }
 

@@ -8,8 +8,9 @@ namespace tacodca::synth {
 
 /// What the scheduler knows of one stream and of whoever hears it. It is used under the scheduler's lock.
 struct Listener {
-  Listener(const Synthesizer& synthesizer, const SpeakOptions& options, std::function<void()> ready)
-      : stream(synthesizer, options, /*eager=*/true), on_ready(std::move(ready)) {}
+  Listener(const Synthesizer& synthesizer, const SpeakOptions& options, std::function<void()> ready,
+           Pace pace)
+      : stream(synthesizer, options, pace), on_ready(std::move(ready)) {}
 
   Stream stream;
   std::function<void()> on_ready;  ///< Empty once the listener has gone.

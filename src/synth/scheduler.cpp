@@ -192,9 +192,10 @@ Scheduler::~Scheduler() = default;
 Scheduler::Counts Scheduler::counts() const { return queue_->counts(); }
 
 ScheduledStream::ScheduledStream(Scheduler& scheduler, const Synthesizer& synthesizer,
-                                 const SpeakOptions& options, std::function<void()> on_ready)
+                                 const SpeakOptions& options, std::function<void()> on_ready, bool eager)
     : queue_(*scheduler.queue_),
-      listener_(std::make_shared<Listener>(synthesizer, options, std::move(on_ready))) {
+      listener_(std::make_shared<Listener>(synthesizer, options, std::move(on_ready),
+                                           eager ? Pace::kEager : Pace::kSteady)) {
   queue_.update([&](auto& listeners) { listeners.push_back(listener_); });
 }
 

@@ -41,9 +41,9 @@ class Scheduler {
 class ScheduledStream {
  public:
   /// `scheduler` must outlive it. `on_ready` says that take() has something. It is called under the
-  /// scheduler's lock, so it may only wake a thread.
+  /// scheduler's lock, so it may only wake a thread. Only an `eager` stream hurries its first sound.
   ScheduledStream(Scheduler& scheduler, const Synthesizer& synthesizer, const SpeakOptions& options,
-                  std::function<void()> on_ready);
+                  std::function<void()> on_ready, bool eager = true);
   ~ScheduledStream();
   ScheduledStream(const ScheduledStream&) = delete;
   ScheduledStream& operator=(const ScheduledStream&) = delete;

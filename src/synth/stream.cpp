@@ -20,13 +20,17 @@ double pause_seconds(text::Pause pause) {
 
 }  // namespace
 
-Stream::Stream(Synthesizer synthesizer, SpeakOptions options, bool eager)
-    : synthesizer_(std::move(synthesizer)), options_(std::move(options)), eager_(eager) {
+Stream::Stream(Synthesizer synthesizer, SpeakOptions options, Pace pace)
+    : synthesizer_(std::move(synthesizer)), options_(std::move(options)), pace_(pace) {
   require_within(options_.rate, 0.25, 4, "--rate");
   require_within(options_.lead_in_seconds, 0, 10, "--lead-in");
   require_within(options_.batch_size, 1, 1024, "batch_size");
   require_within(options_.chunk_seconds, 0.1, 3600, "chunk_seconds");
   require_pitch(synthesizer_.vocoder(), options_.semitones);
+  // Only the voice's own vocoder, on the CPU, gives the same samples in chunks of another size.
+  if (pace_ == Pace::kSteady &&
+      !(synthesizer_.vocoder().has_pitch() && synthesizer_.generator().voice().model.device().is_cpu()))
+    pace_ = Pace::kEager;
   // A document may name the speaker of every sentence, so none is needed yet.
   if (!options_.speaker.empty()) synthesizer_.generator().voice().conditioning(options_.speaker);
   // Whoever gives phones gives the silences among them too.
@@ -88,10 +92,12 @@ void Stream::decode_more() {
 
 int Stream::chunk_frames() const {
   constexpr double kMaxEagerFrames = 256;
-  const double frames =
-      eager_ ? std::clamp(static_cast<double>(frames_taken_),
-                          kFirstChunkFrames * std::max(1.0, options_.rate), kMaxEagerFrames * options_.rate)
-             : options_.chunk_seconds * options_.rate * synthesizer_.settings().frames_per_second();
+  double frames = 2 * kMaxEagerFrames * options_.rate;  // Most sentences are then one chunk.
+  if (pace_ == Pace::kBulk)
+    frames = options_.chunk_seconds * options_.rate * synthesizer_.settings().frames_per_second();
+  if (pace_ == Pace::kEager)
+    frames = std::clamp(static_cast<double>(frames_taken_), kFirstChunkFrames * std::max(1.0, options_.rate),
+                        kMaxEagerFrames * options_.rate);
   return std::max(1, static_cast<int>(frames));
 }
 
@@ -117,7 +123,8 @@ void Stream::render(Part& part) const {
   Utterance& utterance = *part.utterance;
   if (utterance.sentence.piece.ids.empty()) return;
   if (part.first)
-    utterance.renderer = std::make_unique<Renderer>(synthesizer_, options_, utterance.sentence, eager_);
+    utterance.renderer =
+        std::make_unique<Renderer>(synthesizer_, options_, utterance.sentence, pace_ != Pace::kBulk);
   part.chunk = utterance.renderer->add(part.frames, part.result ? &*part.result : nullptr);
 }
 

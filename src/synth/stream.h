@@ -10,15 +10,22 @@ namespace tacodca::synth {
 /// back a third.
 inline constexpr int kFirstChunkFrames = 42;
 
+/// How a stream's chunks are sized. In every case the sizes follow from the text alone, so its sound does not
+/// depend on the load.
+enum class Pace {
+  kBulk,    ///< As SpeakOptions::chunk_seconds says.
+  kEager,   ///< They begin small, to be quick, and double up to a few seconds, to be cheap.
+  kSteady,  ///< A few seconds each: nobody waits for its first sound, but other streams wait for its turns.
+};
+
 /// The one way from sentences to chunks. Sentences are decoded in batches, each is rendered by itself, and
 /// its chunks are then placed in time, after their pauses. It keeps nothing that it has given out.
 class Stream {
  public:
   using Utterances = std::deque<std::shared_ptr<Utterance>>;
 
-  /// An `eager` stream's chunks begin small, to be quick, and double, to be cheap. Their sizes follow from
-  /// the text alone, so its sound does not depend on the load. Throws io::InputError for bad options.
-  Stream(Synthesizer synthesizer, SpeakOptions options, bool eager = false);
+  /// Throws io::InputError for bad options.
+  Stream(Synthesizer synthesizer, SpeakOptions options, Pace pace = Pace::kBulk);
   Stream(const Stream&) = delete;
   Stream& operator=(const Stream&) = delete;
 
@@ -67,7 +74,7 @@ class Stream {
 
   Synthesizer synthesizer_;
   SpeakOptions options_;
-  bool eager_;
+  Pace pace_;
   Utterances pending_;
   std::optional<BatchDecoder> batch_;
   std::deque<Part> rendered_;

@@ -16,8 +16,7 @@
 namespace tacodca::synth {
 namespace {
 
-template <class Streaming>
-Vocoder::Stream stream_of(Streaming streaming) {
+Vocoder::Stream stream_of(audio::ChunkedVocoder streaming) {
   return [streaming](const audio::Spectrogram& more, bool last) mutable {
     std::vector<float> samples = streaming.add(more);
     if (last) std::ranges::copy(streaming.finish(), std::back_inserter(samples));
@@ -72,8 +71,8 @@ class SourceFilterVocoder : public Vocoder {
   bool has_pitch() const override { return true; }
 
   Stream start(const StreamOptions& options) const override {
-    return stream_of(model::SourceFilterStream(
-        *network_, {.semitones = options.semitones, .eager = options.eager, .packed = &packed_}));
+    return model::SourceFilterStream(
+        *network_, {.semitones = options.semitones, .eager = options.eager, .packed = &packed_});
   }
 
  private:

@@ -118,7 +118,7 @@ VocoderTask::Segment VocoderTask::cut_segment(const VocoderClip& clip, bool pred
     return clip.phase.at(static_cast<double>(place) / settings.sample_rate);
   };
   double periods = periods_at(start - 1);
-  audio::PulseTrain pulse_train(settings.sample_rate, std::remainder(periods, 1));
+  audio::PulseTrain pulse_train(settings.sample_rate, periods);
   for (int index = 0; index < count; ++index) {
     const std::int64_t place = start + index;
     if (place >= 0 && place < std::ssize(clip.wave.samples)) sound[index] = clip.wave.samples[place];

@@ -132,7 +132,7 @@ TEST(Fused, FreeRunningStepsAsTheReferenceDoes) {
     for (int step = 0; step < 6; ++step) {
       const Tensor query = at::randn({3, shape.lstm});
       expected = problem.mechanism->step(query, expected, problem.memory);
-      actual = fused(query, actual, problem.memory);
+      fused(query, actual, problem.memory);
       EXPECT_TRUE(close(actual.alignment, expected.alignment, 1e-4));
       EXPECT_TRUE(close(actual.context, expected.context, 1e-4));
     }
@@ -225,8 +225,8 @@ TEST(Mechanism, ANewOneIsScannedAndSteppedOnAnyKernels) {
     const AttentionOutputs outputs =
         mechanism.scan(problem.feed, problem.weight, problem.memory, problem.layout, {.kernels = path});
     EXPECT_TRUE(close(outputs.contexts[problem.layout.row(1, 4)], problem.memory.values[1][5]));
-    const State next = mechanism.stepper(10, {.kernels = path})(
-        at::zeros({3, 12}), mechanism.initial(problem.memory), problem.memory);
+    State next = mechanism.initial(problem.memory);
+    mechanism.stepper(10, {.kernels = path})(at::zeros({3, 12}), next, problem.memory);
     EXPECT_TRUE(close(next.select_rows(at::tensor({2L})).context[0], problem.memory.values[2][1]));
   }
 }
@@ -361,7 +361,7 @@ TEST(Dca, AFaintTraceNeverTakesOver) {
     state.carried[0][0][8] = 0;
     state.alignment = state.carried[0].exp();
     const Mechanism::Stepper step = dca.stepper(1, {.kernels = choice});
-    for (int count = 0; count < 300; ++count) state = step(zero, state, memory);
+    for (int count = 0; count < 300; ++count) step(zero, state, memory);
     EXPECT_GT(state.alignment[0][8].item<double>(), 0.999) << ops::name_of(choice);
   }
 }

@@ -7,6 +7,7 @@
 #include "audio/mel.h"
 #include "models/vocoders/source_filter_stream.h"
 #include "models/vocoders/spectral_loss.h"
+#include "ops/packed_matrix.h"
 #include "tests/audio/signals.h"
 #include "tests/support/error_of.h"
 #include "tests/support/temp_dir.h"
@@ -61,18 +62,21 @@ TEST(SourceFilter, GivesFramesTimesHopSamplesAtEveryRateAndHop) {
 TEST(SourceFilter, AStreamIsTheWholeSoundInWhateverPortionsItsFramesCome) {
   const SourceFilter vocoder = untrained_vocoder();
   const audio::Spectrogram mel = mel_of_voice(10);
-  const std::vector<float> whole = vocode(vocoder, mel);
+  ops::PackedWeights packed(vocoder.matrices());
   std::mt19937 random(1);
-  for (const unsigned longest : {2U, 40U, 400U}) {
-    SourceFilterStream stream(vocoder);
-    std::vector<float> samples;
-    for (int first = 0, end = 0; first < mel.frames; first = end) {
-      end = std::min(mel.frames, first + static_cast<int>(random() % longest));
-      std::ranges::copy(stream.add(mel.slice(first, end)), std::back_inserter(samples));
+  for (const RenderOptions options : {RenderOptions{}, {.eager = true}, {.eager = true, .packed = &packed}}) {
+    const std::vector<float> whole = vocode(vocoder, mel, options);
+    for (const unsigned longest : {2U, 40U, 400U}) {
+      SourceFilterStream stream(vocoder, options);
+      std::vector<float> samples;
+      for (int first = 0, end = 0; first < mel.frames; first = end) {
+        end = std::min(mel.frames, first + static_cast<int>(random() % longest));
+        std::ranges::copy(stream(mel.slice(first, end), /*last=*/false), std::back_inserter(samples));
+      }
+      EXPECT_GT(samples.size(), whole.size() / 2);
+      std::ranges::copy(stream({}, /*last=*/true), std::back_inserter(samples));
+      EXPECT_TRUE(samples == whole) << longest << (options.eager ? ", eager" : "");
     }
-    EXPECT_GT(samples.size(), whole.size() / 2);
-    std::ranges::copy(stream.finish(), std::back_inserter(samples));
-    EXPECT_EQ(samples, whole);
   }
 }
 

@@ -17,7 +17,7 @@ INSTANTIATE_TEST_SUITE_P(Matmul, Packed, testing::kInstructionSets, testing::Ins
 
 Tensor multiply(const Tensor& left, const Tensor& right, ops::MatmulPrecision format,
                 ops::Kernels path = ops::Kernels::kFused, const Tensor& bias = {}) {
-  ops::ExecutionContext context{.kernels = path, .int8_weights = format.int8_weights};
+  ops::ExecutionContext context{.kernels = path, .integers = format.integers};
   if (format.rounding == Rounding::kFloat16) context.precision = amp::Precision::kFp16;
   if (format.rounding == Rounding::kBFloat16) context.precision = amp::Precision::kBf16;
   return ops::matmul(left, right, context, bias);
@@ -50,7 +50,24 @@ TEST_P(Packed, MatchesPlainMatmulsInAnyShapeLayoutAndType) {
                                  tolerance))
           << rows << " x " << depth << " x " << columns;
     }
-    EXPECT_TRUE(testing::close(multiply(left, right, {.int8_weights = true}), at::mm(left, right), 0.05));
+    EXPECT_TRUE(
+        testing::close(multiply(left, right, {.integers = ops::Integers::kInt8}), at::mm(left, right), 0.05));
+    EXPECT_TRUE(
+        testing::close(multiply(left, right, {.integers = ops::Integers::kInt16}), at::mm(left, right), 1e-3))
+        << rows << " x " << depth << " x " << columns;
+  }
+}
+
+TEST_P(Packed, IntegersNeitherOverflowNorHideANonFiniteRow) {
+  for (const ops::Integers integers : {ops::Integers::kInt8, ops::Integers::kInt16}) {
+    for (const std::int64_t depth : {1, 7, 4096}) {
+      // A row that is parallel to a column has the largest sum that there can be.
+      const Tensor right = at::cat({at::full({depth, 1}, -3.0), at::eye(depth, 1)}, 1);
+      const Tensor left = at::cat({1e6 * right.t(), at::zeros({1, depth}), at::full({1, depth}, NAN)});
+      const Tensor result = multiply(left, right, {.integers = integers});
+      EXPECT_TRUE(at::allclose(result.slice(0, 0, 3), at::mm(left, right).slice(0, 0, 3), 1e-3)) << depth;
+      EXPECT_TRUE(result[3].isnan().all().item<bool>());
+    }
   }
 }
 

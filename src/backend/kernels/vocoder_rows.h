@@ -30,6 +30,19 @@ class VocoderRows {
     executor.each(row.width, [&](auto lane) { lane.store(out, (lane.load(out) - mean) * scale); });
   }
 
+  /// In place. The normal distribution's tail is that of Abramowitz and Stegun's 26.2.17, good to 1e-7.
+  static void gelu(float* values, int count) {
+    Executor().each(count, [&](auto lane) {
+      const Value x = lane.load(values), size = xsimd::abs(x);
+      const Value t = 1.0F / (1.0F + 0.2316419F * size);
+      const Value series =
+          t *
+          (0.31938153F + t * (-0.356563782F + t * (1.781477937F + t * (-1.821255978F + t * 1.330274429F))));
+      const Value tail = 0.39894228F * Executor::exp(-0.5F * x * x) * series;
+      lane.store(values, 0.5F * (x + size) - size * tail);
+    });
+  }
+
   /// Adds the subframe's filtered spectrum to `sums`, which are complex.
   static void filter(const SubframeFilter subframe, float* sums) {
     const Bins bins(subframe);

@@ -14,6 +14,15 @@ ops::ExecutionContext for_single_steps(ops::ExecutionContext context) {
   return context;
 }
 
+/// at::cat_out along the columns, without its cost on the CPU. Returns `joined`.
+const Tensor& join(const Tensor& left, const Tensor& right, Tensor& joined) {
+  if (!joined.is_cpu()) return at::cat_out(joined, {left, right}, 1);
+  const ops::Rows first(left), second(right), to(joined);
+  for (std::int64_t row = 0; row < joined.size(0); ++row)
+    std::copy_n(second[row], right.size(1), std::copy_n(first[row], left.size(1), to[row]));
+  return joined;
+}
+
 }  // namespace
 
 PackedDecoder::PackedDecoder(const Decoder& decoder, int r, const ops::ExecutionContext& context)
@@ -21,18 +30,19 @@ PackedDecoder::PackedDecoder(const Decoder& decoder, int r, const ops::Execution
   if (context.fused() && !context.device.is_cpu()) gpu_ = gpu_decoder(decoder, r, context);
 }
 
-// The layers that touch the spectrogram stay FP32: they are small, and their rounding would be heard first.
+// The layers that touch the spectrogram stay precise: they are small, and their rounding would be heard
+// first.
 PackedDecoder::PackedDecoder(const Decoder& decoder, const ops::ExecutionContext& stepwise,
                              const GpuDecoder::Layer& output)
     : bands_(decoder.bands_),
       prenet_dropout_(decoder.prenet_dropout_),
-      prenet_{attention::LinearStepper(decoder.prenet_[0], decoder.prenet_bias_[0], stepwise.fp32()),
-              attention::LinearStepper(decoder.prenet_[1], decoder.prenet_bias_[1], stepwise.fp32())},
+      prenet_{attention::LinearStepper(decoder.prenet_[0], decoder.prenet_bias_[0], stepwise.precise()),
+              attention::LinearStepper(decoder.prenet_[1], decoder.prenet_bias_[1], stepwise.precise())},
       attention_rnn_(decoder.attention_rnn_.joined(), decoder.attention_rnn_.bias, stepwise,
                      decoder.attention_rnn_.kind),
       mechanism_(decoder.attention_),
       attend_(mechanism_->stepper(decoder.memory_dim_, stepwise)),
-      output_(output.weight, output.bias, stepwise.fp32()) {
+      output_(output.weight, output.bias, stepwise.precise()) {
   if (decoder.to_residual_)
     to_residual_.emplace(decoder.to_residual_->weight, decoder.to_residual_->bias, stepwise);
   for (const LstmWeights& rnn : decoder.decoder_rnn_)
@@ -54,8 +64,7 @@ std::shared_ptr<GpuDecoder> PackedDecoder::gpu_decoder(const Decoder& decoder, i
   attention::KernelWeights attention = mechanism->kernel_weights(decoder.memory_dim_);
   const auto rnn = [&](const LstmWeights& weights) {
     const Tensor joined = weights.joined();
-    return GpuDecoder::Layer{kRnn, context.int8_weights ? ops::rounded_to_int8(joined) : joined, weights.bias,
-                             weights.kind};
+    return GpuDecoder::Layer{kRnn, ops::rounded_to(context.integers, joined), weights.bias, weights.kind};
   };
   std::vector<GpuDecoder::Layer> layers{{kPrenet, decoder.prenet_[0], decoder.prenet_bias_[0]},
                                         {kPrenet, decoder.prenet_[1], decoder.prenet_bias_[1]},
@@ -94,30 +103,52 @@ AutoregressiveDecoder::Step AutoregressiveDecoder::advance() {
   const auto [output, alignments] = in_chunks_ ? step_in_chunk() : step_alone();
   ++step_;
   const std::int64_t width = output.size(1) - 1;
-  Step step{output.narrow(1, 0, width), output.select(1, width).sigmoid(), alignments};
+  Step step{output.narrow(1, 0, width), {}, alignments};
+  const ops::Rows outputs(output);
+  for (std::int64_t row = 0; row < output.size(0); ++row)
+    step.stop_probabilities.push_back(1 / (1 + std::exp(-outputs[row][width])));
   note_progress(step);
   return step;
 }
 
+void AutoregressiveDecoder::allocate_buffers() {
+  const std::int64_t rows = state_.last_frame.size(0);
+  const auto beside_context = [&](const Tensor& left) {
+    return left.new_empty({rows, left.size(1) + state_.attention.context.size(1)});
+  };
+  Buffers& buffers = buffers_.emplace();
+  buffers.prenet = {decoder_.prenet_[0].allocate(rows), decoder_.prenet_[1].allocate(rows)};
+  buffers.query_input = beside_context(buffers.prenet[1]);
+  buffers.attended = beside_context(state_.query.hidden);
+  buffers.features =
+      decoder_.to_residual_ ? decoder_.to_residual_->allocate(rows) : beside_context(state_.hidden[0].hidden);
+  buffers.output = decoder_.output_.allocate(rows);
+  buffers.query = decoder_.attention_rnn_.allocate(state_.query);
+  state_.query = buffers.query.state;
+  for (std::size_t layer = 0; layer < state_.hidden.size(); ++layer)
+    state_.hidden[layer] =
+        buffers.hidden.emplace_back(decoder_.decoder_rnn_[layer].allocate(state_.hidden[layer])).state;
+  state_.last_frame = buffers.output.slice(1, -1 - decoder_.bands_, -1).copy_(state_.last_frame);
+}
+
 std::pair<Tensor, Tensor> AutoregressiveDecoder::step_alone() {
-  auto& [last_frame, query, attention, hidden] = state_;
-  Tensor input = last_frame;
-  for (std::size_t layer = 0; layer < decoder_.prenet_.size(); ++layer) {
-    input = prenet_dropout(layer, decoder_.prenet_[layer](input).relu_());
-  }
-  query = decoder_.attention_rnn_(at::cat({input, attention.context}, 1), query);
+  if (!buffers_) allocate_buffers();
+  auto& [prenet, query_input, attended, features, output, query, hidden] = *buffers_;
+  attention::State& attention = state_.attention;
+  Tensor values = state_.last_frame;
+  for (std::size_t layer = 0; layer < prenet.size(); ++layer)
+    values = prenet_dropout(layer, decoder_.prenet_[layer].with_relu(values, prenet[layer]));
+  values = decoder_.attention_rnn_(join(values, attention.context, query_input), query);
   place_attention();
-  attention = decoder_.attend_(query.hidden, attention, window_.memory());
-  Tensor values = at::cat({query.hidden, attention.context}, 1);
-  if (decoder_.to_residual_) values = (*decoder_.to_residual_)(values);
+  decoder_.attend_(values, attention, window_.memory());
+  values = join(values, attention.context, attended);
+  if (decoder_.to_residual_) values = (*decoder_.to_residual_)(values, features);
   for (std::size_t layer = 0; layer < hidden.size(); ++layer) {
-    hidden[layer] = decoder_.decoder_rnn_[layer](values, hidden[layer]);
-    const Tensor& result = hidden[layer].hidden;
-    values = decoder_.to_residual_ ? values + result : at::cat({result, attention.context}, 1);
+    const Tensor& result = decoder_.decoder_rnn_[layer](values, hidden[layer]);
+    values = decoder_.to_residual_ ? features.add_(result) : join(result, attention.context, features);
   }
-  const Tensor output = decoder_.output_(values);
-  last_frame = output.narrow(1, output.size(1) - 1 - decoder_.bands_, decoder_.bands_);
-  return {output.cpu(), attention.alignment.cpu()};
+  const auto on_host = [](const Tensor& tensor) { return tensor.is_cpu() ? tensor : tensor.cpu(); };
+  return {on_host(decoder_.output_(values, output)), on_host(attention.alignment)};
 }
 
 std::pair<Tensor, Tensor> AutoregressiveDecoder::step_in_chunk() {
@@ -179,6 +210,7 @@ void AutoregressiveDecoder::keep(const std::vector<std::int64_t>& rows) {
   if (rows.size() == window_.utterances().size()) return;
   window_.keep(rows);
   state_ = state_.select_rows(ops::upload(rows, state_.last_frame.device()));
+  buffers_.reset();
   if (chunk_) chunk_->keep(at::tensor(rows));
 }
 

@@ -41,10 +41,11 @@ class AutoregressiveDecoder {
  public:
   AutoregressiveDecoder(const PackedDecoder& decoder, AttentionWindow window, ops::Pass pass);
 
-  /// One step's results, on the host, with a row for each of window().utterances().
+  /// One step's results, on the host, with a row for each of window().utterances(). The next step may
+  /// overwrite them.
   struct Step {
     Tensor frames;  ///< [rows, r * bands], normalised.
-    Tensor stop_probabilities;
+    std::vector<float> stop_probabilities;
     Tensor alignments;  ///< [rows, tokens of the window]
   };
   Step advance();
@@ -80,6 +81,15 @@ class AutoregressiveDecoder {
     bool has_stalled() const { return frames_since >= 48; }
   };
 
+  /// What step_alone() writes, so that a step makes no tensor. While they exist, `state_` points into them.
+  struct Buffers {
+    std::array<Tensor, 2> prenet;
+    Tensor query_input, attended, features, output;
+    attention::LstmRecord query;
+    std::vector<attention::LstmRecord> hidden;
+  };
+
+  void allocate_buffers();
   /// Both give the output layer's result and the alignments, on the host.
   std::pair<Tensor, Tensor> step_alone();
   std::pair<Tensor, Tensor> step_in_chunk();
@@ -95,6 +105,7 @@ class AutoregressiveDecoder {
   std::int64_t step_ = 0;
   DecoderState state_;              // While `chunk_` is in use, this is the state from before it.
   std::vector<Progress> progress_;  // For each utterance, ended or not.
+  std::optional<Buffers> buffers_;
   bool in_chunks_ = false;
   std::optional<DecodedChunk> chunk_;
   // The chunk's remaining steps were decoded with a window or dropout that no longer applies.

@@ -15,8 +15,9 @@ float* parts_of(audio::Fft& fft) { return reinterpret_cast<float*>(fft.spectrum(
 /// One thread's transforms, which turn a subframe of the operands into a kernel's arguments.
 class SubframeSpectra {
  public:
-  SubframeSpectra(const FusedFilter& filter, const FilterOperands& operands)
+  SubframeSpectra(const FusedFilter& filter, const FilterOperands& operands, const kernels::CpuKernels& cpu)
       : operands_(operands),
+        cpu_(cpu),
         windows_(filter.windows),
         subframes_(filter.windows.size(0)),
         bins_(static_cast<int>(operands.phase.size(1))),
@@ -40,9 +41,13 @@ class SubframeSpectra {
   /// Calls function(row, arguments) for each subframe of a frame.
   template <class Function>
   void for_each_subframe(std::int64_t frame, const Function& function) {
+    const float *pulses = samples_of(operands_.pulses, frame), *noise = samples_of(operands_.noise, frame);
+    const auto length = static_cast<int>(windows_.stride());
     for (std::int64_t subframe = 0; subframe < subframes_; ++subframe) {
-      transform(operands_.pulses, frame, windows_[subframe], pulses_);
-      transform(operands_.noise, frame, windows_[subframe], noise_);
+      cpu_.multiply_rows(pulses, windows_[subframe], pulses_.signal().data(), length);
+      cpu_.multiply_rows(noise, windows_[subframe], noise_.signal().data(), length);
+      pulses_.forward();
+      noise_.forward();
       const std::int64_t row = frame * subframes_ + subframe;
       kernels::SubframeFilter arguments = shared_;
       arguments.pulse_gain = pulse_gain_[row];
@@ -53,14 +58,13 @@ class SubframeSpectra {
   }
 
  private:
-  static void transform(const Tensor& source, std::int64_t frame, const float* window, audio::Fft& fft) {
-    const float* samples = source.const_data_ptr<float>() + frame / source.size(1) * source.stride(0) +
-                           frame % source.size(1) * source.stride(1);
-    std::transform(samples, samples + source.size(2), window, fft.signal().data(), std::multiplies{});
-    fft.forward();
+  static const float* samples_of(const Tensor& source, std::int64_t frame) {
+    return source.const_data_ptr<float>() + frame / source.size(1) * source.stride(0) +
+           frame % source.size(1) * source.stride(1);
   }
 
   const FilterOperands& operands_;
+  const kernels::CpuKernels& cpu_;
   ops::Rows windows_;
   std::int64_t subframes_;
   int bins_;
@@ -72,10 +76,11 @@ class SubframeSpectra {
 
 /// Calls function(frame, spectra, fft) for each frame. The last two belong to the thread.
 template <class Function>
-void for_each_frame(const FusedFilter& filter, const FilterOperands& operands, const Function& function) {
+void for_each_frame(const FusedFilter& filter, const FilterOperands& operands, const kernels::CpuKernels& cpu,
+                    const Function& function) {
   const auto size = static_cast<int>(2 * (operands.phase.size(1) - 1));
   ops::parallel_workers(operands.phase.size(0) / filter.windows.size(0), 64 * size, [&](auto next) {
-    SubframeSpectra spectra(filter, operands);
+    SubframeSpectra spectra(filter, operands, cpu);
     audio::Fft fft(size);
     while (const auto frame = next()) function(*frame, spectra, fft);
   });
@@ -89,16 +94,16 @@ struct FilterFrames : torch::autograd::Function<FilterFrames> {
     ops::save(node, "filter", std::pair(filter, cpu));
     Tensor sound = at::empty({pulses.size(0) * pulses.size(1), 2 * (phase.size(1) - 1)}, at::kFloat);
     const ops::Rows frames(sound);
-    const float scale = 1 / static_cast<float>(sound.size(1));
-    for_each_frame(filter, {pulses, noise, pulse_gain, noise_gain, phase},
+    const auto size = static_cast<int>(sound.size(1));
+    const std::vector<float> scale(size, 1 / static_cast<float>(size));
+    for_each_frame(filter, {pulses, noise, pulse_gain, noise_gain, phase}, *cpu,
                    [&](std::int64_t frame, SubframeSpectra& spectra, audio::Fft& fft) {
-                     std::ranges::fill(fft.spectrum(), 0);
+                     std::fill_n(parts_of(fft), 2 * fft.spectrum().size(), 0.0F);
                      spectra.for_each_subframe(frame, [&](std::int64_t, const auto& subframe) {
                        cpu->filter_subframe(subframe, parts_of(fft));
                      });
                      fft.inverse();
-                     std::ranges::transform(fft.signal(), frames[frame],
-                                            std::bind_front(std::multiplies{}, scale));
+                     cpu->multiply_rows(fft.signal().data(), scale.data(), frames[frame], size);
                    });
     return sound;
   }
@@ -111,7 +116,7 @@ struct FilterFrames : torch::autograd::Function<FilterFrames> {
     const Tensor gradient = (gradients[0] * (2.0 / static_cast<double>(gradients[0].size(1)))).contiguous();
     const ops::Rows d_frames(gradient), d_pulse_gain(results[0]), d_noise_gain(results[1]),
         d_phase(results[2]);
-    for_each_frame(filter.first, {kept[0], kept[1], kept[2], kept[3], kept[4]},
+    for_each_frame(filter.first, {kept[0], kept[1], kept[2], kept[3], kept[4]}, *filter.second,
                    [&](std::int64_t frame, SubframeSpectra& spectra, audio::Fft& fft) {
                      std::copy_n(d_frames[frame], fft.signal().size(), fft.signal().data());
                      fft.forward();

@@ -74,7 +74,7 @@ Tensor MixedExcitation::operator()(const FilterControls& controls, const Tensor&
   const FilterOperands operands{framed(pulses), framed(noise), log_noise_gain.sub(logits, 0.5).exp(),
                                 log_noise_gain.exp(),
                                 ops::linear(at::cat({envelope, controls.excess_phase.flatten(0, 1)}, 1),
-                                            to_phase_.t(), context.fp32(), delay_)};
+                                            to_phase_.t(), context.precise(), delay_)};
   const Tensor frames = fused_ && context.fused() ? (*fused_)(operands, context) : filter_frames(operands);
   return ops::overlap_add(frames.view({pulses.size(0), -1, fft_size_}), hop_size_)
       .narrow(1, margin_ + advance_, pulses.size(1));

@@ -61,6 +61,16 @@ Tensor convolve_and_normalise(const Tensor& values, const Tensor& weight,
   return result.view({-1, frames, width});
 }
 
+/// GELU, which may overwrite `values`.
+Tensor gelu(const Tensor& values, const ops::ExecutionContext& context) {
+  if (!values.is_cpu() || !context.fused() || at::GradMode::is_enabled()) return at::gelu(values);
+  const ops::Rows rows(values.flatten(0, 1));
+  const auto width = static_cast<int>(values.size(2));
+  ops::parallel_for_each(values.numel() / width, 32 * width,
+                         [&](std::int64_t row) { context.cpu->gelu(rows[row], width); });
+  return values;
+}
+
 /// [batch, rows, in] times a fixed [in, out], in FP32.
 Tensor times_table(const Tensor& values, const Tensor& table, const ops::ExecutionContext& context) {
   return ops::linear(values.flatten(0, 1), table.t(), context.fp32())
@@ -144,14 +154,14 @@ VocoderControls SourceFilter::predict(const Tensor& mel, const ops::ExecutionCon
   for (const Block& block : blocks_) {
     const Tensor mixed = convolve_and_normalise(hidden, block.depthwise, context);
     hidden = hidden.narrow(1, kDepthwiseTaps / 2, mixed.size(1)) +
-             block.contract(at::gelu(block.expand(mixed, context)), context);
+             block.contract(gelu(block.expand(mixed, context), context), context);
   }
   hidden = at::layer_norm(hidden, {shape_.dim});
 
-  // In 16 bits the pitch would move in audible steps.
+  // In 16-bit floats the pitch would move in audible steps.
   const std::int64_t frames = hidden.size(1);
   const std::vector<Tensor> outputs =
-      output_(hidden, context.fp32())
+      output_(hidden, context.precise())
           .view({mel.size(0), frames * filter_.subframes(), -1})
           .split_with_sizes({1, filter_.envelope_hz().size(0), filter_.aperiodicity_hz().size(0),
                              filter_.phase_hz().size(0)},

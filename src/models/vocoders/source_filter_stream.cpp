@@ -21,6 +21,20 @@ float limited(float sample) {
   return std::copysign(kKnee + (1 - kKnee) * std::tanh((std::abs(sample) - kKnee) / (1 - kKnee)), sample);
 }
 
+/// Every sentence has the same noise, so its first seconds are made only once.
+Tensor noise_from(std::int64_t first, std::int64_t count) {
+  constexpr std::int64_t kFirstKept = -(1 << 12), kKept = 1 << 18;
+  const auto make = [](std::int64_t start, std::int64_t length) {
+    std::vector<float> samples(length);
+    audio::white_noise(/*seed=*/0, start, samples);
+    return at::tensor(samples);
+  };
+  if (first < kFirstKept || first + count > kFirstKept + kKept) return make(first, count);
+  static const auto* kept =
+      new Tensor(make(kFirstKept, kKept));  // Never destroyed: threads may outlive main().
+  return kept->narrow(0, first - kFirstKept, count);
+}
+
 /// Linear interpolation to `step` samples for each value, which lies in the middle of its samples.
 std::vector<float> upsampled(std::span<const float> values, double step) {
   std::vector<float> samples(std::llround(step * static_cast<double>(values.size())), values.back());
@@ -44,11 +58,17 @@ SourceFilterStream::SourceFilterStream(const SourceFilter& vocoder, const Render
       pulses_(vocoder.settings().sample_rate),
       past_pulses_(static_cast<std::size_t>(past_frames(vocoder)) * vocoder.settings().hop_size) {}
 
-std::vector<float> SourceFilterStream::add(const audio::Spectrogram& more) {
+std::vector<float> SourceFilterStream::operator()(const audio::Spectrogram& more, bool last) {
   if (more.frames > 0) held_.append(more);
   std::vector<float> samples;
   const auto ready = [&] { return held_.frames - next_ - vocoder_.context_frames() - kFutureFrames; };
-  while (ready() >= (options_.eager ? 1 : kBlockFrames)) render(std::min(kBlockFrames, ready()), samples);
+  while (ready() >= (options_.eager && !last ? 1 : kBlockFrames))
+    render(std::min(kBlockFrames, ready()), samples);
+  if (last && next_ < held_.frames) {
+    // The last samples of a centred mel lie nearer to a frame past its end.
+    render(held_.frames + 1 - next_, samples);
+    samples.resize(samples.size() - (vocoder_.settings().hop_size - lead_samples(vocoder_.settings())));
+  }
   if (const int spent = next_ - past_frames(vocoder_) - vocoder_.context_frames(); spent > 0) {
     held_ = held_.slice(spent, held_.frames);
     next_ -= spent;
@@ -56,19 +76,13 @@ std::vector<float> SourceFilterStream::add(const audio::Spectrogram& more) {
   return samples;
 }
 
-std::vector<float> SourceFilterStream::finish() {
-  std::vector<float> samples;
-  if (next_ >= held_.frames) return samples;
-  // The last samples of a centred mel lie nearer to a frame past its end.
-  render(held_.frames + 1 - next_, samples);
-  samples.resize(samples.size() - (vocoder_.settings().hop_size - lead_samples(vocoder_.settings())));
-  return samples;
-}
-
 void SourceFilterStream::render(int frames, std::vector<float>& samples) {
   const at::NoGradGuard no_grad;
   const at::Device device = vocoder_.parameters().device();
-  const ops::ExecutionContext execution{.device = device, .packed = options_.packed};
+  const ops::ExecutionContext execution{
+      .device = device,
+      .integers = options_.packed != nullptr ? ops::Integers::kInt16 : ops::Integers::kNone,
+      .packed = options_.packed};
   const std::int64_t hop = vocoder_.settings().hop_size;
   const int past = past_frames(vocoder_);
   const int context = vocoder_.context_frames();
@@ -82,12 +96,12 @@ void SourceFilterStream::render(int frames, std::vector<float>& samples) {
     controls.filter.envelope = vocoder_.postfilter(controls.filter.envelope, execution);
 
   const std::vector<float> pulses = next_pulses(controls.octaves, past, frames);
-  std::vector<float> noise(pulses.size());
-  audio::white_noise(/*seed=*/0, (done_ - past) * hop, noise);
-  const Tensor sound = vocoder_
-                           .filter()(controls.filter, ops::upload(pulses, device).unsqueeze(0),
-                                     ops::upload(noise, device).unsqueeze(0), execution)
-                           .cpu();
+  const Tensor sound =
+      vocoder_
+          .filter()(controls.filter, ops::upload(pulses, device).unsqueeze(0),
+                    ops::upload(noise_from((done_ - past) * hop, std::ssize(pulses)), device).unsqueeze(0),
+                    execution)
+          .cpu();
   const float* first = sound.const_data_ptr<float>() + past * hop;
   const auto added = samples.insert(
       samples.end(), first + (done_ == 0 ? lead_samples(vocoder_.settings()) : 0), first + frames * hop);
@@ -98,12 +112,16 @@ void SourceFilterStream::render(int frames, std::vector<float>& samples) {
 
 std::vector<float> SourceFilterStream::next_pulses(const Tensor& octaves, int past, int frames) {
   const std::int64_t hop = vocoder_.settings().hop_size;
-  const Tensor by_subframe =
-      (octaves.cpu().nan_to_num().exp2().clamp(audio::kMinPitchHz, audio::kMaxPitchHz) *
-       std::exp2(options_.semitones / 12));
+  // One at a time, since LibTorch rounds the last few of a tensor differently, and the cuts would show.
+  const Tensor on_host = octaves.cpu().contiguous();
+  std::vector<float> by_subframe(on_host.const_data_ptr<float>(),
+                                 on_host.const_data_ptr<float>() + on_host.numel());
+  const double shift = std::exp2(options_.semitones / 12);
+  for (float& pitch : by_subframe)
+    pitch = static_cast<float>(
+        shift * std::fmin(std::fmax(std::exp2(pitch), audio::kMinPitchHz), audio::kMaxPitchHz));
   const std::vector<float> by_sample =
-      upsampled({by_subframe.const_data_ptr<float>(), static_cast<std::size_t>(by_subframe.numel())},
-                static_cast<double>(hop) / vocoder_.filter().subframes());
+      upsampled(by_subframe, static_cast<double>(hop) / vocoder_.filter().subframes());
   const std::span hz(by_sample);
 
   std::vector<float> pulses = past_pulses_;
@@ -118,10 +136,7 @@ std::vector<float> SourceFilterStream::next_pulses(const Tensor& octaves, int pa
 
 std::vector<float> vocode(const SourceFilter& vocoder, const audio::Spectrogram& mel,
                           const RenderOptions& options) {
-  SourceFilterStream stream(vocoder, options);
-  std::vector<float> samples = stream.add(mel);
-  std::ranges::copy(stream.finish(), std::back_inserter(samples));
-  return samples;
+  return SourceFilterStream(vocoder, options)(mel, /*last=*/true);
 }
 
 }  // namespace tacodca::model

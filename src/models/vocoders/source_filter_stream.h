@@ -11,21 +11,19 @@ struct RenderOptions {
   double semitones = 0;
   bool postfilter = true;
   bool eager = false;  ///< Renders every frame that it can, and does not wait for a whole block.
-  ops::PackedWeights* packed = nullptr;  ///< The packed weights; null while they are trained.
+  /// Keeps the weights, which the CPU then multiplies in 16-bit integers. Null while they are trained.
+  ops::PackedWeights* packed = nullptr;
 };
 
-/// Runs a SourceFilter over a mel that is still growing, in memory that does not grow with it. Unless it is
-/// eager it works in blocks of a fixed length, so the samples are the same in whatever portions the frames
-/// come.
+/// Runs a SourceFilter over a mel that is still growing, in memory that does not grow with it. On the
+/// CPU, its samples are the same in whatever portions the frames come.
 class SourceFilterStream {
  public:
   /// `vocoder` must outlive it.
   explicit SourceFilterStream(const SourceFilter& vocoder, const RenderOptions& options = {});
 
-  /// The samples that have become final, if any.
-  std::vector<float> add(const audio::Spectrogram& more);
-  /// The rest, which makes frames * hop in all.
-  std::vector<float> finish();
+  /// The samples that have become final, if any. With the `last` frames they make frames * hop in all.
+  std::vector<float> operator()(const audio::Spectrogram& more, bool last);
 
  private:
   /// Appends the sound of the next `frames` frames.
