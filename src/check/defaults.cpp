@@ -115,16 +115,20 @@ void choose_for_the_base_voice(Plan& plan, bool reads_alike) {
   plan.choose("train.learning_rate", {3e-3}, "high, as the speaker is far from the base voice's");
   if (config::warmup_steps(plan.draft().train) < 10)
     plan.choose("train.warmup_steps", whole(10), "a quicker rise to that rate would upset the attention");
-  plan.choose("train.cepstral_weight", whole(4), "weighs the formants over the harmonics");
-  plan.choose("model.frame_dropout", {0.3}, "so that the decoder has to read the text");
   plan.choose("model.prenet_dropout_in_synthesis", {false}, "the speech is clearer without it");
   if (reads_alike) {
-    plan.choose("train.rehearsal", whole(4),
+    plan.choose("train.attention_forcing", {0.02},
+                "it already aligns, and more would flatten its intonation");
+    plan.choose("model.frame_dropout", whole(0),
+                "it already reads the text, and dropout would blur its frames");
+    plan.choose("train.rehearsal", whole(2),
                 "the base voice's own speech keeps it from forgetting how to read");
     plan.choose("train.freeze", {Value::List{string("encoder")}},
                 "it has read many more words than the corpus has");
     plan.choose("train.freeze_batch_norm", {true}, "its statistics are of all the base voice's speakers");
   } else {
+    plan.choose("train.cepstral_weight", whole(4), "weighs the formants over the harmonics");
+    plan.choose("model.frame_dropout", {0.3}, "so that the decoder has to read the text");
     plan.choose("model.recording_condition", {false}, "without rehearsal, it would forget a studio's sound");
     plan.choose("train.phone_loss", {0.05}, "sharpens the sounds at the end");
   }
@@ -142,18 +146,19 @@ void choose_fine_tuning(Plan& plan, const config::Recipe& source, double seconds
   const bool from_base = io::is_builtin(recipe.train.from);
   const bool reads_alike = recipe.text.input == source.text.input;
   const bool rehearses = from_base && reads_alike;
-  const double steps = (rehearses ? 250 : 380) * std::sqrt(std::clamp(seconds / 60, 1.0, 60.0));
+  const double root_minutes = std::sqrt(std::clamp(seconds / 60, 1.0, 60.0));
+  const double steps = rehearses ? 600 * root_minutes - 300 : 380 * root_minutes;
   plan.choose("train.steps", whole(100 * std::lround(steps / 100)),
               "many more would learn the clips by heart");
   plan.choose("train.optimizer", string("soap"), R"(learns in fewer steps than "adam")");
   plan.choose("train.learning_rate", {5e-4}, "low, to keep what was learnt");
   plan.choose("train.weight_decay", whole(0), "it would wear away what was learnt");
-  plan.choose("train.gradual", one_stage(source.train.gradual.back().r, rehearses ? 5 : 8),
+  plan.choose("train.gradual", one_stage(source.train.gradual.back().r, rehearses ? 4 : 8),
               "steps done, the source's last r, batch size");
   plan.choose("train.attention_forcing", {reads_alike ? 0.6 : 0.8},
               "a forced alignment shows attention the way");
   plan.choose("train.eval_every_steps",
-              whole(std::clamp<std::int64_t>(plan.draft().train.steps / 2, 100, 600)),
+              whole(std::clamp<std::int64_t>(plan.draft().train.steps / 2, 100, rehearses ? 800 : 600)),
               "the run is short, and of many validations on so few clips an early one would win by chance");
   if (recipe.audio.cleanup.trim) {
     plan.choose("audio.trim_to_words", {true}, "leaves out room tone and long pauses, and marks the others");

@@ -14,6 +14,7 @@
 #include "models/tacotron2/attention_forcing.h"
 #include "models/tacotron2/loss.h"
 #include "tasks/acoustic_validation.h"
+#include "tasks/questions.h"
 #include "tasks/resume.h"
 #include "tasks/saved_batch.h"
 #include "train/soap.h"
@@ -24,6 +25,7 @@ namespace {
 using Examples = std::vector<data::Example>;
 
 constexpr double kForcedAlignmentWeight = 0.1;
+constexpr std::uint64_t kClipsPerQuestion = 6;
 
 Examples longest_clips(const data::Dataset& dataset, const config::TrainSettings& train, int batch_size) {
   std::vector<const data::Utterance*> clips;
@@ -116,6 +118,10 @@ train::Batch AcousticTask::batch(const train::BatchKey& key) {
     loader_.emplace(dataset_, settings(), key.seed, data::Shard{key.rank, key.ranks});
   loader_key_ = wanted;
   Examples examples = loader_->batch(key.step - 1);
+  for (data::Example& example : examples) {
+    if (settings().rehearsal > 0 && example.dropout_seed % kClipsPerQuestion == 0)
+      turn_into_question(example, voice_.frontend.symbols(), voice_.recipe.audio.mel.frames_per_second());
+  }
   for (int index = 0; index < settings().rehearsal && !rehearsal_.examples.empty(); ++index) {
     if (!data::Shard{key.rank, key.ranks}.has(index)) continue;
     const std::int64_t turn = (key.step - 1) * settings().rehearsal + index;

@@ -68,12 +68,12 @@ train::Validation judge_validation(const model::Voice& voice, const data::Datase
     validation.record["speakers"][name] = nlohmann::ordered_json::parse(eval::to_json(own));
     validation.scores.emplace_back("mcd_dtw/" + name, own.mcd_dtw);
   }
-  // The phone loss makes speech clearer and yet raises its distortion, so a voice from before it is
-  // handicapped.
-  constexpr double kBeforePhoneLoss = 1.2;
+  // The phone loss makes speech clearer and yet raises its distortion. A voice that rehearses grows more like
+  // its speaker to the last step, which the cost does not show. So a voice from before either is handicapped.
+  constexpr double kHandicap = 1.2;
   const bool awaits_phone_loss = settings.phone_loss > 0 && !config::has_phone_loss(settings, voice.step - 1);
-  if (!stretched)
-    validation.cost = eval::cost_of(scores, reading) * (awaits_phone_loss ? kBeforePhoneLoss : 1);
+  const bool is_early = awaits_phone_loss || (settings.rehearsal > 0 && voice.step < settings.steps);
+  if (!stretched) validation.cost = eval::cost_of(scores, reading) * (is_early ? kHandicap : 1);
   if (causes.empty()) return validation;
   for (const std::string& reason : eval::reasons_not_aligned(scores)) validation.advice += "\n  " + reason;
   validation.advice += "\n  likely causes: " + causes;

@@ -6,6 +6,7 @@
 #include "io/console.h"
 #include "report/page.h"
 #include "tasks/acoustic_task.h"
+#include "tasks/bandwidth_extension.h"
 #include "tasks/vocoder_task.h"
 #include "train/trainer.h"
 
@@ -93,9 +94,11 @@ VocoderResult train_vocoder(const config::Recipe& recipe, const data::Dataset& d
     };
     std::vector<const data::Utterance*> held_out;
     for (const data::Utterance& clip : eval::evaluation_clips(dataset)) held_out.push_back(&clip);
-    task.emplace(vocoder, recipe,
-                 load(data::epoch_clips(dataset), std::min(kMaxSamples, VocoderTask::samples_read(recipe)),
-                      group.is_main()),
+    std::vector<VocoderClip> clips =
+        load(data::epoch_clips(dataset), std::min(kMaxSamples, VocoderTask::samples_read(recipe)),
+             group.is_main());
+    if (source) extend_bandwidth(clips, voice, dataset, *source);
+    task.emplace(vocoder, recipe, std::move(clips),
                  load(held_out, kValidationSeconds * recipe.audio.mel.sample_rate, false), source);
   });
 
