@@ -2,7 +2,6 @@
 #include "onnx/progress.h"
 #include "onnx/windowed_dca.h"
 #include "ops/dropout.h"
-#include "ops/packed_matrix.h"
 #include "ops/step_layout.h"
 
 namespace tacodca::onnx {
@@ -47,13 +46,11 @@ Value& carry_zeros(Loop& loop, Graph& graph, std::int64_t width) {
 
 class LstmCell {
  public:
-  LstmCell(Loop& loop, Graph& graph, Weights& weights, const std::string& name, bool is_int8)
+  LstmCell(Loop& loop, Graph& graph, Weights& weights, const std::string& name)
       : weight_(at::cat({weights[name + ".input"], weights[name + ".recurrent"]}, 1)),
         bias_(weights[name + ".bias"]),
         hidden_(carry_zeros(loop, graph, bias_.size(0) / 4)),
-        cell_(carry_zeros(loop, graph, bias_.size(0) / 4)) {
-    if (is_int8) weight_ = ops::rounded_to(ops::Integers::kInt8, weight_);
-  }
+        cell_(carry_zeros(loop, graph, bias_.size(0) / 4)) {}
 
   /// The two inputs stand side by side.  Returns the hidden state.
   Value operator()(const Value& input, const Value& context) {
@@ -81,8 +78,8 @@ Decoded decode(const Value& memory, const Sentence& sentence, const Value& speak
   Loop loop(graph);
   Value& last_frame = carry_zeros(loop, graph, bands);
   Value& context = carry_zeros(loop, graph, settings.encoder_dim);
-  LstmCell attention_rnn(loop, graph, weights, "attention_lstm", settings.int8_decoder);
-  LstmCell decoder_rnn(loop, graph, weights, "decoder_lstm", settings.int8_decoder);
+  LstmCell attention_rnn(loop, graph, weights, "attention_lstm");
+  LstmCell decoder_rnn(loop, graph, weights, "decoder_lstm");
   WindowedDca dca(loop, memory, settings, weights);
   Progress progress(loop, sentence, speaker, voice);
 

@@ -35,6 +35,7 @@ class Generator {
   std::vector<Generated> operator()(data::Batch batch) const;
 
   const model::Voice& voice() const { return voice_; }
+  bool uses_integers() const { return context_.integers != ops::Integers::kNone; }
 
  private:
   friend class Decoding;

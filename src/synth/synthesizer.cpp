@@ -16,6 +16,7 @@ struct Synthesizer::Loaded {
                     : load_vocoder(voice.recipe.audio.mel, options.vocoder, options.device)),
         lacks_vocoder(!vocoder) {
     if (lacks_vocoder) vocoder = load_vocoder(voice.recipe.audio.mel, kGriffinLim);
+    if (generator.uses_integers()) vocoder = in_integers(vocoder);
     if (!options.lexicon.empty()) voice.frontend.add_lexicon(options.lexicon);
   }
 

@@ -64,19 +64,24 @@ class HifiGanVocoder : public Vocoder {
 
 class SourceFilterVocoder : public Vocoder {
  public:
-  explicit SourceFilterVocoder(std::shared_ptr<const model::SourceFilter> network)
-      : network_(std::move(network)), packed_(network_->matrices()) {}
+  explicit SourceFilterVocoder(std::shared_ptr<const model::SourceFilter> network,
+                               ops::Integers integers = ops::Integers::kNone)
+      : network_(std::move(network)), integers_(integers), packed_(network_->matrices()) {}
+
+  const std::shared_ptr<const model::SourceFilter>& network() const { return network_; }
 
   const audio::MelSettings& settings() const override { return network_->settings(); }
   bool has_pitch() const override { return true; }
 
   Stream start(const StreamOptions& options) const override {
     return model::SourceFilterStream(
-        *network_, {.semitones = options.semitones, .eager = options.eager, .packed = &packed_});
+        *network_,
+        {.semitones = options.semitones, .eager = options.eager, .packed = &packed_, .integers = integers_});
   }
 
  private:
   std::shared_ptr<const model::SourceFilter> network_;
+  ops::Integers integers_;
   mutable ops::PackedWeights packed_;
 };
 
@@ -134,6 +139,12 @@ std::shared_ptr<const Vocoder> load_own_vocoder(const audio::MelSettings& settin
   auto network = model::SourceFilter::load(model, ops::open_device(device));
   return network ? made_for(settings, std::make_shared<SourceFilterVocoder>(std::move(network)), model)
                  : nullptr;
+}
+
+std::shared_ptr<const Vocoder> in_integers(std::shared_ptr<const Vocoder> vocoder) {
+  const auto* own = dynamic_cast<const SourceFilterVocoder*>(vocoder.get());
+  if (own == nullptr) return vocoder;
+  return std::make_shared<SourceFilterVocoder>(own->network(), ops::Integers::kInt16);
 }
 
 void require_pitch(const Vocoder& vocoder, double semitones) {

@@ -21,6 +21,9 @@ std::shared_ptr<const Vocoder> load_own_vocoder(const audio::MelSettings& settin
 /// A HiFi-GAN or a voice's vocoder, whatever mels it was made for.
 std::shared_ptr<const Vocoder> load_vocoder_file(const std::string& name, const std::string& device = "cpu");
 
+/// A source-filter vocoder that multiplies 16-bit integers on the CPU. Any other kind is returned as it is.
+std::shared_ptr<const Vocoder> in_integers(std::shared_ptr<const Vocoder> vocoder);
+
 /// Throws io::InputError beyond kMaxSemitones, or for any shift by a vocoder that has no pitch of its own.
 void require_pitch(const Vocoder& vocoder, double semitones);
 

@@ -45,8 +45,15 @@ class Mels(GraphTest):
         cls.graph, cls.steady = cls.export(BASE, "mels", "--mel-only"), cls.folder / "steady.safetensors"
         cls.json("export", BASE, "-o", cls.steady, "--set", "model.prenet_dropout_in_synthesis=false")
 
-    def assert_equal_without_dropout(self, texts):
-        each = [self.assert_gives_the_programs_mel(self.graph, self.steady, text, noise=0) for text in texts]
+    def assert_equal_without_dropout(self, texts, speakers=("ava",)):
+        numbers = self.graph.config["speaker_id_map"]
+        each = [
+            self.assert_gives_the_programs_mel(
+                self.graph, self.steady, text, "--speaker", name, speaker=numbers[name], noise=0
+            )
+            for text in texts
+            for name in speakers
+        ]
         self.assertLess(np.quantile(np.concatenate(each), 0.99), 1e-3)
 
     def test_without_dropout_sentences_equal_the_programs(self):
@@ -55,7 +62,7 @@ class Mels(GraphTest):
 
     def test_so_do_2000_characters_in_one_call(self):
         text = " ".join(SENTENCES)
-        self.assert_equal_without_dropout([text[: text.index(".", 2000) + 1]])
+        self.assert_equal_without_dropout([text[: text.index(".", 2000) + 1]], ("ava", "ben", "kathleen"))
 
     def test_with_dropout_each_speaker_and_pace_is_the_programs_at_its_default_seed(self):
         for speaker, length in (("ava", 1), ("ben", 0.5), ("kathleen", 1.25)):

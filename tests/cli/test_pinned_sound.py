@@ -2,11 +2,13 @@
 
 Rounding differs between processors and matrix libraries, so each comparison has a little room. A change of
 one frame in a pause, of one token in a word or of a tenth of a semitone is far outside it.
+The record is in FP32, since rounding to integers moves the pulses' phase by another amount on each processor.
 """
 
 import json
 import math
 import os
+import statistics
 import subprocess
 from pathlib import Path
 
@@ -53,7 +55,7 @@ class PinnedSound(ProgramTest):
     def test_mels_samples_and_times_are_as_recorded(self):
         for name, case in CASES.items():
             with self.subTest(name):
-                now, file = self.record(*case), PINNED / f"{name}.json"
+                now, file = self.record(*case, "--weights", "fp32"), PINNED / f"{name}.json"
                 if "TACODCA_PIN" in os.environ:
                     file.write_text(json.dumps(now, separators=(",", ":")) + "\n")
                 then = json.loads(file.read_text())
@@ -67,3 +69,12 @@ class PinnedSound(ProgramTest):
                     for row, pinned in zip(*rows):
                         for key, value in pinned.items():
                             self.assertAlmostEqual(row[key], value, delta=0.002, msg=row)
+
+    def test_the_default_integers_give_nearly_the_sound_of_fp32(self):
+        sounds = []
+        for weights in ("auto", "fp32"):
+            self.record("She sells fresh fish at the station.", "--weights", weights)
+            self.json("mel", self.out / "a.wav", "-o", self.out / "heard.npy")
+            sounds.append([max(value, -8) for value in npy_values(self.out / "heard.npy")])
+        self.assertEqual(len(sounds[0]), len(sounds[1]))
+        self.assertLess(statistics.median(abs(a - b) for a, b in zip(*sounds)), 0.1)

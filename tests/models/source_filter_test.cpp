@@ -64,7 +64,10 @@ TEST(SourceFilter, AStreamIsTheWholeSoundInWhateverPortionsItsFramesCome) {
   const audio::Spectrogram mel = mel_of_voice(10);
   ops::PackedWeights packed(vocoder.matrices());
   std::mt19937 random(1);
-  for (const RenderOptions options : {RenderOptions{}, {.eager = true}, {.eager = true, .packed = &packed}}) {
+  for (const RenderOptions options :
+       {RenderOptions{},
+        {.eager = true},
+        {.eager = true, .packed = &packed, .integers = ops::Integers::kInt16}}) {
     const std::vector<float> whole = vocode(vocoder, mel, options);
     for (const unsigned longest : {2U, 40U, 400U}) {
       SourceFilterStream stream(vocoder, options);

@@ -108,7 +108,8 @@ class ExportTest(ProgramTest):
         return self.json("text", model, "--no-split", "--text", text)["ids"]
 
     def synth(self, model, text, *words):
-        self.json("synth", model, "--no-split", "--text", text, *words, status=(0, 3))
+        """In FP32, as the graph computes."""
+        self.json("synth", model, "--no-split", "--weights", "fp32", "--text", text, *words, status=(0, 3))
 
     def assert_sounds_as_the_program(self, sound, model, text, *words):
         """Rounding adds up in the pulses' phase, so only the start is compared sample by sample."""

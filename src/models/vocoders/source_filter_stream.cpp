@@ -80,9 +80,7 @@ void SourceFilterStream::render(int frames, std::vector<float>& samples) {
   const at::NoGradGuard no_grad;
   const at::Device device = vocoder_.parameters().device();
   const ops::ExecutionContext execution{
-      .device = device,
-      .integers = options_.packed != nullptr ? ops::Integers::kInt16 : ops::Integers::kNone,
-      .packed = options_.packed};
+      .device = device, .integers = options_.integers, .packed = options_.packed};
   const std::int64_t hop = vocoder_.settings().hop_size;
   const int past = past_frames(vocoder_);
   const int context = vocoder_.context_frames();

@@ -11,8 +11,8 @@ struct RenderOptions {
   double semitones = 0;
   bool postfilter = true;
   bool eager = false;  ///< Renders every frame that it can, and does not wait for a whole block.
-  /// Keeps the weights, which the CPU then multiplies in 16-bit integers. Null while they are trained.
-  ops::PackedWeights* packed = nullptr;
+  ops::PackedWeights* packed = nullptr;  ///< The packed weights; null while they are trained.
+  ops::Integers integers = ops::Integers::kNone;
 };
 
 /// Runs a SourceFilter over a mel that is still growing, in memory that does not grow with it. On the
