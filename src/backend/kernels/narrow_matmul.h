@@ -46,6 +46,9 @@ class NarrowMatmul {
   static constexpr int kLanes = Executor::kLanes;
   template <class Stored>
   static constexpr bool kIsBf16 = sizeof(Stored) == 4;
+  /// The stored values that a pair of weights takes.
+  template <class Stored>
+  static constexpr int kPair = kIsBf16<Stored> ? 1 : 2;
 
   /// Each lane gets a column's two weights as 16 bits each. Compilers widen bytes in three steps where the
   /// instruction sets need one.
@@ -75,7 +78,12 @@ class NarrowMatmul {
     asm("vpdpwssd %2, %1, %0" : "+v"(sum.data) : "v"(a.data), "v"(b.data));
     return sum;
 #elif defined(__AVX2__)
-    return sum + Words(_mm256_madd_epi16(a, b));
+    // In assembly, since GCC would make all the products first, and so run out of registers.
+    __m256i products;
+    asm volatile("vpmaddwd %3, %2, %1; vpaddd %1, %0, %0"
+                 : "+x"(sum.data), "=&x"(products)
+                 : "x"(a.data), "x"(b.data));
+    return sum;
 #elif defined(__SSE2__)
     return sum + Words(_mm_madd_epi16(a, b));
 #else
@@ -103,9 +111,6 @@ class NarrowMatmul {
     if constexpr (kVectors > 2) columns_from<kRows, kVectors / 2, kVnni>(p, panel, row, column);
   }
 
-  template <class Stored>
-  static constexpr int kPair = kIsBf16<Stored> ? 1 : 2;
-
   template <int kRows, int kVectors, bool kVnni, class Stored, class Out>
   static void tile(const Matmul& p, const float* left, const Stored* weights, const Out& out) {
     std::conditional_t<kIsBf16<Stored>, Value, Words> sums[kRows * kVectors];  // NOLINT(*-avoid-c-arrays)
@@ -116,13 +121,15 @@ class NarrowMatmul {
     }
     for (int k = 0; k < p.depth;
          k += 2, weights += kPair<Stored> * kPanelColumns, left += 2 / kPair<Stored>) {
-#pragma GCC unroll 24
-      for (int i = 0; i < kRows * kVectors; ++i) {
+      // BF16 takes the even row and then the odd one.
+#pragma GCC unroll 48
+      for (int n = 0; n < kRows * kVectors * 2 / kPair<Stored>; ++n) {
+        const int i = n % (kRows * kVectors), odd = n / (kRows * kVectors);
         const Words pairs = load_pairs(weights + i % kVectors * kLanes * kPair<Stored>);
-        const float* own = left + i / kVectors * p.left_stride;
+        const float* own = left + i / kVectors * p.left_stride + odd;
         if constexpr (kIsBf16<Stored>) {
-          sums[i] = xsimd::fma(Value(own[0]), std::bit_cast<Value>(pairs << 16), sums[i]);
-          sums[i] = xsimd::fma(Value(own[1]), std::bit_cast<Value>(pairs & Words(-0x10000)), sums[i]);
+          const auto weight = std::bit_cast<Value>(odd == 0 ? pairs << 16 : pairs & Words(-0x10000));
+          sums[i] = xsimd::fma(Value(*own), weight, sums[i]);
         } else {
           std::int32_t both = 0;
           std::memcpy(&both, own, sizeof(both));
