@@ -15,6 +15,8 @@ function(tacodca_instruction_set name)
     # checked, and tests/backend runs the same bodies with every check.
     target_compile_options(tacodca_kernels_${name} PRIVATE -fno-sanitize-address-use-after-scope
       -fno-sanitize=null,alignment,pointer-overflow,object-size,vptr,nonnull-attribute)
+    # GCC stores AVX-512 vectors to locals as if aligned, which those on ASan's own stack are not.
+    target_compile_options(tacodca_kernels_${name} PRIVATE $<$<CXX_COMPILER_ID:GNU>:--param=asan-use-after-return=0>)
   endif()
   target_link_libraries(tacodca_kernels_${name} PRIVATE tacodca_options xsimd)
   target_sources(tacodca_kernels PRIVATE $<TARGET_OBJECTS:tacodca_kernels_${name}>)
