@@ -22,13 +22,13 @@ class LinearStepper {
   Tensor allocate(std::int64_t rows) const { return weight_.new_empty({rows, weight_.size(0)}); }
 
   /// Returns `output`.
-  const Tensor& operator()(const Tensor& input, const Tensor& output) const {
+  Tensor operator()(const Tensor& input, const Tensor& output) const {
     if (!packed_) return output.copy_(ops::linear(input, weight_, context_, bias_));
     packed_->multiply(input, output, bias_);
     return output;
   }
 
-  const Tensor& with_relu(const Tensor& input, const Tensor& output) const {
+  Tensor with_relu(const Tensor& input, const Tensor& output) const {
     (*this)(input, output);
     if (!packed_) return output.relu_();
     for (float& value : std::span(output.data_ptr<float>(), output.numel())) value = std::max(value, 0.0F);
