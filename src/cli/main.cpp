@@ -120,8 +120,6 @@ Status run_or_fail(int argc, char** argv) {
 int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape): only printing an error is unguarded.
   tacodca::io::fill_standard_descriptors();
   std::signal(SIGXFSZ, SIG_IGN);  // A limit on file size is then an error like a full disk.
-  // LLVM's OpenMP threads otherwise spin for 200 ms, on a core that another process may be waiting for.
-  setenv("KMP_BLOCKTIME", "1", /*overwrite=*/0);
   const int status = tacodca::cli::run_or_fail(argc, argv);
   std::fflush(nullptr);
   std::_Exit(status);  // LibTorch's destructors would take its operators out one by one.

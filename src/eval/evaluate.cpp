@@ -148,6 +148,8 @@ Evaluation evaluate(const model::Voice& voice, const data::Dataset& dataset,
   }
   result.scores = combined(all);
   for (const auto& [name, own] : by_speaker) result.speakers[name] = combined(own);
+  const config::TrainSettings& train = voice.recipe.train;
+  result.scores.kept_source_attention = train.rehearsal > 0 && train.attention_forcing <= 0.1;
   return result;
 }
 

@@ -38,9 +38,11 @@ struct Scores {
   double mcd_dtw = 0;
   double mcd_dtw_mean_frame = 0;  ///< What saying nothing but the corpus's mean frame scores.
 
-  Thresholds thresholds;  ///< What the scores are judged by. These are not stored.
+  // What the scores are judged by, which is not stored.
+  Thresholds thresholds;
+  bool kept_source_attention = false;  ///< The voice was fine-tuned with rehearsal and hardly any forcing.
 
-  /// Whether text_gain meets its threshold, or comes near it while the free-running speech matches the clips.
+  /// Whether text_gain meets its threshold, or comes near it while other scores show that the text is read.
   bool depends_on_words() const;
   /// Whether read_in_order meets its threshold, or comes near it while the free-running speech is in order.
   bool reads_in_order() const;

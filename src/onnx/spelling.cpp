@@ -162,7 +162,8 @@ class RuleWriter {
 
   void add_weak_forms() {
     // espeak-ng writes ʲ where a word glides into the next.
-    const std::u32string word_ends = std::u32string(kClauseMarks) + U" ʲ" + kEndPoint;
+    std::u32string word_ends(kClauseMarks);
+    word_ends.append({U' ', U'ʲ', kEndPoint});
     const std::string the_before_vowel = "{DH IY0}";
     for (const auto& [spellings, written] : kWeakForms) {
       for (const std::string& spelling : text::spaced_tokens(spellings)) {

@@ -85,7 +85,9 @@ void AttentionWriter::write() const {
       std::vector<float> row(tokens_);
       for (; weight != weights_.end() && weight->step == step; ++weight) row[weight->token] = weight->value;
       bytes += bytes_of(row);
-      if (bytes.size() > kBytesAtOnce) append(std::exchange(bytes, {}));
+      if (bytes.size() <= kBytesAtOnce) continue;
+      append(bytes);
+      bytes.clear();
     }
     append(bytes);
   });

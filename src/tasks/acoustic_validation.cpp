@@ -79,9 +79,8 @@ train::Validation judge_validation(const model::Voice& voice, const data::Datase
   validation.advice += "\n  likely causes: " + causes;
   // A fine-tuned voice that ignores the words half-way through does not come to read them later. One that
   // rehearses never forgets them wholly, so in it blurred attention confirms a weaker sign.
-  const bool has_lost_its_place =
-      settings.rehearsal > 0 && !scores.depends_on_words() && scores.focus < scores.thresholds.focus;
-  const bool is_hopeless = is_judged && !settings.from.empty() &&
+  const bool has_lost_its_place = settings.rehearsal > 0 && scores.focus < scores.thresholds.focus;
+  const bool is_hopeless = is_judged && !settings.from.empty() && !scores.depends_on_words() &&
                            (scores.text_gain < scores.thresholds.text_gain / 2 || has_lost_its_place);
   if (verdict == eval::Verdict::kNotAligning && (settings.stop_if_not_aligning || is_hopeless))
     validation.give_up = fmt::format(

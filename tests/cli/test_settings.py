@@ -38,6 +38,15 @@ class Settings(ProgramTest):
             words = [PROGRAM, "train", self.recipe, "-o", self.out / expected, "--stop-after", "1", *flag]
             self.assertIn(f" {expected} threads;", self.call(words, env={"OMP_NUM_THREADS": "1"}).stderr)
 
+    def test_idle_threads_soon_sleep_unless_the_environment_says_otherwise(self):
+        def wait_of(**environment):
+            words = command("bench", "--size", "tiny", "--frames", "24", "--tokens", "8")
+            shown = self.call(words, env={"OMP_DISPLAY_ENV": "verbose", **environment}).stderr
+            return re.findall(r"(KMP_BLOCKTIME|GOMP_SPINCOUNT) ?= ?'(\d+)", shown)[-1]
+
+        self.assertIn(wait_of(), [("KMP_BLOCKTIME", "1"), ("GOMP_SPINCOUNT", "10000")])
+        self.assertEqual(wait_of(KMP_BLOCKTIME="7", GOMP_SPINCOUNT="7")[1], "7")
+
     def test_export_takes_a_lexicon_and_refuses_what_cannot_apply(self):
         recipe = tones.make_corpus(self.out / "corpus", 8)
         run, voice, lexicon = self.out / "run", self.out / "voice.safetensors", self.out / "words.txt"
