@@ -1,28 +1,35 @@
 // Shortens how long an idle OpenMP thread spins before it sleeps. By default it holds a core that the thread
 // it waits for may need, so that beside busy processes two threads are many times slower than one.
+// OpenMP reads its environment as it loads, so a setenv in main would come too late.
 
 #include <sys/auxv.h>
 #include <unistd.h>
 
 #include <array>
+#include <cstdlib>
 #include <string_view>
+
+extern "C" [[gnu::weak]] void kmp_set_defaults(const char* settings);
 
 namespace tacodca::cli {
 namespace {
 
-/// LLVM's OpenMP reads the first, and GNU's the second.
-constexpr std::array kShortSpin{"KMP_BLOCKTIME=1", "GOMP_SPINCOUNT=10000"};
+bool has_llvm_openmp() { return kmp_set_defaults != nullptr; }
 
-/// OpenMP reads its settings as it loads, before main, so the program starts again with them. No library is
-/// initialised yet: that keeps the cost to a few milliseconds, and rules out the heap and setenv.
-void restart_with_short_spin(int /*argc*/, char** argv, char** environment) {
+[[gnu::constructor]] void shorten_llvm_spin() {
+  const bool is_chosen = std::getenv("KMP_BLOCKTIME") != nullptr || std::getenv("OMP_WAIT_POLICY") != nullptr;
+  if (has_llvm_openmp() && !is_chosen) kmp_set_defaults("KMP_BLOCKTIME=1");
+}
+
+/// GNU's OpenMP has no such function, so the program starts again with one more variable. No library is
+/// initialised yet, which keeps that quick, and rules out the heap and setenv.
+void shorten_gnu_spin(int /*argc*/, char** argv, char** environment) {
   const bool was_run_through_the_loader = getauxval(AT_BASE) == 0;
-  if (was_run_through_the_loader) return;
-  static constinit std::array<const char*, 4096> variables{kShortSpin[0], kShortSpin[1]};
-  for (std::size_t count = kShortSpin.size(); *environment != nullptr; ++environment, ++count) {
+  if (has_llvm_openmp() || was_run_through_the_loader) return;
+  static constinit std::array<const char*, 4096> variables{"GOMP_SPINCOUNT=10000"};
+  for (std::size_t count = 1; *environment != nullptr; ++environment, ++count) {
     const std::string_view variable = *environment;
-    const std::string_view name = variable.substr(0, variable.find('='));
-    const bool is_chosen = name == "KMP_BLOCKTIME" || name == "GOMP_SPINCOUNT" || name == "OMP_WAIT_POLICY";
+    const bool is_chosen = variable.starts_with("GOMP_SPINCOUNT=") || variable.starts_with("OMP_WAIT_POLICY=");
     if (is_chosen || count + 1 == variables.size()) return;
     variables[count] = *environment;
   }
@@ -30,7 +37,7 @@ void restart_with_short_spin(int /*argc*/, char** argv, char** environment) {
   execve(reinterpret_cast<const char*>(getauxval(AT_EXECFN)), argv, const_cast<char**>(variables.data()));
 }
 
-[[gnu::used, gnu::section(".preinit_array")]] constexpr auto kBeforeLibraries = &restart_with_short_spin;
+[[gnu::used, gnu::section(".preinit_array")]] constexpr auto kBeforeLibraries = &shorten_gnu_spin;
 
 }  // namespace
 }  // namespace tacodca::cli

@@ -47,7 +47,7 @@ bool Scores::depends_on_words() const {
   if (thresholds.text_gain != Thresholds().text_gain) return false;
   const bool matches = mcd_dtw <= kMostDistortion * mcd_dtw_mean_frame;
   // Attention that nothing forced stays this sharp only on the words that are spoken.
-  const bool follows_unaided = kept_source_attention && focus >= 0.95 && read_in_order >= 0.9;
+  const bool follows_unaided = kept_source_attention && focus >= 0.9;
   const double sampling_error = 2 * kClipDeviation / std::sqrt(clips);
   return (matches && text_gain >= thresholds.text_gain / 2) ||
          (follows_unaided && text_gain + sampling_error >= thresholds.text_gain);

@@ -42,7 +42,7 @@ class Settings(ProgramTest):
         def wait_of(**environment):
             words = command("bench", "--size", "tiny", "--frames", "24", "--tokens", "8")
             shown = self.call(words, env={"OMP_DISPLAY_ENV": "verbose", **environment}).stderr
-            return re.findall(r"(KMP_BLOCKTIME|GOMP_SPINCOUNT) ?= ?'(\d+)", shown)[-1]
+            return re.findall(r"(KMP_BLOCKTIME|GOMP_SPINCOUNT) ?= ?'?(\d+)", shown)[-1]
 
         self.assertIn(wait_of(), [("KMP_BLOCKTIME", "1"), ("GOMP_SPINCOUNT", "10000")])
         self.assertEqual(wait_of(KMP_BLOCKTIME="7", GOMP_SPINCOUNT="7")[1], "7")

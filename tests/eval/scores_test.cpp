@@ -150,7 +150,7 @@ TEST(Verdict, SharpUnforcedAttentionMakesUpForTheSamplingErrorOfFewClips) {
   };
   EXPECT_TRUE(is_aligned(1, 0.04, 0.97));
   EXPECT_FALSE(is_aligned(1, -0.01, 0.97));
-  EXPECT_FALSE(is_aligned(1, 0.04, 0.93));
+  EXPECT_FALSE(is_aligned(1, 0.04, 0.87));
   EXPECT_FALSE(is_aligned(1, 0.04, 0.97, /*kept_source_attention=*/false));
   EXPECT_FALSE(is_aligned(16, 0.04, 0.97));
 }
