@@ -18,7 +18,8 @@ bool has_llvm_openmp() { return kmp_set_defaults != nullptr; }
 
 [[gnu::constructor]] void shorten_llvm_spin() {
   const bool is_chosen = std::getenv("KMP_BLOCKTIME") != nullptr || std::getenv("OMP_WAIT_POLICY") != nullptr;
-  if (has_llvm_openmp() && !is_chosen) kmp_set_defaults("KMP_BLOCKTIME=1");
+  // A thread that yields while it spins gives a whole time slice to a busy process.
+  if (has_llvm_openmp() && !is_chosen) kmp_set_defaults("KMP_BLOCKTIME=200us|KMP_USE_YIELD=0");
 }
 
 /// GNU's OpenMP has no such function, so the program starts again with one more variable. No library is

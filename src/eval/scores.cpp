@@ -42,15 +42,13 @@ constexpr bool kOptional = std::is_same_v<std::remove_cvref_t<Field>, std::optio
 
 bool Scores::depends_on_words() const {
   constexpr double kMostDistortion = 0.7;  // Against the mean frame's. Shuffled transcripts give 0.9.
-  constexpr double kClipDeviation = 0.05;  // Of one clip's text_gain, within a speaker.
+  // Attention that nothing forced stays this sharp only on the words that are spoken. Focus is measured on
+  // many clips, and the text_gain of a short corpus on one.
+  constexpr double kUnforcedFocus = 0.94;
   if (text_gain >= thresholds.text_gain) return true;
   if (thresholds.text_gain != Thresholds().text_gain) return false;
   const bool matches = mcd_dtw <= kMostDistortion * mcd_dtw_mean_frame;
-  // Attention that nothing forced stays this sharp only on the words that are spoken.
-  const bool follows_unaided = kept_source_attention && focus >= 0.9;
-  const double sampling_error = 2 * kClipDeviation / std::sqrt(clips);
-  return (matches && text_gain >= thresholds.text_gain / 2) ||
-         (follows_unaided && text_gain + sampling_error >= thresholds.text_gain);
+  return (matches && text_gain >= thresholds.text_gain / 2) || (kept_source_attention && focus >= kUnforcedFocus);
 }
 
 bool Scores::reads_in_order() const {

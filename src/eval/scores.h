@@ -42,7 +42,7 @@ struct Scores {
   Thresholds thresholds;
   bool kept_source_attention = false;  ///< The voice was fine-tuned with rehearsal and hardly any forcing.
 
-  /// Whether text_gain meets its threshold, or comes near it while other scores show that the text is read.
+  /// Whether text_gain meets its threshold, or other scores show that the text is read.
   bool depends_on_words() const;
   /// Whether read_in_order meets its threshold, or comes near it while the free-running speech is in order.
   bool reads_in_order() const;

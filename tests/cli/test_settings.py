@@ -42,10 +42,10 @@ class Settings(ProgramTest):
         def wait_of(**environment):
             words = command("bench", "--size", "tiny", "--frames", "24", "--tokens", "8")
             shown = self.call(words, env={"OMP_DISPLAY_ENV": "verbose", **environment}).stderr
-            return re.findall(r"(KMP_BLOCKTIME|GOMP_SPINCOUNT) ?= ?'?(\d+)", shown)[-1]
+            return re.findall(r"(KMP_BLOCKTIME|GOMP_SPINCOUNT) ?= ?'?(\w+)", shown)[-1]
 
-        self.assertIn(wait_of(), [("KMP_BLOCKTIME", "1"), ("GOMP_SPINCOUNT", "10000")])
-        self.assertEqual(wait_of(KMP_BLOCKTIME="7", GOMP_SPINCOUNT="7")[1], "7")
+        self.assertIn(wait_of(), [("KMP_BLOCKTIME", "200us"), ("GOMP_SPINCOUNT", "10000")])
+        self.assertIn(wait_of(KMP_BLOCKTIME="7", GOMP_SPINCOUNT="7")[1], ["7ms", "7"])
 
     def test_export_takes_a_lexicon_and_refuses_what_cannot_apply(self):
         recipe = tones.make_corpus(self.out / "corpus", 8)

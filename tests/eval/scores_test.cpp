@@ -139,20 +139,16 @@ TEST(Verdict, FreeRunningSpeechThatMatchesStandsInForHalfOfTheTextGain) {
   EXPECT_FALSE(is_aligned(0.01, 4.4));
 }
 
-TEST(Verdict, SharpUnforcedAttentionMakesUpForTheSamplingErrorOfFewClips) {
-  const auto is_aligned = [](int clips, double text_gain, double focus, bool kept_source_attention = true) {
-    Scores scores = healthy_but(&Scores::text_gain, text_gain);
-    scores.clips = clips;
-    scores.focus = focus;
-    scores.mcd_dtw_mean_frame = 1.2 * scores.mcd_dtw;
-    scores.kept_source_attention = kept_source_attention;
-    return aligned(scores);
-  };
-  EXPECT_TRUE(is_aligned(1, 0.04, 0.97));
-  EXPECT_FALSE(is_aligned(1, -0.01, 0.97));
-  EXPECT_FALSE(is_aligned(1, 0.04, 0.87));
-  EXPECT_FALSE(is_aligned(1, 0.04, 0.97, /*kept_source_attention=*/false));
-  EXPECT_FALSE(is_aligned(16, 0.04, 0.97));
+TEST(Verdict, SharpAttentionStandsInForTheTextGainOnlyIfUnforcedAndAtTheUsualThreshold) {
+  Scores scores = healthy_but(&Scores::text_gain, -0.02);
+  EXPECT_FALSE(aligned(scores));
+  scores.kept_source_attention = true;
+  EXPECT_TRUE(aligned(scores));
+  scores.thresholds.text_gain = 0.05;
+  EXPECT_FALSE(aligned(scores));
+  scores.thresholds = {};
+  scores.focus = 0.93;
+  EXPECT_FALSE(aligned(scores));
 }
 
 TEST(Verdict, AFewTeacherForcedSkipsPassOnlyBesideFluentSpeechAndTheUsualThreshold) {
