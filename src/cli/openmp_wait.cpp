@@ -30,7 +30,8 @@ void shorten_gnu_spin(int /*argc*/, char** argv, char** environment) {
   static constinit std::array<const char*, 4096> variables{"GOMP_SPINCOUNT=10000"};
   for (std::size_t count = 1; *environment != nullptr; ++environment, ++count) {
     const std::string_view variable = *environment;
-    const bool is_chosen = variable.starts_with("GOMP_SPINCOUNT=") || variable.starts_with("OMP_WAIT_POLICY=");
+    const bool is_chosen =
+        variable.starts_with("GOMP_SPINCOUNT=") || variable.starts_with("OMP_WAIT_POLICY=");
     if (is_chosen || count + 1 == variables.size()) return;
     variables[count] = *environment;
   }

@@ -48,7 +48,8 @@ bool Scores::depends_on_words() const {
   if (text_gain >= thresholds.text_gain) return true;
   if (thresholds.text_gain != Thresholds().text_gain) return false;
   const bool matches = mcd_dtw <= kMostDistortion * mcd_dtw_mean_frame;
-  return (matches && text_gain >= thresholds.text_gain / 2) || (kept_source_attention && focus >= kUnforcedFocus);
+  return (matches && text_gain >= thresholds.text_gain / 2) ||
+         (kept_source_attention && focus >= kUnforcedFocus);
 }
 
 bool Scores::reads_in_order() const {
