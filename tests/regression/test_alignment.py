@@ -111,8 +111,10 @@ class Alignment(ProgramTest):
 
     @unittest.skipUnless(os.environ.get("TACODCA_SLOW"), "five more runs; scripts/test --slow runs it")
     def test_the_gate_passes_five_seeds_against_each_other(self):
+        # As `init` sets it. Without it a seed may lean on its own last frame, and then really speaks worse.
+        dropout = ("--set", "model.frame_dropout=0.2")
         self.assert_pass_against_each_other(
-            [self.quickly_trained(f"seed{seed}", seed=seed) for seed in range(1, 6)]
+            [self.quickly_trained(f"seed{seed}", *dropout, seed=seed) for seed in range(1, 6)]
         )
 
     def test_the_example_workflow_fails_a_voice_that_loses_its_place_only_in_a_long_text(self):
