@@ -51,7 +51,6 @@ Check check_score(const std::string& name, double value, double was, Worse worse
 
 Check check_alignment(const Scores& now, Scores before) {
   before.thresholds = now.thresholds;
-  before.kept_source_attention = now.kept_source_attention;
   Check check{"stays aligned"};
   if (aligned(now)) return check;
   if (aligned(before)) {

@@ -123,6 +123,7 @@ std::string to_json(const Scores& scores) {
       json[name] = field;
     }
   });
+  json["kept_source_attention"] = scores.kept_source_attention;
   json["aligned"] = aligned(scores);
   json["reasons"] = reasons_not_aligned(scores);
 
@@ -144,6 +145,7 @@ Scores scores_from(const nlohmann::json& json) {
       throw io::InputError(fmt::format("\"{}\" is missing or not a number", name));
     }
   });
+  scores.kept_source_attention = json.value("kept_source_attention", nlohmann::json()) == true;
   if (scores.clips < 1) throw io::InputError("\"clips\" must be at least 1");
   return scores;
 }

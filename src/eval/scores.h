@@ -38,8 +38,8 @@ struct Scores {
   double mcd_dtw = 0;
   double mcd_dtw_mean_frame = 0;  ///< What saying nothing but the corpus's mean frame scores.
 
-  // What the scores are judged by, which is not stored.
-  Thresholds thresholds;
+  // What the scores are judged by.
+  Thresholds thresholds;               ///< Not stored, so that one set judges a voice and its baseline.
   bool kept_source_attention = false;  ///< The voice was fine-tuned with rehearsal and hardly any forcing.
 
   /// Whether text_gain meets its threshold, or other scores show that the text is read.

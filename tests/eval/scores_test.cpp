@@ -94,6 +94,19 @@ TEST(Regressions, ACheckThatCannotShowOneIsSkippedWithItsReason) {
   for (const Check& check : compare({healthy()}, {lost}, {})) EXPECT_EQ(check.failure + check.skipped, "");
 }
 
+TEST(Regressions, AStoredBaselineIsJudgedByHowItsOwnVoiceWasTrained) {
+  const testing::TempDir folder;
+  const auto check = [&](const Scores& now, const Scores& before) {
+    return compare({now}, read_baseline(folder.write("before.json", to_json(before))), {}).front();
+  };
+  const Scores forced = healthy_but(&Scores::text_gain, 0.0);
+  Scores rehearsed = forced;
+  rehearsed.kept_source_attention = true;
+  EXPECT_EQ(check(forced, rehearsed).failure, "the baseline was aligned, and this is not");
+  rehearsed.focus = 0.5;
+  EXPECT_EQ(check(rehearsed, forced).skipped, "neither the baseline nor this voice is aligned");
+}
+
 TEST(Regressions, ALongTextRegressesByItsMisreadSentencesItsStopsOrItsSound) {
   const LongTextScores good{.name = "long_text_10", .texts = 4, .stopped = 4, .sentences = 40, .mcd_dtw = 4};
   const auto failures = [&](const auto& change) {
