@@ -2,8 +2,10 @@
 # shellcheck shell=bash
 
 cd "$(dirname "${BASH_SOURCE[0]}")/.." || exit
-# First, so that the pinned tools are the ones that run.
-PATH=$PWD/.env/bin:$PATH
+# The user's own PATH, even in a script that another has started.
+system_path=${PATH//"$PWD/.env/bin:"/}
+# The environment comes first, so that the pinned tools are the ones that run.
+PATH=$PWD/.env/bin:$system_path
 
 fail() {
   echo "error: $*" >&2
