@@ -164,7 +164,19 @@ class Text(ProgramTest):
         error = self.refusal(self.text("my book.epub", self.out.read_bytes()))
         self.assertIn(f"`pandoc '{self.folder}/my book.epub' -t gfm -o '{self.folder}/my book.md'`", error)
 
-    def test_wide_or_deep_input_is_refused_within_a_second_and_500_mb(self):
+    def measured(self, name, text):
+        """The status, the errors and the resource usage of reading a file."""
+        words = self.text(name, text.encode())
+        with subprocess.Popen(words, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE) as process:
+            error = process.stderr.read().decode()
+            _, status, usage = os.wait4(process.pid, 0)
+            process.returncode = os.waitstatus_to_exitcode(status)
+        return process.returncode, error, usage
+
+    def test_wide_or_deep_input_is_refused_within_a_second_and_300_mb_more_than_one_word(self):
+        # One word takes 170 MB, or 410 with CUDA's libraries.
+        status, error, one_word = self.measured("word.md", "a")
+        self.assertEqual(status, 0, error)
         cue = "00:01.000 --> 00:02.000\n"
         for name, text in (
             ("wide.md", "|a" * 1000 + "\n" + "|-" * 1000 + "\n" + "|b\n" * 10_000),
@@ -182,15 +194,9 @@ class Text(ProgramTest):
             ("deep.vtt", "WEBVTT\n\n" + cue + "<i>" * 1_000_000 + "a"),
         ):
             with self.subTest(name):
-                process = subprocess.Popen(
-                    self.text(name, text.encode()), stdout=subprocess.DEVNULL, stderr=subprocess.PIPE
-                )
-                with process:
-                    error = process.stderr.read().decode()
-                    _, status, usage = os.wait4(process.pid, 0)
-                    process.returncode = os.waitstatus_to_exitcode(status)
-                self.assertEqual(process.returncode, 2, error)
+                status, error, usage = self.measured(name, text)
+                self.assertEqual(status, 2, error)
                 self.assertRegex(error, f"{name}.*(more than|limit of)")
                 if "ASAN_OPTIONS" not in os.environ:
-                    self.assertLess(usage.ru_maxrss, 500_000)
+                    self.assertLess(usage.ru_maxrss - one_word.ru_maxrss, 300_000)
                     self.assertLess(usage.ru_utime + usage.ru_stime, 1)
