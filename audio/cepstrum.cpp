@@ -28,7 +28,7 @@ std::vector<Cepstrum> cepstra_of(const Spectrogram& mel, const MelSettings& sett
           2.0 / mel.bands * std::cos(std::numbers::pi * order * (band + 0.5) / mel.bands);
     }
   }
-  const double to_natural_log = settings.log10 ? std::numbers::ln10 : 1;
+  const double to_natural_log = settings.nepers_per_unit();
   const double floor = to_natural_log * std::ranges::max(mel.values) - kRangeDb / 20 * std::numbers::ln10;
   std::vector<Cepstrum> cepstra(mel.frames);
   for (int frame = 0; frame < mel.frames; ++frame) {

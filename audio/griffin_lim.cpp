@@ -24,7 +24,7 @@ constexpr float kTiny = 1e-12F;
 /// Out of the log, and limited to what sound can give: full scale is about 30.
 Spectrogram linear_mel(Spectrogram mel, const MelSettings& settings) {
   constexpr float kLoudest = 1e4F;
-  const float unit = settings.log10 ? std::numbers::ln10_v<float> : 1.0F;
+  const auto unit = static_cast<float>(settings.nepers_per_unit());
   for (float& value : mel.values) {
     value = std::isnan(value) ? kTiny : std::clamp(std::exp(unit * value), kTiny, kLoudest);
   }

@@ -63,7 +63,7 @@ if(mpi_FOUND)
   set_tests_properties(ToyModel.OnTwoRanks PROPERTIES ENVIRONMENT OMP_NUM_THREADS=1 FAIL_REGULAR_EXPRESSION SKIPPED)
 endif()
 foreach(module regression.test_alignment regression.test_models regression.test_ordinary_writing regression.test_speakers cli.test_regression_gate cli.test_commands cli.test_long_runs cli.test_lost_work cli.test_inputs cli.test_outputs cli.test_settings cli.test_ranks
-               cli.test_stored_formats cli.test_stored_flite cli.test_ljspeech cli.test_speaking cli.test_documents cli.test_conversion cli.test_vocoder cli.test_base_voice cli.test_pinned_sound cli.test_arrays cli.test_strangers_corpus cli.test_fine_tuning corpus.test_corpus_commands
+               cli.test_stored_formats cli.test_stored_flite cli.test_ljspeech cli.test_speaking cli.test_documents cli.test_conversion cli.test_vocoder cli.test_base_voice cli.test_pinned_sound cli.test_arrays cli.test_strangers_corpus cli.test_fine_tuning cli.test_postnet_stage corpus.test_corpus_commands
                gpu.test_benchmark serve.test_http serve.test_replies serve.test_wyoming serve.test_clients serve.test_page record.test_requests record.test_page
                cli.test_onnx cli.test_onnx_hosts
                package.test_installed package.test_bundle)

@@ -165,6 +165,9 @@ void choose_fine_tuning(Plan& plan, const config::Recipe& source, double seconds
     plan.choose("audio.piece_seconds", whole(6), "short clips make quicker steps");
   }
   plan.choose("vocoder.learning_rate", {1e-3}, "low, to keep what was learnt");
+  if (const std::int64_t last = from_base ? 400 : source.train.postnet_steps;
+      last > 0 && !config::is_trial_run(plan.draft().train))
+    plan.choose("train.postnet_steps", whole(last), "a discriminator makes the voice more like its speaker");
   if (from_base) choose_for_the_base_voice(plan, reads_alike);
 }
 

@@ -35,7 +35,7 @@ class Train : public Command {
         {"--vocoder-only", &vocoder_only_, "Train only a vocoder, for the voice of --from or else of --out"},
         {"--stop-after",
          &stop_after_,
-         "Save and stop at this step, keeping the schedule; the vocoder's steps count on from train.steps",
+         "Save and stop at this step, keeping the schedule; later stages' steps count on from train.steps",
          "STEP",
          false,
          {},

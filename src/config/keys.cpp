@@ -141,6 +141,7 @@ std::vector<Key> keys_of(Recipe& recipe) {
       {"train.attention_forcing", &train.attention_forcing, below_one()},
       {"train.phone_loss", &train.phone_loss, range(0, 1e6)},
       {"train.rehearsal", &train.rehearsal, range(0, kMaxBatchSize)},
+      {"train.postnet_steps", &train.postnet_steps, range(0, kMaxSteps)},
       {"train.ddc_r", &train.ddc_r, range(0, kMaxR)},
       {"train.max_rollbacks", &train.max_rollbacks, range(0, 1e6)},
       {"train.stop_if_not_aligning", &train.stop_if_not_aligning},

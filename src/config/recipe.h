@@ -119,6 +119,7 @@ struct TrainSettings {
   double attention_forcing = 0;    ///< The share of clips that the decoder reads by a forced alignment.
   double phone_loss = 0;           ///< Weight of the aligner's cross-entropy on the predicted frames.
   int rehearsal = 0;               ///< Clips of the source voice's own speech that join each batch.
+  std::int64_t postnet_steps = 0;  ///< Further steps, in which the postnet alone faces a discriminator.
 };
 
 /// The source-filter vocoder that a run ends by training.

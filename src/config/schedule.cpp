@@ -49,6 +49,11 @@ std::int64_t vocoder_steps(const Recipe& recipe) {
   return std::min<std::int64_t>((io::is_builtin(recipe.train.from) ? 2 : 1) * recipe.train.steps, 50'000);
 }
 
+bool has_postnet_stage(const Recipe& recipe) {
+  return recipe.train.postnet_steps > 0 && recipe.model.postnet_layers > 0 &&
+         std::ranges::count(recipe.train.freeze, "postnet") == 0;
+}
+
 double tempo_at(const TrainSettings& train, std::int64_t steps_done) {
   constexpr double kStepsForAHalving = 50;
   const auto stage = train.gradual.begin() + stage_index_at(train, steps_done);

@@ -31,6 +31,9 @@ inline bool is_trial_run(const TrainSettings& train) { return train.steps < 200;
 /// `vocoder.steps`, or by default `train.steps` (twice that from a built-in voice) up to 50,000.
 std::int64_t vocoder_steps(const Recipe& recipe);
 
+/// Whether train.postnet_steps has a postnet that may learn.
+bool has_postnet_stage(const Recipe& recipe);
+
 /// How many times faster than recorded the speech is played in the step that follows `steps_done` steps.
 /// Attention keeps its pace per step when r falls, and after a sudden large fall may learn to rush to the
 /// last token and rest there. So after a fall by over a third, speech starts at the old pace per step and

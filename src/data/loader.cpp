@@ -33,6 +33,19 @@ Example load_example(const Dataset& dataset, const Utterance& utterance, std::ui
           {dataset.speaker_of(utterance), recording}};
 }
 
+std::vector<Example> some_clips(const Dataset& dataset, const std::string& speaker, std::size_t count) {
+  std::vector<const Utterance*> all;
+  for (const auto* clips : {&dataset.train, &dataset.held_out}) {
+    for (const Utterance& clip : *clips) {
+      if (speaker.empty() || clip.speaker == speaker) all.push_back(&clip);
+    }
+  }
+  std::vector<Example> some(std::min(count, all.size()));
+  for (std::size_t index = 0; index < some.size(); ++index)
+    some[index] = load_example(dataset, *all[index * all.size() / some.size()], 0);
+  return some;
+}
+
 std::vector<const Utterance*> epoch_clips(const Dataset& dataset) {
   std::vector<double> counts(std::max<std::size_t>(1, dataset.speakers.size()));
   for (const Utterance& clip : dataset.train) ++counts[dataset.speaker_of(clip)];

@@ -16,6 +16,10 @@ namespace tacodca::data {
 /// alone.
 Example load_example(const Dataset& dataset, const Utterance& utterance, std::uint64_t key);
 
+/// Up to `count` clips from all over the corpus, of one speaker or, with no name, of any.
+std::vector<Example> some_clips(const Dataset& dataset, const std::string& speaker = "",
+                                std::size_t count = 32);
+
 /// The clips of one epoch. If a speaker has n times fewer clips than the largest, each comes about sqrt(n)
 /// times, which keeps a small speaker from drowning without having the model learn those clips by heart.
 std::vector<const Utterance*> epoch_clips(const Dataset& dataset);

@@ -9,8 +9,7 @@
 
 namespace tacodca::eval {
 
-std::vector<data::Example> spliced_sentences(const data::Dataset& dataset) {
-  constexpr std::uint64_t kSentences = 32;
+std::vector<data::Example> spliced_sentences(const data::Dataset& dataset, std::uint64_t count) {
   constexpr std::ptrdiff_t kMostTokensOfEach = 40;
   const std::optional<std::int32_t> space = dataset.frontend.symbols().find(" ");
   // The first space from a place on, or in text that has none there, that place.
@@ -24,7 +23,7 @@ std::vector<data::Example> spliced_sentences(const data::Dataset& dataset) {
     if (data::is_offered(clip.speaker, dataset.offered)) starts.push_back(&clip);
   }
   std::vector<data::Example> sentences;
-  for (std::uint64_t index = 0; index < kSentences; ++index) {
+  for (std::uint64_t index = 0; index < count; ++index) {
     const data::Utterance& start = *starts[io::derive_key(index, 0) % starts.size()];
     std::size_t other = io::derive_key(index, 1) % clips.size();
     while (clips[other].speaker != start.speaker) other = (other + 1) % clips.size();

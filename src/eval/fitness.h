@@ -18,7 +18,7 @@ struct NewSentenceScores {
 };
 
 /// Sentences that no clip holds, each the start of one clip and the end of another by the same speaker.
-std::vector<data::Example> spliced_sentences(const data::Dataset& dataset);
+std::vector<data::Example> spliced_sentences(const data::Dataset& dataset, std::uint64_t count = 32);
 
 NewSentenceScores read_sentences(const model::Voice& voice, data::Batch sentences,
                                  const ops::ExecutionContext& context);

@@ -75,7 +75,7 @@ Controls predict(const Value& frames, bool has_pitch, const model::SourceFilter&
   const auto pitch =
       has_pitch && vocoder.shape().reads_pitch ? std::optional(pitch_features(frames, bands)) : std::nullopt;
   const model::MixedExcitation& filter = vocoder.filter();
-  const double unit = vocoder.settings().log10 ? std::numbers::ln10 : 1;
+  const double unit = vocoder.settings().nepers_per_unit();
   const Value bounded = op("Clip", {mel, -16 / unit, 6 / unit});
   Weights weights(vocoder.parameters());
   const Value outputs = run_network(bounded, pitch, vocoder.shape(), weights);

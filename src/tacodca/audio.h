@@ -12,6 +12,7 @@
 #include <cstdint>
 #include <filesystem>
 #include <memory>
+#include <numbers>
 #include <optional>
 #include <span>
 #include <string>
@@ -97,6 +98,8 @@ struct MelSettings {
   double log_floor = 1e-5;  ///< Smaller values are raised to this before the logarithm.
 
   double frames_per_second() const { return static_cast<double>(sample_rate) / hop_size; }
+  /// What turns a log-mel into a natural logarithm.
+  double nepers_per_unit() const { return log10 ? std::numbers::ln10 : 1; }
   bool operator==(const MelSettings&) const = default;
 };
 

@@ -7,21 +7,6 @@
 namespace tacodca::tasks {
 namespace {
 
-/// Clips from all over the corpus, of one speaker or, with no name, of any.
-std::vector<data::Example> some_clips(const data::Dataset& dataset, const std::string& speaker = "") {
-  constexpr std::size_t kClips = 32;
-  std::vector<const data::Utterance*> all;
-  for (const auto* clips : {&dataset.train, &dataset.held_out}) {
-    for (const data::Utterance& clip : *clips) {
-      if (speaker.empty() || clip.speaker == speaker) all.push_back(&clip);
-    }
-  }
-  std::vector<data::Example> some(std::min(kClips, all.size()));
-  for (std::size_t index = 0; index < some.size(); ++index)
-    some[index] = data::load_example(dataset, *all[index * all.size() / some.size()], 0);
-  return some;
-}
-
 std::vector<data::Example> spoken_by(const model::Voice& voice, std::vector<data::Example> texts) {
   std::vector<synth::Generated> speech = synth::Generator(voice)(texts);
   for (std::size_t index = 0; index < texts.size(); ++index) texts[index].mel = std::move(speech[index].mel);
@@ -68,7 +53,7 @@ std::vector<int> nearest_speakers(const model::Voice& source, const data::Datase
   std::vector<int> rows(names.size(), offered[0]);
   if (offered.size() == 1 || names.empty()) return rows;
 
-  std::vector<data::Example> texts = some_clips(dataset);
+  std::vector<data::Example> texts = data::some_clips(dataset);
   texts.resize(std::min(kTexts, texts.size()));
   for (data::Example& text : texts) {
     for (std::int32_t& token : text.tokens) {
@@ -82,14 +67,14 @@ std::vector<int> nearest_speakers(const model::Voice& source, const data::Datase
     known.push_back(means_of(spoken_by(source, texts)));
   }
   std::ranges::transform(names, rows.begin(), [&](const std::string& name) {
-    const auto distance = std::bind_front(distance_between, means_of(some_clips(dataset, name)));
+    const auto distance = std::bind_front(distance_between, means_of(data::some_clips(dataset, name)));
     return offered[std::ranges::min_element(known, {}, distance) - known.begin()];
   });
   return rows;
 }
 
 data::RecordingCondition usual_recording(const data::Dataset& dataset) {
-  const std::vector<data::Example> clips = some_clips(dataset);
+  const std::vector<data::Example> clips = data::some_clips(dataset);
   data::RecordingCondition mean;
   for (const data::Example& clip : clips) {
     mean.narrowness += clip.conditioning.recording.narrowness / static_cast<float>(clips.size());
@@ -101,7 +86,7 @@ data::RecordingCondition usual_recording(const data::Dataset& dataset) {
 void match_means(model::Voice& voice, const data::Dataset& dataset,
                  std::initializer_list<std::span<data::Example>> rehearsed) {
   const at::NoGradGuard no_grad;
-  const std::vector<data::Example> clips = some_clips(dataset);
+  const std::vector<data::Example> clips = data::some_clips(dataset);
   const Means wanted = means_of(clips), found = means_of(spoken_by(voice, clips));
   const Tensor shift = wanted.bands - found.bands;
   const double octaves = wanted.octave == 0 || found.octave == 0 ? 0 : wanted.octave - found.octave;

@@ -11,6 +11,7 @@
 #include "report/page.h"
 #include "tasks/acoustic_task.h"
 #include "tasks/outcome.h"
+#include "tasks/postnet_stage.h"
 #include "tasks/resume.h"
 #include "tasks/speaker_match.h"
 #include "tasks/vocoder_stage.h"
@@ -74,8 +75,12 @@ class Run {
       tell("warning: the corpus names no speakers, so despite model.multi_speaker the voice has one\n");
     TrainResult result = train_acoustic_model(std::move(checkpoint));
     if (result.stop_reason == train::StopReason::kFinished) judge(result);
-    if (result.stop_reason == train::StopReason::kFinished && !result.is_unfit)
-      add_vocoder(result, result.step);
+    const auto goes_on = [&] {
+      return result.stop_reason == train::StopReason::kFinished && !result.is_unfit;
+    };
+    if (goes_on()) add_vocoder(result, result.step);
+    // The vocoder learns first, or it would learn to undo what the postnet adds.
+    if (goes_on()) add_postnet_stage(result);
     const bool has_ended = result.stop_reason == train::StopReason::kFinished ||
                            result.stop_reason == train::StopReason::kGaveUp;
     if (has_ended && group_.is_main() && !config::is_trial_run(recipe_.train)) {
@@ -94,6 +99,20 @@ class Run {
     result.diagnosis = fmt::format(
         "the voice is not fit to use: {}. The run is kept in {}{}", unfit, options_.folder.string(),
         config::vocoder_steps(recipe_) > 0 ? ", and no vocoder was trained for it" : "");
+  }
+
+  void add_postnet_stage(TrainResult& result) const {
+    if (!config::has_postnet_stage(recipe_)) return;
+    const std::filesystem::path best = folder_.layout().best_voice();
+    const std::int64_t steps_before = result.step + config::vocoder_steps(recipe_);
+    bool has_stopped = false;
+    group_.main_first([&] {
+      if (!group_.is_main() || !std::filesystem::exists(best)) return;
+      has_stopped = !finish_postnet(best, device_, dataset_, recipe_.train, [&](std::int64_t step) {
+        return options_.should_stop(steps_before + step);
+      });
+    });
+    if (group_.any(has_stopped)) result.stop_reason = train::StopReason::kStopped;
   }
 
   void add_vocoder(TrainResult& result, std::int64_t steps_before) {

@@ -23,8 +23,8 @@ struct TrainOptions {
   std::filesystem::path from;  ///< As --from: recipe_for_run() makes it train.from, unless `vocoder_only`.
   int threads = 1;
   std::string device = "cpu";
-  /// Called in each step with its number; the vocoder's are numbered on from the acoustic model's. On true
-  /// the run saves that step and returns.
+  /// Called in each step with its number; the vocoder's and the postnet's are numbered on from the acoustic
+  /// model's. On true the run saves that step and returns.
   std::function<bool(std::int64_t)> should_stop = [](std::int64_t) { return false; };
   /// For experiments: given the voice just before it is trained.
   std::function<void(model::Voice&)> adapt = [](model::Voice&) {};

@@ -1,6 +1,5 @@
 #include "tasks/vocoder_clips.h"
 
-#include <numbers>
 #include <set>
 
 #include "audio/mel.h"
@@ -15,7 +14,7 @@ namespace {
 
 std::vector<bool> find_sonorants(const audio::Spectrogram& mel, const audio::MelSettings& settings) {
   const std::vector<double> corners = audio::band_corners_hz(settings);
-  const float to_log_power = 2 * (settings.log10 ? std::numbers::ln10_v<float> : 1);
+  const auto to_log_power = static_cast<float>(2 * settings.nepers_per_unit());
   std::vector<float> low(mel.frames);
   std::vector<float> high(mel.frames);
   for (int frame = 0; frame < mel.frames; ++frame) {

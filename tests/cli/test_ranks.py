@@ -91,6 +91,13 @@ class Ranks(ProgramTest):
         self.assertEqual(result.stderr.count("rollback 1 of 1"), 1)
         self.assertIn("training diverged", result.stderr)
 
+    def test_ranks_stop_and_end_together_in_the_postnets_stage(self):
+        words = self.training("--resume", "--json", steps=2, postnet_steps=4)
+        self.assertIn('"stopped"', self.call(launched([*words, "--stop-after", "4"])).stdout)
+        before = tensors(self.out / "best.safetensors")
+        self.assertIn('"finished"', self.call(launched(words)).stdout)
+        self.assertFalse(tensors(self.out / "best.safetensors") == before)
+
     def running_job(self, **settings):
         words = launched(self.training(steps=10**6, checkpoint_every_steps=5, **settings))
         launcher = subprocess.Popen(words, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True)

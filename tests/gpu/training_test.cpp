@@ -95,6 +95,16 @@ TEST_P(GpuTraining, GradientsMatchTheCpuWithEveryOption) {
   }
 }
 
+TEST_P(GpuTraining, ThePostnetsStageMovesItsWeights) {
+  const auto postnet_after = [&](const std::string& steps) {
+    run(steps, {"train.steps=2", "train.postnet_steps=" + steps});
+    return testing::tensor_named(model::load_voice(folder / steps), "postnet.convolution0.weight");
+  };
+  const auto moved = (postnet_after("3") - postnet_after("0")).abs().mean().item<double>();
+  EXPECT_GT(moved, 2e-5);
+  EXPECT_LT(moved, 1e-3);
+}
+
 TEST_P(GpuTraining, AStepNeverMakesTheHostWait) {
   for (const std::string& precision : precisions()) {
     for (const std::string optimizer : {"adam", "soap"}) {

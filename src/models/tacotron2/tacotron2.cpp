@@ -82,8 +82,7 @@ Tensor Tacotron2::postnet(const Tensor& frames, const ops::Ragged& speech, const
   return postnet_.correction ? frames + postnet_.correction(frames, speech, pass) : frames;
 }
 
-Prediction Tacotron2::teacher_force(data::Batch batch, int r, const ops::Pass& pass) const {
-  ops::Ragged speech;
+Tensor Tacotron2::frames_of(data::Batch batch) const {
   const int bands = architecture_.bands;
   const Tensor mels =
       ops::empty_for_upload({data::frame_count(batch), architecture_.frame_width()}, device());
@@ -98,10 +97,14 @@ Prediction Tacotron2::teacher_force(data::Batch batch, int r, const ops::Pass& p
       *next++ = std::log2(mel.pitch[frame].hz);
       *next++ = mel.pitch[frame].voicing;
     }
-    speech.append(mel.frames);
   }
-  const Tensor targets = ops::upload(mels, device()).sub_(mel_mean_).div_(mel_deviation_);
+  return ops::upload(mels, device()).sub_(mel_mean_).div_(mel_deviation_);
+}
 
+Prediction Tacotron2::teacher_force(data::Batch batch, int r, const ops::Pass& pass) const {
+  ops::Ragged speech;
+  for (const data::Example& example : batch) speech.append(example.mel.frames);
+  const Tensor targets = frames_of(batch);
   EncodedText encoded = encode(batch, pass);
   Decoded decoded = decoder_.teacher_force(encoded.values, encoded.text, targets, speech, r, pass, batch);
   Tensor after_postnet = postnet(decoded.frames, speech, pass);
@@ -110,8 +113,8 @@ Prediction Tacotron2::teacher_force(data::Batch batch, int r, const ops::Pass& p
     coarse = coarse_decoder_->teacher_force(encoded.values.detach(), encoded.text, targets, speech,
                                             architecture_.ddc_r, pass);
   }
-  return {std::move(encoded),       std::move(speech), targets, std::move(decoded),
-          std::move(after_postnet), std::move(coarse), bands};
+  return {std::move(encoded), std::move(speech),  targets, std::move(decoded), std::move(after_postnet),
+          std::move(coarse),  architecture_.bands};
 }
 
 void Tacotron2::set_mel_statistics(const std::vector<float>& mean, const std::vector<float>& deviation) {

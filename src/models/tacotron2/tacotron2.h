@@ -51,6 +51,8 @@ class Tacotron2 {
   /// A pass over this batch, on the model's device whatever `context` names.
   ops::Pass make_pass(data::Batch batch, bool training, const ops::ExecutionContext& context) const;
 
+  /// The examples' mels and pitch, normalised and end to end: [frames, frame width].
+  Tensor frames_of(data::Batch batch) const;
   Prediction teacher_force(data::Batch batch, int r, const ops::Pass& pass) const;
 
   /// Reads only the examples' tokens and conditioning.
@@ -70,6 +72,7 @@ class Tacotron2 {
   void set_mel_statistics(const std::vector<float>& mean, const std::vector<float>& deviation);
   /// Moves all that the model says by `bands` [bands], and any pitch by `octaves`.
   void shift_means(const Tensor& bands, double octaves);
+  Tensor denormalise(const Tensor& frames) const { return at::addcmul(mel_mean_, frames, mel_deviation_); }
   /// The log-mels of normalised frames: [frames, bands].
   Tensor log_mels(const Tensor& frames) const { return mel_part(denormalise(frames)); }
   audio::Spectrogram to_spectrogram(const Tensor& normalised_frames) const;
@@ -80,7 +83,6 @@ class Tacotron2 {
 
  private:
   Tensor mel_part(const Tensor& frames) const { return frames.narrow(-1, 0, architecture_.bands); }
-  Tensor denormalise(const Tensor& frames) const { return at::addcmul(mel_mean_, frames, mel_deviation_); }
 
   Architecture architecture_;
   ops::Parameters parameters_;

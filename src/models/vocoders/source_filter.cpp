@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <nlohmann/json.hpp>
-#include <numbers>
 
 #include "audio/mel.h"
 #include "audio/pitch.h"
@@ -89,8 +88,6 @@ Tensor band_smoothing(const audio::MelSettings& settings, const Tensor& point_hz
   return weights / weights.sum(0) * (bin_width_hz * bin_width_hz / (0.375 * settings.window_size));
 }
 
-double nepers_per_unit(const audio::MelSettings& settings) { return settings.log10 ? std::numbers::ln10 : 1; }
-
 }  // namespace
 
 SourceFilter::SourceFilter(const audio::MelSettings& settings, const config::VocoderSettings& shape,
@@ -140,12 +137,12 @@ void SourceFilter::set_mel_statistics(const std::vector<float>& mean,
                                       const std::vector<float>& deviation) const {
   mean_.copy_(at::tensor(mean));
   // A band that the recordings leave empty would otherwise magnify the voice's errors in it.
-  deviation_.copy_(at::tensor(deviation).clamp_min(0.5 / nepers_per_unit(settings_)));
+  deviation_.copy_(at::tensor(deviation).clamp_min(0.5 / settings_.nepers_per_unit()));
 }
 
 VocoderControls SourceFilter::predict(const Tensor& mel, const ops::ExecutionContext& context,
                                       const Tensor& pitch) const {
-  const double unit = nepers_per_unit(settings_);
+  const double unit = settings_.nepers_per_unit();
   const Tensor bounded = mel.clamp(-16 / unit, 6 / unit);  // Past digital silence and full scale.
   Tensor hidden = input_(at::cat(shifted((bounded - mean_) / deviation_, 3), 2), context);
   const bool is_told_pitch = pitch.defined() && shape_.reads_pitch;
@@ -190,7 +187,7 @@ Tensor SourceFilter::by_subframe(const Tensor& values) const {
 }
 
 Tensor SourceFilter::smoothed_envelope(const Tensor& mel, const ops::ExecutionContext& context) const {
-  const Tensor powers = times_table((2 * nepers_per_unit(settings_) * mel).exp_(), band_smoothing_, context);
+  const Tensor powers = times_table((2 * settings_.nepers_per_unit() * mel).exp_(), band_smoothing_, context);
   return by_subframe(powers.log().mul_(0.5));
 }
 
