@@ -56,6 +56,8 @@ std::pair<Tensor, Tensor> losses_of(const model::Voice& voice, const model::Fram
                                     const Segments& segments) {
   constexpr double kAnchorWeight = 16;
   constexpr double kPitchAnchorWeight = 0.3;
+  // A tracked pitch jitters. Copying that would make the voice rough, and hide a question's rise.
+  constexpr double kJitterWeight = 30;
   const model::Tacotron2& model = voice.model;
   const SpeakerFrames& given = segments.frames;
   const ops::Pass pass = model.make_pass({}, /*training=*/false, {});
@@ -69,9 +71,12 @@ std::pair<Tensor, Tensor> losses_of(const model::Voice& voice, const model::Fram
                          pass.context);
   };
   const Tensor fake = judge(model.denormalise(frames)), real = judge(given.recorded);
-  const Tensor moved = (frames - given.anchor).square().flatten(0, 1).mean(0);
-  return {(1 - fake).square().mean() + kAnchorWeight * moved.mean() +
-              kPitchAnchorWeight * moved.slice(0, model.architecture().bands).sum(),
+  const Tensor moved = frames - given.anchor;
+  const Tensor pitch_moved = moved.slice(2, model.architecture().bands);
+  const auto mean_square = [](const Tensor& values) { return values.square().sum(2).mean(); };
+  return {(1 - fake).square().mean() + kAnchorWeight * moved.square().mean() +
+              kPitchAnchorWeight * mean_square(pitch_moved) +
+              kJitterWeight * mean_square(pitch_moved.diff(1, 1)),
           (1 - real).square().mean() + fake.square().mean()};
 }
 

@@ -44,6 +44,24 @@ TEST(PostnetStage, FramesMoveTowardTheRecordingsOnlyInBandsAboveTheFloor) {
   }
 }
 
+TEST(PostnetStage, ThePitchFollowsTheRecordingsHeightButNotTheirJitter) {
+  constexpr int kOctave = 80;
+  model::Voice voice = testing::tiny_voice({"model.pitch=true"});
+  SpeakerFrames speaker = speaker_apart_by(0, voice, 2000);
+  speaker.decoded.select(1, kOctave) = 0;
+  speaker.decoded.select(1, kOctave + 1) = 1;
+  speaker.anchor = after_postnet(voice, speaker.decoded);
+  speaker.recorded = voice.model.denormalise(speaker.anchor);
+  speaker.floor[kOctave] = speaker.recorded.select(1, kOctave).median();
+  speaker.recorded.select(1, kOctave) += 0.05 + 0.05 * at::randn({2000});
+  ASSERT_TRUE(train_for(200, voice, speaker));
+  const Tensor octaves = (voice.model.denormalise(after_postnet(voice, speaker.decoded)) -
+                          voice.model.denormalise(speaker.anchor))
+                             .select(1, kOctave);
+  EXPECT_GT(octaves.mean().item<double>(), 0.02);
+  EXPECT_LT(octaves.diff().std().item<double>(), 0.02);
+}
+
 TEST(PostnetStage, OnlyThePostnetsWeightsChangeWhateverTheModelAndHoweverFewTheFrames) {
   for (const char* setting : {"model.pitch=true", "model.architecture=tacotron", "audio.preset=speecht5"}) {
     model::Voice voice = testing::tiny_voice({setting});
