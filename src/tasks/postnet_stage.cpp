@@ -45,7 +45,7 @@ Segments segments_at(std::int64_t step, std::span<const SpeakerFrames> speakers,
 /// that a voice learns neither noise nor a narrow band, and the pitch where it is voiced.
 Tensor above_floor(const Tensor& frames, const Tensor& floor, const audio::MelSettings& settings) {
   const Tensor over = frames - floor;
-  const Tensor bands = at::softplus(settings.nepers_per_unit() * over.narrow(2, 0, settings.bands)) / 2 - 0.7;
+  Tensor bands = at::softplus(settings.nepers_per_unit() * over.narrow(2, 0, settings.bands)) / 2 - 0.7;
   if (frames.size(2) == settings.bands) return bands;
   const Tensor voicing = frames.narrow(2, settings.bands + 1, 1).detach().clamp(0, 1);
   return at::cat({bands, 10 * over.narrow(2, settings.bands, 1) * voicing}, 2);
