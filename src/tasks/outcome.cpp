@@ -7,7 +7,7 @@
 #include "io/safetensors.h"
 #include "report/run_data.h"
 #include "synth/generate.h"
-#include "text/language.h"
+#include "tasks/rehearsal_text.h"
 
 namespace tacodca::tasks {
 namespace {
@@ -15,7 +15,7 @@ namespace {
 /// The first that the voice can say whole, of the user's sentence, an English one, and a held-out clip's.
 std::string new_sentence(const model::Voice& voice, const data::Utterance& held_out) {
   std::vector<std::string> sentences = voice.recipe.train.test_sentences;
-  if (text::is_english(voice.frontend.settings().language) && voice.frontend.settings().input != "phones")
+  if (reads_english(voice.frontend.settings()))
     sentences.emplace_back(
         "This is my new voice. I was never taught this sentence, but I can read it to you.");
   for (const std::string& sentence : sentences) {

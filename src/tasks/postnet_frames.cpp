@@ -9,7 +9,6 @@
 #include "eval/fitness.h"
 #include "synth/decoding.h"
 #include "tasks/rehearsal_text.h"
-#include "text/language.h"
 
 namespace tacodca::tasks {
 namespace {
@@ -17,8 +16,7 @@ namespace {
 /// A minute of speech holds few of a language's sounds in context, so English gets other words too.
 std::vector<data::Example> unseen_sentences(const model::Voice& voice, const data::Dataset& dataset,
                                             std::size_t count) {
-  const text::TextSettings& text = voice.frontend.settings();
-  const bool has_words = text::is_english(text.language) && text.input != "phones";
+  const bool has_words = reads_english(voice.frontend.settings());
   std::vector<data::Example> sentences = eval::spliced_sentences(dataset, has_words ? count / 2 : count);
   for (const std::string& sentence : rehearsal_sentences(has_words ? count : 0, ~voice.recipe.train.seed)) {
     const auto tokens = voice.frontend.encode(voice.frontend.clean(sentence).tokens);

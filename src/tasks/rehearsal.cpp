@@ -7,7 +7,6 @@
 #include "tasks/rehearsal_text.h"
 #include "tasks/saved_batch.h"
 #include "tasks/speaker_match.h"
-#include "text/language.h"
 
 namespace tacodca::tasks {
 namespace {
@@ -80,7 +79,7 @@ Rehearsal make_rehearsal(const model::Voice& source, const model::Voice& voice,
   const at::NoGradGuard no_grad;
   const config::TrainSettings& train = voice.recipe.train;
   for (const text::TextSettings& text : {source.frontend.settings(), voice.frontend.settings()}) {
-    if (!text::is_english(text.language) || text.input == "phones")
+    if (!reads_english(text))
       throw io::InputError(voice.recipe.file,
                            "train.rehearsal needs both voices to read English; set it to 0");
   }

@@ -4,6 +4,7 @@
 #include <string_view>
 
 #include "io/random.h"
+#include "text/language.h"
 #include "text/unicode.h"
 
 namespace tacodca::tasks {
@@ -144,6 +145,10 @@ constexpr std::string_view kContentWords =
     "tried trucks turned waved walked washed watched wished worked";
 
 }  // namespace
+
+bool reads_english(const text::TextSettings& text) {
+  return text::is_english(text.language) && text.input != "phones";
+}
 
 std::vector<std::string> rehearsal_sentences(std::size_t count, std::uint64_t key) {
   constexpr std::array kEndings{".", ".", ".", ".", ".", ".", "?", "?", "!"};

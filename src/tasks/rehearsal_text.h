@@ -4,7 +4,12 @@
 #include <string>
 #include <vector>
 
+#include "text/frontend.h"
+
 namespace tacodca::tasks {
+
+/// Whether a voice takes written English, and not another language or phones.
+bool reads_english(const text::TextSettings& text);
 
 /// English words in a random order, with the rhythm and punctuation of sentences but no meaning. They hold
 /// far more pairs of sounds than natural text of the same length.
