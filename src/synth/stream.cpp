@@ -159,7 +159,7 @@ void Stream::begin_sentence(const text::Sentence& sentence, Chunk& chunk) {
     if (mark.offset == 0) chunk.marks.push_back({mark.name, seconds_at(frame)});
   }
 
-  const double floor = settings.log10 ? std::log10(settings.log_floor) : std::log(settings.log_floor);
+  const double floor = std::log(settings.log_floor) / settings.nepers_per_unit();
   audio::Spectrogram padded(silence, settings.bands);
   std::ranges::fill(padded.values, static_cast<float>(floor));
   if (chunk.mel.frames > 0) padded.append(chunk.mel);

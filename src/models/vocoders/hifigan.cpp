@@ -123,7 +123,7 @@ std::vector<float> HifiGan::operator()(const audio::Spectrogram& mel) const {
   const at::NoGradGuard no_grad;
   const ops::NoAutocast no_autocast;
   // A voice's own floor may be lower than any that the generator has seen.
-  const double floor = settings_.log10 ? std::log10(settings_.log_floor) : std::log(settings_.log_floor);
+  const double floor = std::log(settings_.log_floor) / settings_.nepers_per_unit();
   const Tensor frames =
       at::tensor(mel.values).view({mel.frames, mel.bands}).clamp_min(floor).to(mean_.device());
   Tensor signal = first_.convolve(((frames - mean_) / scale_).t().unsqueeze(0));
