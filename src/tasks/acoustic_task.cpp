@@ -279,8 +279,11 @@ void measure_pace(model::Voice& voice, const data::Dataset& dataset) {
 model::Voice untrained_voice(const config::Recipe& recipe, const data::Dataset& dataset, at::Device device,
                              const model::Voice* source) {
   std::vector<model::Speaker> speakers = speakers_for(recipe, dataset, source);
+  // The source's stop layer reads its whole projection, even the frames that a lower r leaves out.
+  const int max_r =
+      std::max(config::max_r(recipe.train), source != nullptr ? source->model.architecture().max_r : 1);
   const model::Architecture architecture{recipe.model,           dataset.frontend.symbols().size(),
-                                         recipe.audio.mel.bands, config::max_r(recipe.train),
+                                         recipe.audio.mel.bands, max_r,
                                          recipe.train.ddc_r,     static_cast<int>(speakers.size())};
   model::Voice voice{recipe, dataset.frontend, model::Tacotron2(architecture, recipe.train.seed, device),
                      config::stage_at(recipe.train, 0).r};

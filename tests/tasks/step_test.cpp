@@ -165,6 +165,25 @@ TEST(WarmStart, RowsFollowTheirSymbols) {
   }
 }
 
+TEST(WarmStart, TheVoiceStopsAsItsSourceDoesWhateverTheLargestR) {
+  const model::Voice source = tiny_voice({"train.gradual=[[0, 4, 4], [10, 2, 4]]"});
+  const Tensor stop = testing::tensor_named(source, "stop.weight");
+  stop.copy_(at::linspace(-1, 1, stop.numel()));
+  const std::vector<data::Example> batch = ragged_batch();
+  const auto stop_logits = [&](const model::Voice& voice) {
+    return testing::predict(voice, batch, 2, false, ops::Kernels::kFused).decoded.stop_logits;
+  };
+  data::Dataset dataset;
+  dataset.frontend = source.frontend;
+  dataset.mel_mean = dataset.mel_deviation = std::vector<float>(80, 1);
+  for (const std::string r : {"2", "4", "6"}) {
+    const config::Recipe recipe = tiny_voice({"train.gradual=[[0, " + r + ", 4]]"}).recipe;
+    const model::Voice voice = untrained_voice(recipe, dataset, at::kCPU, &source);
+    warm_start(voice, source, dataset);
+    EXPECT_TRUE(testing::close(stop_logits(voice), stop_logits(source), 1e-5)) << r;
+  }
+}
+
 TEST(WarmStart, OtherSettingsAreRefusedByKey) {
   const auto error_with = [](const std::string& setting) {
     return testing::error_of([&] { warm_start(tiny_voice({setting}), tiny_voice(), {}); });
