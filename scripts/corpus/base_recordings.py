@@ -49,7 +49,7 @@ def kathleens(source: Path) -> Iterator[Recording]:
         yield Recording("kathleen", take.with_suffix(".txt").read_text("utf-8").strip(), take)
 
 
-def librispeech(source: Path, seconds_each: float = 100) -> Iterator[Recording]:
+def librispeech(source: Path, seconds_each: float = 220) -> Iterator[Recording]:
     """Each reader's shortest clips of five words or more, as those are most often whole sentences."""
     readers = collections.defaultdict(list)
     for table in sorted(source.rglob("*.trans.txt")):
@@ -73,10 +73,10 @@ def other_languages(common_voice: Path, nathalie: Path) -> Iterator[Recording]:
         with (common_voice / language / "validated.tsv").open(encoding="utf-8") as table:
             rows = list(csv.DictReader(table, delimiter="\t", quoting=csv.QUOTE_NONE))
         random.Random(language).shuffle(rows)
-        for row in rows[: 100 if language in MAJOR_LANGUAGES else 30]:
+        for row in rows[: 100 if language in MAJOR_LANGUAGES else 60]:
             file = common_voice / language / "clips" / row["path"]
             yield Recording(f"common-voice-{language}", row["sentence"], file, language.partition("-")[0])
-    for line in (nathalie / "metadata.csv").read_text("utf-8").splitlines()[::2]:
+    for line in (nathalie / "metadata.csv").read_text("utf-8").splitlines():
         name, text = line.split("|")[:2]
         if (file := nathalie / "verified" / f"{name}.flac").is_file():
             yield Recording("nathalie", text, file, "nl")

@@ -40,7 +40,7 @@ class Speaker(NamedTuple):
 
 
 SYNTHETIC = {
-    "ava": [Speaker("ava", "hibari", 420), Speaker("ava", "hibari", 20, is_damaged=True)],
+    "ava": [Speaker("ava", "hibari", 720), Speaker("ava", "hibari", 20, is_damaged=True)],
     "ben": [Speaker("ben", "am_michael", 20)],
     "freya": [Speaker("freya", "bf_emma", 16)],
     "oliver": [Speaker("oliver", "bm_daniel", 16)],
@@ -92,9 +92,10 @@ def synthetic_clips(folder: str, sources: Path) -> Iterator[Clip]:
     for speaker in SYNTHETIC[folder]:
         is_damaged = speaker.is_damaged
         teacher, seconds = teachers.Teacher(speaker.teacher, sources / "kokoro"), 0.0
-        for index, text in enumerate(
-            base_texts.draw(texts_from(sources), speaker.name + is_damaged * "damaged")
-        ):
+        # A few minutes would otherwise hold too few questions to learn from.
+        more_questions = 1 if speaker.minutes > 60 else 2
+        texts = base_texts.draw(texts_from(sources), speaker.name + is_damaged * "damaged", more_questions)
+        for index, text in enumerate(texts):
             spoken = (
                 re.sub(r"\s*(--+|[(]|[)](?!\W))\s*|[)] |\.\.\. ", ", ", text).replace('"', "").strip(", ")
             )

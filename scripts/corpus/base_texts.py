@@ -21,8 +21,9 @@ WEIGHTS = {
     "phrases": 9,
     "prose": 12,
     "dialogue": 13,
-    "questions": 7,
-    "inverted": 8,
+    "questions": 5,
+    "inverted": 5,
+    "asked": 18,
     "commands": 3,
     "words": 6,
     "repeats": 4,
@@ -36,6 +37,8 @@ STATEMENT = re.compile(
 COMMAND = re.compile(
     r"(please|don't|let's|put|take|give|keep|get|go|come|turn|stop|tell|look) ", re.IGNORECASE
 )
+SUBJECTS = ("I", "you", "we", "they", "the men", "he", "she", "anyone", "a child", "your friend", "the girl")
+AUXILIARIES = ("did", "didn't", "can", "can't", "could", "will", "won't", "would", "shall", "should", "may")
 DIGITS = ("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine")
 
 
@@ -43,10 +46,17 @@ def words_of(text: str) -> list[str]:
     return re.findall(r"[a-z']+", text.lower())
 
 
-def wordnet_examples(scratch: Path) -> list[str]:
-    root = common.unpack_debian_packages(["wordnet-base"], scratch)
-    glosses = "".join(path.read_text("utf-8") for path in sorted(root.glob("usr/share/wordnet/data.*")))
+def examples_in(glosses: str) -> list[str]:
     return [example.strip() for example in re.findall(r'; "([^"\n]+)"', glosses)]
+
+
+def verb_phrases(verbs: Path) -> list[str]:
+    """WordNet's examples that begin with the plain form of their verb, such as "open the door"."""
+    phrases = []
+    for line in verbs.read_text("utf-8").splitlines():
+        lemmas = line.partition("|")[0].split()
+        phrases += [text.lower().rstrip(".!") for text in examples_in(line) if text.lower().split()[0] in lemmas]
+    return [phrase for phrase in phrases if re.fullmatch(r"[a-z' -]+", phrase)]
 
 
 def book_sentences(book: Path) -> list[str]:
@@ -77,6 +87,19 @@ def inverted(statements: list[str]) -> list[str]:
     return questions
 
 
+def asked(phrases: list[str]) -> list[str]:
+    """So many questions that none is read twice: a voice learns a few by heart, and not why they rise."""
+    generator = random.Random(0)
+    texts = []
+    for _ in range(20000):
+        asks_which = generator.choice(["why ", "when ", "how ", "where "]) * (generator.random() < 0.2)
+        subject = generator.choice(SUBJECTS)
+        present = "do" if subject in SUBJECTS[:5] else "does"
+        verb = generator.choice([present, present, *AUXILIARIES])
+        texts.append(as_sentence(f"{asks_which}{verb} {subject} {generator.choice(phrases)}?"))
+    return texts
+
+
 def lists(choices: list[str], same: bool) -> list[str]:
     """Of one to nine items, which are all the same or drawn one by one."""
     generator = random.Random(len(choices))
@@ -90,7 +113,9 @@ def lists(choices: list[str], same: bool) -> list[str]:
 
 def collect(ljspeech: Path, book: Path, scratch: Path) -> dict[str, list[str]]:
     """By kind. A text with a word that the sources have under three times is left out, as above."""
-    examples, dialogue = wordnet_examples(scratch), book_sentences(book)
+    wordnet = common.unpack_debian_packages(["wordnet-base"], scratch) / "usr" / "share" / "wordnet"
+    examples = examples_in("".join(path.read_text("utf-8") for path in sorted(wordnet.glob("data.*"))))
+    dialogue = book_sentences(book)
     prose = [line.rpartition("|")[2] for line in ljspeech.read_text("utf-8-sig").splitlines()]
     counts = collections.Counter(word for text in examples + dialogue + prose for word in words_of(text))
     common_words = [word for word, _ in counts.most_common(3000) if len(word) > 1]
@@ -101,12 +126,18 @@ def collect(ljspeech: Path, book: Path, scratch: Path) -> dict[str, list[str]]:
         "dialogue": [text for text in dialogue if "?" not in text],
         "questions": [as_sentence(text) for text in dialogue + examples if "?" in text],
         "inverted": inverted(examples),
+        "asked": asked(verb_phrases(wordnet / "data.verb")),
         "commands": [as_sentence(text) for text in dialogue + examples if COMMAND.match(text)],
         "words": [as_sentence(word + "...!?"[len(word) % 5]) for word in common_words],
         "repeats": lists(common_words[:600], same=True) + lists(list(DIGITS), same=False)[:200],
     }
 
+    test_files = (common.ROOT / "recipes").glob("*-sentences.txt")
+    tests = {tuple(words_of(line)) for file in test_files for line in file.read_text("utf-8").splitlines()}
+
     def is_usable(text: str) -> bool:
+        if tuple(words_of(text)) in tests:
+            return False
         is_plain = len(text) <= LONGEST and bool(PLAIN.fullmatch(text)) and not UNSAFE.search(text)
         return is_plain and min((counts[word] for word in words_of(text)), default=0) >= 3
 
@@ -114,12 +145,14 @@ def collect(ljspeech: Path, book: Path, scratch: Path) -> dict[str, list[str]]:
     return usable | {"letters": lists(list(string.ascii_uppercase[1:]), same=False)}
 
 
-def draw(kinds: dict[str, list[str]], seed: str) -> Iterator[str]:
+def draw(kinds: dict[str, list[str]], seed: str, more_questions: float) -> Iterator[str]:
     """Endless. A quarter are two texts in a row, so that a full stop does not always end the speech."""
     generator = random.Random(seed)
+    questions = ("questions", "inverted", "asked")
+    weights = [WEIGHTS[kind] * (more_questions if kind in questions else 1) for kind in WEIGHTS]
 
     def one() -> str:
-        return generator.choice(kinds[generator.choices(list(WEIGHTS), list(WEIGHTS.values()))[0]])
+        return generator.choice(kinds[generator.choices(list(WEIGHTS), weights)[0]])
 
     seen = set()
     while True:

@@ -16,7 +16,7 @@ RATE = 24000
 CONTOUR_RATE = 80  # Values a second, in both.
 LOWEST_HZ = 60  # Under this a contour means that there is no voice.
 RISE_SECONDS = 0.65
-RISE_SEMITONES = (-2, 8)  # From and to, against the sentence's median.
+RISE_SEMITONES = (-2, 9)  # From and to, against the sentence's median.
 RISE_SHARES = (0.1, 0.65)  # Of RISE_SECONDS. It ends early, since the last of a voice is too faint to hear.
 ASKS_WHICH = re.compile(r"(^|, )\W*((and|but|so|then) )?(wh(at|o|om|ose|en|ere|y|ich)|how)\b", re.IGNORECASE)
 
