@@ -55,7 +55,9 @@ def verb_phrases(verbs: Path) -> list[str]:
     phrases = []
     for line in verbs.read_text("utf-8").splitlines():
         lemmas = line.partition("|")[0].split()
-        phrases += [text.lower().rstrip(".!") for text in examples_in(line) if text.lower().split()[0] in lemmas]
+        phrases += [
+            text.lower().rstrip(".!") for text in examples_in(line) if text.lower().split()[0] in lemmas
+        ]
     return [phrase for phrase in phrases if re.fullmatch(r"[a-z' -]+", phrase)]
 
 
